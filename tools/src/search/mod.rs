@@ -1,0 +1,7 @@
+//! Breadth-first search on bitboards, a whole distance layer at a time.
+
+mod lanes;
+mod router;
+
+pub(crate) use self::lanes::{ForestLanes, Lanes, with_best_vectors};
+pub(crate) use self::router::Router;
