@@ -1,0 +1,36 @@
+//! The dead end that keeps the flower unseen until it is the destination.
+//!
+//! ```text
+//! #oo#Joo    F  the flower
+//! #o#Fv##    v  the viewpoint: the only cell that sees the flower
+//! #oo###o    J  the junction, from which the viewpoint is revealed
+//! .#ooooo    o  the approach, which shows every wall of F and v before J is reached
+//! ```
+
+mod safety;
+mod search;
+
+use treant_tools::{Board, Cell};
+
+pub use self::safety::{is_safe, trees_forbid_safety};
+pub use self::search::{PLAIN, Search, TOLERANCES};
+use crate::carving::Carving;
+
+/// A pocket round the flower, and the way in.
+#[derive(Clone)]
+pub struct DeadEnd {
+    /// The way in, backwards: the junction first, the mouth last.
+    pub approach: Vec<Cell>,
+    /// The cells of the approach that show a wall. The rest may be rerouted.
+    pub lookouts: Board,
+    /// Every open cell: the pocket, the approach, and gaps through which it shows a wall.
+    pub floor: Board,
+    /// An open cell beside the junction that is not on the approach.
+    pub siding: Option<Cell>,
+    /// How many unseen cells can lure the adventurer to the viewpoint. Zero is safe.
+    pub lures: usize,
+    /// The lures and the walls round them. Opening one would make the pocket a short cut.
+    pub sealed: Board,
+    /// The entrance and `floor`, carved.
+    pub carving: Carving,
+}

@@ -1,0 +1,156 @@
+//! Random dead ends, built backwards from the flower until the safety check is content.
+//!
+//! No shape is listed: the border and the first trees simply leave fewer walls to show or plant.
+
+use treant_tools::{Board, Cell, Dir, Forest};
+
+use super::DeadEnd;
+use super::safety::lures;
+use crate::carving::{Carving, tip};
+use crate::rng::Rng;
+
+/// The numbers of lures to put up with, in the order to try them.
+pub const TOLERANCES: [usize; 6] = [0, 1, 2, 4, 8, 16];
+/// The tolerance of a plain dead end, which shows none of its walls.
+pub const PLAIN: usize = usize::MAX;
+/// The longest detour to show one wall.
+const REACH: usize = 40;
+/// The lookouts tried for a wall before it is left as a lure.
+const LOOKOUT_TRIES: usize = 8;
+
+/// A source of dead ends for one forest.
+pub struct Search<'a> {
+    forest: &'a Forest,
+    blank: Carving,
+}
+
+impl<'a> Search<'a> {
+    /// Prepares to search `forest`.
+    pub fn new(forest: &'a Forest) -> Self {
+        Search { forest, blank: Carving::new(forest) }
+    }
+
+    /// One random try at a dead end with at most `tolerance` lures. Its mouth may lead nowhere.
+    pub fn attempt(&self, tolerance: usize, rng: &mut Rng) -> Option<DeadEnd> {
+        let (mut dead_end, viewpoint) = self.pocket(tolerance, rng)?;
+        let pocket = dead_end.floor - dead_end.lookouts;
+        let mut given_up = Board::EMPTY;
+        loop {
+            let lures = lures(self.forest, &dead_end.floor, viewpoint, &dead_end.approach);
+            dead_end.lures = lures.len();
+            if tolerance == PLAIN {
+                return Some(dead_end);
+            }
+            // The lures beyond these vanish once these are shown.
+            let walls = ((pocket | given_up).grown() & lures) - dead_end.floor - given_up;
+            let end = tip(&dead_end.approach);
+            let next = walls.cells().min_by_key(|wall| wall.manhattan(end) + rng.below(4));
+            let Some(wall) = next else {
+                dead_end.sealed = (lures.grown() & self.forest.floor()) - dead_end.floor;
+                return (dead_end.lures <= tolerance).then(|| self.finished(dead_end, viewpoint));
+            };
+            let mut show = || self.show(&mut dead_end, wall, tolerance > 0, rng).is_some();
+            if !(0..LOOKOUT_TRIES).any(|_| show()) {
+                given_up.insert(wall);
+                if given_up.len() > tolerance {
+                    return None;
+                }
+            }
+        }
+    }
+
+    /// Keeps later carving off the sealed cells, and adds to the lookouts the cells of the
+    /// approach that cannot be spared.
+    fn finished(&self, mut dead_end: DeadEnd, viewpoint: Cell) -> DeadEnd {
+        for cell in dead_end.sealed.cells() {
+            dead_end.carving.forbid(cell);
+        }
+        let branches = dead_end.floor - dead_end.approach.iter().copied().collect();
+        let (mut floor, mut passed) = (dead_end.floor, dead_end.approach.clone());
+        for position in (1..passed.len()).rev() {
+            let cell = passed.remove(position);
+            floor.remove(cell);
+            let holds_branch = cell.neighbours().iter().any(|&next| branches.contains(next));
+            if holds_branch || lures(self.forest, &floor, viewpoint, &passed).len() > dead_end.lures
+            {
+                passed.push(cell);
+                floor.insert(cell);
+                dead_end.lookouts.insert(cell);
+            }
+        }
+        dead_end
+    }
+
+    /// A straight pocket out from the flower, with a junction beside its last cell, the viewpoint.
+    fn pocket(&self, tolerance: usize, rng: &mut Rng) -> Option<(DeadEnd, Cell)> {
+        let flower = self.forest.flower;
+        let outwards = Dir::ALL[rng.below(4)];
+        let mut carving = self.blank.clone();
+        carving.touches(flower, 0).then(|| carving.open(flower))?;
+        let mut floor = Board::EMPTY;
+        floor.insert(flower);
+        // Each cell between the flower and the viewpoint is a lure.
+        let extra_depth = if rng.below(2) == 0 { 0 } else { rng.below(tolerance.min(4) + 1) };
+        let mut viewpoint = flower;
+        for _ in 0..=extra_depth {
+            viewpoint = carving.sprout(viewpoint.step(outwards))?;
+            floor.insert(viewpoint);
+        }
+        let junction = carving.sprout(viewpoint.step(outwards.sides()[rng.below(2)]))?;
+        let wants_siding = rng.below(2) == 0;
+        let siding = wants_siding.then(|| carving.sprout(junction.step(outwards))).flatten();
+        let lookouts: Board = [junction].iter().chain(&siding).copied().collect();
+        floor |= lookouts;
+        let approach = vec![junction];
+        Some((
+            DeadEnd { approach, lookouts, floor, siding, lures: 0, sealed: Board::EMPTY, carving },
+            viewpoint,
+        ))
+    }
+
+    fn leads_out(&self, carving: &Carving, mouth: Cell, rng: &mut Rng) -> bool {
+        carving.clone().join(&mut vec![mouth], self.forest.entrance(), rng).is_some()
+    }
+
+    /// Tries to lead the approach past a cell that sees `wall`, directly or through a gap.
+    /// A failure leaves `dead_end` as it was. If the wall `may_stay` a lure, that is better than
+    /// cutting the approach off from the entrance.
+    fn show(
+        &self,
+        dead_end: &mut DeadEnd,
+        wall: Cell,
+        may_stay: bool,
+        rng: &mut Rng,
+    ) -> Option<()> {
+        let dir = Dir::ALL[rng.below(4)];
+        let gap_length = [0, 0, 0, 0, 0, 1, 1, 2][rng.below(8)];
+        let mut gap = Vec::new();
+        let mut lookout = wall.step(dir);
+        for _ in 0..gap_length {
+            let is_free = (0..2).any(|count| dead_end.carving.touches(lookout, count));
+            is_free.then(|| gap.push(lookout))?;
+            lookout = lookout.step(dir);
+        }
+        let DeadEnd { approach, carving, .. } = dead_end;
+        let length = approach.len();
+        let detour = [0, 0, 0, 1, 2][rng.below(5)];
+        let reached = approach.contains(&lookout) || {
+            (0..2).any(|count| carving.touches(lookout, count)).then_some(())?;
+            carving.wander(approach, detour, rng);
+            carving.dig(approach, REACH, rng, |cell| cell == lookout).is_some()
+        };
+        let mut opened: Vec<Cell> =
+            gap.iter().rev().map_while(|&cell| carving.sprout(cell)).collect();
+        let is_shown = reached && opened.len() == gap.len();
+        if !is_shown || (may_stay && !self.leads_out(carving, tip(approach), rng)) {
+            carving.retreat(&mut opened, 0);
+            carving.retreat(approach, length);
+            return None;
+        }
+
+        for &cell in dead_end.approach[length..].iter().chain(&gap) {
+            dead_end.floor.insert(cell);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,26 @@
+//! A solver for AHC054 (Treant's Forest).
+//!
+//! [`Plan::new`] searches for what to plant in a forest, [`play`] plays a plan against a judge,
+//! and [`Plan::simulate`] against a case. `docs/solver.md` explains the method.
+
+mod blocking;
+mod budget;
+mod carving;
+mod cli;
+mod dead_end;
+mod layout;
+mod params;
+mod plan;
+mod play;
+pub mod rng;
+pub mod rooms;
+mod sight;
+mod trial;
+mod tuning;
+
+pub use self::cli::main;
+pub use self::dead_end::trees_forbid_safety;
+pub use self::params::{Params, Strategy};
+pub use self::plan::{Outcome, Plan};
+pub use self::play::play;
+pub use self::trial::random_case;

@@ -1,0 +1,71 @@
+//! Vector arithmetic that gives the same bits on every CPU: the order of the operations is fixed,
+//! and Rust never fuses a multiplication with an addition.
+
+/// The units in each hidden layer.
+pub const WIDTH: usize = 48;
+/// The floats in one AVX2 register.
+const REGISTER: usize = 8;
+
+/// One number for each unit of a layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(align(32))]
+pub struct Lanes(pub [f32; WIDTH]);
+
+impl Lanes {
+    /// All zeros.
+    pub const ZERO: Lanes = Lanes([0.0; WIDTH]);
+
+    /// Adds `scale` times `other`.
+    #[inline(always)]
+    pub fn add_scaled(&mut self, scale: f32, other: &Lanes) {
+        for unit in 0..WIDTH {
+            self.0[unit] += scale * other.0[unit];
+        }
+    }
+
+    /// Adds each of `rows` times its scale.
+    #[inline(always)]
+    pub fn add_product(&mut self, scales: &[f32], rows: &[Lanes]) {
+        for (&scale, row) in scales.iter().zip(rows) {
+            self.add_scaled(scale, row);
+        }
+    }
+
+    /// Zero wherever `gate` is not positive.
+    #[inline(always)]
+    pub fn gated(mut self, gate: &Lanes) -> Lanes {
+        for unit in 0..WIDTH {
+            self.0[unit] = if gate.0[unit] > 0.0 { self.0[unit] } else { 0.0 };
+        }
+        self
+    }
+
+    /// The inner product.
+    #[inline(always)]
+    pub fn dot(&self, other: &Lanes) -> f32 {
+        let mut sums = [0.0; REGISTER];
+        for (ours, theirs) in self.0.chunks_exact(REGISTER).zip(other.0.chunks_exact(REGISTER)) {
+            for lane in 0..REGISTER {
+                sums[lane] += ours[lane] * theirs[lane];
+            }
+        }
+        sums.iter().sum()
+    }
+}
+
+/// Runs `work`, compiled for AVX2 if the CPU has it. Only code inlined into `work` gains.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx2")]
+        unsafe fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        if std::is_x86_feature_detected!("avx2") {
+            // SAFETY: the CPU has just been found to have AVX2.
+            return unsafe { with_avx2(work) };
+        }
+    }
+    work()
+}
