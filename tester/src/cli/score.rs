@@ -1,0 +1,29 @@
+//! `tester score`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use treant_tools::replay;
+
+use super::{Exit, print};
+use crate::problem::ahc054::{read_answer, read_case};
+
+/// Replay a saved AHC054 answer and print its score
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tester score in/0000.txt out/0000.txt")]
+pub struct Args {
+    /// The case file
+    #[arg(value_name = "IN")]
+    case: PathBuf,
+    /// The answer file
+    #[arg(value_name = "OUT")]
+    answer: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    print(match replay(&read_case(&args.case)?, &read_answer(&args.answer)?) {
+        Ok(score) => format!("Score = {score}\n"),
+        Err(foul) => format!("{foul}\nScore = 0\n"),
+    })?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,22 @@
+//! `tester target`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Exit, print};
+use crate::problem::ahc054::read_case;
+
+/// Print the 0-1 BFS target of an AHC054 case
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tester target in/0000.txt")]
+pub struct Args {
+    /// The case file
+    #[arg(value_name = "IN")]
+    case: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    print(format!("{}\n", treant_tools::target(&read_case(&args.case)?)))?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,28 @@
+//! Asking git about the project's folder.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+/// Runs git in `folder` and returns what it printed.
+pub fn run<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+    let mut git = Command::new("git");
+    // Without this, reading the status takes the index lock from under the user's own git.
+    git.current_dir(folder).env("GIT_OPTIONAL_LOCKS", "0").args(args).stdin(Stdio::null());
+    let output = git.output().context("cannot run git")?;
+    ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(output.stdout)
+}
+
+/// As [`run`], for output that is one line of text.
+pub fn line<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>) -> Result<String> {
+    Ok(String::from_utf8_lossy(&run(folder, args)?).trim_end().to_string())
+}
+
+/// The full id of the commit that `revision` names, if it names one.
+pub fn commit(folder: &Path, revision: &str) -> Option<String> {
+    let commit = format!("{revision}^{{commit}}");
+    line(folder, ["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]).ok()
+}

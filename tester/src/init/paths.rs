@@ -1,0 +1,47 @@
+//! Paths as `tester.toml` holds them: short, and relative to the project.
+
+use std::path::{Component, Path, PathBuf};
+
+/// `path` without `.`, and with each `..` taken against the folder before it.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => _ = tidy.pop(),
+            part => tidy.push(part),
+        }
+    }
+    if tidy.as_os_str().is_empty() { ".".into() } else { tidy }
+}
+
+/// The path as an argument, which no program takes for a flag.
+pub fn word(path: &Path) -> String {
+    let word = tidy(path).to_string_lossy().into_owned();
+    if word.starts_with('-') { format!("./{word}") } else { word }
+}
+
+/// The path as a command's first word, which is not looked for on `PATH`.
+pub fn program(path: &Path) -> String {
+    let word = word(path);
+    if word.contains('/') { word } else { format!("./{word}") }
+}
+
+/// What `folder` holds, in order, but for hidden files.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let listing = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let visible = listing.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut paths: Vec<PathBuf> = visible.map(|entry| tidy(&entry.path())).collect();
+    paths.sort();
+    paths
+}
+
+/// The file's extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Owned words.
+pub fn words<const COUNT: usize>(words: [&str; COUNT]) -> Vec<String> {
+    words.map(String::from).into()
+}

@@ -1,0 +1,5 @@
+//! The `tester` command.
+
+fn main() -> std::process::ExitCode {
+    treant_tester::main()
+}

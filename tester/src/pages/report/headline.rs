@@ -1,0 +1,116 @@
+//! The words and the interval at the top of a report.
+
+use super::{Measure, Subject, bands};
+use crate::compare::{Change, Comparison, Conclusion, Method, count, percent, seed_list};
+use crate::pages::grouped;
+use crate::ratio::geometric_mean;
+use crate::result::{Objective, Verdict};
+
+pub struct Headline {
+    /// `good`, `bad` or neither, for the style sheet.
+    pub mood: &'static str,
+    pub title: String,
+    pub lines: Vec<String>,
+    pub gauge: Option<Gauge>,
+    /// Failures and warnings.
+    pub alerts: Vec<String>,
+}
+
+/// A change and its interval beside 0. Places are percentages of the picture's width.
+pub struct Gauge {
+    pub zero: f64,
+    pub estimate: f64,
+    pub ends: [f64; 2],
+    pub labels: [String; 2],
+}
+
+impl Gauge {
+    fn new(change: Change) -> Option<Self> {
+        let (estimate, [low, high]) = (change.change?, change.interval?);
+        let (left, right) = (low.min(0.0), high.max(0.0));
+        // The margins hold the labels of the ends.
+        let place = |value: f64| 19.0 + 62.0 * (value - left) / (right - left);
+        (left < right).then(|| Self {
+            zero: place(0.0),
+            estimate: place(estimate),
+            ends: [low, high].map(place),
+            labels: [low, high].map(percent),
+        })
+    }
+}
+
+impl Headline {
+    pub fn of_pair(comparison: &Comparison) -> Self {
+        let (mood, title) = match comparison.verdict {
+            Conclusion::Better => ("good", "B is better than A"),
+            Conclusion::Worse => ("bad", "B is worse than A"),
+            Conclusion::Unclear => ("", "The verdict is unclear"),
+        };
+        let Comparison { change, pairs, wins, ties, losses, .. } = comparison;
+        let mut lines = Vec::new();
+        if change.change.is_some() {
+            let mut line = format!("Change in geometric mean: {}", change.estimate_text());
+            if change.interval.is_some() {
+                let kind = if comparison.method == Method::Sequential { " sequential" } else { "" };
+                line += &format!(" (95%{kind} interval {})", change.interval_text());
+            }
+            lines.push(line + direction(comparison.objective));
+        }
+        let [pairs, wins, ties, losses] = [pairs, wins, ties, losses].map(grouped);
+        lines.push(format!("Paired seeds: {pairs} · wins {wins} · ties {ties} · losses {losses}"));
+        lines.extend(comparison.explanation().map(|reason| format!("Why: {reason}")));
+
+        let new_failures: Vec<u64> = comparison.new_failures.iter().map(|it| it.seed).collect();
+        let fixed: Vec<u64> = comparison.fixed_failures.iter().map(|it| it.seed).collect();
+        lines.extend(listed("Fixed failures", &fixed));
+        let alerts = [
+            listed("New failures", &new_failures),
+            listed("Failed on both sides", &comparison.both_failed),
+            listed("Left out of the mean for a score of 0 or below", &comparison.without_ratio),
+            listed("Only in A", &comparison.only_in_baseline),
+            listed("Only in B", &comparison.only_in_candidate),
+        ];
+        let warnings = comparison.warnings.iter().map(|warning| format!("Warning: {warning}"));
+        let alerts = alerts.into_iter().flatten().chain(warnings).collect();
+        Self { mood, title: title.into(), lines, gauge: Gauge::new(*change), alerts }
+    }
+
+    pub fn of_run(subject: &Subject) -> Self {
+        let results = &subject.run.results;
+        let figures: Vec<f64> =
+            subject.run.accepted().map(|result| subject.figure(result)).collect();
+        let failed = results.len() - figures.len();
+        let failures = if failed == 0 { "no failures".into() } else { count(failed, "failure") };
+        let (name, note) = match subject.measure {
+            Measure::Score => ("Score", direction(subject.run.objective)),
+            Measure::RatioToBest => ("Ratio to the best seen", ""),
+            _ => ("Ratio to the target", ""),
+        };
+        let mut title = format!("{}, {failures}", count(results.len(), "case"));
+        let mut lines = Vec::new();
+        if let Some(mean) = geometric_mean(figures.iter().copied()) {
+            let digits = if mean < 100.0 { 4 } else { 2 };
+            title = format!("{name} {mean:.digits$}, {failures}");
+            let interval = bands::interval(&figures).map_or(String::new(), |[low, high]| {
+                format!(" (95% interval {low:.digits$} to {high:.digits$})")
+            });
+            let cases = count(figures.len(), "accepted case");
+            lines.push(format!("Geometric mean over {cases}{interval}{note}"));
+        }
+        let alerts = Verdict::ALL[1..].iter().filter_map(|&verdict| {
+            let having = results.iter().filter(|result| result.verdict == verdict);
+            listed(verdict.code(), &having.map(|result| result.seed).collect::<Vec<_>>())
+        });
+        let mood = if failed == 0 { "" } else { "bad" };
+        Self { mood, title, lines, gauge: None, alerts: alerts.collect() }
+    }
+}
+
+fn direction(objective: Objective) -> &'static str {
+    if objective == Objective::Min { "; lower is better" } else { "" }
+}
+
+fn listed(title: &str, seeds: &[u64]) -> Option<String> {
+    let line = || format!("{title}: {} ({})", count(seeds.len(), "seed"), seed_list(seeds));
+    (!seeds.is_empty()).then(line)
+}

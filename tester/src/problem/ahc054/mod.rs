@@ -1,0 +1,98 @@
+//! AHC054, judged inside the tester's own process.
+
+pub mod judge;
+mod targets;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+use treant_tools::Case;
+
+use self::targets::Targets;
+use super::{Attempt, CaseInfo, Problem};
+use crate::files;
+use crate::history::History;
+use crate::process::{Launch, Limits, Supervisor, interrupt};
+use crate::result::Features;
+
+/// The name under which runs of this problem are stored.
+pub const NAME: &str = "ahc054";
+/// The largest real case is 11 KiB.
+pub const MAX_CASE_MIB: u64 = 1;
+/// The longest legal answer is a few MiB.
+pub const MAX_ANSWER_MIB: u64 = 16;
+
+/// Reads and checks a case file.
+pub fn read_case(path: &Path) -> Result<Case> {
+    Case::parse(files::read_text(path, MAX_CASE_MIB)?).with_context(|| path.display().to_string())
+}
+
+/// Reads an answer file.
+pub fn read_answer(path: &Path) -> Result<Vec<u8>> {
+    files::read_text(path, MAX_ANSWER_MIB).map(String::into_bytes)
+}
+
+/// The built-in problem.
+pub struct Ahc054 {
+    in_dir: PathBuf,
+    targets: Targets,
+}
+
+impl Ahc054 {
+    pub fn new(in_dir: &Path, history: &History) -> Self {
+        Self { in_dir: in_dir.to_path_buf(), targets: Targets::open(history) }
+    }
+
+    fn path(&self, seed: u64) -> PathBuf {
+        self.in_dir.join(treant_gen::file_name(seed))
+    }
+
+    fn prepare_one(&self, seed: u64) -> Result<CaseInfo> {
+        interrupt::check()?;
+        let path = self.path(seed);
+        let is_present = path.exists();
+        let case = if is_present { read_case(&path)? } else { treant_gen::generate(seed) };
+        // The clean form is hashed, so that line endings do not make it another case.
+        let bytes = case.to_bytes();
+        if !is_present {
+            files::replace_quickly(&path, &bytes)?;
+        }
+        Ok(CaseInfo { seed, hash: files::short_hash(&bytes), features: features(&case) })
+    }
+}
+
+fn features(case: &Case) -> Features {
+    let mut features = Features::default();
+    features.set("n", case.forest.n as f64);
+    features.set("trees", case.forest.trees.len() as f64);
+    features.set("flower_rank", case.flower_rank() as f64);
+    features
+}
+
+impl Problem for Ahc054 {
+    fn prepare(&self, seeds: &[u64]) -> Result<Vec<CaseInfo>> {
+        files::make_folder(&self.in_dir)?;
+        seeds.par_iter().map(|&seed| self.prepare_one(seed)).collect()
+    }
+
+    fn attempt(
+        &self,
+        info: &CaseInfo,
+        solver: &Launch,
+        limits: Limits,
+        supervisor: &Supervisor,
+    ) -> Result<Attempt> {
+        let path = self.path(info.seed);
+        let case = read_case(&path)?;
+        let is_unchanged = files::short_hash(&case.to_bytes()) == info.hash;
+        ensure!(is_unchanged, "{} has changed during the run", path.display());
+        let (outcome, ending) = judge::play(&case, solver, limits, supervisor)?;
+        Ok(Attempt {
+            outcome: outcome.map(|moves| u64::from(moves).into()),
+            ending,
+            target: Some(self.targets.get(&info.hash, &case).into()),
+            features: Features::default(),
+        })
+    }
+}

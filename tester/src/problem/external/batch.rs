@@ -1,0 +1,42 @@
+//! A batch problem: `solver < in > out`, then `vis in out`.
+
+use std::fs::File;
+use std::process::Stdio;
+
+use anyhow::Result;
+
+use super::judge::Judge;
+use super::{MAX_ANSWER_MIB, Trial, stderr};
+use crate::problem::Attempt;
+use crate::process::{Child, Ending, Failure, Input, Limits, Stop};
+use crate::result::Score;
+
+pub fn play(trial: &Trial<'_>) -> Result<Attempt> {
+    let (mut ending, features) = stderr::listen(|stderr| {
+        let streams = [File::open(trial.case)?.into(), Stdio::piped(), stderr];
+        let mut solver = Child::spawn_on(trial.supervisor, trial.solver, streams, trial.limits)?;
+        solver.collect(MAX_ANSWER_MIB << 20, || false);
+        solver.finish()
+    })?;
+    let outcome = match ending.failure(trial.limits) {
+        _ if super::is_too_long(&ending) => Err(Failure::wrong(super::too_long())),
+        Some(failure) => Err(failure),
+        None if ending.stop == Some(Stop::Cancelled) => Err(Failure::wrong("cancelled")),
+        None => score(trial, &mut ending)?,
+    };
+    Ok(Attempt { outcome, ending, target: None, features })
+}
+
+fn score(trial: &Trial<'_>, solved: &mut Ending) -> Result<Result<Score, Failure>> {
+    let answer = trial.folder.join("out.txt");
+    super::write(&answer, &solved.stdout)?;
+    let launch = trial.judge.launch(trial, Some(&answer));
+    let limits = Limits { time: trial.judge.time, memory_mib: Judge::memory_mib(trial.limits) };
+    let mut judge = Child::spawn(trial.supervisor, &launch, Input::Nothing, limits)?;
+    judge.collect(MAX_ANSWER_MIB << 20, || false);
+    let judged = judge.finish()?;
+    if judged.stop == Some(Stop::Cancelled) {
+        solved.stop = judged.stop;
+    }
+    Ok(trial.judge.ruling(&judged, limits))
+}

@@ -1,0 +1,141 @@
+//! Calling the contest's judge, and reading its word.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{Trial, programs};
+use crate::config::{ProblemConfig, ScorePattern};
+use crate::process::{Ending, Failure, Launch, Limits, Stop, printable};
+use crate::result::{Objective, Score};
+
+const USUAL_TIME: Duration = Duration::from_secs(30);
+/// How much of the end of each stream is searched for the score.
+const SEARCHED: usize = 1 << 16;
+
+pub struct Judge {
+    launch: Launch,
+    pattern: ScorePattern,
+    /// An interactive judge's standard output is the solver's, and so proves nothing.
+    trusts_stdout: bool,
+    zero_is_score: bool,
+    /// How long it may take once the solver has ended.
+    pub time: Duration,
+}
+
+impl Judge {
+    pub fn new(config: &ProblemConfig) -> Result<Self> {
+        Ok(Self {
+            launch: programs::locate(&config.judge, "judge")?,
+            pattern: config.score_regex.clone(),
+            trusts_stdout: !config.interactive,
+            // When minimising, a failure mistaken for a score would be the best for ever.
+            zero_is_score: config.zero_is_score.unwrap_or(config.objective == Objective::Max),
+            time: config.judge_time_limit.unwrap_or(USUAL_TIME),
+        })
+    }
+
+    /// The call for one trial. The `answer` file follows the case's, unless the command places them.
+    pub fn launch(&self, trial: &Trial<'_>, answer: Option<&Path>) -> Launch {
+        let fill = |word: &OsString| match word.to_str() {
+            Some(word) => {
+                let word = word.replace("{in}", &trial.case.to_string_lossy());
+                word.replace("{out}", &answer.unwrap_or(Path::new("{out}")).to_string_lossy())
+                    .into()
+            }
+            None => word.clone(),
+        };
+        let mut args: Vec<OsString> = self.launch.args.iter().map(fill).collect();
+        if let Some(answer) = answer.filter(|_| args == self.launch.args) {
+            args.extend([trial.case.into(), answer.into()]);
+        }
+        Launch { args, folder: Some(trial.folder.into()), ..self.launch.clone() }
+    }
+
+    /// The memory that a judge may use, in MiB, beside a solver with these limits.
+    pub fn memory_mib(limits: Limits) -> u64 {
+        limits.memory_mib.max(Limits::CONTEST.memory_mib)
+    }
+
+    /// The score that a judge which ran under `limits` gave, or why it gave none.
+    pub fn ruling(&self, ending: &Ending, limits: Limits) -> Result<Score, Failure> {
+        let end = |bytes: &[u8]| {
+            String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(SEARCHED)..]).into_owned()
+        };
+        let stdout = if self.trusts_stdout { end(&ending.stdout) } else { String::new() };
+        let trouble = match ending.stop {
+            Some(Stop::Time { .. } | Stop::Dismissed) if !super::is_too_long(ending) => {
+                Some(format!("still running after {} s", self.time.as_secs_f64()))
+            }
+            _ if super::is_too_long(ending) => Some(super::too_long()),
+            _ => ending.failure(limits).map(|failure| failure.reason),
+        };
+        self.read(&stdout, &end(&ending.stderr), trouble).map_err(Failure::wrong)
+    }
+
+    fn read(&self, stdout: &str, stderr: &str, trouble: Option<String>) -> Result<Score, String> {
+        let (score, rest) = match (self.pattern.last(stdout), self.pattern.last(stderr)) {
+            (Some((score, [before, after])), _) => (Some(score), [stderr, after, before]),
+            (None, Some((score, [before, after]))) => (Some(score), [stdout, after, before]),
+            (None, None) => (None, [stdout, stderr, ""]),
+        };
+        let remark = rest.iter().flat_map(|text| text.lines()).rfind(|line| is_remark(line));
+        let remark = remark.map(str::trim).map(printable);
+        let said = remark.as_ref().map(|remark| format!(": {remark}")).unwrap_or_default();
+        match (score.and_then(Score::parse), trouble) {
+            (Some(score), _) if score.value() == 0.0 && remark.is_some() => {
+                Err(remark.unwrap_or_default())
+            }
+            (_, Some(trouble)) => Err(format!("the judge failed ({trouble}){said}")),
+            (Some(score), None) if score.value() == 0.0 && !self.zero_is_score => Err(
+                "the judge gave 0 and no reason; if that is a true score, set `zero_is_score = true`"
+                    .into(),
+            ),
+            (Some(score), None) => Ok(score),
+            (None, None) => Err(match score {
+                Some(text) => format!("the judge's score `{}` is not a number", printable(text)),
+                None => format!("the judge printed no score{said}"),
+            }),
+        }
+    }
+}
+
+/// Whether a line could be a reason. Judges also print figures, as `name = number`.
+fn is_remark(line: &str) -> bool {
+    let is_figure = line.split_once('=').is_some_and(|(name, value)| {
+        !name.contains([':', '(', '<', '>', '!']) && Score::parse(value.trim()).is_some()
+    });
+    !is_figure && !line.trim().is_empty() && !line.starts_with("note: run with `RUST_BACKTRACE")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(objective: &str, stdout: &str, stderr: &str) -> String {
+        let config = format!("objective = '{objective}'\njudge = 'sh'");
+        let judge = Judge::new(&toml::from_str(&config).unwrap()).unwrap();
+        judge.read(stdout, stderr, None).map_or_else(|reason| reason, |score| score.to_string())
+    }
+
+    #[test]
+    fn the_last_score_counts_with_all_its_digits() {
+        assert_eq!(
+            read("max", "Score = 1\nScore = 18446744073709551615\r\n", ""),
+            u64::MAX.to_string()
+        );
+        assert_eq!(read("min", "", "fine\n score=-100.25 (of 7)\nTurns = 3"), "-100.25");
+        assert_eq!(read("max", "Best Score = 5\n", ""), "the judge printed no score");
+        assert_eq!(read("max", "Score = NaN", ""), "the judge's score `NaN` is not a number");
+    }
+
+    #[test]
+    fn zero_is_a_failure_with_a_reason_or_when_minimising() {
+        assert_eq!(read("max", "Out of range: i = 5\nScore = 0\n", ""), "Out of range: i = 5");
+        assert_eq!(read("max", "Score = 0\n", "too short\n"), "too short");
+        assert_eq!(read("max", "Number of moves = 3\nScore = 0\n", ""), "0");
+        assert!(read("min", "Score = 0\n", "").contains("zero_is_score"));
+    }
+}

@@ -1,0 +1,38 @@
+//! What stands in for the calls that only Linux has.
+
+use std::time::Duration;
+
+use super::{OwnedFd, Pid};
+
+pub fn exit_notice(_: Pid) -> Option<OwnedFd> {
+    None
+}
+
+pub fn adopt_orphans(_: bool) {}
+
+pub fn children_of_this_thread() -> Vec<Pid> {
+    Vec::new()
+}
+
+#[derive(Clone, Copy)]
+pub enum Affinity {}
+
+impl Affinity {
+    pub fn of(_: Pid) -> Option<Self> {
+        None
+    }
+
+    pub fn apply(&self, _: Pid) {}
+
+    pub fn narrowed_to_here(self) -> Option<(usize, Self)> {
+        None
+    }
+}
+
+pub enum Alarm {}
+
+impl Alarm {
+    pub fn every(_: Duration) -> Option<Self> {
+        None
+    }
+}

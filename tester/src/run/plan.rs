@@ -1,0 +1,197 @@
+//! What a run will do: flags first, then the run that it continues, then the project's settings.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use treant_gen::SeedList;
+
+use super::provenance;
+use crate::cli::note;
+use crate::cli::run::Args;
+use crate::history::{Journal, RunInfo, StoredRun};
+use crate::problem::CaseInfo;
+use crate::process::Limits;
+use crate::project::Project;
+use crate::result::Run;
+use crate::solver::{Request, Solver};
+
+const DEFAULT_SEEDS: std::ops::Range<u64> = 0..100;
+
+pub struct Plan {
+    /// Complete but for the solver, the seeds and the commit, which [`Plan::open_run`] fills in.
+    pub info: RunInfo,
+    pub seeds: SeedList,
+    pub solver: Request,
+    resumed: Option<(StoredRun, Journal)>,
+}
+
+impl Plan {
+    /// `None` if `--failed` finds nothing to run.
+    pub fn new(project: &Project, args: &Args, baseline: Option<&Run>) -> Result<Option<Self>> {
+        if let Some(other) = baseline.filter(|run| run.objective != project.objective()) {
+            bail!("{} has the opposite objective to this problem", other.label);
+        }
+        if args.resume {
+            return Self::resume(project, args).map(Some);
+        }
+        let limits = project.limits();
+        let mut info = RunInfo {
+            time_limit: limits.time.as_secs_f64(),
+            memory_limit_mib: limits.memory_mib,
+            in_dir: project.in_dir(),
+            out_dir: project.out_dir(),
+            ..RunInfo::default()
+        };
+        let of_baseline = || Some(baseline?.results.iter().map(|result| result.seed).collect());
+        let seeds =
+            args.seeds.clone().or_else(of_baseline).or_else(|| project.config.run.seeds.clone());
+        let mut seeds = seeds.unwrap_or_else(|| DEFAULT_SEEDS.collect());
+        if args.failed {
+            let last = project
+                .history
+                .find("latest")?
+                .context("--failed needs an earlier run, and none is stored here")?;
+            let failed = last
+                .results()?
+                .into_iter()
+                .filter(|result| !result.is_accepted())
+                .map(|result| result.seed);
+            let is_wanted = |seed: &u64| {
+                args.seeds.as_ref().is_none_or(|list| list.as_slice().binary_search(seed).is_ok())
+            };
+            seeds = failed.filter(is_wanted).collect();
+            if seeds.as_slice().is_empty() {
+                return Ok(None);
+            }
+            info = RunInfo { comment: None, csv: None, ..last.info };
+        }
+        let seeds = args.shard.map_or(Ok(seeds.clone()), |shard| shard.share(&seeds))?;
+        Ok(Some(Self::with_flags(info, seeds, args)))
+    }
+
+    fn resume(project: &Project, args: &Args) -> Result<Self> {
+        let stored = find_resumable(project, args)?;
+        let journal =
+            stored.journal()?.with_context(|| format!("run {} is still going", stored.id))?;
+        let plan = Self::with_flags(stored.info.clone(), stored.info.seed_list()?, args);
+        let (old, new) = (&stored.info, &plan.info);
+        ensure!(
+            (old.time_limit, old.memory_limit_mib) == (new.time_limit, new.memory_limit_mib),
+            "cannot resume run {}: it had other limits ({} s and {} MiB)",
+            stored.id,
+            old.time_limit,
+            old.memory_limit_mib
+        );
+        Ok(Self { resumed: Some((stored, journal)), ..plan })
+    }
+
+    fn with_flags(base: RunInfo, seeds: SeedList, args: &Args) -> Self {
+        let mut solver = Request {
+            command: args.command.clone(),
+            env: base.solver.env.clone(),
+            revision: args.rev.clone(),
+        };
+        if solver.command.is_empty() && solver.revision.is_none() {
+            solver.command.clone_from(&base.solver.command);
+            solver.revision.clone_from(&base.solver.revision);
+        }
+        solver.env.extend(args.env.iter().cloned());
+        let info = RunInfo {
+            comment: args.comment.clone().or(base.comment),
+            time_limit: args.time_limit.as_ref().map_or(base.time_limit, Duration::as_secs_f64),
+            memory_limit_mib: args.memory_limit.unwrap_or(base.memory_limit_mib),
+            in_dir: args.in_dir.clone().unwrap_or(base.in_dir),
+            out_dir: args.out_dir.clone().unwrap_or(base.out_dir),
+            csv: args.csv.clone().or(base.csv),
+            stopped_early: false,
+            ..base
+        };
+        Self { info, seeds, solver, resumed: None }
+    }
+
+    pub fn limits(&self) -> Result<Limits> {
+        Ok(Limits {
+            time: Limits::time_from(self.info.time_limit)?,
+            memory_mib: self.info.memory_limit_mib,
+        })
+    }
+
+    /// Stores a new run, or checks that the resumed one still has the same solver and cases.
+    pub fn open_run(
+        &mut self,
+        project: &Project,
+        solver: &Solver,
+        cases: &[CaseInfo],
+    ) -> Result<(StoredRun, Journal)> {
+        if let Some((mut stored, journal)) = self.resumed.take() {
+            let refusal = format!("cannot resume run {}", stored.id);
+            ensure!(
+                stored.info.solver.fingerprint == solver.info.fingerprint,
+                "{refusal}: the solver has changed since then; restore it, or start a new run"
+            );
+            let earlier = stored.load()?;
+            super::select::check_same_cases(&earlier, cases).context(refusal)?;
+            note(format!(
+                "Resuming run {}: {} of {} cases are done.",
+                stored.id,
+                earlier.results.len(),
+                cases.len()
+            ));
+            stored.info = self.info.clone();
+            stored.save_info()?;
+            return Ok((stored, journal));
+        }
+        let (commit, diff) = match &solver.info.revision {
+            Some(commit) => (Some(commit.clone()), Vec::new()),
+            None => provenance::working_tree(project, &self.info),
+        };
+        let info = RunInfo {
+            started: jiff::Timestamp::now(),
+            commit,
+            dirty: !diff.is_empty(),
+            arguments: std::env::args_os()
+                .skip(1)
+                .map(|word| word.to_string_lossy().into())
+                .collect(),
+            solver: solver.info.clone(),
+            problem: project.problem_name().into(),
+            objective: project.objective(),
+            seeds: cases.iter().map(|case| case.seed).collect::<SeedList>().to_string(),
+            ..self.info.clone()
+        };
+        let stored = project.history.create(info, &diff)?;
+        let journal = stored.journal()?.context("another process has taken the new run")?;
+        Ok((stored, journal))
+    }
+}
+
+/// The newest run that was cut short or, if there is none, the newest. Seed flags narrow the choice,
+/// so that adding `--resume` to the first command finds its run.
+fn find_resumable(project: &Project, args: &Args) -> Result<StoredRun> {
+    let wanted = match (&args.seeds, args.shard) {
+        (Some(seeds), Some(shard)) => Some(shard.share(seeds)?),
+        (seeds, _) => seeds.clone(),
+    };
+    let mut fallback = None;
+    for run in project.history.runs()?.into_iter().rev() {
+        let seeds = run.info.seed_list()?;
+        let fits = |wanted: &SeedList| match args.filters.is_empty() {
+            true => *wanted == seeds,
+            false => {
+                seeds.as_slice().iter().all(|seed| wanted.as_slice().binary_search(seed).is_ok())
+            }
+        };
+        if !wanted.as_ref().is_none_or(fits) {
+            continue;
+        }
+        let is_cut_short = !run.info.stopped_early && run.results()?.len() < seeds.as_slice().len();
+        if is_cut_short && run.journal()?.is_some() {
+            return Ok(run);
+        }
+        fallback.get_or_insert(run);
+    }
+    fallback.context(match wanted {
+        Some(_) => "nothing to resume: no stored run has these seeds",
+        None => "nothing to resume: no run is stored here",
+    })
+}

@@ -1,0 +1,68 @@
+//! A scratch work tree of an old commit.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+use crate::config::{Config, SolverConfig, Words};
+use crate::git;
+use crate::process::guardian;
+
+/// The files of a commit, outside the repository. They go when this is dropped.
+pub struct Checkout {
+    pub commit: String,
+    folder: PathBuf,
+    _scratch: TempDir,
+}
+
+impl Checkout {
+    pub fn of(revision: &str) -> Result<Self> {
+        let here = Path::new(".");
+        let commit = git::commit(here, revision)
+            .with_context(|| format!("`{revision}` is not a commit of a git repository here"))?;
+        let scratch = tempfile::Builder::new().prefix("tester-rev-").tempdir()?;
+        guardian::remove_later(scratch.path());
+        let tree = scratch.path().join("tree");
+        crate::files::make_folder(&tree)?;
+        // With an index of its own, nothing in the user's `.git` changes, even if we are killed.
+        let mut checkout = Command::new("git");
+        checkout.env("GIT_DIR", git::line(here, ["rev-parse", "--absolute-git-dir"])?);
+        checkout.env("GIT_INDEX_FILE", scratch.path().join("index")).env("GIT_WORK_TREE", &tree);
+        checkout.current_dir(&tree).args([
+            "read-tree",
+            "--reset",
+            "-u",
+            "--no-recurse-submodules",
+            &commit,
+        ]);
+        let output = checkout.output().context("cannot run git")?;
+        ensure!(
+            output.status.success(),
+            "cannot check out {revision}: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        let folder = tree.join(git::line(here, ["rev-parse", "--show-prefix"])?);
+        ensure!(folder.is_dir(), "the current folder does not exist in {revision}");
+        Ok(Self { commit, folder, _scratch: scratch })
+    }
+
+    /// The counterpart of the current folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// How this commit builds its solver: by its own settings, else `today`'s, else with cargo.
+    pub fn solver(&self, today: Option<&SolverConfig>) -> Result<Option<SolverConfig>> {
+        let words = |line: &str| Words(line.split(' ').map(String::from).collect());
+        let with_cargo = || SolverConfig {
+            build: words("cargo build --release --bin solver").into(),
+            run: words("target/release/solver"),
+            env: Default::default(),
+        };
+        let own = Config::load(&self.folder)?.and_then(|config| config.solver);
+        let is_cargo_project = self.folder.join("Cargo.toml").exists();
+        Ok(own.or_else(|| today.cloned()).or_else(|| is_cargo_project.then(with_cargo)))
+    }
+}

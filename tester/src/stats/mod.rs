@@ -1,0 +1,74 @@
+//! Statistics of paired differences, as pure functions. `docs/compare.md` has their error rates.
+
+mod bootstrap;
+mod sequential;
+pub mod signs;
+
+pub use self::bootstrap::{MIN_DIFFERING, bootstrap_interval, pairs_to_settle};
+pub use self::sequential::Sequential;
+
+/// The share of trials in which an interval may miss the true mean.
+const ALPHA: f64 = 0.05;
+
+/// A 95% interval for a mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    fn around(middle: f64, radius: f64) -> Self {
+        Self { low: middle - radius, high: middle + radius }
+    }
+
+    fn including(self, value: f64) -> Self {
+        Self { low: self.low.min(value), high: self.high.max(value) }
+    }
+
+    /// The side of 0 on which all of it lies, or `Equal` if it holds 0.
+    pub fn side(self) -> std::cmp::Ordering {
+        (self.low > 0.0).cmp(&(self.high < 0.0))
+    }
+}
+
+/// A running mean and variance, by Welford's recurrence.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moments {
+    count: usize,
+    /// How many values are not 0.
+    differing: usize,
+    mean: f64,
+    /// Σ(x − mean)²
+    spread: f64,
+}
+
+impl Moments {
+    pub fn of(values: &[f64]) -> Self {
+        let mut moments = Self::default();
+        values.iter().for_each(|&value| moments.push(value));
+        moments
+    }
+
+    fn push(&mut self, value: f64) {
+        self.count += 1;
+        self.differing += usize::from(value != 0.0);
+        let step = value - self.mean;
+        self.mean += step / self.count as f64;
+        self.spread += step * (value - self.mean);
+    }
+
+    /// `None` of no values.
+    pub fn mean(&self) -> Option<f64> {
+        (self.count > 0).then_some(self.mean)
+    }
+
+    fn variance(&self) -> f64 {
+        self.spread / (self.count - 1) as f64
+    }
+
+    /// Σ(x − c)² for a point c at `distance` from the mean.
+    fn squares_about(&self, distance: f64) -> f64 {
+        self.spread + self.count as f64 * distance * distance
+    }
+}

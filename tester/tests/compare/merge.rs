@@ -1,0 +1,36 @@
+use crate::folder::{Folder, GIVE_UP};
+
+#[test]
+fn merged_shards_equal_one_run() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.run("tester run --seeds 0-5").expect(0, "");
+    for shard in 1..=2 {
+        folder
+            .run(&format!("tester run --seeds 0-5 --shard {shard}/2 --csv {shard}.csv"))
+            .expect(0, "");
+    }
+    folder.run("tester merge 2.csv 1.csv 1.csv --seeds 0-5 -o all.csv").expect(0, "Wrote 6 seeds");
+    for column in ["seed", "score", "target", "ratio", "case_hash", "flower_rank", "host", "solver"]
+    {
+        assert_eq!(folder.column("all.csv", column), folder.column("scores.csv", column));
+    }
+}
+
+#[test]
+fn missing_seeds_are_reported_and_conflicts_write_nothing() {
+    let folder = Folder::with_solver(GIVE_UP);
+    let header = "seed,score,case_hash,solver\n";
+    folder.write("a.csv", format!("{header}0,5,aa,ff\n3,5,bb,ff\n"));
+    folder.run("tester merge a.csv -o out.csv").expect(0, "2 seeds missing: 1-2\n");
+    folder.run("tester merge a.csv -o out.csv --seeds 0-4").expect(1, "3 seeds missing: 1-2,4\n");
+    let written = folder.read("out.csv");
+    for (row, message) in [
+        ("3,6,bb,ff", "conflicting rows for seed 3: AC 5 in a.csv, but AC 6 in b.csv"),
+        ("3,5,cc,ff", "conflicting rows for seed 3: case_hash differs"),
+        ("1,5,cc,ee", "different solvers: `ff` in a.csv, but `ee` in b.csv"),
+    ] {
+        folder.write("b.csv", format!("{header}{row}\n"));
+        folder.run("tester merge a.csv b.csv -o out.csv").expect(2, message);
+        assert_eq!(folder.read("out.csv"), written);
+    }
+}

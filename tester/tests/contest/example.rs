@@ -1,0 +1,114 @@
+//! Scratch copies of the example problems.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use crate::folder::Folder;
+
+/// A problem under `examples/`.
+pub struct Example {
+    name: &'static str,
+    judge: &'static str,
+    /// A shell script that answers legally and badly.
+    pub idle: &'static str,
+    programs: OnceLock<[Vec<u8>; 3]>,
+}
+
+pub static TOUR: Example = Example {
+    name: "tour",
+    judge: "vis",
+    idle: "read n side; seq 0 $((n - 1))",
+    programs: OnceLock::new(),
+};
+
+pub static BOXES: Example = Example {
+    name: "boxes",
+    judge: "tester",
+    idle: "read n turns; for turn in $(seq $turns); do echo $((turn % n)); read paid; done",
+    programs: OnceLock::new(),
+};
+
+pub static BOTH: [&Example; 2] = [&TOUR, &BOXES];
+
+/// A folder with nothing in it, and a space in its path.
+pub fn empty() -> Folder {
+    let folder = Folder::with_solver("");
+    folder.remove(&["solver", "tester.toml"]);
+    folder
+}
+
+impl Example {
+    /// The example as a competitor unpacks it, with nothing built.
+    pub fn unpacked(&self) -> Folder {
+        let folder = empty();
+        let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/contest/examples");
+        let copied = folder
+            .command("cp -R \"$SOURCE\"/. .")
+            .env("SOURCE", examples.join(self.name))
+            .status();
+        assert!(copied.unwrap().success());
+        fs::rename(folder.path("tools/Cargo.toml.in"), folder.path("tools/Cargo.toml")).unwrap();
+        folder
+    }
+
+    /// The example with its programs ready built, which saves each test a build. Among them
+    /// is `./good`, its compiled solver.
+    pub fn built(&self) -> Folder {
+        let paths =
+            ["tools/target/release/gen", &format!("tools/target/release/{}", self.judge), "good"];
+        let programs = self.programs.get_or_init(|| {
+            let folder = self.unpacked();
+            let source = if folder.path("main.cpp").exists() { "main.cpp" } else { "main.rs" };
+            folder.run(&format!("tester init --solver {source}")).expect(0, "");
+            folder.run("tester run --seeds 0").expect(0, "");
+            [paths[0], paths[1], "a.out"].map(|path| fs::read(folder.path(path)).unwrap())
+        });
+        let folder = self.unpacked();
+        folder.remove(&["tools/Cargo.toml"]);
+        paths.iter().zip(programs).for_each(|(path, bytes)| folder.write_program(path, bytes));
+        folder
+    }
+
+    /// The example set up, with this shell script as its solver.
+    pub fn with_solver(&self, script: &str) -> Folder {
+        let folder = self.built();
+        folder.set_solver(script);
+        folder.run("tester init -- ./solver").expect(0, "");
+        folder
+    }
+}
+
+impl Folder {
+    pub fn remove(&self, names: &[&str]) {
+        names.iter().for_each(|name| fs::remove_file(self.path(name)).unwrap());
+    }
+
+    pub fn write_program(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        self.write(name, bytes);
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// Sets one key of the `[problem]` table.
+    pub fn set_problem(&self, key: &str, value: impl Into<toml::Value>) {
+        let mut settings = self.settings();
+        settings["problem"].as_table_mut().unwrap().insert(key.into(), value.into());
+        self.write("tester.toml", settings.to_string());
+    }
+
+    /// Puts a shell script in the judge's place.
+    pub fn set_judge(&self, script: &str) {
+        self.write("my judge.sh", script);
+        self.set_problem("judge", "sh 'my judge.sh'");
+    }
+
+    pub fn settings(&self) -> toml::Table {
+        self.read("tester.toml").parse().unwrap()
+    }
+
+    /// One column of `scores.csv`.
+    pub fn results(&self, name: &str) -> Vec<String> {
+        self.column("scores.csv", name)
+    }
+}

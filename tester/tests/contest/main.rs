@@ -1,0 +1,12 @@
+//! Other contests' problems, from `tester init` on, driven as a user drives them.
+
+mod ahc054;
+mod cases;
+mod example;
+mod faults;
+#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "../run/folder.rs"]
+mod folder;
+mod init;
+mod pahcer;
+mod workflow;

@@ -1,0 +1,207 @@
+//! `tester vis` and `tester report`, without a browser. `web/tests` clicks through the pages.
+
+#[allow(dead_code)]
+#[path = "run/folder.rs"]
+mod folder;
+
+use serde_json::{Value, json};
+use treant_tools::{Board, Case, Cell, Game, Referee, Trace, protocol};
+
+use self::folder::{Folder, GIVE_UP};
+
+const HOSTILE: &str = "</script><!--<img src=x>";
+
+/// The JSON in a page's data element.
+#[track_caller]
+fn data(page: &str, id: &str) -> Value {
+    let (_, rest) = page.split_once(&format!("json\" id=\"{id}\">")).expect("no such element");
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn column<'a>(report: &'a Value, key: &str) -> &'a Value {
+    &report["columns"].as_array().unwrap().iter().find(|it| it["key"] == key).unwrap()["values"]
+}
+
+fn labels(replay: &Value) -> Vec<&str> {
+    replay["sides"].as_array().unwrap().iter().map(|side| side["label"].as_str().unwrap()).collect()
+}
+
+fn report(folder: &Folder, args: &str) -> String {
+    folder.run(&format!("tester report {args}")).expect(0, "wrote report.html");
+    folder.read("report.html")
+}
+
+/// A legal answer that plants two cells below the adventurer wherever that cuts nothing off.
+fn blocking_answer(case: &Case) -> Vec<u8> {
+    let (mut game, mut answer) = (Game::new(case), Vec::new());
+    while !game.is_over() {
+        let (here, floor) = (game.adventurer().position(), case.forest.inside() - *game.trees());
+        let cell = Cell::new(here.row() + 2, here.col());
+        let rest = floor - Board::from_iter([cell]);
+        let is_planted = rest.flood(here) == rest && game.plant(cell).is_ok();
+        protocol::write_planting(&mut answer, &[cell][..is_planted.into()]);
+        game.advance().unwrap();
+    }
+    answer
+}
+
+#[test]
+fn a_trace_gives_back_every_turn_of_the_game() {
+    let mut endings = [0; 2];
+    for seed in 0..40 {
+        let mut case = treant_gen::generate(seed);
+        if seed % 2 == 0 {
+            let rank = case.flower_rank();
+            case.queue.swap(1, rank);
+        }
+        let (answer, flower) = (blocking_answer(&case), case.forest.flower);
+        let trace = Trace::record(&case, &answer);
+        let mut was_destination = false;
+        let score = Referee::new(&case).play_all(&answer, |game| {
+            let (turn, adventurer) = (game.moves(), game.adventurer());
+            let by_now = |turns: &treant_tools::CellMap<Option<u32>>| -> Board {
+                let inside = case.forest.inside();
+                inside.cells().filter(|&cell| turns[cell].is_some_and(|on| on <= turn)).collect()
+            };
+            assert_eq!(trace.position(turn), adventurer.position());
+            assert_eq!(trace.route(turn)[1..], *adventurer.route());
+            assert_eq!(trace.route(turn).last().copied(), adventurer.destination());
+            assert_eq!(by_now(&trace.revealed_on), *adventurer.revealed());
+            assert_eq!(by_now(&trace.planted_on) | case.forest.trees, *game.trees());
+            let is_seen = adventurer.revealed().contains(flower);
+            assert_eq!(trace.sighting.unwrap().turn <= turn, is_seen);
+            was_destination |= !is_seen && adventurer.destination() == Some(flower);
+        });
+        assert_eq!(trace.outcome, score);
+        let is_early = trace.sighting.unwrap().destinations_lost > 0;
+        assert!(!(was_destination && is_early), "seed {seed}");
+        endings[usize::from(is_early)] += 1;
+    }
+    assert!(endings.iter().all(|&games| games >= 10), "{endings:?}");
+}
+
+#[test]
+fn a_sighting_is_early_only_if_it_costs_a_destination() {
+    // The first look, from (0, 1), shows row 0 and column 1, and so the flower.
+    let lost = |queue: &str| {
+        let case = Case::parse(format!("3 2 1\n...\n...\n...\n{}", queue.replace(',', "\n")));
+        Trace::record(&case.unwrap(), b"-1").sighting.unwrap().destinations_lost
+    };
+    assert_eq!(lost("2 1,0 0,0 2,1 1,1 0,1 2,2 0,2 2"), 0);
+    assert_eq!(lost("0 0,0 2,1 1,2 1,1 0,1 2,2 0,2 2"), 0);
+    assert_eq!(lost("0 0,1 0,2 2,2 1,0 2,1 1,1 2,2 0"), 2);
+}
+
+#[test]
+fn an_answer_that_walls_the_flower_off_plays_until_the_queue_runs_out() {
+    let case = Case::parse("3 2 0\n...\n...\n...\n2 0\n0 0\n0 2\n1 1\n1 0\n1 2\n2 1\n2 2").unwrap();
+    let trace = Trace::record(&case, b"2 1 0 2 1\n-1\n");
+    assert_eq!(trace.outcome.as_ref().unwrap_err().fault.code(), "cut-off");
+    assert_eq!((trace.sighting, trace.walk.len()), (None, trace.last_turn() as usize));
+}
+
+#[test]
+fn a_seed_takes_the_answer_of_the_latest_run_that_has_it() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.run("tester vis --seed 0").expect(2, "`tester run --seeds 0` makes one");
+    folder.write("out/0000.txt", "-1\n");
+    folder.run("tester vis --seed 0").expect(0, "out/0000.txt: Score 18");
+
+    folder.run("tester run --seeds 0-1 -m first").expect(0, "");
+    folder.set_solver("echo 1 0 10");
+    folder.run("tester run --seeds 1 -m second").expect(1, "");
+    std::fs::remove_dir_all(folder.path("in")).unwrap();
+    folder.write("out/0000.txt", "stale\n");
+    folder.run("tester vis --seed 0").expect(0, "first (").expect(0, "Score 18");
+    folder.run("tester vis --seed 0 --out out").expect(0, "Illegal on turn 1: `stale`");
+    folder.run("tester vis --seed 0 --run latest").expect(2, "has no seed 0");
+    folder.run("tester vis --seed 1 --run latest~1 --run latest").expect(0, "");
+    let replay = data(&folder.read("replay.html"), "replay");
+    assert!(
+        matches!(labels(&replay)[..], [a, b] if a.starts_with("A: first") && b.starts_with("B: second"))
+    );
+}
+
+#[test]
+fn a_picture_shows_one_turn_and_bad_requests_write_nothing() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.write("case.txt", treant_gen::generate(0).to_bytes());
+    folder.write("a<b.txt", "1 19 0\n1 16 8\n");
+    folder.run("tester vis case.txt 'a<b.txt' -o end.svg").expect(0, "holds the flower");
+    folder.run("tester vis case.txt 'a<b.txt' -o start.SVG --turn 0").expect(0, "");
+    let (end, start) = (folder.read("end.svg"), folder.read("start.SVG"));
+    for mark in [r##""#fault" x="8" y="16""##, r##""#treant" x="0" y="19" opacity"##] {
+        assert!(end.contains(mark) && !start.contains(mark), "{mark}");
+    }
+    assert!(start.contains(r##""#adventurer" x="10" y="0""##) && !end.contains("a<b"));
+
+    folder.run("tester vis case.txt 'a<b.txt' --turn 3").expect(2, "the last turn is 2");
+    folder.run("tester vis case.txt").expect(2, "give a case and one answer or two");
+    folder.run("tester vis 'a<b.txt' case.txt").expect(2, "a<b.txt: line 1");
+    folder.run("tester vis case.txt 'a<b.txt' -o case.txt").expect(2, "ends in .html or .svg");
+    assert!(
+        folder.read("case.txt").starts_with("20 16 8") && folder.read("replay.html").is_empty()
+    );
+}
+
+#[test]
+fn a_report_gives_the_figures_of_compare_and_turns_with_the_objective() {
+    let folder = Folder::with_solver(GIVE_UP);
+    for (file, gain) in [("a.csv", 0), ("b.csv", 7)] {
+        let rows = (0..40).map(|seed| format!("{seed},{},{}\n", 100 + seed + gain, seed % 2));
+        folder.write(file, format!("seed,score,change\n{}", rows.collect::<String>()));
+    }
+    for (objective, title, outcome) in [("max", "better", "win"), ("min", "worse", "loss")] {
+        let args = format!("a.csv b.csv --objective {objective}");
+        let page = report(&folder, &args);
+        assert!(page.contains(&format!("<h1>B is {title} than A</h1>")));
+        let text = folder.run(&format!("tester compare {args}")).stdout;
+        assert!(page.contains(text.lines().find(|line| line.starts_with("Change")).unwrap()));
+
+        let (report, compared) =
+            (data(&page, "report"), folder.run(&format!("tester compare {args} --json")).json());
+        let change = compared["features"][0]["bands"][1]["change"].as_f64().unwrap();
+        assert_eq!(report["features"][0]["bands"][1]["mean"], 1.0 + change);
+        assert_eq!(column(&report, "change")[0], 1.07);
+        assert_eq!(column(&report, "feature_change")[1], 1);
+        assert_eq!(column(&report, "outcome")[0], outcome);
+        assert_eq!(report["replays"], json!([]));
+    }
+}
+
+#[test]
+fn the_committed_baseline_keeps_its_replays_and_joins_the_trend() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.run("tester report").expect(2, "no run is stored");
+    folder.run(&format!("tester run --seeds 0-2 -m '{HOSTILE}'")).expect(0, "");
+    folder.commit();
+    let ratio = folder.run("tester show --json").json()["geometric_mean_ratio"].as_f64().unwrap();
+    assert!(report(&folder, "").contains(&format!("Ratio to the target {ratio:.4}, no failures")));
+
+    folder.set_solver("echo word");
+    folder.run("tester run --seeds 0-2").expect(1, "");
+    let page = report(&folder, "--replays 2");
+    assert!(page.contains("New failures: 3 seeds") && !page.contains("<img"));
+    let report = data(&page, "report");
+    assert_eq!(report["replays"], json!(["0", "1"]));
+    assert!(column(&report, "reason")[2].as_str().unwrap().contains("`word`"));
+    assert_eq!(labels(&data(&page, "replay-0"))[0], format!("A: {HOSTILE} (HEAD)"));
+    let trend = report["trend"].as_array().unwrap();
+    for kind in ["run", "commit"] {
+        assert_eq!(trend.iter().find(|point| point["kind"] == kind).unwrap()["ratio"], ratio);
+    }
+}
+
+#[test]
+fn a_loose_answer_is_used_only_if_it_replays_to_the_row() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.write("mine.csv", "seed,score\n0,18\n1,99999\n2,0\n3,5\n");
+    for (seed, answer) in ["-1", "-1", "another problem's answer"].iter().enumerate() {
+        folder.write(&format!("out/000{seed}.txt"), answer);
+    }
+    assert_eq!(data(&report(&folder, "mine.csv"), "report")["replays"], json!(["0"]));
+    folder.run("tester vis --seed 1 --run mine.csv").expect(2, "does not replay to the score");
+    folder.write("other.csv", "seed,score,case_hash\n0,18,abcdefabcdefabcd\n");
+    assert_eq!(data(&report(&folder, "other.csv"), "report")["replays"], json!([]));
+    folder.run("tester report mine.csv -o mine.csv").expect(2, "ends in .html");
+}

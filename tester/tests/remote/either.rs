@@ -1,0 +1,165 @@
+//! What holds for both engines.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::folder::{Folder, GIVE_UP, Ran, send, wait_until};
+use crate::rig::{ECHOING, Engine, assert_as_local, hosts_of, journal, word};
+
+macro_rules! on_both_engines {
+    ($($check:ident),* $(,)?) => {$(
+        mod $check {
+            #[test]
+            #[ignore = "needs .ci/engines"]
+            fn hosts() {
+                super::$check(super::Engine::Hosts);
+            }
+
+            #[test]
+            #[ignore = "needs .ci/engines"]
+            fn slurm() {
+                super::$check(super::Engine::Slurm);
+            }
+        }
+    )*};
+}
+
+on_both_engines!(
+    the_real_solver_scores_as_it_does_here,
+    the_users_text_stays_text,
+    ctrl_c_cancels_and_resume_finishes,
+    a_killed_tester_leaves_nothing,
+    an_early_stop_cancels_the_rest,
+    a_solver_that_cannot_start_is_an_error,
+    another_contests_programs_are_not_built_again,
+    an_old_revision_runs,
+);
+
+fn write_program(folder: &Folder, name: &str, bytes: impl AsRef<[u8]>) {
+    folder.write(name, bytes);
+    fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+fn the_real_solver_scores_as_it_does_here(engine: Engine) {
+    let folder = Folder::with_solver("");
+    // A case that no worker could make by itself.
+    folder.run("gen --seeds 777").expect(0, "");
+    fs::rename(folder.path("in/0777.txt"), folder.path("in/0003.txt")).unwrap();
+    let arguments = "--seeds 0-23 -- solver --iterations 2";
+    folder.run(&format!("{} {arguments}", engine.run())).expect(0, "");
+    assert!(hosts_of(&folder).iter().all(|host| engine.workers().contains(&host.as_str())));
+    engine.wait_until_clean(&folder);
+    assert_as_local(&folder, arguments);
+}
+
+fn the_users_text_stays_text(engine: Engine) {
+    let folder = Folder::with_solver("");
+    let text = r#"{} {#} {=1=} ::: %a $(echo x) `echo y` "q" \n ; *"#;
+    let place = format!("-odd {}", text.replace(['*', '\\'], ""));
+    write_program(
+        &folder,
+        &format!("{place}/it's"),
+        "#!/bin/sh\n[ \"$1\" = \"$TEXT\" ] || exit 3\nprintf %s \"$1\" >&2\necho -1\n",
+    );
+    let line = format!(
+        "{} --seeds 0 --time-limit 60 --in '{text}' -e 'TEXT={text}' -- \"./it's\" '{text}'",
+        engine.run()
+    );
+    let ran: Ran = folder.command(&line).current_dir(folder.path(&place)).output().unwrap().into();
+    ran.expect(0, "");
+    let mut search = folder.command(&format!("grep -rqF -e '{text}' out"));
+    assert!(search.current_dir(folder.path(&place)).status().unwrap().success());
+}
+
+/// Starts a run whose solvers hang after four cases, and waits until some do and some have finished.
+fn start_stalling(engine: Engine) -> (Folder, std::process::Child) {
+    let folder = Folder::with_solver("");
+    let [count, pids, go] = ["count", "pids", "go"].map(|name| word(&folder, name));
+    folder.set_solver(&format!(
+        "for turn in 1 2 3 4; do mkdir {count}$turn 2>/dev/null && free=1 && break; done
+        if [ -z \"$free\" ] && [ ! -e {go} ]; then sleep 600 & echo $$ $! $PPID >> {pids}; wait; fi
+        {ECHOING}"
+    ));
+    let tester = folder.start(&format!("{} --seeds 0-39 --time-limit 600", engine.run()));
+    wait_until(|| !folder.read("pids").is_empty() && journal(&folder).lines().count() == 4);
+    (folder, tester)
+}
+
+fn ctrl_c_cancels_and_resume_finishes(engine: Engine) {
+    let (folder, tester) = start_stalling(engine);
+    send(libc::SIGINT, &tester);
+    Ran::from(tester.wait_with_output().unwrap()).expect(130, "Interrupted after 4 of 40");
+    wait_until(|| !folder.has_survivors());
+    engine.wait_until_clean(&folder);
+    folder.write("go", "");
+    folder.run(&format!("{} --resume", engine.run())).expect(0, "4 of 40 cases are done");
+    assert_as_local(&folder, "--seeds 0-39");
+}
+
+fn a_killed_tester_leaves_nothing(engine: Engine) {
+    let (folder, mut tester) = start_stalling(engine);
+    tester.kill().and_then(|()| tester.wait()).unwrap();
+    wait_until(|| !folder.has_survivors());
+    engine.wait_until_clean(&folder);
+}
+
+fn an_early_stop_cancels_the_rest(engine: Engine) {
+    let folder = Folder::with_solver(GIVE_UP);
+    let rows: String = (0..600).map(|seed| format!("{seed},1000000\n")).collect();
+    folder.write("high.csv", format!("seed,score\n{rows}"));
+    folder.run(&format!("{} --against high.csv --stop-early", engine.run())).expect(0, "");
+    assert!((1..600).contains(&journal(&folder).lines().count()));
+    engine.wait_until_clean(&folder);
+}
+
+fn a_solver_that_cannot_start_is_an_error(engine: Engine) {
+    let folder = Folder::with_solver(GIVE_UP);
+    let binary = fs::read(which::which("echo").unwrap()).unwrap();
+    // An ELF header names the processor at this offset; no machine has this one.
+    let mut foreign = binary.clone();
+    foreign[18..20].fill(0xfe);
+    let mut unlinked = binary;
+    let name = unlinked.windows(9).position(|bytes| bytes == b"libc.so.6").unwrap();
+    unlinked[name + 3] = b'0';
+    for (bytes, cause) in [(foreign, "Exec format error"), (unlinked, "lib0.so.6")] {
+        write_program(&folder, "solver", bytes);
+        let place = format!("on {}", engine.workers()[0].trim_end_matches('a'));
+        let ran = folder.run(&format!("{} --seeds 0-3", engine.run()));
+        ran.expect(2, cause).expect(2, &place).expect(2, "cannot run");
+        assert_eq!(journal(&folder), "");
+    }
+    engine.wait_until_clean(&folder);
+}
+
+fn another_contests_programs_are_not_built_again(engine: Engine) {
+    let folder = Folder::with_solver("read -r number; echo $((number * 2))");
+    let elsewhere = Folder::with_solver("");
+    let generator = "#!/bin/sh\nline=0\nwhile read -r seed; do
+        echo $((seed + 1)) > in/$(printf %04d $line).txt; line=$((line + 1)); done < \"$1\"\n";
+    write_program(&elsewhere, "gen", generator);
+    let judge = "#!/bin/sh\nanswer=$(\"$@\"); echo \"$answer\"; echo \"Score = $answer\" >&2\n";
+    write_program(&folder, "tools/judge", judge);
+    let (builds, generator) = (word(&folder, "builds"), word(&elsewhere, "gen"));
+    folder.write("build", format!("echo built >> {builds}"));
+    folder.write(
+        "tester.toml",
+        format!(
+            "[problem]\nobjective = 'max'\ninteractive = true\nbuild = 'sh build'\nfeatures = 'n'
+            gen = [{generator}]\njudge = 'tools/judge'\n[solver]\nrun = './solver'\n[run]\ntime_limit = 60"
+        ),
+    );
+    folder.write("in/0001.txt", "50\r\n");
+    folder.run(&format!("{} --seeds 0-3", engine.run())).expect(0, "");
+    assert_eq!(folder.column("scores.csv", "score"), ["2", "100", "6", "8"]);
+    assert_eq!(folder.read("builds"), "built\n");
+    engine.wait_until_clean(&folder);
+    assert_as_local(&folder, "--seeds 0-3");
+}
+
+fn an_old_revision_runs(engine: Engine) {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.commit();
+    folder.set_solver("exit 3");
+    folder.run(&format!("{} --seeds 0-1 --rev HEAD", engine.run())).expect(0, "");
+    folder.run(&format!("{} --seeds 0-1", engine.run())).expect(1, "exited with code 3");
+}

@@ -1,0 +1,27 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["vendor"] },
+  js.configs.recommended,
+  {
+    rules: {
+      eqeqeq: "error",
+      "prefer-const": "error",
+      "no-shadow": "error",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "Users' text must stay text: use `make` or `textContent`.",
+        })),
+      ],
+    },
+  },
+  { files: ["src/**"], languageOptions: { globals: { ...globals.browser, Chart: "readonly" } } },
+  {
+    // Tests hand functions to the page, so they name the globals of both worlds.
+    files: ["tests/**"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser, Chart: "readonly" } },
+  },
+];

@@ -1,0 +1,88 @@
+// What every chart has in common.
+
+import { colour } from "./dom.js";
+
+/** @typedef {import("chart.js").ChartConfiguration<"scatter">} ChartConfig */
+
+/**
+ * Draws a chart in the page's colours, in place of any that the canvas holds.
+ * @param {HTMLCanvasElement} canvas
+ * @param {ChartConfig} config
+ */
+export function drawChart(canvas, config) {
+  Chart.getChart(canvas)?.destroy();
+  Chart.defaults.animation = false;
+  Chart.defaults.maintainAspectRatio = false;
+  Chart.defaults.parsing = false;
+  Chart.defaults.locale = "en-US";
+  Chart.defaults.color = colour("muted");
+  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+  Object.assign(Chart.defaults.plugins.legend.labels, { usePointStyle: true, boxHeight: 8 });
+  return new Chart(canvas, config);
+}
+
+/** @param {string} text */
+export function axis(text) {
+  return { title: { display: true, text }, grid: { color: colour("grid") } };
+}
+
+/**
+ * A line with no markers.
+ * @param {string} label
+ * @param {{x: number, y: number}[]} data
+ * @param {string} tint A name in the palette.
+ * @param {boolean} dashed
+ */
+export function line(label, data, tint, dashed) {
+  return {
+    label,
+    data,
+    showLine: true,
+    pointRadius: 0,
+    pointStyle: "line",
+    borderWidth: dashed ? 1.5 : 2,
+    borderColor: colour(tint),
+    borderDash: dashed ? [5, 3] : [],
+  };
+}
+
+/**
+ * Round numbers from `least` to `most`, about evenly spaced on a log axis. Chart.js's own crowd
+ * together over several decades.
+ * @param {number} least
+ * @param {number} most
+ */
+function logTicks(least, most) {
+  const [first, decades] = [Math.floor(Math.log10(least)), Math.log10(most / least)];
+  const multiples = decades > 2.6 ? [1] : decades > 1.2 ? [1, 2, 5] : [1, 1.5, 2, 3, 5, 7];
+  const stride = Math.ceil(decades / 8);
+  const powers = Array.from(
+    { length: Math.ceil(decades / stride) + 2 },
+    (_, step) => first + step * stride,
+  );
+  const values = powers.flatMap((power) =>
+    multiples.map((multiple) => Number(`${multiple}e${power}`)),
+  );
+  return values.filter((value) => value >= least && value <= most).map((value) => ({ value }));
+}
+
+/**
+ * @param {string} title
+ * @param {boolean} isLog
+ * @param {number} min
+ * @param {number} max
+ * @param {(value: number) => string} [format]
+ * @returns {import("chart.js").ScaleOptions<"linear"> | import("chart.js").ScaleOptions<"logarithmic">}
+ */
+export function numberAxis(title, isLog, min, max, format) {
+  const notation = max >= 1e6 && max - min > max / 100 ? "compact" : "standard";
+  const plain = new Intl.NumberFormat("en-US", { notation, maximumSignificantDigits: 12 });
+  /** @param {number | string} value */
+  const callback = (value) => (format ?? plain.format)(Number(value));
+  const ticks = { callback, maxRotation: 0, includeBounds: false, maxTicksLimit: 9 };
+  // Over so short a range the two kinds of axis look alike, and a linear one has better ticks.
+  if (!isLog || max < 3 * min) return { ...axis(title), type: "linear", min, max, ticks };
+  /** @param {import("chart.js").Scale} scale */
+  const afterBuildTicks = (scale) => void (scale.ticks = logTicks(min, max));
+  return { ...axis(`${title}, log scale`), type: "logarithmic", min, max, ticks, afterBuildTicks };
+}

@@ -1,0 +1,147 @@
+// Runs the tester in a scratch folder, and opens its pages in headless Chromium.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after, before, test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+import { chromium } from "playwright-core";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+const TESTER =
+  process.env.TESTER ?? fileURLToPath(new URL("../../../target/debug/tester", import.meta.url));
+
+/** Markup that sets `window.injected` if a page ever takes it for more than text. */
+export const HOSTILE = "</script><!--<script><img/src='x'onerror=window.injected=1> &amp;{{x}}";
+
+function findChromium() {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const candidates = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = process.env.CHROMIUM ?? candidates.find(existsSync);
+  assert.ok(found, "install Chromium, or set CHROMIUM to its path");
+  return found;
+}
+
+/** @type {import("playwright-core").Browser} */
+let browser;
+const scratch = mkdtempSync(path.join(tmpdir(), "pages-"));
+
+before(async () => {
+  const args = ["--disable-gpu", "--disable-quic"];
+  browser = await chromium.launch({ executablePath: findChromium(), args });
+});
+
+after(async () => {
+  await browser?.close();
+  rmSync(scratch, { recursive: true });
+});
+
+/** An empty folder to run the tester in. */
+export class Project {
+  folder = mkdtempSync(path.join(scratch, "project-"));
+
+  /** @param {string} name */
+  path(name) {
+    return path.join(this.folder, name);
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
+  write(name, text) {
+    mkdirSync(path.dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), text);
+  }
+
+  /**
+   * Returns standard output. Cases may fail; the command may not.
+   * @param {...string} args
+   */
+  tester(...args) {
+    const options = { cwd: this.folder, encoding: "utf8", maxBuffer: 1 << 28 };
+    const { status, stdout, stderr, error } = spawnSync(TESTER, args, options);
+    assert.ok(status === 0 || status === 1, error ?? stderr);
+    return stdout;
+  }
+}
+
+/**
+ * A function that gives the milliseconds of CPU time that the page's thread has used since its last
+ * call. Tests print these figures and assert nothing about them.
+ * @param {Page} page
+ */
+async function stopwatch(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  let last = 0;
+  return async () => {
+    await page.evaluate(
+      () => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn))),
+    );
+    const { metrics } = await session.send("Performance.getMetrics");
+    const start = last;
+    last = metrics.find(({ name }) => name === "TaskDuration").value;
+    return Math.round((last - start) * 1000);
+  };
+}
+
+/**
+ * A test of one page. It also fails on a console error, a request, injected markup or overflow.
+ * @param {string} name
+ * @param {() => string} makeFile Writes the page and returns its path.
+ * @param {(page: Page, cpuTime: () => Promise<number>) => Promise<void>} check
+ * @param {{schemes?: ("light" | "dark")[], width?: number}} [options]
+ */
+export function pageTest(name, makeFile, check, { schemes = ["light"], width = 1280 } = {}) {
+  for (const colorScheme of schemes) {
+    test(`${name} (${colorScheme})`, async (context) => {
+      const url = pathToFileURL(makeFile()).href;
+      const page = await browser.newPage({
+        colorScheme,
+        offline: true,
+        viewport: { width, height: 860 },
+      });
+      context.after(() => page.close());
+      page.setDefaultTimeout(120_000);
+      /** @type {string[]} */
+      const problems = [];
+      page.on("pageerror", (error) => problems.push(String(error)));
+      page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+      page.on("request", (request) => request.url() === url || problems.push(request.url()));
+      const cpuTime = await stopwatch(page);
+      await page.goto(url);
+      assert.deepEqual(problems, []);
+      await check(page, cpuTime);
+      assert.deepEqual(problems, []);
+      assert.equal(await page.evaluate(() => window.injected ?? document.images.length), 0);
+      const overflow = () => document.documentElement.scrollWidth - window.innerWidth;
+      assert.ok((await page.evaluate(overflow)) <= 0, "the page scrolls sideways");
+    });
+  }
+}
+
+/**
+ * The colour in the middle of a cell of the first board, and the palette's colour of that name.
+ * @param {Page} page
+ * @param {number} n
+ * @param {[number, number]} cell
+ * @param {string} name
+ * @returns {Promise<[string, string]>}
+ */
+export function cellColour(page, n, cell, name) {
+  const read = (canvas, [side, [row, column], tint]) => {
+    const [x, y] = [column, row].map((place) => ((place + 0.5) * canvas.width) / side);
+    const copy = new OffscreenCanvas(1, 1).getContext("2d");
+    copy.drawImage(canvas, -Math.floor(x), -Math.floor(y));
+    const channels = [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+    const hex = channels.map((channel) => channel.toString(16).padStart(2, "0")).join("");
+    return [`#${hex}`, getComputedStyle(canvas).getPropertyValue(`--${tint}`).trim()];
+  };
+  return page.locator("#panels canvas").first().evaluate(read, [n, cell, name]);
+}
