@@ -1,6 +1,7 @@
 //! `run.json`: how a run was made. A field added later needs a default, so that old runs still open.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,12 @@ pub struct RunInfo {
     pub csv: Option<PathBuf>,
     /// Whether `--stop-early` ended it, so that its missing seeds are no accident.
     pub stopped_early: bool,
+    /// The value of `-j`.
+    #[serde(default)]
+    pub jobs: Option<NonZeroU16>,
+    /// The other machines that it runs on, if any.
+    #[serde(default)]
+    pub remote: crate::remote::Args,
 }
 
 /// The solver of a run.

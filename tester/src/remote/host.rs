@@ -4,8 +4,10 @@ use std::num::NonZeroU16;
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, ensure};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Host {
     /// As the user wrote it, without the jobs.
     pub name: String,
@@ -48,6 +50,21 @@ impl FromStr for Host {
     }
 }
 
+impl TryFrom<String> for Host {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<Host> for String {
+    fn from(host: Host) -> Self {
+        let name = if host.destination.is_some() { &host.name } else { ":" };
+        host.jobs.map_or_else(|| name.into(), |jobs| format!("{jobs}/{name}"))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -64,6 +81,7 @@ mod tests {
             let host: Host = text.parse().unwrap();
             let parts = (host.jobs.map(NonZeroU16::get), host.destination.as_deref(), host.port);
             assert_eq!(parts, (jobs, destination, port), "{text}");
+            assert_eq!(String::from(host), text.trim());
         }
     }
 

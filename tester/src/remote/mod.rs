@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result};
+use serde::{Deserialize, Serialize};
 
 use self::host::Host;
 use self::parallel::Parallel;
@@ -30,8 +31,9 @@ use crate::solver::Solver;
 /// The most cases in a chunk, which must fit on a command line.
 const MAX_CHUNK: u16 = 500;
 
-/// The flags of `tester run` that choose an engine.
-#[derive(clap::Args, Clone, Debug)]
+/// The flags of `tester run` that choose an engine. `run.json` stores them under these names.
+#[derive(clap::Args, Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 #[group(id = "remote")]
 #[command(next_help_heading = "Other machines")]
 pub struct Args {
@@ -54,10 +56,21 @@ pub struct Args {
     #[arg(long, value_name = "N", requires = "slurm")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=i64::from(MAX_CHUNK)))]
     chunk: Option<u16>,
+    /// Resume on this machine a run that began on others
+    #[arg(long, requires = "resume", conflicts_with_all = ["hosts", "slurm"])]
+    #[serde(skip)]
+    local: bool,
+}
+
+impl Args {
+    /// Whether the flags say where to run.
+    pub fn name_a_place(&self) -> bool {
+        self.slurm || self.local || !self.hosts.is_empty()
+    }
 }
 
 /// Text split at spaces outside quotes. Nothing in it is expanded.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Words(Vec<String>);
 
 impl FromStr for Words {

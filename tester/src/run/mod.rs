@@ -56,7 +56,7 @@ pub fn execute(project: &Project, args: &Args) -> Result<Exit> {
         baseline.as_ref().map(|baseline| select::pair_with(baseline, &mut cases)).transpose()?;
 
     let limits = plan.limits()?;
-    let jobs = args.jobs.map_or_else(|| project.jobs(), |jobs| jobs.get().into());
+    let jobs = plan.info.jobs.map_or_else(|| project.jobs(), |jobs| jobs.get().into());
     let local = Local { problem: &*problem, solver: &solver, launch: &solver.launch, limits, jobs };
     let in_dir = plan.info.in_dir.clone();
     let work = remote::Work {
@@ -64,10 +64,15 @@ pub fn execute(project: &Project, args: &Args) -> Result<Exit> {
         solver: &solver,
         in_dir: &in_dir,
         limits,
-        jobs: args.jobs,
+        jobs: plan.info.jobs,
         may_stop_early: args.stop_early,
     };
-    let engine = remote::engine(&args.remote, work)?.unwrap_or_else(|| Box::new(local));
+    let engine = match remote::engine(&plan.info.remote, work) {
+        Err(error) if !args.remote.name_a_place() => {
+            return Err(error.context("cannot resume where the run began; --local resumes here"));
+        }
+        engine => engine?.unwrap_or_else(|| Box::new(local)),
+    };
 
     interrupt::check()?;
     let (mut stored, journal) = plan.open_run(project, &solver, &cases)?;

@@ -63,7 +63,8 @@ impl Plan {
             if seeds.as_slice().is_empty() {
                 return Ok(None);
             }
-            info = RunInfo { comment: None, csv: None, ..last.info };
+            let remote = Default::default();
+            info = RunInfo { comment: None, csv: None, jobs: None, remote, ..last.info };
         }
         let seeds = args.shard.map_or(Ok(seeds.clone()), |shard| shard.share(&seeds))?;
         Ok(Some(Self::with_flags(info, seeds, args)))
@@ -96,6 +97,11 @@ impl Plan {
             solver.revision.clone_from(&base.solver.revision);
         }
         solver.env.extend(args.env.iter().cloned());
+        // A number of jobs suits only the machines that it was chosen for.
+        let (remote, jobs) = match args.remote.name_a_place() {
+            true => (args.remote.clone(), args.jobs),
+            false => (base.remote, args.jobs.or(base.jobs)),
+        };
         let info = RunInfo {
             comment: args.comment.clone().or(base.comment),
             time_limit: args.time_limit.as_ref().map_or(base.time_limit, Duration::as_secs_f64),
@@ -104,6 +110,8 @@ impl Plan {
             out_dir: args.out_dir.clone().unwrap_or(base.out_dir),
             csv: args.csv.clone().or(base.csv),
             stopped_early: false,
+            jobs,
+            remote,
             ..base
         };
         Self { info, seeds, solver, resumed: None }

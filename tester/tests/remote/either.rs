@@ -28,7 +28,7 @@ on_both_engines!(
     the_real_solver_scores_as_it_does_here,
     the_users_text_stays_text,
     ctrl_c_cancels_and_resume_finishes,
-    a_killed_tester_leaves_nothing,
+    a_killed_tester_leaves_nothing_and_resumes_here,
     an_early_stop_cancels_the_rest,
     a_solver_that_cannot_start_is_an_error,
     another_contests_programs_are_not_built_again,
@@ -40,6 +40,12 @@ fn write_program(folder: &Folder, name: &str, bytes: impl AsRef<[u8]>) {
     fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
+#[track_caller]
+fn assert_ran_on_workers(folder: &Folder, engine: Engine) {
+    let hosts = hosts_of(folder);
+    assert!(hosts.iter().all(|host| engine.workers().contains(&host.as_str())), "{hosts:?}");
+}
+
 fn the_real_solver_scores_as_it_does_here(engine: Engine) {
     let folder = Folder::with_solver("");
     // A case that no worker could make by itself.
@@ -47,7 +53,7 @@ fn the_real_solver_scores_as_it_does_here(engine: Engine) {
     fs::rename(folder.path("in/0777.txt"), folder.path("in/0003.txt")).unwrap();
     let arguments = "--seeds 0-23 -- solver --iterations 2";
     folder.run(&format!("{} {arguments}", engine.run())).expect(0, "");
-    assert!(hosts_of(&folder).iter().all(|host| engine.workers().contains(&host.as_str())));
+    assert_ran_on_workers(&folder, engine);
     engine.wait_until_clean(&folder);
     assert_as_local(&folder, arguments);
 }
@@ -92,15 +98,23 @@ fn ctrl_c_cancels_and_resume_finishes(engine: Engine) {
     wait_until(|| !folder.has_survivors());
     engine.wait_until_clean(&folder);
     folder.write("go", "");
-    folder.run(&format!("{} --resume", engine.run())).expect(0, "4 of 40 cases are done");
+    folder.run("tester run --resume").expect(0, "4 of 40 cases are done");
+    assert_ran_on_workers(&folder, engine);
     assert_as_local(&folder, "--seeds 0-39");
 }
 
-fn a_killed_tester_leaves_nothing(engine: Engine) {
+fn a_killed_tester_leaves_nothing_and_resumes_here(engine: Engine) {
     let (folder, mut tester) = start_stalling(engine);
     tester.kill().and_then(|()| tester.wait()).unwrap();
     wait_until(|| !folder.has_survivors());
     engine.wait_until_clean(&folder);
+
+    folder.write("go", "");
+    let with_no_engine = format!("env PATH=/nowhere '{}'", env!("CARGO_BIN_EXE_tester"));
+    folder.run(&format!("{with_no_engine} run --resume")).expect(2, "--local resumes here");
+    folder.run("tester run --resume --local").expect(0, "4 of 40 cases are done");
+    let hosts = folder.column("scores.csv", "host");
+    assert_eq!(hosts.iter().filter(|host| engine.workers().contains(&host.as_str())).count(), 4);
 }
 
 fn an_early_stop_cancels_the_rest(engine: Engine) {

@@ -19,6 +19,8 @@ fn bad_flags_are_refused() {
         ("--hosts a,,b", "name is empty"),
         ("--hosts a,2/a", "names a twice"),
         ("--hosts a --slurm", "cannot be used with"),
+        ("--local", "--resume"),
+        ("--resume --local --slurm", "cannot be used with"),
         ("--hosts a --ship nothing", "cannot ship"),
         ("--sbatch=-p1", "--slurm"),
         ("--slurm --sbatch '\"'", "a quote is not closed"),
