@@ -2,6 +2,7 @@
 
 mod revision;
 mod snapshot;
+mod watched;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -80,14 +81,14 @@ impl Solver {
         Self { launch, info: SolverInfo::default(), snapshot: None, _checkout: None }
     }
 
-    /// What another machine needs: the copies that `launch` names, and a script's modules.
+    /// What another machine needs: the copies that `launch` names, and the files that they name.
     pub fn files(&self) -> Vec<PathBuf> {
         self.snapshot.as_ref().map(Snapshot::files).unwrap_or_default()
     }
 
     /// Fails if a file that the solver loads, and that could not be copied, has changed.
     pub fn check_unchanged(&self) -> Result<()> {
-        self.snapshot.as_ref().map_or(Ok(()), Snapshot::check_unchanged)
+        self.snapshot.as_ref().map_or(Ok(()), |snapshot| snapshot.watched.check_unchanged())
     }
 }
 

@@ -4,30 +4,28 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use tempfile::{TempDir, TempPath};
 
+use super::watched::{MAX_FILE_MIB, Watched, is_executable, is_shell, script_text};
 use crate::files;
 use crate::history::History;
 use crate::process::{Launch, guardian};
 
-const MAX_FILE_MIB: u64 = 2048;
-
 /// Programs that find their libraries from their own place, and so must not be moved.
 const RUNTIMES: &[&str] = &[
     "python", "pypy", "uv", "node", "deno", "bun", "java", "ruby", "perl", "php", "lua", "julia",
-    "dotnet", "mono", "cargo", "go", "sh", "bash", "dash", "zsh", "env",
+    "dotnet", "mono", "cargo", "go", "env",
 ];
 
 /// A command whose own files are copies: the program, or the script that a runtime is given.
 pub struct Snapshot {
     pub launch: Launch,
-    /// The words of the command, with each copied file's hash in place of its path.
+    /// The words of the command, with each copied file's hash in place of its path, and then the
+    /// hashes of the watched files.
     pub digest: String,
-    /// Modules that a script loads by name, and when each was last changed.
-    modules: Vec<(PathBuf, Option<SystemTime>)>,
+    pub watched: Watched,
     copies: Vec<PathBuf>,
     scripts: Vec<TempPath>,
     scratch: TempDir,
@@ -44,7 +42,7 @@ impl Snapshot {
         let mut snapshot = Self {
             launch,
             digest: String::new(),
-            modules: Vec::new(),
+            watched: Watched::new(base.clone()),
             copies: Vec::new(),
             scripts: Vec::new(),
             scratch,
@@ -57,7 +55,11 @@ impl Snapshot {
         } else {
             snapshot.copy(&program)?
         };
+        let has_shell = command.iter().any(|word| is_shell(Path::new(word)));
         for (before, word) in command.iter().zip(&command[1..]) {
+            if has_shell && before == "-c" {
+                snapshot.watched.follow_commands(word)?;
+            }
             // After `sh -c` or `python -m` no script follows, and `time -o` names an output.
             awaits_script &= before != "-c" && before != "-m";
             let path = base.join(word);
@@ -73,22 +75,12 @@ impl Snapshot {
             };
             snapshot.launch.args.push(word);
         }
+        snapshot.digest.extend(snapshot.watched.hashes());
         Ok(snapshot)
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        self.copies.iter().chain(self.modules.iter().map(|(path, _)| path)).cloned().collect()
-    }
-
-    pub fn check_unchanged(&self) -> Result<()> {
-        for (path, then) in &self.modules {
-            ensure!(
-                modified(path) == *then,
-                "{}, which the solver loads, has changed during the run",
-                path.display()
-            );
-        }
-        Ok(())
+        self.copies.iter().chain(self.watched.paths()).cloned().collect()
     }
 
     fn note(&mut self, word: &str) {
@@ -100,9 +92,9 @@ impl Snapshot {
         self.note(&files::short_hash(&bytes));
         let name = original.file_name().unwrap_or_default();
         let mut copy = self.scratch.path().join(self.launch.args.len().to_string()).join(name);
-        if !bytes.contains(&0) {
+        if let Some(text) = script_text(&bytes) {
             let original = fs::canonicalize(original)?;
-            self.watch_modules(&original, &String::from_utf8_lossy(&bytes))?;
+            self.watched.follow_copy(&original, &text)?;
             // A script finds its modules and data from its own path, so its copy lies beside it.
             let beside = tempfile::Builder::new()
                 .prefix(".tester-")
@@ -122,31 +114,6 @@ impl Snapshot {
         write().with_context(|| format!("cannot copy the solver to {}", copy.display()))?;
         self.copies.push(copy.clone());
         Ok(copy)
-    }
-
-    /// Notes the files of the same kind beside `script` that its import lines name, and theirs.
-    fn watch_modules(&mut self, script: &Path, text: &str) -> Result<()> {
-        let Some(extension) = script.extension() else { return Ok(()) };
-        let is_import = |line: &&str| {
-            ["import ", "require", "source "].iter().any(|keyword| line.contains(keyword))
-        };
-        let words = text
-            .lines()
-            .filter(is_import)
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
-        for word in words.filter(|word| !word.is_empty()) {
-            let module = script.with_file_name(word).with_extension(extension);
-            if module != script
-                && module.is_file()
-                && !self.modules.iter().any(|(known, _)| *known == module)
-            {
-                self.modules.push((module.clone(), modified(&module)));
-                let text = files::read_text(&module, MAX_FILE_MIB)?;
-                self.note(&files::short_hash(text.as_bytes()));
-                self.watch_modules(&module, &text)?;
-            }
-        }
-        Ok(())
     }
 }
 
@@ -169,13 +136,6 @@ fn is_runtime(program: &Path) -> bool {
     let name = program.file_name().and_then(OsStr::to_str).unwrap_or_default();
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     RUNTIMES.contains(&name)
+        || is_shell(program)
         || ["/bin", "/usr/bin"].iter().any(|folder| program.starts_with(folder))
-}
-
-fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|meta| meta.permissions().mode() & 0o111 != 0)
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).and_then(|meta| meta.modified()).ok()
 }

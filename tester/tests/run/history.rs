@@ -85,6 +85,22 @@ fn a_script_finds_its_modules_and_a_changed_one_stops_the_run() {
 }
 
 #[test]
+fn rebuilding_a_program_that_a_shell_starts_stops_the_run() {
+    for command in ["sh -c 'cd .;./solver|cat'", "sh run.sh", "sh -c 'sh run.sh'"] {
+        let folder = Folder::with_solver(GATED);
+        folder.write("run.sh", "# Call it as ./run.sh\nexec \"./solver\" 2>log\n");
+        let tester = folder.start(&format!("tester run --seeds 0-5 -j 1 -- {command}"));
+        wait_until(|| folder.read("pids").lines().count() == 4);
+        folder.set_solver(&format!("{GATED}\n"));
+        folder.write("go", "");
+        finish(tester).expect(2, "solver, which the solver loads, has changed");
+        folder.run("tester run --resume").expect(2, "the solver has changed");
+        folder.set_solver(GATED);
+        folder.run("tester run --resume").expect(0, "3 of 6 cases are done");
+    }
+}
+
+#[test]
 fn runs_at_once_in_one_folder_keep_their_own_results() {
     let folder = Folder::with_solver("echo \"$1\"; echo -1");
     let start =
