@@ -26,7 +26,7 @@ impl Clone for Router {
 impl Router {
     /// Sets `route` to the cells after `start` on the shortest way through `open` to `goal`, taking
     /// the first direction wherever there is a choice. With no way, returns the goal's component.
-    /// Takes O(N) for each step of the route.
+    /// Takes O(N) for each step of the route. Since the last call, `open` may only have lost cells.
     pub fn find(
         &mut self,
         open: &ForestLanes,
@@ -36,7 +36,19 @@ impl Router {
     ) -> Result<(), &ForestLanes> {
         let found = with_best_vectors(
             #[inline(always)]
-            || self.trace(start, goal, route, |near| near.spread(open), |_, _| true),
+            || {
+                // A new tree lies near the start, so most layers round the same goal still hold.
+                if !self.within.first().is_some_and(|first| first.contains(goal)) {
+                    self.within.clear();
+                }
+                while let Some(last) = self.within.last() {
+                    if !last.contains(start) && last.without(open).is_empty() {
+                        break;
+                    }
+                    self.within.pop();
+                }
+                self.trace(start, goal, route, |near| near.spread(open), |_, _| true)
+            },
         );
         if found { Ok(()) } else { Err(&self.within[self.within.len() - 1]) }
     }
@@ -50,7 +62,8 @@ impl Router {
         goal: Cell,
         route: &mut Vec<Cell>,
     ) -> bool {
-        self.trace(
+        self.within.clear();
+        let found = self.trace(
             start,
             goal,
             route,
@@ -64,9 +77,13 @@ impl Router {
             },
             #[inline(always)]
             |cell, dir| exits[dir as usize].contains(cell),
-        )
+        );
+        // These layers would mislead `find`.
+        self.within.clear();
+        found
     }
 
+    /// Adds layers to those that are kept, until one holds `start`.
     #[inline(always)]
     fn trace(
         &mut self,
@@ -77,9 +94,10 @@ impl Router {
         may_leave: impl Fn(Cell, Dir) -> bool,
     ) -> bool {
         route.clear();
-        self.within.clear();
-        self.within.reserve(USUAL_LAYERS);
-        self.within.push(ForestLanes::only(goal));
+        if self.within.is_empty() {
+            self.within.reserve(USUAL_LAYERS);
+            self.within.push(ForestLanes::only(goal));
+        }
         loop {
             let count = self.within.len();
             let last = &self.within[count - 1];
@@ -94,12 +112,12 @@ impl Router {
             self.within.push(next);
         }
         let mut here = start;
-        route.extend(self.within.iter().rev().skip(1).map(|nearer| {
+        for nearer in self.within.iter().rev().skip(1) {
             let leads_on = |dir| nearer.contains(here.step(dir)) && may_leave(here, dir);
             let ways = [Dir::Up, Dir::Down, Dir::Left];
             here = here.step(ways.iter().copied().find(|&dir| leads_on(dir)).unwrap_or(Dir::Right));
-            here
-        }));
+            route.push(here);
+        }
         true
     }
 }
@@ -117,8 +135,13 @@ mod tests {
         let (mut router, mut fast, mut plain) = (Router::default(), Vec::new(), Vec::new());
         let mut longest = 0;
         for goal in floor.cells() {
-            let found =
-                router.trace(start, goal, &mut plain, |near| near.spread(&open), |_, _| true);
+            let found = Router::default().trace(
+                start,
+                goal,
+                &mut plain,
+                |near| near.spread(&open),
+                |_, _| true,
+            );
             assert_eq!(router.find(&open, start, goal, &mut fast).is_ok(), found);
             assert_eq!(fast, plain);
             longest = longest.max(fast.len());
