@@ -70,11 +70,11 @@ export class CaseTable {
 
   sort() {
     const { rows, verdicts } = this.cases;
+    const sign = this.isAscending ? 1 : -1;
     const keys = rows.map((row) => {
       const leads = this.failuresLead && (verdicts.at(-1)?.[row] ?? "AC") !== "AC";
-      return leads ? -Infinity : valueAt(this.sortColumn, row);
+      return leads ? -sign * Infinity : valueAt(this.sortColumn, row);
     });
-    const sign = this.isAscending ? 1 : -1;
     this.sorted = rows.toSorted((one, other) => {
       const [left, right] = [keys[one], keys[other]];
       // Empty cells go last in either order.

@@ -216,6 +216,18 @@ pageTest(
 );
 
 pageTest(
+  "failures lead the table when lower is better",
+  () => {
+    const side = (scores) => scores.map((score, seed) => [seed, score, score ? "AC" : "RE"]);
+    const files = [side([10, 10, 10]), side([9, 0, 12])];
+    return reportOf("seed,score,verdict", files, "--objective", "min");
+  },
+  async (page) => {
+    assert.deepEqual(await shownSeeds(page), ["1", "2", "0"]);
+  },
+);
+
+pageTest(
   "score stands against target on log axes",
   () => {
     return reportOf("seed,score,target", [seeds(4, (seed) => [seed, 10 ** seed, 2 * 10 ** seed])]);
