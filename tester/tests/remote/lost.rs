@@ -21,7 +21,11 @@ fn kill_worker(folder: &Folder, daemon: &str, engine: Engine) {
         // A task's slurmstepd leaves its daemon; it is the parent of the solver's parent.
         let workers = folder.read("pids");
         let is_worker = |pid: i32| workers.lines().any(|line| line.parse() == Ok(pid));
-        doomed.extend(family.iter().filter(|pair| is_worker(pair.0)).map(|pair| pair.1));
+        for &(_, parent) in family.iter().filter(|pair| is_worker(pair.0)) {
+            // An orphan's parent would be some process that is not ours to kill.
+            folder.run(&format!("ps -o comm= -p {parent}")).expect(0, "slurmstepd");
+            doomed.push(parent);
+        }
     }
     let mut next = 0;
     while let Some(&parent) = doomed.get(next) {
