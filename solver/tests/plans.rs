@@ -68,6 +68,19 @@ fn a_corner_behind_a_diagonal_tree_has_no_safe_shape() {
 }
 
 #[test]
+fn a_spur_guards_a_flower_whose_wall_faces_a_nook() {
+    let mut rng = Rng::new(6);
+    for seed in [10_014, 10_170, 10_311] {
+        let forest = generate(seed).forest;
+        assert!(trees_forbid_safety(&forest), "seed {seed}");
+        let plan = Plan::new(&forest, &quick(&["--starts=20", "--rooms=rule"]));
+        let mut play = || plan.clone().simulate(&flower_last(&forest, &mut rng)).unwrap();
+        let betrayed = (0..40).filter(|_| play().seen_early).count();
+        assert!(betrayed <= 10, "seed {seed}: seen early in {betrayed} of 40 games");
+    }
+}
+
+#[test]
 fn each_strategy_beats_the_one_below_it() {
     let mut rng = Rng::new(3);
     let forests = (10_000..10_008).map(|seed| generate(seed).forest);

@@ -25,9 +25,12 @@ pub struct DeadEnd {
     pub lookouts: Board,
     /// Every open cell: the pocket, the approach, and gaps through which it shows a wall.
     pub floor: Board,
+    /// Blind branches of the approach that show a wall. The adventurer is not forced to walk them.
+    pub spurs: Vec<Cell>,
     /// An open cell beside the junction that is not on the approach.
     pub siding: Option<Cell>,
-    /// How many unseen cells can lure the adventurer to the viewpoint. Zero is safe.
+    /// How many unseen cells can lure the adventurer to the viewpoint. Zero is safe, if there is
+    /// no spur: they count as walked.
     pub lures: usize,
     /// The lures and the walls round them. Opening one would make the pocket a short cut.
     pub sealed: Board,

@@ -22,12 +22,18 @@ const LOOKOUT_TRIES: usize = 8;
 pub struct Search<'a> {
     forest: &'a Forest,
     blank: Carving,
+    allows_spurs: bool,
 }
 
 impl<'a> Search<'a> {
     /// Prepares to search `forest`.
     pub fn new(forest: &'a Forest) -> Self {
-        Search { forest, blank: Carving::new(forest) }
+        Search { forest, blank: Carving::new(forest), allows_spurs: false }
+    }
+
+    /// As [`Search::new`], but a wall in a nook may be shown from a spur.
+    pub fn with_spurs(forest: &'a Forest) -> Self {
+        Search { allows_spurs: true, ..Search::new(forest) }
     }
 
     /// One random try at a dead end with at most `tolerance` lures. Its mouth may lead nowhere.
@@ -36,7 +42,8 @@ impl<'a> Search<'a> {
         let pocket = dead_end.floor - dead_end.lookouts;
         let mut given_up = Board::EMPTY;
         loop {
-            let lures = lures(self.forest, &dead_end.floor, viewpoint, &dead_end.approach);
+            let passed = [&dead_end.approach[..], &dead_end.spurs].concat();
+            let lures = lures(self.forest, &dead_end.floor, viewpoint, &passed);
             dead_end.lures = lures.len();
             if tolerance == PLAIN {
                 return Some(dead_end);
@@ -64,6 +71,11 @@ impl<'a> Search<'a> {
     fn finished(&self, mut dead_end: DeadEnd, viewpoint: Cell) -> DeadEnd {
         for cell in dead_end.sealed.cells() {
             dead_end.carving.forbid(cell);
+        }
+        if !dead_end.spurs.is_empty() {
+            // A spur must stay the shortest way to its wall.
+            dead_end.lookouts |= dead_end.approach.iter().copied().collect();
+            return dead_end;
         }
         let branches = dead_end.floor - dead_end.approach.iter().copied().collect();
         let (mut floor, mut passed) = (dead_end.floor, dead_end.approach.clone());
@@ -102,8 +114,9 @@ impl<'a> Search<'a> {
         let lookouts: Board = [junction].iter().chain(&siding).copied().collect();
         floor |= lookouts;
         let approach = vec![junction];
+        let (spurs, sealed) = (Vec::new(), Board::EMPTY);
         Some((
-            DeadEnd { approach, lookouts, floor, siding, lures: 0, sealed: Board::EMPTY, carving },
+            DeadEnd { approach, lookouts, floor, spurs, siding, lures: 0, sealed, carving },
             viewpoint,
         ))
     }
@@ -114,7 +127,8 @@ impl<'a> Search<'a> {
 
     /// Tries to lead the approach past a cell that sees `wall`, directly or through a gap.
     /// A failure leaves `dead_end` as it was. If the wall `may_stay` a lure, that is better than
-    /// cutting the approach off from the entrance.
+    /// cutting the approach off from the entrance. So is a spur: the approach then goes on from
+    /// the last cell that leads out.
     fn show(
         &self,
         dead_end: &mut DeadEnd,
@@ -142,15 +156,21 @@ impl<'a> Search<'a> {
         let mut opened: Vec<Cell> =
             gap.iter().rev().map_while(|&cell| carving.sprout(cell)).collect();
         let is_shown = reached && opened.len() == gap.len();
-        if !is_shown || (may_stay && !self.leads_out(carving, tip(approach), rng)) {
+        let shortest = if self.allows_spurs { length } else { approach.len() };
+        let must_lead_out = may_stay || self.allows_spurs;
+        let kept = (shortest..=approach.len()).rev().find(|&kept| {
+            is_shown && (!must_lead_out || self.leads_out(carving, approach[kept - 1], rng))
+        });
+        let Some(kept) = kept else {
             carving.retreat(&mut opened, 0);
             carving.retreat(approach, length);
             return None;
-        }
+        };
 
         for &cell in dead_end.approach[length..].iter().chain(&gap) {
             dead_end.floor.insert(cell);
         }
+        dead_end.spurs.extend(dead_end.approach.drain(kept..));
         Some(())
     }
 }

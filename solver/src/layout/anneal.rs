@@ -5,6 +5,7 @@ use treant_tools::Cell;
 use super::corridor::{Corridor, NEVER, TICK};
 use super::moves::{Change, Prices};
 use super::pockets::Audit;
+use super::risk;
 use super::room_shape::RoomShape;
 use crate::budget::Budget;
 use crate::carving::tip;
@@ -16,6 +17,9 @@ const BATCH: u64 = 1000;
 const REGROW_ODDS: usize = 20;
 /// The share of the moves after which only one corridor is left.
 const RACE_SHARE: f64 = 0.7;
+/// Growing changes which ways are short cuts, so after this share any risk is measured again.
+const RISK_SHARE: f64 = 0.1;
+const RISK_GAMES: usize = 48;
 /// The clock has no say for this share of the time, so a run that keeps pace never depends on it.
 const GRACE: f64 = 0.3;
 /// Roughly how often a hidden cell makes a pocket.
@@ -32,12 +36,16 @@ pub fn race<'a>(
     let moves = budget.iterations() * site.forest.n.pow(2) as u64;
     let mut annealer = Annealer::default();
     let mut done = 0;
+    let mut is_risk_stale = corridors.iter().any(|corridor| !corridor.is_safe);
     let time_before = budget.search_time_used().min(0.99);
     while done < moves {
         let time = (budget.search_time_used() - time_before) / (1.0 - time_before);
         let progress = (done as f64 / moves as f64).max((time - GRACE) / (1.0 - GRACE));
         if progress >= 1.0 {
             break;
+        }
+        if progress >= RISK_SHARE && std::mem::take(&mut is_risk_stale) {
+            risk::measure(&mut corridors, 0, RISK_GAMES, rng);
         }
         corridors.sort_by(|first, second| second.score().total_cmp(&first.score()));
         corridors.truncate(starts.powf(1.0 - progress / RACE_SHARE).ceil().max(1.0) as usize);

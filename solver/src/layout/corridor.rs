@@ -13,6 +13,8 @@ const POCKET_GROWTH: f64 = 0.24;
 const ROOM_WALK: f64 = 1.5;
 /// The trips made while the corridor is first explored, in room cells.
 const FIRST_TRIPS: f64 = 40.0;
+/// What a start's promise loses for each open cell that is not on the corridor.
+const IDLE_PENALTY: f64 = 0.005;
 
 /// What stays the same throughout the search.
 pub struct Site<'a> {
@@ -61,6 +63,8 @@ pub struct Corridor<'a> {
     pub pockets: Ledger,
     /// What the logarithm of the score loses to the flower being seen early.
     pub risk: f64,
+    /// Whether the dead end has no lure and no spur, so that the risk is certain to be 0.
+    pub is_safe: bool,
 }
 
 /// The figures that decide a corridor's score.
@@ -104,6 +108,19 @@ impl Corridor<'_> {
     /// The score by which corridors with different dead ends are compared.
     pub fn score(&self) -> f64 {
         self.figures().score(self.site.tuning) - self.risk
+    }
+
+    /// The score by which starts are compared. Annealing soon makes any corridor long, but rooms
+    /// only shrink, and branches stay.
+    fn promise(&self) -> f64 {
+        let idle = (self.open[0] | self.open[1]).len() - self.length();
+        self.figures().trips().ln() - IDLE_PENALTY * idle as f64 - self.risk
+    }
+
+    /// Leaves the best `count` of `starts`, the best first.
+    pub fn keep_most_promising(starts: &mut Vec<Self>, count: usize) {
+        starts.sort_by(|first, second| second.promise().total_cmp(&first.promise()));
+        starts.truncate(count);
     }
 
     /// Stamps the cells of `arm` from position `from` on.

@@ -4,6 +4,7 @@ mod anneal;
 mod corridor;
 mod moves;
 mod pockets;
+mod risk;
 mod room_shape;
 mod sketch;
 mod start;

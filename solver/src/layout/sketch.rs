@@ -9,8 +9,8 @@ use crate::carving::{Carving, tip};
 use crate::dead_end::DeadEnd;
 use crate::rng::Rng;
 
-/// What the logarithm of the score loses with that of the cells that can end the game.
-const LURE_RISK: f64 = 0.3;
+/// Until it is measured, what the logarithm of the score loses with that of the lures.
+const LURE_RISK: f64 = 0.7;
 /// The share of the forest that a room must start with.
 const LEAST_ROOM: f64 = 0.02;
 
@@ -102,9 +102,21 @@ pub fn through<'a>(
     let usable = site.floor - dead_end.sealed;
     let mut stamps = CellMap::filled([NEVER; 2]);
     trunk.iter().for_each(|&cell| stamps[cell] = [0; 2]);
-    let (pockets, risk) = (Ledger::default(), LURE_RISK * (dead_end.lures as f64).ln_1p());
-    let mut corridor =
-        Corridor { site, arms, open, pinned, usable, carving, stamps, rooms, pockets, risk };
+    let lures = dead_end.lures + usize::from(!dead_end.spurs.is_empty());
+    let (pockets, risk) = (Ledger::default(), LURE_RISK * (lures as f64).ln_1p());
+    let mut corridor = Corridor {
+        site,
+        arms,
+        open,
+        pinned,
+        usable,
+        carving,
+        stamps,
+        rooms,
+        pockets,
+        risk,
+        is_safe: lures == 0,
+    };
     (0..2).for_each(|arm| corridor.restamp(arm, 0));
     Some(corridor)
 }
