@@ -38,3 +38,7 @@ pub use self::referee::{Referee, replay};
 pub use self::target::target;
 pub use self::text::ParseError;
 pub use self::trace::{Plan, Sighting, Trace};
+
+// Public for the solver's sake alone.
+#[doc(hidden)]
+pub use self::search::with_best_vectors;

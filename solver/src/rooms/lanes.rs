@@ -52,20 +52,3 @@ impl Lanes {
         sums.iter().sum()
     }
 }
-
-/// Runs `work`, compiled for AVX2 if the CPU has it. Only code inlined into `work` gains.
-#[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    {
-        #[target_feature(enable = "avx2")]
-        unsafe fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        if std::is_x86_feature_detected!("avx2") {
-            // SAFETY: the CPU has just been found to have AVX2.
-            return unsafe { with_avx2(work) };
-        }
-    }
-    work()
-}

@@ -156,7 +156,8 @@ impl fmt::Display for Network {
 
 #[cfg(test)]
 mod tests {
-    use super::super::lanes::vectorised;
+    use treant_tools::with_best_vectors;
+
     use super::*;
 
     #[test]
@@ -167,7 +168,7 @@ mod tests {
                 rows: std::array::from_fn(|_| rng.below(PATTERNS) as u16),
                 measures: std::array::from_fn(|_| 2.0 * rng.unit() as f32 - 1.0),
             };
-            let wide = vectorised(
+            let wide = with_best_vectors(
                 #[inline(always)]
                 || network.run(std::hint::black_box(&features)).value(),
             );

@@ -3,6 +3,7 @@
 use treant_tools::{Board, Cell, Dir};
 
 use super::routes::Routes;
+use crate::sight::ray;
 
 /// The chance that a new destination lies outside the room. The two rooms are of a like size.
 pub const CHANCE_OF_LEAVING: f32 = 0.5;
@@ -56,9 +57,7 @@ impl Situation {
 
     /// The cells on one of his rays where a treant could stand, nearest first.
     pub fn sites(&self, dir: Dir) -> impl Iterator<Item = Cell> + '_ {
-        std::iter::successors(Some(self.adventurer.step(dir)), move |cell| Some(cell.step(dir)))
-            .take_while(move |&cell| self.floor.contains(cell))
-            .filter(move |&cell| self.unseen.contains(cell))
+        ray(&self.floor, self.adventurer, dir).filter(move |&cell| self.unseen.contains(cell))
     }
 
     /// Whether any of his rays has a site.

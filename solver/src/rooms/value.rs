@@ -1,7 +1,8 @@
 //! What a planting is worth: its reward now, and the network's value of the room that it leaves.
 
+use treant_tools::with_best_vectors;
+
 use super::features::{Features, Survey};
-use super::lanes::vectorised;
 use super::network::Network;
 use super::routes::Routes;
 use super::search::ranked_plantings;
@@ -34,7 +35,7 @@ impl Appraiser {
         let mut after = situation.clone();
         let ended = after.look(planting, &mut self.survey.trip.routes);
         let mut worth = reward(ended, &after, &self.survey.trip.routes);
-        vectorised(
+        with_best_vectors(
             #[inline(always)]
             || {
                 self.features.clear();

@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 
 use treant_solver::rng::Rng;
 use treant_solver::rooms::features::Features;
-use treant_solver::rooms::lanes::vectorised;
 use treant_solver::rooms::network::{Activity, Network};
-use treant_tools::{Cell, CellMap};
+use treant_tools::{Cell, CellMap, with_best_vectors};
 
 use crate::gradient::Gradient;
 
@@ -80,7 +79,7 @@ impl Replay {
                 lesson.room_return - run_all(network, &lesson.features, &mut activities);
             let room_pull = room_error * ROOM_WEIGHT.0 / (ROOM_WEIGHT.1 + activities.len() as f32);
             let cells = lesson.features.iter().zip(&activities).zip(&lesson.cell_returns);
-            vectorised(
+            with_best_vectors(
                 #[inline(always)]
                 || {
                     for ((features, activity), target) in cells {
@@ -97,7 +96,7 @@ impl Replay {
 /// Runs the network on each cell of a room, and returns the room's value.
 fn run_all(network: &Network, cells: &[Features], activities: &mut Vec<Activity>) -> f32 {
     activities.clear();
-    vectorised(
+    with_best_vectors(
         #[inline(always)]
         || {
             for features in cells {

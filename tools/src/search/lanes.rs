@@ -146,9 +146,9 @@ impl<const DEPTH: usize> Lanes<DEPTH> {
 }
 
 /// Runs `work`, compiled for AVX2 where the processor has it. `work` must be `#[inline(always)]`.
-/// Both paths are the same integer code, so their results are the same.
+/// Both paths are the same code, and Rust never fuses or reorders floats, so their results agree.
 #[inline(always)]
-pub(crate) fn with_best_vectors<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_best_vectors<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx2,bmi1,bmi2")]

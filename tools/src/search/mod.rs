@@ -3,5 +3,6 @@
 mod lanes;
 mod router;
 
-pub(crate) use self::lanes::{ForestLanes, Lanes, with_best_vectors};
+pub use self::lanes::with_best_vectors;
+pub(crate) use self::lanes::{ForestLanes, Lanes};
 pub(crate) use self::router::Router;
