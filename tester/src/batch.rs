@@ -19,6 +19,11 @@ const PATROL: Duration = Duration::from_millis(200);
 /// With this many runnable tasks for each processor, a solver waits a quarter of the time.
 const OVERLOAD: f64 = 1.33;
 
+/// This machine's physical cores, since two threads on one core would slow each other.
+pub fn usual_jobs() -> usize {
+    num_cpus::get_physical().min(num_cpus::get())
+}
+
 /// Takes each result as it arrives, and may end the batch.
 pub type Listener<'a> = dyn FnMut(CaseResult, CaseFiles) -> Result<ControlFlow<()>> + 'a;
 

@@ -77,6 +77,11 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Whether `path` is one of the system's programs, which are never copied.
+pub fn is_system_program(path: &Path) -> bool {
+    ["/bin", "/usr/bin"].iter().any(|folder| path.starts_with(folder))
+}
+
 fn draft(path: &Path, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(".draft-").permissions(Permissions::from_mode(0o666));

@@ -3,6 +3,7 @@
 
 mod batch;
 mod bundle;
+mod cargo;
 mod cli;
 #[doc(hidden)]
 pub mod compare;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::batch::usual_jobs;
 use crate::config::Config;
 use crate::history::History;
 use crate::problem::Problem;
@@ -52,10 +53,9 @@ impl Project {
         }
     }
 
-    /// Cases at a time, unless a flag says otherwise. Two threads on one core would slow each other.
+    /// Cases at a time, unless a flag says otherwise.
     pub fn jobs(&self) -> usize {
-        let cores = || num_cpus::get_physical().min(num_cpus::get());
-        self.config.run.jobs.map_or_else(cores, |jobs| jobs.get().into())
+        self.config.run.jobs.map_or_else(usual_jobs, |jobs| jobs.get().into())
     }
 
     /// Where case files are, unless a flag says otherwise.

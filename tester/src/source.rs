@@ -8,7 +8,7 @@ use crate::compare::same_case;
 use crate::history::StoredRun;
 use crate::project::Project;
 use crate::result::{Objective, Run};
-use crate::{git, scores};
+use crate::{config, git, scores};
 
 /// Reads a file, a stored run, a git revision's `scores.csv` or `REV:path`, tried in that order.
 pub fn resolve(project: &Project, name: &str) -> Result<Run> {
@@ -17,7 +17,7 @@ pub fn resolve(project: &Project, name: &str) -> Result<Run> {
 
 /// The objective of files that state none: pahcer's in a folder that is still only pahcer's.
 pub fn usual_objective(project: &Project) -> Objective {
-    let has_settings = Path::new("tester.toml").exists();
+    let has_settings = Path::new(config::FILE).exists();
     scores::pahcer::objective().filter(|_| !has_settings).unwrap_or(project.objective())
 }
 

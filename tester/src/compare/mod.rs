@@ -21,6 +21,7 @@ use self::live::{Evidence, turn};
 pub use self::outcome::{Change, Conclusion, Outcome, Tally, fraction, percent};
 pub use self::pairs::{Pair, Paired, feature_names, same_case};
 pub use self::ranking::{Ranking, Standing};
+pub use self::text::{direction, listed, seeds_of};
 use crate::filter::Filter;
 use crate::ratio::Bests;
 use crate::result::{CaseResult, Objective, Run, Score, Verdict};

@@ -76,6 +76,17 @@ impl Comparison {
         (!reasons.is_empty()).then(|| reasons.join("; "))
     }
 
+    /// The change and its interval, if any case has a ratio.
+    pub fn change_line(&self) -> Option<String> {
+        self.change.change?;
+        let mut line = format!("Change in geometric mean: {}", self.change.estimate_text());
+        if self.change.interval.is_some() {
+            let kind = if self.method == Method::Sequential { " sequential" } else { "" };
+            line += &format!(" (95%{kind} interval {})", self.change.interval_text());
+        }
+        Some(line + direction(self.objective))
+    }
+
     fn write_verdict(&self, page: &mut Page) {
         let style = match self.verdict {
             Conclusion::Better => Style::new().green(),
@@ -84,16 +95,7 @@ impl Comparison {
         };
         let explanation = self.explanation().map(|text| format!(" ({text})")).unwrap_or_default();
         page.strong(format!("Verdict: {}{explanation}", self.verdict), style);
-        if self.change.change.is_some() {
-            let mut line = format!("Change in geometric mean: {}", self.change.estimate_text());
-            if self.change.interval.is_some() {
-                let kind = if self.method == Method::Sequential { " sequential" } else { "" };
-                line += &format!(" (95%{kind} interval {})", self.change.interval_text());
-            }
-            page.line(
-                line + if self.objective == Objective::Min { "; lower is better" } else { "" },
-            );
-        }
+        self.change_line().iter().for_each(|line| page.line(line));
         page.line(format!(
             "{}{}: {}, {}, {} {}",
             count(self.pairs, "paired seed"),
@@ -108,11 +110,8 @@ impl Comparison {
     }
 
     fn write_new_failures(&self, page: &mut Page) {
-        if self.new_failures.is_empty() {
-            return;
-        }
-        let all = seeds_of(&self.new_failures);
-        page.strong(format!("New failures: {}", counted(&all)), Style::new().red());
+        let Some(title) = listed("New failures", &seeds_of(&self.new_failures)) else { return };
+        page.strong(title, Style::new().red());
         let row = |Failure { seed, verdict, reason }: &Failure| {
             vec![seed.to_string(), verdict.to_string(), reason.clone().unwrap_or_default()]
         };
@@ -196,18 +195,23 @@ fn narrowed(filter: &Option<String>) -> String {
     filter.as_ref().map(|filter| format!(" where {filter}")).unwrap_or_default()
 }
 
-fn seeds_of(failures: &[Failure]) -> Vec<u64> {
+/// What follows a figure, to say which way is good where that is not plain.
+pub fn direction(objective: Objective) -> &'static str {
+    if objective == Objective::Min { "; lower is better" } else { "" }
+}
+
+pub fn seeds_of(failures: &[Failure]) -> Vec<u64> {
     failures.iter().map(|failure| failure.seed).collect()
 }
 
-fn counted(seeds: &[u64]) -> String {
-    format!("{} ({})", count(seeds.len(), "seed"), seed_list(seeds))
+/// `Title: 2 seeds (4,7)`, unless there are none.
+pub fn listed(title: &str, seeds: &[u64]) -> Option<String> {
+    let line = || format!("{title}: {} ({})", count(seeds.len(), "seed"), seed_list(seeds));
+    (!seeds.is_empty()).then(line)
 }
 
 fn write_seeds(page: &mut Page, title: &str, seeds: &[u64]) {
-    if !seeds.is_empty() {
-        page.line(format!("{title}: {}", counted(seeds)));
-    }
+    listed(title, seeds).iter().for_each(|line| page.line(line));
 }
 
 fn write_warnings(page: &mut Page, warnings: &[String]) {

@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
 
 use super::paths::{self, words};
 use super::tools::Tools;
+use crate::cargo::{self, Target};
 use crate::cli::init::Args;
 use crate::files;
 
@@ -113,44 +112,15 @@ fn rank(name: &str) -> usize {
     NAMES.iter().position(|&usual| usual == name).unwrap_or(NAMES.len())
 }
 
-#[derive(Deserialize)]
-struct Metadata {
-    packages: Vec<Package>,
-}
-
-#[derive(Deserialize)]
-struct Package {
-    name: String,
-    manifest_path: PathBuf,
-    default_run: Option<String>,
-    targets: Vec<Target>,
-}
-
-#[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-}
-
 /// The likeliest solver among the binaries of a package or workspace, the contest's own aside.
 fn cargo_binary(manifest: &Path, tools: &Path) -> Result<Option<String>> {
-    let mut cargo = Command::new("cargo");
-    cargo.args(["metadata", "--no-deps", "--format-version=1", "--manifest-path"]).arg(manifest);
-    let output = cargo.output().context("cannot start cargo")?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(
-        output.status.success(),
-        "cargo cannot read {}: {}",
-        manifest.display(),
-        complaint.trim()
-    );
-    let metadata: Metadata = serde_json::from_slice(&output.stdout)?;
+    let packages = cargo::packages(manifest, &format!("cargo cannot read {}", manifest.display()))?;
     let mut binaries = Vec::new();
-    for package in &metadata.packages {
+    for package in &packages {
         let is_contests = files::folder_of(&package.manifest_path).canonicalize().ok()
             == tools.canonicalize().ok();
-        for Target { name, kind } in &package.targets {
-            if kind == &["bin"] && !(is_contests && Tools::is_usual(name)) {
+        for Target { name, .. } in package.targets("bin") {
+            if !(is_contests && Tools::is_usual(name)) {
                 let is_default = package.default_run.as_ref() == Some(name);
                 binaries.push((!is_default, *name != package.name, rank(name), name));
             }

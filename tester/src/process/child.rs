@@ -150,8 +150,8 @@ impl<'a> Child<'a> {
     }
 
     /// Keeps all output until the child ends or breaks a limit. Dismisses it once `is_unwanted`, or
-    /// once the output has passed `limit` bytes, and says whether it has.
-    pub fn collect(&mut self, limit: usize, is_unwanted: impl Fn() -> bool) -> bool {
+    /// once the output has passed `limit` bytes.
+    pub fn collect(&mut self, limit: usize, is_unwanted: impl Fn() -> bool) {
         while self.ended.is_none() && self.stop.is_none() {
             if self.pipes.output.len() > limit || is_unwanted() {
                 self.dismiss();
@@ -161,7 +161,6 @@ impl<'a> Child<'a> {
         }
         self.handed_out = self.pipes.output.len();
         self.searched = self.handed_out;
-        self.handed_out > limit
     }
 
     /// The id of the process and of its group.

@@ -12,6 +12,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::report::{News, Report};
+use crate::batch::usual_jobs;
 use crate::process::sys;
 
 const KEEPER: &str = "keeper.lock";
@@ -26,7 +27,7 @@ fn open(path: impl AsRef<Path>) -> io::Result<File> {
 
 /// The keeper's whole life, in the parcel. It ends when standard input does.
 pub fn serve(jobs: Option<usize>) -> Result<()> {
-    let jobs = jobs.unwrap_or_else(|| num_cpus::get_physical().min(num_cpus::get()));
+    let jobs = jobs.unwrap_or_else(usual_jobs);
     fs::create_dir(SEATS)?;
     (0..jobs).try_for_each(|seat| fs::write(format!("{SEATS}/{seat}"), ""))?;
     [KEEPER, WORKERS, QUEUE].iter().try_for_each(|name| fs::write(name, ""))?;

@@ -154,8 +154,7 @@ impl Parcel {
     /// Copies the file that a word of a problem's command names, and points the word at it.
     fn add_named(&mut self, word: &mut String, here: &Path) -> Result<()> {
         let path = here.join(&*word);
-        let is_system = ["/bin", "/usr/bin"].iter().any(|folder| path.starts_with(folder));
-        if path.is_file() && !is_system {
+        if path.is_file() && !files::is_system_program(&path) {
             self.add(&path)?;
             if word.starts_with('/') {
                 *word = route(here, &path).to_string_lossy().into();

@@ -135,7 +135,5 @@ fn locate(program: &str, base: &Path) -> Result<PathBuf> {
 fn is_runtime(program: &Path) -> bool {
     let name = program.file_name().and_then(OsStr::to_str).unwrap_or_default();
     let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    RUNTIMES.contains(&name)
-        || is_shell(program)
-        || ["/bin", "/usr/bin"].iter().any(|folder| program.starts_with(folder))
+    RUNTIMES.contains(&name) || is_shell(program) || files::is_system_program(program)
 }

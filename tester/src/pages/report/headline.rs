@@ -1,10 +1,10 @@
 //! The words and the interval at the top of a report.
 
 use super::{Measure, Subject, bands};
-use crate::compare::{Change, Comparison, Conclusion, Method, count, percent, seed_list};
+use crate::compare::{Change, Comparison, Conclusion, count, direction, listed, percent, seeds_of};
 use crate::pages::grouped;
 use crate::ratio::geometric_mean;
-use crate::result::{Objective, Verdict};
+use crate::result::Verdict;
 
 pub struct Headline {
     /// `good`, `bad` or neither, for the style sheet.
@@ -47,24 +47,14 @@ impl Headline {
             Conclusion::Unclear => ("", "The verdict is unclear"),
         };
         let Comparison { change, pairs, wins, ties, losses, .. } = comparison;
-        let mut lines = Vec::new();
-        if change.change.is_some() {
-            let mut line = format!("Change in geometric mean: {}", change.estimate_text());
-            if change.interval.is_some() {
-                let kind = if comparison.method == Method::Sequential { " sequential" } else { "" };
-                line += &format!(" (95%{kind} interval {})", change.interval_text());
-            }
-            lines.push(line + direction(comparison.objective));
-        }
+        let mut lines = Vec::from_iter(comparison.change_line());
         let [pairs, wins, ties, losses] = [pairs, wins, ties, losses].map(grouped);
         lines.push(format!("Paired seeds: {pairs} · wins {wins} · ties {ties} · losses {losses}"));
         lines.extend(comparison.explanation().map(|reason| format!("Why: {reason}")));
 
-        let new_failures: Vec<u64> = comparison.new_failures.iter().map(|it| it.seed).collect();
-        let fixed: Vec<u64> = comparison.fixed_failures.iter().map(|it| it.seed).collect();
-        lines.extend(listed("Fixed failures", &fixed));
+        lines.extend(listed("Fixed failures", &seeds_of(&comparison.fixed_failures)));
         let alerts = [
-            listed("New failures", &new_failures),
+            listed("New failures", &seeds_of(&comparison.new_failures)),
             listed("Failed on both sides", &comparison.both_failed),
             listed("Left out of the mean for a score of 0 or below", &comparison.without_ratio),
             listed("Only in A", &comparison.only_in_baseline),
@@ -104,13 +94,4 @@ impl Headline {
         let mood = if failed == 0 { "" } else { "bad" };
         Self { mood, title, lines, gauge: None, alerts: alerts.collect() }
     }
-}
-
-fn direction(objective: Objective) -> &'static str {
-    if objective == Objective::Min { "; lower is better" } else { "" }
-}
-
-fn listed(title: &str, seeds: &[u64]) -> Option<String> {
-    let line = || format!("{title}: {} ({})", count(seeds.len(), "seed"), seed_list(seeds));
-    (!seeds.is_empty()).then(line)
 }
