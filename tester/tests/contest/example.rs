@@ -1,7 +1,6 @@
 //! Scratch copies of the example problems.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -83,11 +82,6 @@ impl Example {
 impl Folder {
     pub fn remove(&self, names: &[&str]) {
         names.iter().for_each(|name| fs::remove_file(self.path(name)).unwrap());
-    }
-
-    pub fn write_program(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        self.write(name, bytes);
-        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     /// Sets one key of the `[problem]` table.

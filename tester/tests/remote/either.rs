@@ -1,7 +1,6 @@
 //! What holds for both engines.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use crate::folder::{Folder, GIVE_UP, Ran, send, wait_until};
 use crate::rig::{ECHOING, Engine, assert_as_local, hosts_of, journal, word};
@@ -35,11 +34,6 @@ on_both_engines!(
     an_old_revision_runs,
 );
 
-fn write_program(folder: &Folder, name: &str, bytes: impl AsRef<[u8]>) {
-    folder.write(name, bytes);
-    fs::set_permissions(folder.path(name), fs::Permissions::from_mode(0o755)).unwrap();
-}
-
 #[track_caller]
 fn assert_ran_on_workers(folder: &Folder, engine: Engine) {
     let hosts = hosts_of(folder);
@@ -62,8 +56,7 @@ fn the_users_text_stays_text(engine: Engine) {
     let folder = Folder::with_solver("");
     let text = r#"{} {#} {=1=} ::: %a $(echo x) `echo y` "q" \n ; *"#;
     let place = format!("-odd {}", text.replace(['*', '\\'], ""));
-    write_program(
-        &folder,
+    folder.write_program(
         &format!("{place}/it's"),
         "#!/bin/sh\n[ \"$1\" = \"$TEXT\" ] || exit 3\nprintf %s \"$1\" >&2\necho -1\n",
     );
@@ -136,7 +129,7 @@ fn a_solver_that_cannot_start_is_an_error(engine: Engine) {
     let name = unlinked.windows(9).position(|bytes| bytes == b"libc.so.6").unwrap();
     unlinked[name + 3] = b'0';
     for (bytes, cause) in [(foreign, "Exec format error"), (unlinked, "lib0.so.6")] {
-        write_program(&folder, "solver", bytes);
+        folder.write_program("solver", bytes);
         let place = format!("on {}", engine.workers()[0].trim_end_matches('a'));
         let ran = folder.run(&format!("{} --seeds 0-3", engine.run()));
         ran.expect(2, cause).expect(2, &place).expect(2, "cannot run");
@@ -150,9 +143,9 @@ fn another_contests_programs_are_not_built_again(engine: Engine) {
     let elsewhere = Folder::with_solver("");
     let generator = "#!/bin/sh\nline=0\nwhile read -r seed; do
         echo $((seed + 1)) > in/$(printf %04d $line).txt; line=$((line + 1)); done < \"$1\"\n";
-    write_program(&elsewhere, "gen", generator);
+    elsewhere.write_program("gen", generator);
     let judge = "#!/bin/sh\nanswer=$(\"$@\"); echo \"$answer\"; echo \"Score = $answer\" >&2\n";
-    write_program(&folder, "tools/judge", judge);
+    folder.write_program("tools/judge", judge);
     let (builds, generator) = (word(&folder, "builds"), word(&elsewhere, "gen"));
     folder.write("build", format!("echo built >> {builds}"));
     folder.write(

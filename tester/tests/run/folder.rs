@@ -61,8 +61,12 @@ impl Folder {
     }
 
     pub fn set_solver(&self, script: &str) {
-        self.write("solver", format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(self.path("solver"), fs::Permissions::from_mode(0o755)).unwrap();
+        self.write_program("solver", format!("#!/bin/sh\n{script}\n"));
+    }
+
+    pub fn write_program(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        self.write(name, bytes);
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
