@@ -1,35 +1,23 @@
 //! The harness behind the `tester` command. Its interface is the command line, not this library:
 //! the hidden items are open only to the package's own tests and benchmarks.
+//!
+//! Each module imports only from those before it in `docs/architecture.md`.
 
-mod batch;
-mod bundle;
-mod cargo;
+#[doc(hidden)]
+pub mod analysis;
 mod cli;
-#[doc(hidden)]
-pub mod compare;
+mod commands;
 mod config;
-mod files;
-mod filter;
-mod git;
+mod engine;
 #[doc(hidden)]
-pub mod history;
-mod init;
-mod pages;
+pub mod model;
+mod output;
 mod problem;
 mod process;
-mod project;
-#[doc(hidden)]
-pub mod ratio;
-mod remote;
-#[doc(hidden)]
-pub mod result;
-mod run;
-#[doc(hidden)]
-pub mod scores;
 mod solver;
-mod source;
-mod stats;
-mod tune;
+#[doc(hidden)]
+pub mod store;
+mod util;
 
 pub use cli::main;
 #[doc(hidden)]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::{Steps, Words, values};
-use crate::result::Objective;
+use crate::model::Objective;
 
 /// How a problem's cases are made and its answers judged.
 #[derive(Clone, Debug, Deserialize)]

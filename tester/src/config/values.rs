@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::time::Duration;
 
+use crate::model::{Limits, SeedList};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
-use treant_gen::SeedList;
-
-use crate::process::Limits;
 
 const SHELL_OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "<", ">", ">>", "2>", "2>&1"];
 

@@ -3,10 +3,40 @@
 pub mod ahc054;
 pub mod external;
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 
-use crate::process::{Ending, Failure, Launch, Limits, Supervisor};
-use crate::result::{Features, Score};
+use crate::config::ProblemConfig;
+use crate::model::{Features, Limits, Score};
+use crate::process::{Ending, Failure, Launch, Supervisor};
+
+/// The folders that a problem works in, and who hears its news.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    /// Where the paths in `tester.toml` start.
+    pub root: &'a Path,
+    pub in_dir: &'a Path,
+    pub cache: &'a Path,
+    pub notify: fn(Notice),
+}
+
+/// What a user should hear while cases are prepared.
+#[derive(Debug, thiserror::Error)]
+pub enum Notice {
+    #[error("Making the missing cases in {in_dir}: {cases}")]
+    MakingCases { in_dir: PathBuf, cases: usize },
+    #[error("warning: {0}; an empty folder as `in` would be filled by seed")]
+    MisnamedCases(String),
+}
+
+/// The problem that `config` describes, or else AHC054, built and ready.
+pub fn open(config: Option<&ProblemConfig>, site: Site<'_>) -> Result<Box<dyn Problem>> {
+    Ok(match config {
+        Some(config) => Box::new(external::External::open(config, site)?),
+        None => Box::new(ahc054::Ahc054::new(site.in_dir, site.cache)),
+    })
+}
 
 /// What is known of a case before any solver has run.
 #[derive(Clone, Debug, Default)]

@@ -14,7 +14,8 @@ use anyhow::{Context, Result};
 use super::pinning::Pinning;
 use super::pipes::Pipes;
 use super::sys::{self, Alarm, Pid};
-use super::{Ending, Launch, Limits, Stop, Supervisor};
+use super::{Ending, Launch, Stop, Supervisor};
+use crate::model::Limits;
 
 /// How often memory and cancellation are checked.
 const TICK: Duration = Duration::from_millis(25);

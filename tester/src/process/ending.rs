@@ -4,8 +4,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use super::Limits;
-use crate::result::Verdict;
+use crate::model::{Limits, Verdict};
 
 /// Why the tester ended a process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

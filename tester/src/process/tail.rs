@@ -40,10 +40,3 @@ impl Tail {
         }
     }
 }
-
-/// The start of a line of a program's output, with nothing in it that a terminal would act on.
-pub fn printable(line: &str) -> String {
-    const WIDTH: usize = 200;
-    let plain = console::strip_ansi_codes(line);
-    plain.chars().take(WIDTH).map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
-}

@@ -6,17 +6,16 @@ mod watched;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use self::revision::Checkout;
 use self::snapshot::Snapshot;
 use crate::config::{self, SolverConfig};
-use crate::files;
-use crate::history::SolverInfo;
-use crate::process::{Launch, quote};
-use crate::project::Project;
+use crate::model::SolverInfo;
+use crate::process::{Launch, build};
+use crate::util::files;
+use crate::util::text::quote;
 
 /// Which solver the user asked for. The default is the project's own.
 #[derive(Clone, Debug, Default)]
@@ -36,12 +35,19 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn prepare(project: &Project, request: &Request) -> Result<Self> {
-        let checkout = request.revision.as_deref().map(Checkout::of).transpose()?;
+    /// Builds the solver of the project in `root`, and keeps its copies in `scratch`.
+    pub fn prepare(
+        root: &Path,
+        own: Option<&SolverConfig>,
+        scratch: &Path,
+        request: &Request,
+    ) -> Result<Self> {
+        let checkout =
+            request.revision.as_deref().map(|name| Checkout::of(name, root)).transpose()?;
         let folder = checkout.as_ref().map(Checkout::folder);
         let configured = match &checkout {
-            Some(checkout) => checkout.solver(project.config.solver.as_ref())?,
-            None => project.config.solver.clone(),
+            Some(checkout) => checkout.solver(own)?,
+            None => own.cloned(),
         };
         // A command of the user's own needs no build, except in a fresh checkout.
         let applies = |solver: &SolverConfig| {
@@ -49,7 +55,7 @@ impl Solver {
         };
         let (mut command, mut env) = (request.command.clone(), BTreeMap::new());
         if let Some(solver) = configured.filter(applies) {
-            solver.build.iter().try_for_each(|words| build(&words.0, folder))?;
+            solver.build.iter().try_for_each(|words| build(&words.0, folder.unwrap_or(root)))?;
             env = solver.env;
             if command.is_empty() {
                 command = solver.run.0;
@@ -60,14 +66,18 @@ impl Solver {
         }
         env.extend(request.env.clone());
 
-        let snapshot = Snapshot::take(&command, folder, &project.history)?;
+        let snapshot = Snapshot::take(&command, folder.unwrap_or(root), scratch)?;
         let revision = checkout.as_ref().map(|checkout| checkout.commit.clone());
         // Two builds of one commit may differ in their paths, and are still one solver.
         let content = revision
             .as_ref()
             .map_or(snapshot.digest.clone(), |id| format!("{id} {}", quote(&command)));
         let fingerprint = files::short_hash(&serde_json::to_vec(&(content, &env))?);
-        let launch = Launch { env: env.clone(), ..snapshot.launch.clone() };
+        let launch = Launch {
+            env: env.clone(),
+            folder: folder.map(Path::to_path_buf),
+            ..snapshot.launch.clone()
+        };
         Ok(Self {
             launch,
             info: SolverInfo { command, env, revision, fingerprint },
@@ -90,18 +100,6 @@ impl Solver {
     pub fn check_unchanged(&self) -> Result<()> {
         self.snapshot.as_ref().map_or(Ok(()), |snapshot| snapshot.watched.check_unchanged())
     }
-}
-
-/// Runs a build command in `folder`, with all its output on standard error.
-pub fn build(words: &[String], folder: Option<&Path>) -> Result<()> {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).stdin(Stdio::null()).stdout(std::io::stderr());
-    // Run commands name `target/…`, and an old revision must not build over the user's binaries.
-    command.env("CARGO_TARGET_DIR", "target").current_dir(folder.unwrap_or(Path::new(".")));
-    let status =
-        command.status().with_context(|| format!("cannot start the build `{}`", quote(words)))?;
-    ensure!(status.success(), "the build `{}` failed ({status})", quote(words));
-    Ok(())
 }
 
 fn beside_the_tester() -> Result<String> {

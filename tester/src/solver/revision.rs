@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use crate::config::{Config, SolverConfig, Words};
-use crate::git;
 use crate::process::guardian;
+use crate::util::git;
 
 /// The files of a commit, outside the repository. They go when this is dropped.
 pub struct Checkout {
@@ -18,14 +18,13 @@ pub struct Checkout {
 }
 
 impl Checkout {
-    pub fn of(revision: &str) -> Result<Self> {
-        let here = Path::new(".");
+    pub fn of(revision: &str, here: &Path) -> Result<Self> {
         let commit = git::commit(here, revision)
             .with_context(|| format!("`{revision}` is not a commit of a git repository here"))?;
         let scratch = tempfile::Builder::new().prefix("tester-rev-").tempdir()?;
         guardian::remove_later(scratch.path());
         let tree = scratch.path().join("tree");
-        crate::files::make_folder(&tree)?;
+        crate::util::files::make_folder(&tree)?;
         // With an index of its own, nothing in the user's `.git` changes, even if we are killed.
         let mut checkout = Command::new("git");
         checkout.env("GIT_DIR", git::line(here, ["rev-parse", "--absolute-git-dir"])?);

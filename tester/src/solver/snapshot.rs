@@ -9,9 +9,8 @@ use anyhow::{Context, Result, bail};
 use tempfile::{TempDir, TempPath};
 
 use super::watched::{MAX_FILE_MIB, Watched, is_executable, is_shell, script_text};
-use crate::files;
-use crate::history::History;
 use crate::process::{Launch, guardian};
+use crate::util::files;
 
 /// Programs that find their libraries from their own place, and so must not be moved.
 const RUNTIMES: &[&str] = &[
@@ -32,15 +31,14 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// Fixes `command`, whose relative paths start from `folder` or the current one.
-    pub fn take(command: &[String], folder: Option<&Path>, history: &History) -> Result<Self> {
-        let base = std::path::absolute(folder.unwrap_or(Path::new(".")))?;
+    /// Fixes `command`, whose relative paths start from `folder`.
+    pub fn take(command: &[String], folder: &Path, scratch: &Path) -> Result<Self> {
+        let base = std::path::absolute(folder)?;
         let program = locate(&command[0], &base)?;
-        let scratch = tempfile::tempdir_in(std::path::absolute(history.folder("scratch")?)?)?;
+        let scratch = tempfile::tempdir_in(std::path::absolute(scratch)?)?;
         guardian::remove_later(scratch.path());
-        let launch = Launch { folder: folder.map(Path::to_path_buf), ..Launch::default() };
         let mut snapshot = Self {
-            launch,
+            launch: Launch::default(),
             digest: String::new(),
             watched: Watched::new(base.clone()),
             copies: Vec::new(),

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
-use crate::files;
+use crate::util::files;
 
 pub const MAX_FILE_MIB: u64 = 2048;
 

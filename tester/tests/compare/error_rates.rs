@@ -6,10 +6,10 @@ use std::f64::consts::PI;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use treant_tester::compare::live::LiveComparison;
-use treant_tester::compare::{Comparison, Conclusion};
-use treant_tester::result::{Objective, Run};
-use treant_tester::scores;
+use treant_tester::analysis::compare::live::LiveComparison;
+use treant_tester::analysis::compare::{Comparison, Conclusion};
+use treant_tester::model::{Objective, Run};
+use treant_tester::store::scores;
 
 use crate::{case, real_data, run_of};
 
@@ -159,7 +159,7 @@ fn table_of_real_scores() {
     runs.sort_by(|a, b| a.label.cmp(&b.label));
     for (place, baseline) in runs.iter().enumerate() {
         for candidate in &runs[place + 1..] {
-            let paired = |one: &treant_tester::result::CaseResult| {
+            let paired = |one: &treant_tester::model::CaseResult| {
                 Some([one.score.value(), candidate.get(one.seed)?.score.value()])
             };
             let mut pairs: Vec<[f64; 2]> = baseline.results.iter().filter_map(paired).collect();

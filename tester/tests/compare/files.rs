@@ -1,6 +1,5 @@
-use treant_tester::ratio::Bests;
-use treant_tester::result::{CaseResult, Objective, Run, Verdict};
-use treant_tester::scores;
+use treant_tester::model::{Bests, CaseResult, Objective, Run, Verdict};
+use treant_tester::store::scores;
 
 use crate::{case, real_data};
 
@@ -31,8 +30,10 @@ fn what_is_written_reads_back_and_stays_text() {
     let reason = Some("=HYPERLINK(\"x\"), 1".into());
     let second = CaseResult { verdict: Verdict::TimeLimit, reason, ..case(u64::MAX, 0.0) };
     let run = Run { objective: Objective::Min, results: vec![first, second], ..Default::default() };
-    let text =
-        String::from_utf8(scores::to_csv(&run, &Bests::new(run.objective)).unwrap()).unwrap();
+    let text = String::from_utf8(
+        scores::to_csv(&run, |result| Bests::new(run.objective).ratio(result)).unwrap(),
+    )
+    .unwrap();
     insta::assert_snapshot!("written", text);
     let read = parse(text).unwrap();
     assert_eq!((read.objective, read.results), (run.objective, run.results));

@@ -1,7 +1,7 @@
-use treant_tester::compare::live::{LiveComparison, turn};
-use treant_tester::compare::{Comparison, Conclusion, Method};
-use treant_tester::history::{History, RunInfo};
-use treant_tester::result::{CaseResult, Objective};
+use treant_tester::analysis::compare::live::{LiveComparison, turn};
+use treant_tester::analysis::compare::{Comparison, Conclusion, Method};
+use treant_tester::model::{CaseResult, Objective, RunInfo};
+use treant_tester::store::history::History;
 
 use crate::{case, run_of};
 
@@ -70,7 +70,9 @@ fn a_run_stopped_early_is_compared_as_it_was_while_it_ran() {
         .retain(|result| order[..60].contains(&result.seed) || result.seed == order[70]);
     candidate.results.iter().for_each(|result| live.push(result));
     let folder = tempfile::tempdir().unwrap();
-    let info = RunInfo { seeds: "0-399".into(), stopped_early: true, ..Default::default() };
+    let mut info = RunInfo::default();
+    info.request.seeds = "0-399".into();
+    info.record.stopped_early = true;
     candidate.stored = Some(History::at(folder.path()).create(info, b"").unwrap());
     let (filter, bests) = Default::default();
     let after = Comparison::new(&run_of([100.0; 400]), &candidate, &filter, &bests).unwrap();

@@ -5,8 +5,8 @@ use treant_tools::protocol::{Answer, write_turn};
 use treant_tools::{Case, Referee};
 
 use super::MAX_ANSWER_MIB;
-use crate::process::{Child, Ending, Failure, Input, Launch, Limits, Pinning, Reading, Supervisor};
-use crate::result::Verdict;
+use crate::model::{Limits, Verdict};
+use crate::process::{Child, Ending, Failure, Input, Launch, Pinning, Reading, Supervisor};
 
 /// Plays `case` against `solver`. Returns the score or the failure, and how the process ended.
 pub fn play(

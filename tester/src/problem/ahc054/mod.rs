@@ -1,6 +1,9 @@
 //! AHC054, judged inside the tester's own process.
 
+mod answers;
+mod frame;
 pub mod judge;
+mod replay;
 mod targets;
 
 use std::path::{Path, PathBuf};
@@ -9,12 +12,13 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use treant_tools::Case;
 
+pub use self::answers::Folders;
+pub use self::replay::{Answer, Replay};
 use self::targets::Targets;
 use super::{Attempt, CaseInfo, Problem};
-use crate::files;
-use crate::history::History;
-use crate::process::{Launch, Limits, Supervisor, interrupt};
-use crate::result::Features;
+use crate::model::{Features, Limits};
+use crate::process::{Launch, Supervisor, interrupt};
+use crate::util::files;
 
 /// The name under which runs of this problem are stored.
 pub const NAME: &str = "ahc054";
@@ -40,8 +44,8 @@ pub struct Ahc054 {
 }
 
 impl Ahc054 {
-    pub fn new(in_dir: &Path, history: &History) -> Self {
-        Self { in_dir: in_dir.to_path_buf(), targets: Targets::open(history) }
+    pub fn new(in_dir: &Path, cache: &Path) -> Self {
+        Self { in_dir: in_dir.to_path_buf(), targets: Targets::open(cache) }
     }
 
     fn path(&self, seed: u64) -> PathBuf {

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::fs::{File, OpenOptions};
 use std::io::{Read, Write};
+use std::path::Path;
 
 use treant_tools::Case;
-
-use crate::history::History;
 
 /// Lines of `hash target.`; the full stop shows that a line was written whole.
 const FILE: &str = "ahc054-targets-1.txt";
@@ -17,11 +16,10 @@ pub struct Targets {
 }
 
 impl Targets {
-    pub fn open(history: &History) -> Self {
+    pub fn open(cache: &Path) -> Self {
         let mut options = OpenOptions::new();
         options.read(true).append(true).create(true);
-        let file =
-            history.folder("cache").ok().and_then(|folder| options.open(folder.join(FILE)).ok());
+        let file = options.open(cache.join(FILE)).ok();
         let mut bytes = Vec::new();
         let _ = file.as_ref().map(|mut file| file.read_to_end(&mut bytes));
         let entry = |line: &str| {

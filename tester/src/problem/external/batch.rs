@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use super::judge::Judge;
 use super::{MAX_ANSWER_MIB, Trial, stderr};
+use crate::model::{Limits, Score};
 use crate::problem::Attempt;
-use crate::process::{Child, Ending, Failure, Input, Limits, Stop};
-use crate::result::Score;
+use crate::process::{Child, Ending, Failure, Input, Stop};
 
 pub fn play(trial: &Trial<'_>) -> Result<Attempt> {
     let (mut ending, features) = stderr::listen(|stderr| {

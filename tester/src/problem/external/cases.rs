@@ -8,12 +8,11 @@ use rayon::prelude::*;
 use treant_gen::file_name;
 
 use super::programs;
-use crate::cli::note;
 use crate::config::{self, FeatureNames, ProblemConfig, Words};
-use crate::files;
-use crate::problem::CaseInfo;
+use crate::model::Features;
+use crate::problem::{CaseInfo, Notice, Site};
 use crate::process::Launch;
-use crate::result::Features;
+use crate::util::files;
 
 const MAX_CASE_MIB: u64 = 256;
 /// The list that a contest's `in/` was made from, beside it.
@@ -23,15 +22,18 @@ pub(super) struct Cases {
     in_dir: PathBuf,
     generator: Option<Words>,
     names: FeatureNames,
+    root: PathBuf,
+    notify: fn(Notice),
 }
 
 impl Cases {
-    pub fn new(config: &ProblemConfig, in_dir: &Path) -> Self {
+    pub fn new(config: &ProblemConfig, site: Site<'_>) -> Self {
+        let Site { root, in_dir, notify, .. } = site;
         if let Some(doubt) = misnamed(in_dir) {
-            note(format_args!("warning: {doubt}; an empty folder as `in` would be filled by seed"));
+            notify(Notice::MisnamedCases(doubt));
         }
         let (generator, names) = (config.generator.clone(), config.features.clone());
-        Self { in_dir: in_dir.to_path_buf(), generator, names }
+        Self { in_dir: in_dir.into(), generator, names, root: root.into(), notify }
     }
 
     pub fn prepare(&self, seeds: &[u64], scratch: &Path) -> Result<Vec<CaseInfo>> {
@@ -88,17 +90,14 @@ impl Cases {
                 config::FILE
             )
         })?;
-        let generator = Launch { folder: Some(scratch.into()), ..programs::locate(words, "gen")? };
+        let generator =
+            Launch { folder: Some(scratch.into()), ..programs::locate(words, "gen", &self.root)? };
         let list: String = seeds.iter().map(|seed| format!("{seed}\n")).collect();
         super::write(&scratch.join(SEEDS_FILE), list.as_bytes())?;
         let made = scratch.join("in");
         files::make_folder(&made)?;
         files::make_folder(&self.in_dir)?;
-        note(format_args!(
-            "Making the missing cases in {}: {}",
-            self.in_dir.display(),
-            seeds.len()
-        ));
+        (self.notify)(Notice::MakingCases { in_dir: self.in_dir.clone(), cases: seeds.len() });
         let name = &words.0[0];
         let mut command = generator.command();
         command.arg(SEEDS_FILE).stdin(Stdio::null()).stdout(std::io::stderr());

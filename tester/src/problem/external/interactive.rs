@@ -14,10 +14,10 @@ use anyhow::{Context, Result, bail};
 use super::judge::Judge;
 use super::stand_in::{self, Handover};
 use super::{MAX_ANSWER_MIB, Trial, stderr};
+use crate::model::{Features, Limits, Score, Verdict};
 use crate::problem::Attempt;
 use crate::process::sys::{self, Pid};
-use crate::process::{Child, Ending, Failure, Input, Limits, Stop};
-use crate::result::{Features, Score, Verdict};
+use crate::process::{Child, Ending, Failure, Input, Stop};
 
 /// The longest that a judge may spend on the last lines of a solver that has failed.
 const CATCH_UP: Duration = Duration::from_secs(1);

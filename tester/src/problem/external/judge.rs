@@ -8,8 +8,9 @@ use anyhow::Result;
 
 use super::{Trial, programs};
 use crate::config::{ProblemConfig, ScorePattern};
-use crate::process::{Ending, Failure, Launch, Limits, Stop, printable};
-use crate::result::{Objective, Score};
+use crate::model::{Limits, Objective, Score};
+use crate::process::{Ending, Failure, Launch, Stop};
+use crate::util::text::printable;
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
 /// How much of the end of each stream is searched for the score.
@@ -26,9 +27,9 @@ pub struct Judge {
 }
 
 impl Judge {
-    pub fn new(config: &ProblemConfig) -> Result<Self> {
+    pub fn new(config: &ProblemConfig, root: &Path) -> Result<Self> {
         Ok(Self {
-            launch: programs::locate(&config.judge, "judge")?,
+            launch: programs::locate(&config.judge, "judge", root)?,
             pattern: config.score_regex.clone(),
             trusts_stdout: !config.interactive,
             // When minimising, a failure mistaken for a score would be the best for ever.
@@ -116,7 +117,7 @@ mod tests {
 
     fn read(objective: &str, stdout: &str, stderr: &str) -> String {
         let config = format!("objective = '{objective}'\njudge = 'sh'");
-        let judge = Judge::new(&toml::from_str(&config).unwrap()).unwrap();
+        let judge = Judge::new(&toml::from_str(&config).unwrap(), Path::new(".")).unwrap();
         judge.read(stdout, stderr, None).map_or_else(|reason| reason, |score| score.to_string())
     }
 

@@ -15,9 +15,10 @@ use tempfile::TempDir;
 
 use self::cases::Cases;
 use self::judge::Judge;
-use super::{Attempt, CaseInfo, Problem};
+use super::{Attempt, CaseInfo, Problem, Site};
 use crate::config::ProblemConfig;
-use crate::process::{Ending, Launch, Limits, Supervisor, guardian};
+use crate::model::Limits;
+use crate::process::{Ending, Launch, Supervisor, guardian};
 
 /// The name under which runs are stored if `tester.toml` gives none.
 pub const NAME: &str = "custom";
@@ -47,13 +48,13 @@ struct Trial<'a> {
 
 impl External {
     /// Builds the contest's programs, unless they are up to date.
-    pub fn open(config: &ProblemConfig, in_dir: &Path) -> Result<Self> {
-        programs::build(config)?;
+    pub fn open(config: &ProblemConfig, site: Site<'_>) -> Result<Self> {
+        programs::build(config, site.root)?;
         let scratch = scratch_folder().context("cannot make a scratch folder")?;
         guardian::remove_later(scratch.path());
         Ok(Self {
-            cases: Cases::new(config, in_dir),
-            judge: Judge::new(config)?,
+            cases: Cases::new(config, site),
+            judge: Judge::new(config, site.root)?,
             stand_in: config.interactive.then(std::env::current_exe).transpose()?,
             scratch,
         })

@@ -8,18 +8,22 @@ use anyhow::{Context, Result, ensure};
 
 use crate::config::{self, ProblemConfig, Steps, Words};
 use crate::process::Launch;
-use crate::solver;
 
 /// Brings the programs up to date.
-pub fn build(config: &ProblemConfig) -> Result<()> {
+pub fn build(config: &ProblemConfig, root: &Path) -> Result<()> {
     if let Some(tools) = &config.tools {
+        let tools = &crate::util::files::within(root, tools);
         // Programs that came ready built need neither cargo nor their source.
         let can_build = tools.join("Cargo.toml").is_file() && which::which("cargo").is_ok();
-        if can_build || locate(&config.judge, "judge").is_err() {
+        if can_build || locate(&config.judge, "judge", root).is_err() {
             build_package(tools)?;
         }
     }
-    config.build.iter().flat_map(Steps::iter).try_for_each(|words| solver::build(&words.0, None))
+    config
+        .build
+        .iter()
+        .flat_map(Steps::iter)
+        .try_for_each(|words| crate::process::build(&words.0, root))
 }
 
 /// Builds the cargo package in `tools` into its own `target/`, wherever cargo would put it.
@@ -53,8 +57,8 @@ fn is_refused(manifest: &Path) -> bool {
 }
 
 /// The command that `key` gives, with the project's files named so that it runs in any folder.
-pub fn locate(words: &Words, key: &str) -> Result<Launch> {
-    let (here, name) = (std::env::current_dir()?, &words.0[0]);
+pub fn locate(words: &Words, key: &str, root: &Path) -> Result<Launch> {
+    let (here, name) = (std::path::absolute(root)?, &words.0[0]);
     let program =
         which::which_in(name, std::env::var_os("PATH"), &here).ok().with_context(|| {
             let fault = match here.join(name).is_file() {

@@ -9,8 +9,8 @@ use anyhow::Result;
 
 use super::cases::number;
 use crate::config::FeatureNames;
+use crate::model::Features;
 use crate::process::{Ending, Tail, sys};
-use crate::result::Features;
 
 const MAX_FEATURES: usize = 64;
 /// A longer line is no `[DATA]` line.

@@ -1,0 +1,63 @@
+//! `tester compare`
+
+use anyhow::{Result, ensure};
+
+use super::{Exit, print};
+use crate::analysis::compare::{Comparison, Ranking};
+use crate::commands::project::Project;
+use crate::model::{Filter, Objective, Run};
+use crate::output::document::Format;
+
+/// Say whether one run beats another, or rank three or more
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tester compare                      HEAD's scores.csv, then the latest run
+  tester compare HEAD~3 HEAD --where 'n>=30'
+  tester compare old.csv new.csv --fail-if-worse --format markdown
+  tester compare latest~2 latest~1 latest")]
+pub struct Args {
+    /// Files of results, stored runs, git revisions or REV:path. The first is the baseline; given
+    /// alone, it is compared with the latest run
+    #[arg(value_name = "RUN")]
+    runs: Vec<String>,
+    /// Compare only the cases whose features pass, such as 'n>=30, trees<100'
+    #[arg(long = "where", value_name = "CONDITIONS")]
+    filters: Vec<Filter>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    /// Exit with 1 if the verdict is "worse" or any case newly fails
+    #[arg(long)]
+    fail_if_worse: bool,
+    /// Which way is better, for files that do not say [default: the project's]
+    #[arg(long, value_enum, ignore_case = true)]
+    objective: Option<Objective>,
+}
+
+pub fn run(mut args: Args) -> Result<Exit> {
+    ensure!(!args.fail_if_worse || args.runs.len() <= 2, "--fail-if-worse takes at most two runs");
+    let project = Project::open()?;
+    if args.runs.len() == 1 {
+        args.runs.push("latest".into());
+    }
+    let runs = if args.runs.is_empty() {
+        ensure!(args.objective.is_none(), "--objective is for files; a stored run has its own");
+        <[Run; 2]>::from(project.store.default_pair()?).into()
+    } else {
+        project.store.resolve_all(&args.runs, args.objective)?
+    };
+    let runs: Vec<&Run> = runs.iter().collect();
+    let bests = project.store.bests_for_ratios(&runs)?;
+    let filter: Filter = args.filters.into_iter().collect();
+    let format = if args.json { Format::Json } else { args.format };
+    let [baseline, candidate] = runs[..] else {
+        print(Ranking::new(&runs, &filter, &bests)?.render(format)?)?;
+        return Ok(Exit::Success);
+    };
+    let comparison = Comparison::new(baseline, candidate, &filter, &bests)?;
+    print(comparison.render(format)?)?;
+    Ok(if args.fail_if_worse && comparison.is_regression() { Exit::Failure } else { Exit::Success })
+}

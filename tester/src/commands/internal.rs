@@ -1,0 +1,41 @@
+//! The hidden subcommands, which the tester starts for itself.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Exit;
+use crate::engine::remote::worker;
+use crate::problem::external::stand_in;
+use crate::process::guardian;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    #[command(name = stand_in::SUBCOMMAND, hide = true)]
+    StandIn { socket: PathBuf },
+    #[command(name = guardian::SUBCOMMAND, hide = true)]
+    Guardian,
+    #[command(name = worker::SUBCOMMAND, hide = true)]
+    Worker {
+        #[arg(long, default_value = "")]
+        name: String,
+        #[arg(long)]
+        jobs: Option<usize>,
+        #[arg(long, default_value = "")]
+        env: String,
+        #[arg(value_delimiter = ',')]
+        chunk: Vec<String>,
+    },
+}
+
+pub fn run(command: Command) -> Result<Exit> {
+    let is_well = match command {
+        Command::StandIn { socket } => stand_in::serve(&socket)?,
+        Command::Worker { name, jobs, env, chunk } => worker::serve(&name, jobs, &env, &chunk)?,
+        Command::Guardian => {
+            guardian::serve();
+            true
+        }
+    };
+    Ok(if is_well { Exit::Success } else { Exit::Failure })
+}

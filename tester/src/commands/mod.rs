@@ -1,0 +1,32 @@
+//! One module for each subcommand, with its `Args` and a `run` function.
+
+pub mod bundle;
+pub mod compare;
+pub mod completions;
+pub mod init;
+pub mod internal;
+pub mod judge;
+pub mod list;
+pub mod merge;
+mod placement;
+mod project;
+pub mod report;
+pub mod run;
+pub mod score;
+pub mod show;
+pub mod target;
+pub mod tune;
+mod values;
+pub mod vis;
+
+use self::values::parse_time_limit;
+use crate::output::{note, print};
+
+/// How a command ended, short of an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success = 0,
+    /// Some case failed, or a check that the user asked for did.
+    Failure = 1,
+    Interrupted = 130,
+}

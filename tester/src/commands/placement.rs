@@ -1,0 +1,47 @@
+//! The flags that say where cases run.
+
+use std::path::PathBuf;
+
+use crate::engine::remote::{MAX_CHUNK, split};
+use crate::model::{Host, Placement};
+
+/// An alias, so that clap takes one value for one list.
+type Words = Vec<String>;
+
+#[derive(clap::Args, Clone, Debug)]
+#[group(id = "remote")]
+#[command(next_help_heading = "Other machines")]
+pub struct Args {
+    /// Run on these ssh hosts, through GNU Parallel: [JOBS/][USER@]HOST[:PORT], or : for this one
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with = "slurm")]
+    hosts: Vec<Host>,
+    /// The ssh command, such as 'ssh -F my-config' [default: $PARALLEL_SSH, else ssh]
+    #[arg(long, value_name = "CMD", value_parser = split, requires = "hosts")]
+    ssh: Option<Words>,
+    /// Also copy this file or folder, which the solver reads, to the hosts
+    #[arg(long, value_name = "PATH", requires = "hosts")]
+    ship: Vec<PathBuf>,
+    /// Run as a Slurm job array; the nodes must see this folder
+    #[arg(long)]
+    slurm: bool,
+    /// Options for sbatch, such as '--partition=short --time=10'
+    #[arg(long, value_name = "OPTIONS", requires = "slurm", allow_hyphen_values = true)]
+    #[arg(value_parser = split)]
+    sbatch: Vec<Words>,
+    /// Cases in each task of the array [default: 8 for each job]
+    #[arg(long, value_name = "N", requires = "slurm")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=i64::from(MAX_CHUNK)))]
+    chunk: Option<u16>,
+    /// Resume on this machine a run that began on others
+    #[arg(long, requires = "resume", conflicts_with_all = ["hosts", "slurm"])]
+    local: bool,
+}
+
+impl Args {
+    /// `None` unless the flags say where to run.
+    pub fn placement(&self) -> Option<Placement> {
+        let Self { hosts, ssh, ship, slurm, sbatch, chunk, local } = self.clone();
+        let is_named = slurm || local || !hosts.is_empty();
+        is_named.then_some(Placement { hosts, ssh, ship, slurm, sbatch, chunk })
+    }
+}

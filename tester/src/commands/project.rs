@@ -1,0 +1,106 @@
+//! The folder that the tester works in, with its settings and what it has stored.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::config::Config;
+use crate::model::{Limits, Objective};
+use crate::output::{note, pages, warn};
+use crate::problem::{self, Problem, Site, ahc054, external};
+use crate::solver::{Request, Solver};
+use crate::store::history::History;
+use crate::store::{self, Store};
+use crate::util::files::within;
+
+pub struct Project {
+    pub root: PathBuf,
+    pub config: Config,
+    pub store: Store,
+}
+
+impl Project {
+    /// The project in the current folder.
+    pub fn open() -> Result<Self> {
+        let root = PathBuf::from(".");
+        let config = Config::load(&root)?;
+        let history = History { root: within(&root, ".tester"), on_damage: warn };
+        let problem = config.as_ref().and_then(|config| config.problem.as_ref());
+        let objective = problem.map(|problem| problem.objective).unwrap_or_default();
+        let mut store = Store { root: root.clone(), history, objective };
+        if config.is_none() {
+            // In a folder that is still only pahcer's, files of results are read as it would.
+            store.objective = store.pahcer_objective().unwrap_or(objective);
+        }
+        Ok(Self { root, config: config.unwrap_or_default(), store })
+    }
+
+    /// The problem, built and ready, with its cases in `in_dir`.
+    pub fn problem(&self, in_dir: &Path) -> Result<Box<dyn Problem>> {
+        let cache = &self.store.history.folder("cache")?;
+        problem::open(
+            self.config.problem.as_ref(),
+            Site { root: &self.root, in_dir, cache, notify: note },
+        )
+    }
+
+    /// A solver, built and fixed.
+    pub fn solver(&self, request: &Request) -> Result<Solver> {
+        Solver::prepare(&self.root, self.config.solver.as_ref(), &self.scratch()?, request)
+    }
+
+    pub fn scratch(&self) -> Result<PathBuf> {
+        self.store.history.folder("scratch")
+    }
+
+    /// What pages need. Folders that are not given are the project's.
+    pub fn for_pages(
+        &self,
+        cases: Option<PathBuf>,
+        answers: Option<PathBuf>,
+    ) -> pages::Context<'_> {
+        let cases = cases.unwrap_or_else(|| self.in_dir());
+        let answers = answers.unwrap_or_else(|| self.out_dir());
+        pages::Context {
+            store: &self.store,
+            problem: self.problem_name(),
+            time_limit: self.limits().time.as_secs_f64(),
+            folders: ahc054::Folders { cases, answers },
+        }
+    }
+
+    /// The name under which its runs are stored.
+    pub fn problem_name(&self) -> &str {
+        let problem = self.config.problem.as_ref();
+        problem.map_or(ahc054::NAME, |problem| problem.name.as_deref().unwrap_or(external::NAME))
+    }
+
+    /// Which way is better in this problem.
+    pub fn objective(&self) -> Objective {
+        self.config.problem.as_ref().map_or(Objective::Max, |problem| problem.objective)
+    }
+
+    /// The limits, unless a flag says otherwise.
+    pub fn limits(&self) -> Limits {
+        let (run, usual) = (&self.config.run, Limits::CONTEST);
+        Limits {
+            time: run.time_limit.unwrap_or(usual.time),
+            memory_mib: run.memory_limit.unwrap_or(usual.memory_mib),
+        }
+    }
+
+    /// Where case files are, unless a flag says otherwise.
+    pub fn in_dir(&self) -> PathBuf {
+        within(&self.root, self.config.run.in_dir.as_deref().unwrap_or("in".as_ref()))
+    }
+
+    /// Where answers go, unless a flag says otherwise.
+    pub fn out_dir(&self) -> PathBuf {
+        within(&self.root, self.config.run.out_dir.as_deref().unwrap_or("out".as_ref()))
+    }
+
+    /// The results file that is committed.
+    pub fn csv(&self) -> PathBuf {
+        within(&self.root, store::CSV)
+    }
+}

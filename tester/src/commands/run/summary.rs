@@ -1,0 +1,63 @@
+//! A run's summary, with what its failures wrote and the commands that repeat them.
+
+use anyhow::Result;
+
+use crate::analysis::summary::Summary;
+use crate::commands::project::Project;
+use crate::model::{Bests, Run, RunInfo, StoredRun};
+use crate::util::text::{printable, quote};
+
+const STDERR_LINES: usize = 5;
+
+pub fn summarise(
+    project: &Project,
+    stored: &StoredRun,
+    run: &Run,
+    bests: &Bests,
+) -> Result<Summary> {
+    let mut summary = Summary::of(stored, run, bests)?;
+    for case in &mut summary.first_failures {
+        case.reproduce = reproduce(project, &stored.info, case.seed);
+        if let Some((_, files)) = stored.case_files(&[case.seed])?.pop() {
+            case.stderr_tail = last_lines(&files.stderr);
+        }
+    }
+    Ok(summary)
+}
+
+fn last_lines(bytes: &[u8]) -> Vec<String> {
+    let text = String::from_utf8_lossy(bytes);
+    let mut lines: Vec<String> =
+        text.trim_end().lines().rev().take(STDERR_LINES).map(printable).collect();
+    lines.reverse();
+    lines
+}
+
+/// The command that runs `seed` again as this run did.
+fn reproduce(project: &Project, run: &RunInfo, seed: u64) -> String {
+    let mut words = vec!["tester".to_string(), "run".into(), "--seeds".into(), seed.to_string()];
+    let mut flag = |name: &str, value: String, is_needed: bool| {
+        if is_needed {
+            words.extend([name.to_string(), value]);
+        }
+    };
+    let (limits, asked, solver) = (project.limits(), &run.request, &run.record.solver);
+    flag("--in", asked.in_dir.display().to_string(), asked.in_dir != project.in_dir());
+    flag(
+        "--time-limit",
+        asked.time_limit.to_string(),
+        asked.time_limit != limits.time.as_secs_f64(),
+    );
+    flag(
+        "--memory-limit",
+        asked.memory_limit_mib.to_string(),
+        asked.memory_limit_mib != limits.memory_mib,
+    );
+    flag("--rev", solver.revision.clone().unwrap_or_default(), solver.revision.is_some());
+    solver.env.iter().for_each(|(name, value)| flag("--env", format!("{name}={value}"), true));
+    if project.config.solver.as_ref().is_none_or(|own| own.run.0 != solver.command) {
+        words.push("--".into());
+        words.extend(solver.command.iter().cloned());
+    }
+    quote(words)
+}

@@ -1,0 +1,131 @@
+//! `tester.toml`. `docs/config.md` gives every key.
+
+mod problem;
+pub mod spelling;
+pub mod tune;
+mod values;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::model::SeedList;
+use crate::util::files;
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+
+pub use self::problem::{FeatureNames, ProblemConfig, ScorePattern};
+pub use self::values::{Steps, Words};
+
+/// The name of the settings file.
+pub const FILE: &str = "tester.toml";
+
+/// All of `tester.toml`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// `None` for the built-in problem.
+    pub problem: Option<ProblemConfig>,
+    pub solver: Option<SolverConfig>,
+    pub run: RunConfig,
+    pub tune: tune::TuneConfig,
+}
+
+/// How the project's solver is built and run.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [solver] table")]
+pub struct SolverConfig {
+    #[serde(default)]
+    pub build: Steps,
+    pub run: Words,
+    #[serde(default, deserialize_with = "values::variables")]
+    pub env: BTreeMap<String, String>,
+}
+
+/// Defaults for the flags of `tester run`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [run] table")]
+pub struct RunConfig {
+    #[serde(deserialize_with = "values::seed_list")]
+    pub seeds: Option<SeedList>,
+    #[serde(deserialize_with = "values::seconds")]
+    pub time_limit: Option<Duration>,
+    #[serde(deserialize_with = "values::mebibytes")]
+    pub memory_limit: Option<u64>,
+    pub jobs: Option<NonZeroU16>,
+    #[serde(rename = "in")]
+    pub in_dir: Option<PathBuf>,
+    #[serde(rename = "out")]
+    pub out_dir: Option<PathBuf>,
+}
+
+impl Config {
+    /// The settings in `folder`, if it has any.
+    pub fn load(folder: &Path) -> Result<Option<Self>> {
+        let path = files::within(folder, FILE);
+        if !path.exists() {
+            return Ok(None);
+        }
+        Self::parse(&files::read_text(&path, 1)?, &path).map(Some)
+    }
+
+    /// Reads the text of the file at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        spelling::parse(text).map_err(|mistake| anyhow!("{}, {mistake}", path.display()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Objective;
+
+    const CLEAN: &str = "[problem]\nobjective = 'min'\ninteractive = true\njudge = ['a b', 'c']\n\
+        [solver]\nrun = ['x']\n[solver.env]\nMixed = '1.5'\n[run]\nseeds = '7'\ntime_limit = 3.0\n";
+
+    fn read(text: &str) -> Result<Config> {
+        Config::parse(text, Path::new(FILE))
+    }
+
+    #[test]
+    fn other_spellings_read_as_the_clean_file() {
+        let typed = "[Problem]\r\nOBJECTIVE = 'mIN'\r\nInteractive = True\r\njudge = '\"a b\" c'\r\n\
+            [SOLVER]\r\n'Run' = 'x'\r\n[Solver.Env]\r\nMixed = 1.5\r\n[run]\rseeds = 7\rTime_Limit = 3";
+        let clean = read(CLEAN).unwrap();
+        assert_eq!(format!("{:?}", read(typed).unwrap()), format!("{clean:?}"));
+        assert_eq!(clean.problem.unwrap().objective, Objective::Min);
+    }
+
+    #[test]
+    fn mistakes_are_placed_and_explained() {
+        for (old, new, message) in [
+            (
+                "time_limit",
+                "timelimit",
+                "line 11: unknown key `timelimit`; did you mean `time_limit`?",
+            ),
+            ("[run]", "[rnu]", "line 9: unknown key `rnu`; did you mean `run`?"),
+            ("objective", "Objectve", "line 2: unknown key `Objectve`; did you mean `objective`?"),
+            ("'min'", "'minimise'", "line 2: unknown value `minimise`; did you mean `min`?"),
+            (
+                "interactive",
+                "time_limit",
+                "line 3: unknown key `time_limit`; it belongs under [run]",
+            ),
+            ("seeds", "zzzzzz", "line 10: unknown key `zzzzzz`; the choices are seeds, time_limit"),
+            ("objective = 'min'", "", "line 1: missing field `objective`"),
+            ("['x']", "[]", "line 6: a command needs at least a program"),
+            ("['x']", "'x < in'", "line 6: `<` needs a shell"),
+            ("['x']", "'x \"y'", "line 6: a quote in the command is not closed"),
+            ("3.0", "0", "line 11: a time limit must be"),
+            ("time_limit = 3.0", "memory_limit = 0", "line 11: invalid value"),
+            ("interactive = true", "features = 'n N'", "line 3: the feature `n` is named twice"),
+            ("interactive = true", "features = ['score']", "line 3: `score` cannot name a feature"),
+            ("interactive = true", "score_regex = 'S'", "line 3: the pattern needs a group"),
+        ] {
+            let error = read(&CLEAN.replace(old, new)).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("tester.toml, {message}")), "{error}");
+        }
+    }
+}

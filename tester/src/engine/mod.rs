@@ -1,0 +1,66 @@
+//! Running many cases at once, here or elsewhere, and storing their results.
+
+mod answers;
+mod local;
+pub mod remote;
+mod session;
+
+use std::num::NonZeroU16;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use self::answers::Answers;
+pub use self::session::{Session, check_same_cases};
+use crate::config::Config;
+use crate::model::{CaseFiles, CaseResult, Limits, Placement, Variables, Warning};
+use crate::problem::{CaseInfo, Problem};
+use crate::solver::Solver;
+
+/// Takes each result as it arrives, and may end the batch.
+pub type Listener<'a> = dyn FnMut(CaseResult, CaseFiles) -> Result<ControlFlow<()>> + 'a;
+
+/// Something that runs cases: this machine, or others.
+pub trait Engine {
+    /// Runs `cases` with the solver's variables set to `env`, starting them in order, until they
+    /// are done, `listener` breaks or the user interrupts. Each case is reported at most once.
+    fn run(
+        &mut self,
+        cases: &[CaseInfo],
+        env: &Variables,
+        listener: &mut Listener<'_>,
+    ) -> Result<Vec<Warning>>;
+}
+
+/// What is to be run, wherever it runs.
+#[derive(Clone, Copy)]
+pub struct Work<'a> {
+    pub root: &'a Path,
+    pub config: &'a Config,
+    pub scratch: &'a Path,
+    pub in_dir: &'a Path,
+    pub problem: &'a dyn Problem,
+    pub solver: &'a Solver,
+    pub limits: Limits,
+    /// The value of `-j`.
+    pub jobs: Option<NonZeroU16>,
+    /// Whether the first cases may settle the run, so that their results should come first.
+    pub may_stop_early: bool,
+    pub notify: fn(remote::Notice),
+}
+
+/// The engine that `placement` asks for, ready for any number of batches.
+pub fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn Engine + 'a>> {
+    if placement.slurm || !placement.hosts.is_empty() {
+        return remote::open(placement, work);
+    }
+    let Work { problem, solver, limits, .. } = work;
+    let jobs = work.jobs.or(work.config.run.jobs).map_or_else(usual_jobs, |jobs| jobs.get().into());
+    Ok(Box::new(local::Local { problem, solver, limits, jobs }))
+}
+
+/// This machine's physical cores, since two threads on one core would slow each other.
+fn usual_jobs() -> usize {
+    num_cpus::get_physical().min(num_cpus::get())
+}

@@ -1,0 +1,59 @@
+//! Running a batch on other machines. GNU Parallel or Slurm schedules chunks of cases; each chunk
+//! is a worker, a copy of this program, that runs them as a local batch and prints the results.
+
+mod agent;
+mod archive;
+mod connection;
+mod message;
+mod parallel;
+mod rounds;
+mod slurm;
+pub mod worker;
+
+use anyhow::{Context, Result};
+
+use self::archive::{Archive, Reach};
+use self::parallel::Parallel;
+use self::rounds::Rounds;
+use self::slurm::Slurm;
+use super::{Engine, Work};
+use crate::model::Placement;
+use crate::util::text::log_tail;
+
+/// The most cases in a chunk, which must fit on a command line.
+pub const MAX_CHUNK: u16 = 500;
+
+/// What a user who waits for a cluster should hear.
+#[derive(Debug, thiserror::Error)]
+pub enum Notice {
+    #[error("Submitted Slurm job {job}{}.", if *.is_again { " for the cases that are left" } else { "" })]
+    Submitted { job: String, is_again: bool },
+    #[error("It waits in the queue ({0}).")]
+    Queued(String),
+}
+
+/// Splits at spaces outside quotes. Nothing is expanded.
+pub fn split(text: &str) -> Result<Vec<String>> {
+    shlex::split(text).context("a quote is not closed")
+}
+
+pub(super) fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn Engine + 'a>> {
+    let solver = work.solver;
+    if placement.slurm {
+        let archive = Archive::pack(work, Reach::SharedFolder, &[])?;
+        return Ok(Box::new(Rounds { cluster: Slurm::new(archive, placement, work)?, solver }));
+    }
+    let ssh = match (&placement.ssh, std::env::var("PARALLEL_SSH")) {
+        (Some(words), _) => words.clone(),
+        (None, text) => split(&text.unwrap_or_default()).context("PARALLEL_SSH")?,
+    };
+    let archive = Archive::pack(work, Reach::Copies, &placement.ship)?;
+    let jobs = work.jobs.or(work.config.run.jobs);
+    let cluster = Parallel::connect(archive, &placement.hosts, &ssh, jobs, work.may_stop_early)?;
+    Ok(Box::new(Rounds { cluster, solver }))
+}
+
+fn cannot_run_tester() -> String {
+    let (system, machine) = (std::env::consts::OS, std::env::consts::ARCH);
+    format!("cannot run this tester, which was built for {system} on {machine}")
+}

@@ -1,0 +1,60 @@
+//! A run: the results of one solver.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::{CaseResult, Damage, Objective, RunInfo};
+
+/// The results of one solver, wherever they were read from.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// What the user calls it: a path, a revision or a run's id.
+    pub label: String,
+    pub objective: Objective,
+    /// Sorted by seed, each seed once.
+    pub results: Vec<CaseResult>,
+    /// Its entry in the history, with its answers, if it has one.
+    pub stored: Option<StoredRun>,
+}
+
+impl Run {
+    /// Its label, with its comment if it has one.
+    pub fn title(&self) -> String {
+        match self.stored.as_ref().and_then(|stored| stored.info.request.comment.as_ref()) {
+            Some(comment) => format!("{comment} ({})", self.label),
+            None => self.label.clone(),
+        }
+    }
+
+    pub fn get(&self, seed: u64) -> Option<&CaseResult> {
+        let place = self.results.binary_search_by_key(&seed, |result| result.seed).ok()?;
+        Some(&self.results[place])
+    }
+
+    pub fn accepted(&self) -> impl Iterator<Item = &CaseResult> {
+        self.results.iter().filter(|result| result.is_accepted())
+    }
+
+    /// Every feature that some case has, in the order first met.
+    pub fn feature_names(&self) -> Vec<&str> {
+        let mut places = BTreeMap::new();
+        for (name, _) in self.results.iter().flat_map(|result| result.features.iter()) {
+            let next = places.len();
+            places.entry(name).or_insert(next);
+        }
+        let mut names: Vec<&str> = places.keys().copied().collect();
+        names.sort_by_key(|name| places[name]);
+        names
+    }
+}
+
+/// One run in the history. `store::history` reads and writes it.
+#[derive(Clone, Debug)]
+pub struct StoredRun {
+    /// The start in UTC and four random letters: `20261225-061500-kqzt`.
+    pub id: String,
+    pub info: RunInfo,
+    pub folder: PathBuf,
+    /// Hears of each result that cannot be read.
+    pub on_damage: fn(Damage),
+}

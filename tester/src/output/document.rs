@@ -1,0 +1,106 @@
+//! Lines and tables, laid out for a terminal or as Markdown.
+
+use comfy_table::{CellAlignment, Table, presets};
+use console::Style;
+
+/// How results are printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    Terminal,
+
+    Markdown,
+    Json,
+}
+
+impl Format {
+    /// What a `--json` flag chooses.
+    pub fn json_if(flag: bool) -> Self {
+        if flag { Self::Json } else { Self::Terminal }
+    }
+}
+
+/// Text being written for people. Whatever is put in stays text: it cannot become markup or move
+/// the cursor.
+pub struct Page {
+    is_markdown: bool,
+    text: String,
+}
+
+impl Page {
+    pub fn new(format: Format) -> Self {
+        Self { is_markdown: format == Format::Markdown, text: String::new() }
+    }
+
+    /// A line of its own, which is a paragraph in Markdown.
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        self.put(&self.escaped(line.as_ref()));
+    }
+
+    /// A line that stands out: bold, and in `style` on a terminal.
+    pub fn strong(&mut self, line: impl AsRef<str>, style: Style) {
+        let line = self.escaped(line.as_ref());
+        self.put(&if self.is_markdown {
+            format!("**{line}**")
+        } else {
+            style.bold().apply_to(line).to_string()
+        });
+    }
+
+    /// One blank line, unless there is one already.
+    pub fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    /// A table. Columns whose heading starts with `>` are set to the right.
+    pub fn table(&mut self, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+        let mut table = Table::new();
+        table.load_preset(if self.is_markdown {
+            presets::ASCII_MARKDOWN
+        } else {
+            presets::NOTHING
+        });
+        table.set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
+        for row in rows {
+            table.add_row(row.iter().map(|cell| self.escaped(cell)));
+        }
+        for (column, heading) in table.column_iter_mut().zip(headings) {
+            if heading.starts_with('>') {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+            if !self.is_markdown {
+                column.set_padding((0, 2));
+            }
+        }
+        self.gap();
+        self.put(&table.trim_fmt());
+        self.gap();
+    }
+
+    pub fn finish(self) -> String {
+        format!("{}\n", self.text.trim_end())
+    }
+
+    fn put(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.text.push_str(if self.is_markdown { "\n\n" } else { "\n" });
+    }
+
+    fn escaped(&self, text: &str) -> String {
+        let mut escaped = String::new();
+        for letter in text.chars() {
+            if self.is_markdown && "\\`*_[]<>|&~$#".contains(letter) {
+                escaped.push('\\');
+            }
+            escaped.push(if letter.is_control() { ' ' } else { letter });
+        }
+        escaped
+    }
+}
+
+/// Indented JSON and a newline.
+pub fn json(value: &impl serde::Serialize) -> anyhow::Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
+}

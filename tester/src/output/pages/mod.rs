@@ -1,0 +1,49 @@
+//! The HTML pages: each is one file, with its data, styles and scripts inside.
+
+mod assets;
+
+mod report;
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use askama::Template;
+
+use self::assets::Assets;
+pub use self::report::{Context, report};
+use crate::output::note;
+use crate::problem::ahc054::Replay;
+use crate::util::files;
+
+/// The extension of `path` in lower case, which must be one of `allowed` if there is one. A slip in
+/// `-o` then cannot put a page in place of a case or a results file.
+pub fn check_extension(path: &Path, allowed: &[&str]) -> Result<String> {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    ensure!(
+        extension.is_empty() || extension == "htm" || allowed.contains(&&*extension),
+        "cannot write {}: name a file that ends in .{}",
+        path.display(),
+        allowed.join(" or .")
+    );
+    Ok(extension)
+}
+
+/// Writes a page, and says where.
+pub fn save(path: &Path, page: &str) -> Result<()> {
+    files::replace(path, page.as_bytes())?;
+    note(format_args!("wrote {}", path.display()));
+    Ok(())
+}
+
+#[derive(Template)]
+#[template(path = "replay.html")]
+struct ReplayPage<'a> {
+    assets: Assets,
+    replay: &'a Replay,
+    turn: u32,
+}
+
+/// The page of a replay, which opens at `turn`.
+pub fn replay(replay: &Replay, turn: u32) -> Result<String> {
+    Ok(ReplayPage { assets: Assets::REPLAY, replay, turn }.render()?)
+}

@@ -1,0 +1,85 @@
+//! Finding the case and the answer behind a row of results. A replay of another game would mislead,
+//! so each is checked against the row.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use treant_gen::file_name;
+use treant_tools::{Case, replay};
+
+use super::{Answer, read_answer, read_case};
+
+use crate::model::{CaseResult, Run, Score, Verdict, same_hash};
+use crate::util::files;
+
+/// Where cases and loose answers are looked for.
+pub struct Folders {
+    pub cases: PathBuf,
+    pub answers: PathBuf,
+}
+
+impl Folders {
+    /// The seed's case file or, with none, the contest's case.
+    pub fn case(&self, seed: u64) -> Result<Case> {
+        let path = self.cases.join(file_name(seed));
+        if path.exists() { read_case(&path) } else { Ok(treant_gen::generate(seed)) }
+    }
+
+    /// Where the seed's answer is, outside the history.
+    pub fn answer_path(&self, seed: u64) -> PathBuf {
+        self.answers.join(file_name(seed))
+    }
+
+    /// For each of `seeds` that `run` has, the game that it played or why that cannot be found.
+    pub fn games(&self, run: &Run, seeds: &[u64]) -> Result<BTreeMap<u64, Result<(Case, Answer)>>> {
+        let stored = run.stored.as_ref().map(|stored| stored.case_files(seeds)).transpose()?;
+        let mut stored: HashMap<_, _> = stored.into_iter().flatten().collect();
+        let games = seeds.iter().filter_map(|&seed| run.get(seed)).map(|row| {
+            let answer = stored.remove(&row.seed).map(|files| files.answer);
+            (row.seed, self.game(run, row, answer))
+        });
+        Ok(games.collect())
+    }
+
+    fn game(&self, run: &Run, row: &CaseResult, stored: Option<Vec<u8>>) -> Result<(Case, Answer)> {
+        let case = self.case_of(run, row)?;
+        let (path, is_stored) = (self.answer_path(row.seed), stored.is_some());
+        let text = stored.map_or_else(|| read_answer(&path), Ok)?;
+        let outcome = replay(&case, &text);
+        let agrees = match outcome {
+            _ if is_stored && !row.is_accepted() => true,
+            Ok(score) => Score::from(u64::from(score)) == row.score,
+            // Any file fails on any case, so a 0 proves nothing unless the case is known.
+            Err(_) => !row.is_accepted() && row.case_hash.is_some(),
+        };
+        let source =
+            if is_stored { "the stored answer".into() } else { path.display().to_string() };
+        ensure!(agrees, "{source} does not replay to the score of {}", row.score);
+
+        let is_plain_from_answer =
+            row.is_accepted() || (row.verdict == Verdict::WrongAnswer && outcome.is_err());
+        let failure = (!is_plain_from_answer).then(|| match &row.reason {
+            Some(reason) => format!("{}, {reason}", row.verdict),
+            None => row.verdict.to_string(),
+        });
+        Ok((case, Answer { label: run.title(), text, failure }))
+    }
+
+    fn case_of(&self, run: &Run, row: &CaseResult) -> Result<Case> {
+        let Some(hash) = &row.case_hash else { return self.case(row.seed) };
+        let own_folder = run.stored.iter().map(|stored| &stored.info.request.in_dir);
+        let paths = own_folder.chain([&self.cases]).map(|folder| folder.join(file_name(row.seed)));
+        let on_disk = paths.filter_map(|path| read_case(&path).ok());
+        let mut cases = on_disk.chain(std::iter::once_with(|| treant_gen::generate(row.seed)));
+        cases.find(|case| same_hash(&files::short_hash(&case.to_bytes()), hash)).with_context(
+            || {
+                let path = self.cases.join(file_name(row.seed));
+                format!(
+                    "neither {} nor the contest's case is the AHC054 case it ran",
+                    path.display()
+                )
+            },
+        )
+    }
+}

@@ -1,0 +1,145 @@
+//! Finding the results that a name on the command line stands for.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{CSV, Store, scores};
+use crate::model::{Objective, Run, hashes_agree, same_case};
+use crate::util::git;
+
+impl Store {
+    /// Reads a file, a stored run, a git revision's `scores.csv` or `REV:path`, tried in that order.
+    pub fn resolve(&self, name: &str) -> Result<Run> {
+        self.resolve_as(name, self.objective)
+    }
+
+    /// The committed results and the latest run.
+    pub fn default_pair(&self) -> Result<(Run, Run)> {
+        let latest = self.latest()?;
+        let committed = match self.at_revision("HEAD", latest.objective) {
+            Ok(None) => Err(anyhow::anyhow!("this folder has no git commit")),
+            found => found.map(Option::unwrap_or_default),
+        };
+        let advice = || format!("no baseline (commit {CSV}, or name one, such as `latest~1`)");
+        Ok((committed.with_context(advice)?, latest))
+    }
+
+    /// The latest stored run.
+    pub fn latest(&self) -> Result<Run> {
+        let latest = self.history.find("latest")?;
+        latest.context("no run is stored in this folder yet; `tester run` makes one")?.load()
+    }
+
+    /// Reads runs that are to be set side by side. Files that state no objective take that of the
+    /// others, or `objective` if it is given.
+    pub fn resolve_all(
+        &self,
+        names: &[impl AsRef<str>],
+        objective: Option<Objective>,
+    ) -> Result<Vec<Run>> {
+        let read_all = |objective| -> Result<Vec<Run>> {
+            names.iter().map(|name| self.resolve_as(name.as_ref(), objective)).collect()
+        };
+        let assumed = objective.unwrap_or(self.objective);
+        let mut runs = read_all(assumed)?;
+        if let Some(stating) = runs.iter().find(|run| run.objective != assumed) {
+            let (label, stated) = (stating.label.clone(), stating.objective);
+            let verb = if stated == Objective::Min { "minimises" } else { "maximises" };
+            ensure!(objective.is_none(), "{label} {verb} the score, which --objective contradicts");
+            if runs.iter().any(|run| run.objective != stated) {
+                runs = read_all(stated)?;
+            }
+            if let Some(other) = runs.iter().find(|run| run.objective != stated) {
+                bail!("{label} {verb} the score and {} does not", other.label);
+            }
+        }
+        share_targets(&mut runs);
+        Ok(runs)
+    }
+
+    fn resolve_as(&self, name: &str, objective: Objective) -> Result<Run> {
+        let path = Path::new(name);
+        if path.exists() && !path.is_dir() {
+            return scores::read(path, objective);
+        }
+        if path.join("run.json").is_file() {
+            return self.history.open(path)?.load();
+        }
+        if let Some(stored) = self.history.find(name)? {
+            return stored.load();
+        }
+        if let Some(run) = self.at_revision(name, objective)? {
+            return Ok(run);
+        }
+        ensure!(!path.is_dir(), "{name} is a folder, not a file of results");
+        bail!("`{name}` is not a file, a stored run (see `tester list`) or a git revision")
+    }
+
+    /// `None` if `name` is no revision.
+    fn at_revision(&self, name: &str, objective: Objective) -> Result<Option<Run>> {
+        let here = &self.root;
+        // A revision may itself hold a colon, as `main@{10:30}` does.
+        let readings = [Some((name, CSV)), name.split_once(':')].into_iter().flatten();
+        let mut readings = readings
+            .filter_map(|(revision, file)| Some((git::commit(here, revision)?, revision, file)));
+        let Some((commit, revision, file)) = readings.next() else { return Ok(None) };
+        // From this folder first, and then from the top of the repository, as git reads `REV:path`.
+        let mut blobs = vec![format!("{commit}:./{file}")];
+        blobs.extend((revision != name).then(|| format!("{commit}:{file}")));
+        let size = |blob: &str| git::line(here, ["cat-file", "-s", blob]).ok()?.parse::<u64>().ok();
+        let found = blobs.iter().find_map(|blob| Some((blob, size(blob)?)));
+        let (blob, size) =
+            found.with_context(|| format!("{file} is not committed at {revision}"))?;
+        let (label, limit) = (format!("{revision}:{file}"), scores::MAX_FILE_MIB);
+        ensure!(size <= limit << 20, "{label}: larger than the limit of {limit} MiB");
+        let bytes = git::run(here, ["cat-file", "blob", blob]).with_context(|| label.clone())?;
+        Ok(Some(Run { label: name.into(), ..scores::parse(&label, bytes, objective)? }))
+    }
+
+    /// Gives results from a file the stored run that wrote them, if there is one. The committed
+    /// baseline then keeps its answers after later runs have replaced those in the folder.
+    pub fn link_to_history(&self, run: &mut Run) -> Result<()> {
+        if run.stored.is_some() {
+            return Ok(());
+        }
+        let solver = run.results.first().and_then(|result| result.solver.clone());
+        for stored in self.history.runs()?.into_iter().rev() {
+            let may_match =
+                hashes_agree(solver.as_deref(), Some(&stored.info.record.solver.fingerprint));
+            if may_match && is_copy_of(run, &stored.load()?) {
+                run.stored = Some(stored);
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A target belongs to the case, so one run's serves the others. Otherwise a ratio to the target
+/// would stand beside a ratio to the best score.
+fn share_targets(runs: &mut [Run]) {
+    for borrower in 0..runs.len() {
+        let mut results = std::mem::take(&mut runs[borrower].results);
+        for result in results.iter_mut().filter(|result| result.target.is_none()) {
+            let mut others = runs.iter().filter_map(|run| run.get(result.seed));
+            result.target =
+                others.find_map(|other| other.target.filter(|_| same_case(other, result)));
+        }
+        runs[borrower].results = results;
+    }
+}
+
+/// Whether every row of `copy` is in `original`, with its time too if it has one.
+pub fn is_copy_of(copy: &Run, original: &Run) -> bool {
+    copy.results.iter().all(|row| {
+        original.get(row.seed).is_some_and(|own| {
+            let times = row.time_ms.zip(own.time_ms);
+            (row.score, row.verdict) == (own.score, own.verdict)
+                && same_case(row, own)
+                && hashes_agree(row.solver.as_deref(), own.solver.as_deref())
+                // A spreadsheet may have rounded it.
+                && times.is_none_or(|(time, own)| (time - own).abs() < 1.0)
+        })
+    })
+}

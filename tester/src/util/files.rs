@@ -1,0 +1,100 @@
+//! Reading users' files within limits, and replacing files so that no reader sees half of one.
+
+use std::fs::{self, File, Permissions};
+use std::io::{Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+/// Reads all of `source`, which may hold at most `limit_mib` MiB.
+pub fn read_within(source: impl Read, limit_mib: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(1 << 14);
+    source.take((limit_mib << 20) + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= limit_mib << 20, "larger than the limit of {limit_mib} MiB");
+    Ok(bytes)
+}
+
+/// Reads a file of at most `limit_mib` MiB.
+pub fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
+    let read = || {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        ensure!(length <= limit_mib << 20, "larger than the limit of {limit_mib} MiB");
+        read_within(file, limit_mib)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Text as UTF-8 with no BOM, from UTF-8 or from UTF-16 with a BOM. Other bytes become U+FFFD.
+pub fn decode(bytes: Vec<u8>) -> String {
+    encoding_rs::UTF_8.decode(&bytes).0.into_owned()
+}
+
+/// [`read`], then [`decode`].
+pub fn read_text(path: &Path, limit_mib: u64) -> Result<String> {
+    read(path, limit_mib).map(decode)
+}
+
+/// Replaces `path` in one step, once the new bytes have reached the disk. Makes its folder.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || -> Result<()> {
+        // Renaming over a link or a device such as /dev/stdout would destroy it.
+        if fs::metadata(path).is_ok_and(|meta| !meta.is_file()) {
+            return Ok(fs::write(path, bytes)?);
+        }
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf());
+        fs::create_dir_all(folder_of(&path))?;
+        let draft = draft(&path, bytes)?;
+        draft.as_file().sync_data()?;
+        Ok(draft.persist(&path).map(drop)?)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// As [`replace`] without waiting for the disk, for the many files that can be made again.
+pub fn replace_quickly(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || -> Result<()> { Ok(draft(path, bytes)?.persist(path).map(drop)?) };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes a folder and those above it.
+pub fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
+}
+
+/// `path` as seen from `root`, with no `./` in front.
+pub fn within(root: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let joined = root.join(path);
+    joined
+        .strip_prefix(".")
+        .ok()
+        .filter(|rest| rest.file_name().is_some())
+        .unwrap_or(&joined)
+        .into()
+}
+
+/// The folder that holds `path`.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether `path` is one of the system's programs, which are never copied.
+pub fn is_system_program(path: &Path) -> bool {
+    ["/bin", "/usr/bin"].iter().any(|folder| path.starts_with(folder))
+}
+
+fn draft(path: &Path, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".draft-").permissions(Permissions::from_mode(0o666));
+    let mut draft = builder.tempfile_in(folder_of(path))?;
+    draft.as_file_mut().write_all(bytes)?;
+    Ok(draft)
+}
+
+/// The first 16 hex digits of the SHA-256 of `bytes`.
+pub fn short_hash(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,0 +1,6 @@
+//! Plumbing that knows nothing of contests.
+
+pub mod cargo;
+pub mod files;
+pub mod git;
+pub mod text;
