@@ -21,6 +21,6 @@ mod tuning;
 pub use self::cli::main;
 pub use self::dead_end::trees_forbid_safety;
 pub use self::params::{Params, Strategy};
-pub use self::plan::{Outcome, Plan};
+pub use self::plan::Plan;
 pub use self::play::play;
-pub use self::trial::random_case;
+pub use self::trial::{Outcome, random_case};

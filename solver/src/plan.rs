@@ -1,6 +1,6 @@
 //! A strategy, made ready for one forest.
 
-use treant_tools::{Board, Case, Cell, Fault, Forest, Game};
+use treant_tools::{Board, Case, Cell, Fault, Forest};
 
 use crate::blocking::Blocker;
 use crate::budget::Budget;
@@ -9,7 +9,7 @@ use crate::layout::Layout;
 use crate::params::{Params, Strategy};
 use crate::rng::Rng;
 use crate::rooms::{Policy, Room};
-use crate::trial::best_of;
+use crate::trial::{Outcome, best_of, simulate};
 
 /// What to plant on the first turn, and what decides the later ones. A clone plays a new game.
 #[derive(Clone)]
@@ -20,15 +20,6 @@ pub struct Plan {
     rooms: Vec<Room>,
     /// The dead-end strategy, which plays the whole forest in place of rooms.
     blocker: Option<Blocker>,
-}
-
-/// How a simulated game went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outcome {
-    /// The moves made.
-    pub score: u32,
-    /// Whether the flower was revealed while something else was the destination.
-    pub seen_early: bool,
 }
 
 impl Plan {
@@ -46,7 +37,10 @@ impl Plan {
         let Some(layout) = layout else {
             let candidates = Blocker::candidates(forest, budget, &mut rng);
             let mut plans: Vec<Plan> = candidates.into_iter().map(Plan::blocking).collect();
-            return best_of(forest, plans.remove(0), plans, budget, &mut rng);
+            let score = |plan: &Plan, case: &Case| {
+                plan.clone().simulate(case).map_or(0, |outcome| outcome.score)
+            };
+            return best_of(forest, plans.remove(0), plans, score, budget, &mut rng);
         };
         let room =
             |(door, area): &(Cell, Board)| Room::new(*door, area, &forest.trees, params.rooms);
@@ -54,7 +48,7 @@ impl Plan {
         Plan { layout, has_begun: false, rooms, blocker: None }
     }
 
-    pub(crate) fn blocking(blocker: Blocker) -> Plan {
+    fn blocking(blocker: Blocker) -> Plan {
         let layout = Layout { walls: *blocker.walls(), rooms: Vec::new() };
         Plan { layout, has_begun: false, rooms: Vec::new(), blocker: Some(blocker) }
     }
@@ -111,20 +105,6 @@ impl Plan {
 
     /// Plays a whole game of `case`, showing the plan only what the protocol would.
     pub fn simulate(mut self, case: &Case) -> Result<Outcome, Fault> {
-        let flower = case.forest.flower;
-        let mut game = Game::new(case);
-        let mut plant = Vec::new();
-        let mut seen_early = false;
-        while !game.is_over() {
-            let adventurer = game.adventurer();
-            let was_hidden = !adventurer.revealed().contains(flower);
-            let was_elsewhere = adventurer.destination() != Some(flower);
-            self.turn(adventurer.position(), adventurer.revealed(), &mut plant);
-            plant.iter().try_for_each(|&cell| game.plant(cell))?;
-            game.advance()?;
-            seen_early |=
-                was_hidden && was_elsewhere && game.adventurer().revealed().contains(flower);
-        }
-        Ok(Outcome { score: game.moves(), seen_early })
+        simulate(case, |adventurer, revealed, plant| self.turn(adventurer, revealed, plant))
     }
 }

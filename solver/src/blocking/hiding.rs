@@ -37,7 +37,7 @@ impl Blocker {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::Plan;
+    use crate::trial::simulate;
 
     #[test]
     fn hiding_is_legal_and_lengthens_the_walk() {
@@ -47,8 +47,12 @@ mod tests {
             let hider = Blocker::without_dead_end(&case.forest);
             // Told that it has a dead end, a blocker only blocks.
             let blocker = Blocker { has_dead_end: true, ..hider.clone() };
-            hidden += Plan::blocking(hider).simulate(&case).unwrap().score;
-            plain += Plan::blocking(blocker).simulate(&case).unwrap().score;
+            let score = |mut blocker: Blocker| {
+                let game = simulate(&case, |at, revealed, plant| blocker.turn(at, revealed, plant));
+                game.unwrap().score
+            };
+            hidden += score(hider);
+            plain += score(blocker);
         }
         assert!(hidden > plain, "{} against {}", hidden, plain);
     }

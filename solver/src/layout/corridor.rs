@@ -2,7 +2,7 @@
 
 use treant_tools::{Board, Cell, CellMap, Forest};
 
-use super::pockets::{Ledger, MAX_CELLS};
+use super::ledger::{Ledger, MAX_CELLS};
 use super::room_shape::RoomShape;
 use crate::carving::Carving;
 use crate::tuning::Tuning;

@@ -6,9 +6,7 @@
 use treant_tools::{Board, Cell, CellMap, Dir};
 
 use super::corridor::{Corridor, NEVER, Stamp, TICK};
-
-/// The most cells in a pocket. A larger hollow is worth nothing, so the corridor grows into it.
-pub const MAX_CELLS: usize = 16;
+use super::ledger::{Ledger, MAX_CELLS};
 
 /// The odds that a pocket outlasts the first walk past it, if one of its walls is shown only later
 /// on the same arm, or by the other arm; and a further factor for each such wall.
@@ -21,20 +19,6 @@ const SHARED_GAP: f32 = 0.7;
 const DOOR_BONUS: f32 = 0.75;
 /// The mean square of the distance from half way, a door being at 1.
 const MEAN_SQUARE: f32 = 0.33;
-
-/// What the pockets are worth, in room cells.
-#[derive(Clone)]
-pub struct Ledger {
-    pub worth: f64,
-    /// Each pocket's worth, spread over its cells, so that a move need count only what it touches.
-    shares: CellMap<f32>,
-}
-
-impl Default for Ledger {
-    fn default() -> Ledger {
-        Ledger { worth: 0.0, shares: CellMap::filled(0.0) }
-    }
-}
 
 /// A recount of some of the pockets, which can then be posted to the ledger.
 pub struct Audit {

@@ -5,8 +5,8 @@
 
 use treant_tools::{Case, Game};
 
-use super::Layout;
 use super::corridor::Corridor;
+use super::finish::Layout;
 use crate::budget::Budget;
 use crate::rng::Rng;
 use crate::trial::random_case;

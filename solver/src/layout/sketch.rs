@@ -3,7 +3,7 @@
 use treant_tools::{Board, Cell, CellMap};
 
 use super::corridor::{Corridor, NEVER, Site};
-use super::pockets::Ledger;
+use super::ledger::Ledger;
 use super::room_shape::RoomShape;
 use crate::carving::{Carving, tip};
 use crate::dead_end::DeadEnd;
