@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["vendor"] },
+  { ignores: ["dist"] },
   js.configs.recommended,
   {
     rules: {
@@ -21,7 +21,7 @@ export default [
   { files: ["src/**"], languageOptions: { globals: { ...globals.browser, Chart: "readonly" } } },
   {
     // Tests hand functions to the page, so they name the globals of both worlds.
-    files: ["tests/**"],
+    files: ["tests/**", "build.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser, Chart: "readonly" } },
   },
 ];

@@ -89,7 +89,7 @@ export function paintKey(canvas, shapes) {
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {import("./types").Replay} replay
+ * @param {import("./types").Recording} replay
  * @param {import("./timeline.js").Frame} frame
  * @param {Shapes} shapes
  * @param {{route: boolean, hottest: number}} layers `hottest` is 0 for no heat map.

@@ -80,7 +80,7 @@ function pickable(cases, keys, choose) {
  */
 export function scatterChart(cases, choose) {
   const { scatter, measure } = cases.report;
-  const [across, up] = [scatter.x, scatter.y].map((key) => cases.column(key));
+  const [across, up] = scatter.map((key) => cases.column(key));
   const rows = cases.rows.filter((row) => across.values[row] !== null && up.values[row] !== null);
   const points = rows.map((row) => ({
     x: Number(across.values[row]),
@@ -133,7 +133,7 @@ export function scatterChart(cases, choose) {
     type: "scatter",
     data: { datasets: datasets.filter(({ data }) => data.length) },
     options: {
-      ...pickable(cases, [scatter.x, scatter.y, measure], choose),
+      ...pickable(cases, [...scatter, measure], choose),
       scales: { x: scale(across.title, xRuler), y: scale(up.title, yRuler) },
     },
   };
@@ -205,7 +205,7 @@ export function timeChart(cases, choose) {
       .map((point, rank) => ({ ...point, x: (100 * (rank + 1)) / timed.length }))
       .filter((_, rank) => (timed.length - 1 - rank) % stride === 0);
     const isBaseline = place < runs.length - 1;
-    const curve = line(run.name, data, isBaseline ? "a" : "b", isBaseline);
+    const curve = line(run.letter || "time", data, isBaseline ? "a" : "b", isBaseline);
     return { ...curve, pointHitRadius: 6, pointRadius: data.length === 1 ? 5 : 0, clip: 6 };
   });
   const limits = [...new Set(runs.map((run) => run.limit))].map((limit) => ({

@@ -6,8 +6,8 @@ import { Timeline } from "./timeline.js";
 
 export class Panel {
   /**
-   * @param {import("./types").Replay} replay
-   * @param {import("./types").Side} side
+   * @param {import("./types").Recording} replay
+   * @param {import("./types").Game} side
    * @param {(turn: number) => void} jump
    */
   constructor(replay, side, jump) {
@@ -29,7 +29,7 @@ export class Panel {
     const notices = find(".notices", HTMLElement, this.element);
     const { fault, sighting } = side;
     if (fault) notices.append(notice("fault bad", fault));
-    if (sighting) notices.append(notice(`sighting ${sighting.early ? "bad" : "good"}`, sighting));
+    if (sighting) notices.append(notice(`sighting ${sighting.bad ? "bad" : "good"}`, sighting));
     else notices.append(make("p", "notice sighting", "The flower was never seen."));
 
     this.canvas.addEventListener("pointermove", (event) => this.describeCell(event));

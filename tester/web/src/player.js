@@ -78,7 +78,7 @@ export class Player {
 
   /**
    * Shows a replay. The player must be on the screen, for its size to be known.
-   * @param {import("./types").Replay} replay
+   * @param {import("./types").Recording} replay
    * @param {number} turn
    */
   load(replay, turn) {

@@ -31,7 +31,7 @@ function unpack({ start, length, steps }, n) {
 
 export class Timeline {
   /**
-   * @param {import("./types").Side} side
+   * @param {import("./types").Game} side
    * @param {number} n
    */
   constructor(side, n) {
@@ -58,6 +58,7 @@ export class Timeline {
     for (let move = 0; move <= moves; move++) visits[this.walk[move]]++;
     /** @param {number} since */
     const hasHappened = (since) => since >= 0 && since <= turn;
+    const blamed = fault?.cell ? fault.cell[0] * this.n + fault.cell[1] : position;
     return {
       turn,
       position,
@@ -66,7 +67,7 @@ export class Timeline {
       revealed: revealedOn.map(hasHappened),
       planted: plantedOn.map(hasHappened),
       visits,
-      fault: fault?.turn === turn ? (fault.cell ?? position) : null,
+      fault: fault?.turn === turn ? blamed : null,
     };
   }
 

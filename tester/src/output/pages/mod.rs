@@ -1,7 +1,5 @@
 //! The HTML pages: each is one file, with its data, styles and scripts inside.
 
-mod assets;
-
 mod report;
 
 use std::path::Path;
@@ -9,11 +7,18 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use askama::Template;
 
-use self::assets::Assets;
 pub use self::report::{Context, report};
 use crate::output::note;
 use crate::problem::ahc054::Replay;
 use crate::util::files;
+
+/// A file that `web/build.js` has made.
+macro_rules! dist {
+    ($name:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/web/dist/", $name))
+    };
+}
+use dist;
 
 /// The extension of `path` in lower case, which must be one of `allowed` if there is one. A slip in
 /// `-o` then cannot put a page in place of a case or a results file.
@@ -38,12 +43,11 @@ pub fn save(path: &Path, page: &str) -> Result<()> {
 #[derive(Template)]
 #[template(path = "replay.html")]
 struct ReplayPage<'a> {
-    assets: Assets,
     replay: &'a Replay,
     turn: u32,
 }
 
 /// The page of a replay, which opens at `turn`.
 pub fn replay(replay: &Replay, turn: u32) -> Result<String> {
-    Ok(ReplayPage { assets: Assets::REPLAY, replay, turn }.render()?)
+    Ok(ReplayPage { replay, turn }.render()?)
 }

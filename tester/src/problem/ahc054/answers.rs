@@ -8,8 +8,7 @@ use anyhow::{Context, Result, ensure};
 use treant_gen::file_name;
 use treant_tools::{Case, replay};
 
-use super::{Answer, read_answer, read_case};
-
+use super::{Answer, NAME, Replay, read_answer, read_case};
 use crate::model::{CaseResult, Run, Score, Verdict, same_hash};
 use crate::util::files;
 
@@ -29,6 +28,32 @@ impl Folders {
     /// Where the seed's answer is, outside the history.
     pub fn answer_path(&self, seed: u64) -> PathBuf {
         self.answers.join(file_name(seed))
+    }
+
+    /// The replay of each of `seeds` whose game is found in some run. Runs that do not name their
+    /// problem are taken for runs of `problem`.
+    pub fn replays(
+        &self,
+        problem: &str,
+        runs: &[&Run],
+        seeds: &[u64],
+    ) -> Result<Vec<(u64, Replay)>> {
+        let mut found = BTreeMap::<u64, (Case, Vec<Answer>)>::new();
+        for (place, run) in runs.iter().enumerate() {
+            if run.stored.as_ref().map_or(problem, |run| &run.info.record.problem) != NAME {
+                continue;
+            }
+            for (seed, game) in self.games(run, seeds)? {
+                let Ok((case, answer)) = game else { continue };
+                let (shown, answers) = found.entry(seed).or_insert_with(|| (case.clone(), vec![]));
+                if *shown == case {
+                    answers.push(if runs.len() > 1 { answer.lettered(place) } else { answer });
+                }
+            }
+        }
+        let replay =
+            |(seed, (case, answers))| (seed, Replay::new(format!("Seed {seed}"), case, answers));
+        Ok(found.into_iter().map(replay).collect())
     }
 
     /// For each of `seeds` that `run` has, the game that it played or why that cannot be found.

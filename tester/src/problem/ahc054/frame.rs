@@ -1,7 +1,5 @@
 //! One turn of a replay as an SVG picture.
 
-use std::fmt;
-
 use anyhow::Result;
 use askama::Template;
 use treant_tools::{Cell, Forest};
@@ -40,14 +38,6 @@ struct Mark {
     shape: &'static str,
     cell: Cell,
     is_faint: bool,
-}
-
-impl fmt::Display for Mark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (shape, x, y) = (self.shape, self.cell.col(), self.cell.row());
-        let opacity = if self.is_faint { r#" opacity=".4""# } else { "" };
-        write!(f, r##"<use href="#{shape}" x="{x}" y="{y}"{opacity}/>"##)
-    }
 }
 
 pub fn render(replay: &Replay, turn: u32) -> Result<String> {

@@ -9,12 +9,14 @@ use crate::analysis::ratio::geometric_mean;
 use crate::analysis::stats::bootstrap_interval;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 pub struct Feature {
     pub name: String,
     bands: Vec<Band>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 struct Band {
     from: f64,
     to: f64,

@@ -1,4 +1,4 @@
-//! The report of one run or of two. `web/src/types.ts` describes its JSON.
+//! The report of one run or of two.
 
 mod bands;
 mod headline;
@@ -8,11 +8,11 @@ mod trend;
 
 use anyhow::{Result, ensure};
 use askama::Template;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use self::headline::Headline;
 use self::picks::Picks;
-use super::assets::Assets;
+use super::dist;
 use crate::analysis::compare::{Comparison, Overview};
 use crate::model::{Bests, CaseResult, Filter, Objective, Run};
 use crate::problem::ahc054::Folders;
@@ -88,25 +88,43 @@ impl Subject {
     }
 }
 
-/// A line of the table of runs.
+/// What the scripts draw. Columns are named by their keys.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
+struct Report {
+    columns: Vec<table::Column>,
+    /// Across and up.
+    scatter: [&'static str; 2],
+    measure: &'static str,
+    lower_is_better: bool,
+    has_times: bool,
+    runs: Vec<RunRow>,
+    features: Vec<bands::Feature>,
+    trend: Vec<trend::TrendPoint>,
+    /// The seeds that have a replay in the page.
+    replays: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 struct RunRow {
     letter: &'static str,
     name: String,
     figures: Vec<String>,
+    verdict: String,
+    time: String,
+    /// In milliseconds.
+    limit: f64,
 }
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
-    assets: Assets,
+struct Page {
     headline: Headline,
-    runs: Vec<RunRow>,
     titles: [&'static str; 3],
-    features: Vec<&'a str>,
-    has_times: bool,
-    has_trend: bool,
     picks: Picks,
-    data: Value,
+    data: Report,
 }
 
 /// The report of `run`, against `baseline` if there is one. Each list of cases that deserve a look
@@ -133,29 +151,20 @@ pub fn report(
         None => (Headline::of_run(&subject), bands::of_run(&subject)),
     };
     let trend = trend::trend(context, &subject.run, &subject.bests)?;
-    let picks = Picks::new(&subject, &context.folders, replays);
+    let picks = Picks::new(&subject, context, replays);
     let [key, x, y] = measure.columns();
-    let data = json!({
-        "columns": table::columns(&subject),
-        "scatter": { "x": x, "y": y },
-        "measure": key,
-        "lowerIsBetter": subject.lower_is_better(),
-        "runs": timed_runs(&subject, context.time_limit),
-        "features": features,
-        "trend": trend,
-        "replays": picks.replays.keys().map(u64::to_string).collect::<Value>(),
-    });
-    let page = Page {
-        assets: Assets::REPORT,
-        headline,
-        runs: run_rows(&subject),
-        titles: measure.titles(),
-        features: features.iter().map(|feature| &*feature.name).collect(),
+    let data = Report {
+        columns: table::columns(&subject),
+        scatter: [x, y],
+        measure: key,
+        lower_is_better: subject.lower_is_better(),
         has_times: subject.runs().flat_map(|run| &run.results).any(|row| row.time_ms.is_some()),
-        has_trend: trend.len() > 1,
-        picks,
-        data,
+        runs: run_rows(&subject, context.time_limit),
+        features,
+        trend,
+        replays: picks.replays.keys().map(u64::to_string).collect(),
     };
+    let page = Page { headline, titles: measure.titles(), picks, data };
     Ok(page.render()?)
 }
 
@@ -169,30 +178,18 @@ fn measure_of(run: &Run, bests: &Bests) -> Measure {
     }
 }
 
-fn run_rows(subject: &Subject) -> Vec<RunRow> {
+/// A file does not say what its time limit was, so it takes `usual_limit`.
+fn run_rows(subject: &Subject, usual_limit: f64) -> Vec<RunRow> {
     let letters = if subject.baseline.is_some() { ["A", "B"] } else { ["", ""] };
     let row = |(run, letter): (&Run, _)| {
         let overview = Overview::new(run, &subject.bests);
         let mut figures = overview.cells();
         figures[..2].clone_from_slice(&[overview.cases, overview.failures].map(grouped));
-        RunRow { letter, name: run.title(), figures }
+        let limit = run.stored.as_ref().map_or(usual_limit, |run| run.info.request.time_limit);
+        let limit = (limit * 1e6).round() / 1e3;
+        let prefix = if letter == "A" { table::BASELINE_PREFIX } else { "" };
+        let [verdict, time] = ["verdict", "time_ms"].map(|key| format!("{prefix}{key}"));
+        RunRow { letter, name: run.title(), figures, verdict, time, limit }
     };
     subject.runs().zip(letters).map(row).collect()
-}
-
-/// A file does not say what its time limit was, so it takes the project's.
-fn timed_runs(subject: &Subject, usual_limit: f64) -> Value {
-    let names = if subject.baseline.is_some() { ["A", "B"] } else { ["time", ""] };
-    let describe = |(run, name): (&Run, &str)| {
-        let own = run.stored.as_ref().map(|stored| stored.info.request.time_limit);
-        let limit = own.unwrap_or(usual_limit);
-        let prefix = if name == "A" { table::BASELINE_PREFIX } else { "" };
-        json!({
-            "name": name,
-            "verdict": format!("{prefix}verdict"),
-            "time": format!("{prefix}time_ms"),
-            "limit": (limit * 1e6).round() / 1e3,
-        })
-    };
-    subject.runs().zip(names).map(describe).collect()
 }

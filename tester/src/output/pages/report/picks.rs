@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use treant_tools::Case;
-
-use super::{Measure, Subject};
+use super::{Context, Measure, Subject};
 use crate::analysis::compare::{Outcome, fraction};
 use crate::model::{CaseResult, Run};
-use crate::output::note;
-use crate::problem::ahc054::{Answer, Folders, Replay};
+use crate::output::warn;
+use crate::problem::ahc054::Replay;
 use crate::util::text::percent;
 
 pub struct Pick {
@@ -26,7 +24,7 @@ pub struct Picks {
 
 impl Picks {
     /// At most `limit` cases in each list.
-    pub fn new(subject: &Subject, folders: &Folders, limit: usize) -> Self {
+    pub fn new(subject: &Subject, context: &Context<'_>, limit: usize) -> Self {
         let mut lists = vec![
             ("Failures", failures(subject)),
             ("Largest regressions", regressions(subject)),
@@ -38,7 +36,10 @@ impl Picks {
             lists.iter().flat_map(|(_, picks)| picks).map(|pick| pick.seed).collect();
         seeds.sort_unstable();
         seeds.dedup();
-        Self { lists, replays: replays(subject, folders, &seeds) }
+        let runs: Vec<&Run> = subject.runs().collect();
+        let replays = context.folders.replays(context.problem, &runs, &seeds);
+        let replays = replays.inspect_err(|error| warn(format_args!("no replays: {error:#}")));
+        Self { lists, replays: replays.into_iter().flatten().collect() }
     }
 }
 
@@ -81,29 +82,4 @@ fn lowest(
         run.accepted().filter_map(|result| Some((result.seed, merit(result)?))).collect();
     merits.sort_by(|one, other| one.1.total_cmp(&other.1));
     merits.into_iter().map(|(seed, merit)| Pick { seed, figure: show(merit) }).collect()
-}
-
-/// A game that cannot be found is left out: most problems have no replay at all.
-fn replays(subject: &Subject, folders: &Folders, seeds: &[u64]) -> BTreeMap<u64, Replay> {
-    let mut found = BTreeMap::<u64, (Case, Vec<Answer>)>::new();
-    for (place, run) in subject.runs().enumerate() {
-        let games = folders.games(run, seeds).unwrap_or_else(|error| {
-            note(format_args!("warning: no replays of {}: {error:#}", run.label));
-            BTreeMap::new()
-        });
-        for (seed, game) in games {
-            let Ok((case, answer)) = game else { continue };
-            let (shown, answers) = found.entry(seed).or_insert_with(|| (case.clone(), Vec::new()));
-            if *shown == case {
-                answers.push(if subject.baseline.is_some() {
-                    answer.lettered(place)
-                } else {
-                    answer
-                });
-            }
-        }
-    }
-    let replay =
-        |(seed, (case, answers))| (seed, Replay::new(format!("Seed {seed}"), case, answers));
-    found.into_iter().map(replay).collect()
 }

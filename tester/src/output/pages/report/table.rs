@@ -16,10 +16,13 @@ pub const BASELINE_PREFIX: &str = "a_";
 const FIRST_INEXACT: f64 = (1u64 << 53) as f64;
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 pub struct Column {
     key: String,
     title: String,
     kind: &'static str,
+    /// A number that a double cannot hold comes as a string of digits.
+    #[cfg_attr(test, ts(type = "(number | string | null)[]"))]
     values: Vec<Value>,
 }
 

@@ -18,7 +18,8 @@ const MAX_COMMITS: usize = 15;
 
 /// A run or a commit.
 #[derive(Serialize)]
-pub struct Point {
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+pub struct TrendPoint {
     kind: &'static str,
     name: String,
     #[serde(skip)]
@@ -31,8 +32,8 @@ pub struct Point {
 }
 
 /// The newest runs and commits of the problem that `subject` is a run of, oldest first.
-pub fn trend(context: &Context<'_>, subject: &Run, bests: &Bests) -> Result<Vec<Point>> {
-    let point = |kind, name: &str, time: Timestamp, comment, run: &Run| Point {
+pub fn trend(context: &Context<'_>, subject: &Run, bests: &Bests) -> Result<Vec<TrendPoint>> {
+    let point = |kind, name: &str, time: Timestamp, comment, run: &Run| TrendPoint {
         kind,
         name: name.to_string(),
         time,
@@ -51,13 +52,8 @@ pub fn trend(context: &Context<'_>, subject: &Run, bests: &Bests) -> Result<Vec<
     let mut points = Vec::new();
     for run in stored.iter().rev().take(MAX_RUNS) {
         let name = run.id.rsplit('-').next().unwrap_or_default();
-        points.push(point(
-            "run",
-            name,
-            run.info.record.started,
-            run.info.request.comment.clone(),
-            &run.load()?,
-        ));
+        let (started, comment) = (run.info.record.started, run.info.request.comment.clone());
+        points.push(point("run", name, started, comment, &run.load()?));
     }
     for (commit, time, subject_line) in commits(&context.store.root) {
         // A commit that removed the file, or holds one that cannot be read, has no figure.

@@ -1,0 +1,3 @@
+// What other scripts of a page have defined before ours run.
+
+declare const Chart: typeof import("chart.js").Chart;
