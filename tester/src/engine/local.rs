@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Engine, Listener};
-use crate::model::{CaseFiles, CaseResult, Limits, Score, Variables, Verdict, Warning};
+use super::{Batch, Engine, Listener};
+use crate::model::{CaseFiles, CaseResult, Limits, Score, Verdict, Warning};
 use crate::problem::{Attempt, CaseInfo, Problem};
 use crate::process::{Launch, Stop, Supervisor, guardian, interrupt, sys};
 use crate::solver::Solver;
@@ -29,12 +29,7 @@ pub struct Local<'a> {
 }
 
 impl Engine for Local<'_> {
-    fn run(
-        &mut self,
-        cases: &[CaseInfo],
-        env: &Variables,
-        listener: &mut Listener<'_>,
-    ) -> Result<Vec<Warning>> {
+    fn run(&mut self, (cases, env): Batch, listener: &mut Listener) -> Result<Vec<Warning>> {
         let launch = &Launch { env: env.clone(), ..self.solver.launch.clone() };
         let jobs = self.jobs.min(cases.len()).max(1);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;

@@ -18,19 +18,17 @@ use crate::model::{CaseFiles, CaseResult, Limits, Placement, Variables, Warning}
 use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
 
+/// Cases, and all the variables that the solver gets for them.
+pub type Batch<'a> = (&'a [CaseInfo], &'a Variables);
+
 /// Takes each result as it arrives, and may end the batch.
 pub type Listener<'a> = dyn FnMut(CaseResult, CaseFiles) -> Result<ControlFlow<()>> + 'a;
 
 /// Something that runs cases: this machine, or others.
 pub trait Engine {
-    /// Runs `cases` with the solver's variables set to `env`, starting them in order, until they
-    /// are done, `listener` breaks or the user interrupts. Each case is reported at most once.
-    fn run(
-        &mut self,
-        cases: &[CaseInfo],
-        env: &Variables,
-        listener: &mut Listener<'_>,
-    ) -> Result<Vec<Warning>>;
+    /// Starts the cases in order, until they are done, `listener` breaks or the user interrupts.
+    /// Each case is reported at most once.
+    fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<Vec<Warning>>;
 }
 
 /// What is to be run, wherever it runs.

@@ -35,7 +35,7 @@ impl Session<'_> {
             return Ok(Vec::new());
         }
         let env = &self.stored.info.record.solver.env;
-        let warnings = engine.run(&missing, env, &mut |result, mut files| {
+        let warnings = engine.run((&missing, env), &mut |result, mut files| {
             // In this order, a case that a resumed run skips always has its answer.
             match &self.answers {
                 Some(answers) => answers.save(result.seed, &files)?,

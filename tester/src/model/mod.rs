@@ -11,11 +11,11 @@ mod warning;
 
 pub use treant_gen::{MAX_SEEDS, SeedList};
 
-pub use self::bests::Bests;
+pub use self::bests::*;
 pub use self::filter::Filter;
 pub use self::info::{RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
 pub use self::limits::Limits;
 pub use self::placement::{Host, Placement};
 pub use self::result::*;
-pub use self::run::{Run, StoredRun};
+pub use self::run::{Run, StoredRun, feature_names};
 pub use self::warning::{Damage, Warning};

@@ -62,7 +62,7 @@ impl Objective {
 
     /// `Greater` if `score` beats `other`.
     pub fn rank(self, score: Score, other: Score) -> Ordering {
-        let order = match (score.0.as_i128(), other.0.as_i128()) {
+        let order = match (score.whole(), other.whole()) {
             (Some(score), Some(other)) => score.cmp(&other),
             _ => score.value().total_cmp(&other.value()),
         };
@@ -72,31 +72,27 @@ impl Objective {
 
 /// A finite score. Whole ones keep all 64 bits, which an `f64` would round.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Score(Number);
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
-enum Number {
+pub enum Score {
     Whole(u64),
     Negative(i64),
     Real(f64),
 }
 
-impl Number {
-    fn as_i128(self) -> Option<i128> {
+impl Score {
+    /// `None` for a real number.
+    pub fn whole(self) -> Option<i128> {
         match self {
-            Number::Whole(value) => Some(value.into()),
-            Number::Negative(value) => Some(value.into()),
-            Number::Real(_) => None,
+            Self::Whole(value) => Some(value.into()),
+            Self::Negative(value) => Some(value.into()),
+            Self::Real(_) => None,
         }
     }
-}
 
-impl Score {
     /// Reads a whole or decimal number.
     pub fn parse(text: &str) -> Option<Score> {
-        let whole = text.parse().map(Number::Whole).or_else(|_| text.parse().map(Number::Negative));
-        whole.map(Score).ok().or_else(|| Score::real(text.parse().ok()?))
+        let whole = text.parse().map(Self::Whole).or_else(|_| text.parse().map(Self::Negative));
+        whole.ok().or_else(|| Score::real(text.parse().ok()?))
     }
 
     /// `None` unless `value` is finite.
@@ -104,22 +100,22 @@ impl Score {
         if value.fract() == 0.0 && (0.0..1e15).contains(&value) {
             return Some(Score::from(value as u64));
         }
-        value.is_finite().then_some(Score(Number::Real(value)))
+        value.is_finite().then_some(Self::Real(value))
     }
 
     /// The score for arithmetic.
     pub fn value(self) -> f64 {
-        match self.0 {
-            Number::Whole(value) => value as f64,
-            Number::Negative(value) => value as f64,
-            Number::Real(value) => value,
+        match self {
+            Self::Whole(value) => value as f64,
+            Self::Negative(value) => value as f64,
+            Self::Real(value) => value,
         }
     }
 }
 
 impl From<u64> for Score {
     fn from(value: u64) -> Self {
-        Score(Number::Whole(value))
+        Self::Whole(value)
     }
 }
 
@@ -131,10 +127,10 @@ impl Default for Score {
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            Number::Whole(value) => value.fmt(f),
-            Number::Negative(value) => value.fmt(f),
-            Number::Real(value) => value.fmt(f),
+        match self {
+            Self::Whole(value) => value.fmt(f),
+            Self::Negative(value) => value.fmt(f),
+            Self::Real(value) => value.fmt(f),
         }
     }
 }

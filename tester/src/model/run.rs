@@ -1,6 +1,6 @@
 //! A run: the results of one solver.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::{CaseResult, Damage, Objective, RunInfo};
@@ -35,16 +35,8 @@ impl Run {
         self.results.iter().filter(|result| result.is_accepted())
     }
 
-    /// Every feature that some case has, in the order first met.
     pub fn feature_names(&self) -> Vec<&str> {
-        let mut places = BTreeMap::new();
-        for (name, _) in self.results.iter().flat_map(|result| result.features.iter()) {
-            let next = places.len();
-            places.entry(name).or_insert(next);
-        }
-        let mut names: Vec<&str> = places.keys().copied().collect();
-        names.sort_by_key(|name| places[name]);
-        names
+        feature_names(&[self])
     }
 }
 
@@ -57,4 +49,11 @@ pub struct StoredRun {
     pub folder: PathBuf,
     /// Hears of each result that cannot be read.
     pub on_damage: fn(Damage),
+}
+
+/// The features of any of the runs, in the order first met.
+pub fn feature_names<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
+    let features = runs.iter().flat_map(|run| &run.results).flat_map(|case| case.features.iter());
+    let mut met = HashSet::new();
+    features.map(|(name, _)| name).filter(|&name| met.insert(name)).collect()
 }

@@ -29,19 +29,8 @@ impl Checkout {
         let mut checkout = Command::new("git");
         checkout.env("GIT_DIR", git::line(here, ["rev-parse", "--absolute-git-dir"])?);
         checkout.env("GIT_INDEX_FILE", scratch.path().join("index")).env("GIT_WORK_TREE", &tree);
-        checkout.current_dir(&tree).args([
-            "read-tree",
-            "--reset",
-            "-u",
-            "--no-recurse-submodules",
-            &commit,
-        ]);
-        let output = checkout.output().context("cannot run git")?;
-        ensure!(
-            output.status.success(),
-            "cannot check out {revision}: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
+        checkout.args(["read-tree", "--reset", "-u", "--no-recurse-submodules", &commit]);
+        git::output(checkout.current_dir(&tree)).context(format!("cannot check out {revision}"))?;
         let folder = tree.join(git::line(here, ["rev-parse", "--show-prefix"])?);
         ensure!(folder.is_dir(), "the current folder does not exist in {revision}");
         Ok(Self { commit, folder, _scratch: scratch })

@@ -2,15 +2,17 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 /// Runs git in `folder` and returns what it printed.
 pub fn run<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
-    let mut git = Command::new("git");
     // Without this, reading the status takes the index lock from under the user's own git.
-    git.current_dir(folder).env("GIT_OPTIONAL_LOCKS", "0").args(args).stdin(Stdio::null());
+    output(Command::new("git").current_dir(folder).env("GIT_OPTIONAL_LOCKS", "0").args(args))
+}
+
+pub fn output(git: &mut Command) -> Result<Vec<u8>> {
     let output = git.output().context("cannot run git")?;
     ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(output.stdout)

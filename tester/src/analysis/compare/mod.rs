@@ -20,9 +20,10 @@ use serde::Serialize;
 pub use self::bands::{Band, FeatureBands, ranges};
 use self::live::{Evidence, turn};
 pub use self::outcome::{Change, Conclusion, Outcome, Tally, fraction};
-pub use self::pairs::{Pair, Paired, feature_names};
+pub use self::pairs::{Pair, Paired};
 pub use self::ranking::{Ranking, Standing};
 pub use self::warnings::Caveat;
+pub use crate::model::feature_names;
 
 /// How many of the largest gains, and of the largest regressions, are kept.
 const EXTREMES: usize = 5;
@@ -169,7 +170,7 @@ impl Comparison {
                 .collect(),
             gains: extremes(objective, &pairs, 1.0),
             regressions: extremes(objective, &pairs, -1.0),
-            features: pairs::feature_names(&runs).par_iter().filter_map(bands).collect(),
+            features: feature_names(&runs).par_iter().filter_map(bands).collect(),
             only_in_baseline,
             only_in_candidate,
             warnings: warnings::of_pair(runs, &pairs),

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::outcome::Outcome;
-use crate::model::{CaseResult, Features, Filter, Run, same_case};
+use crate::model::{CaseResult, Features, Filter, Run, feature_names, same_case};
 use crate::util::text::{count, seed_list};
 
 /// One seed's results on both sides.
@@ -68,17 +68,6 @@ pub(super) fn passes(filter: &Filter, results: &[&CaseResult]) -> bool {
         }
     }
     filter.matches(results[0].seed, &features)
-}
-
-/// The features of any of the runs, in the order first met.
-pub fn feature_names<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
-    let mut names = Vec::new();
-    for name in runs.iter().flat_map(|run| run.feature_names()) {
-        if !names.contains(&name) {
-            names.push(name);
-        }
-    }
-    names
 }
 
 pub(super) fn check_comparable(runs: &[&Run], filter: &Filter) -> Result<()> {

@@ -38,8 +38,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let solver = project.solver(&plan.solver)?;
     let problem = project.problem(&request.in_dir)?;
     let mut cases = problem.prepare(plan.seeds.as_slice())?;
-    if !args.resume {
-        select::keep_matching(&mut cases, &args.filters, project)?;
+    if !args.resume && !args.filters.is_empty() {
+        select::keep_matching(&mut cases, &args.filters.iter().cloned().collect(), project)?;
     }
     let answers = Answers::open(&request.out_dir, &request.in_dir)?;
     let live =

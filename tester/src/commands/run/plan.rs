@@ -1,5 +1,6 @@
 //! What a run will do: flags first, then the run that it continues, then the project's settings.
 
+use std::env::args_os;
 use std::time::Duration;
 
 use crate::commands::project::Project;
@@ -46,20 +47,13 @@ impl Plan {
             args.seeds.clone().or_else(of_baseline).or_else(|| project.config.run.seeds.clone());
         let mut seeds = seeds.unwrap_or_else(|| DEFAULT_SEEDS.collect());
         if args.failed {
-            let last = project
-                .store
-                .history
-                .find("latest")?
-                .context("--failed needs an earlier run, and none is stored here")?;
-            let failed = last
-                .results()?
-                .into_iter()
-                .filter(|result| !result.is_accepted())
-                .map(|result| result.seed);
+            let last = project.store.history.find("latest")?;
+            let last = last.context("--failed needs an earlier run, and none is stored here")?;
+            let failed = last.results()?.into_iter().filter(|result| !result.is_accepted());
             let is_wanted = |seed: &u64| {
                 args.seeds.as_ref().is_none_or(|list| list.as_slice().binary_search(seed).is_ok())
             };
-            seeds = failed.filter(is_wanted).collect();
+            seeds = failed.map(|result| result.seed).filter(is_wanted).collect();
             if seeds.as_slice().is_empty() {
                 return Ok(None);
             }
@@ -76,13 +70,9 @@ impl Plan {
         let stored = find_resumable(project, args)?;
         let journal =
             stored.journal()?.with_context(|| format!("run {} is still going", stored.id))?;
-        let plan = Self::with_flags(
-            stored.info.request.clone(),
-            &stored.info.record.solver,
-            stored.info.seed_list()?,
-            args,
-        );
-        let (old, new) = (&stored.info.request, &plan.request);
+        let RunInfo { request: old, record } = &stored.info;
+        let plan = Self::with_flags(old.clone(), &record.solver, stored.info.seed_list()?, args);
+        let new = &plan.request;
         ensure!(
             (old.time_limit, old.memory_limit_mib) == (new.time_limit, new.memory_limit_mib),
             "cannot resume run {}: it had other limits ({} s and {} MiB)",
@@ -116,7 +106,6 @@ impl Plan {
             in_dir: args.in_dir.clone().unwrap_or(base.in_dir),
             out_dir: args.out_dir.clone().unwrap_or(base.out_dir),
             csv: args.csv.clone().or(base.csv),
-
             jobs,
             remote,
             ..base
@@ -125,10 +114,8 @@ impl Plan {
     }
 
     pub fn limits(&self) -> Result<Limits> {
-        Ok(Limits {
-            time: Limits::time_from(self.request.time_limit)?,
-            memory_mib: self.request.memory_limit_mib,
-        })
+        let time = Limits::time_from(self.request.time_limit)?;
+        Ok(Limits { time, memory_mib: self.request.memory_limit_mib })
     }
 
     /// Stores a new run, or checks that the resumed one still has the same solver and cases.
@@ -146,12 +133,8 @@ impl Plan {
             );
             let earlier = stored.load()?;
             crate::engine::check_same_cases(&earlier, cases).context(refusal)?;
-            note(format!(
-                "Resuming run {}: {} of {} cases are done.",
-                stored.id,
-                earlier.results.len(),
-                cases.len()
-            ));
+            let done = earlier.results.len();
+            note(format!("Resuming run {}: {done} of {} cases are done.", stored.id, cases.len()));
             stored.info.request = self.request.clone();
             stored.info.record.stopped_early = false;
             stored.save_info()?;
@@ -165,20 +148,14 @@ impl Plan {
             started: jiff::Timestamp::now(),
             commit,
             dirty: !diff.is_empty(),
-
             solver: solver.info.clone(),
             problem: project.problem_name().into(),
             objective: project.objective(),
             stopped_early: false,
         };
-        let request = RunRequest {
-            arguments: std::env::args_os()
-                .skip(1)
-                .map(|word| word.to_string_lossy().into())
-                .collect(),
-            seeds: cases.iter().map(|case| case.seed).collect::<SeedList>().to_string(),
-            ..self.request.clone()
-        };
+        let mut request = self.request.clone();
+        request.arguments = args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
+        request.seeds = cases.iter().map(|case| case.seed).collect::<SeedList>().to_string();
         let stored = project.store.history.create(RunInfo { request, record }, &diff)?;
         let journal = stored.journal()?.context("another process has taken the new run")?;
         Ok((stored, journal))
@@ -195,11 +172,9 @@ fn find_resumable(project: &Project, args: &Args) -> Result<StoredRun> {
     let mut fallback = None;
     for run in project.store.history.runs()?.into_iter().rev() {
         let seeds = run.info.seed_list()?;
-        let fits = |wanted: &SeedList| match args.filters.is_empty() {
-            true => *wanted == seeds,
-            false => {
-                seeds.as_slice().iter().all(|seed| wanted.as_slice().binary_search(seed).is_ok())
-            }
+        let fits = |wanted: &SeedList| {
+            let is_wanted = |seed| wanted.as_slice().binary_search(seed).is_ok();
+            *wanted == seeds || !args.filters.is_empty() && seeds.as_slice().iter().all(is_wanted)
         };
         if !wanted.as_ref().is_none_or(fits) {
             continue;

@@ -13,19 +13,10 @@ pub fn working_tree(project: &Project, run: &RunRequest) -> (Option<String>, Vec
     let diff = "diff --binary --no-color --no-ext-diff --no-textconv --no-relative --src-prefix=a/ --dst-prefix=b/ HEAD -- :/";
     let mut args: Vec<String> = diff.split(' ').map(String::from).collect();
     // What the tester itself writes is no source, and would make every second run dirty.
-    let written = [
-        project.csv(),
-        project.in_dir(),
-        project.out_dir(),
-        run.in_dir.clone(),
-        run.out_dir.clone(),
-    ];
-    for path in written.iter().chain(&run.csv) {
-        let is_below_here = path.file_name().is_some()
-            && path
-                .components()
-                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        if is_below_here {
+    let usual = [project.csv(), project.in_dir(), project.out_dir()];
+    for path in usual.iter().chain([&run.in_dir, &run.out_dir]).chain(&run.csv) {
+        let goes_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        if path.file_name().is_some() && path.components().all(goes_down) {
             args.push(format!(":(exclude,literal){}", path.display()));
         }
     }

@@ -1,13 +1,14 @@
 //! Which cases a run takes, and in what order.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use crate::analysis::compare::live::{LiveComparison, turn};
 use crate::commands::project::Project;
 use crate::engine::check_same_cases;
-use crate::model::{Features, Filter, Run, SeedList};
+use crate::model::{Filter, Run, SeedList};
 use crate::problem::CaseInfo;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 /// One of several equal shares of a seed list: every Nth seed, so that all are equally hard.
 #[derive(Clone, Copy, Debug)]
@@ -20,14 +21,10 @@ impl FromStr for Shard {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let parse = |(number, count): (&str, &str)| {
-            Some(Self { number: number.parse().ok()?, count: count.parse().ok()? })
-        };
-        let shard = text
-            .split_once('/')
-            .and_then(parse)
-            .filter(|shard| (1..=shard.count).contains(&shard.number));
-        shard.context("write it as I/N, with I from 1 to N")
+        match text.split_once('/').map(|(number, count)| (number.parse(), count.parse())) {
+            Some((Ok(number @ 1..), Ok(count))) if number <= count => Ok(Self { number, count }),
+            _ => bail!("write it as I/N, with I from 1 to N"),
+        }
     }
 }
 
@@ -42,47 +39,31 @@ impl Shard {
     }
 }
 
-/// Drops the cases that fail a filter.
-pub fn keep_matching(
-    cases: &mut Vec<CaseInfo>,
-    filters: &[Filter],
-    project: &Project,
-) -> Result<()> {
-    if filters.is_empty() {
-        return Ok(());
-    }
-    let mut features: Vec<Features> = cases.iter().map(|case| case.features.clone()).collect();
-    if check_names(filters, &features).is_err() {
+/// Drops the cases that fail `filter`.
+pub fn keep_matching(cases: &mut Vec<CaseInfo>, filter: &Filter, project: &Project) -> Result<()> {
+    let mut known = cases.clone();
+    if check_names(filter, &known).is_err() {
         // A feature that the solver prints is known only from runs before.
         for stored in project.store.history.runs()? {
             let run = stored.load()?;
-            for (case, known) in cases.iter().zip(&mut features) {
-                let earlier = run
-                    .get(case.seed)
-                    .filter(|result| result.case_hash.as_ref() == Some(&case.hash));
-                earlier
-                    .iter()
-                    .flat_map(|result| result.features.iter())
-                    .for_each(|(name, value)| known.set(name, value));
+            for CaseInfo { seed, hash, features } in &mut known {
+                let earlier = run.get(*seed).filter(|row| row.case_hash.as_ref() == Some(hash));
+                for (name, value) in earlier.iter().flat_map(|row| row.features.iter()) {
+                    features.set(name, value);
+                }
             }
         }
-        check_names(filters, &features)?;
+        check_names(filter, &known)?;
     }
-    let mut features = features.iter();
-    cases.retain(|case| {
-        features
-            .next()
-            .is_some_and(|known| filters.iter().all(|filter| filter.matches(case.seed, known)))
-    });
+    let mut passes = known.iter().map(|case| filter.matches(case.seed, &case.features));
+    cases.retain(|_| passes.next() == Some(true));
     ensure!(!cases.is_empty(), "none of the seeds passes --where");
     Ok(())
 }
 
-fn check_names(filters: &[Filter], features: &[Features]) -> Result<()> {
-    let names: std::collections::BTreeSet<&str> =
-        features.iter().flat_map(Features::iter).map(|(name, _)| name).collect();
-    let names: Vec<&str> = names.into_iter().collect();
-    filters.iter().try_for_each(|filter| filter.check(&names))
+fn check_names(filter: &Filter, cases: &[CaseInfo]) -> Result<()> {
+    let names = cases.iter().flat_map(|case| case.features.iter()).map(|(name, _)| name);
+    filter.check(&Vec::from_iter(BTreeSet::from_iter(names)))
 }
 
 /// Starts a comparison with `baseline`, and shuffles `cases` so that any start of them is a fair

@@ -97,12 +97,7 @@ impl Parallel {
 }
 
 impl Cluster for Parallel {
-    fn round(
-        &mut self,
-        cases: &[&CaseInfo],
-        env: &str,
-        receiver: &mut Receiver<'_>,
-    ) -> Result<String> {
+    fn round(&mut self, cases: &[&CaseInfo], env: &str, take: &mut Receiver) -> Result<String> {
         let mut running = self.start(cases, env)?;
         let output = BufReader::new(running.0.stdout.take().context("no pipe from Parallel")?);
         let (sender, messages) = sync_channel(64);
@@ -122,7 +117,7 @@ impl Cluster for Parallel {
             {
                 message.from.clone_from(&sender.host.name);
             }
-            if receiver(message)?.is_break() {
+            if take(message)?.is_break() {
                 break;
             }
         }

@@ -9,8 +9,8 @@ use anyhow::{Result, bail, ensure};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 
 use super::message::{Event, Message};
-use crate::engine::{Engine, Listener};
-use crate::model::{CaseFiles, CaseResult, Variables, Warning};
+use crate::engine::{Batch, Engine, Listener};
+use crate::model::{CaseFiles, CaseResult, Warning};
 use crate::problem::CaseInfo;
 use crate::process::interrupt;
 use crate::solver::Solver;
@@ -26,14 +26,9 @@ pub type Receiver<'a> = dyn FnMut(Message) -> Result<ControlFlow<()>> + 'a;
 /// Workers and the engine that schedules them. Dropping it ends their work and clears up.
 pub trait Cluster {
     /// Submits `cases` once, with `env` as a word for the workers.
-    /// Returns when the engine is done with them, `receiver` breaks or the
+    /// Returns when the engine is done with them, `take` breaks or the
     /// user interrupts, with what the engine has to say about any that did not come back.
-    fn round(
-        &mut self,
-        cases: &[&CaseInfo],
-        env: &str,
-        receiver: &mut Receiver<'_>,
-    ) -> Result<String>;
+    fn round(&mut self, cases: &[&CaseInfo], env: &str, take: &mut Receiver) -> Result<String>;
 
     /// Readies the next round: forgets lost workers, with a warning for each, and gives the
     /// others the cases of the `lacking` seeds.
@@ -47,12 +42,7 @@ pub struct Rounds<'a, C> {
 }
 
 impl<C: Cluster> Engine for Rounds<'_, C> {
-    fn run(
-        &mut self,
-        cases: &[CaseInfo],
-        env: &Variables,
-        listener: &mut Listener<'_>,
-    ) -> Result<Vec<Warning>> {
+    fn run(&mut self, (cases, env): Batch, listener: &mut Listener) -> Result<Vec<Warning>> {
         let env = BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(env)?);
         let mut tally = Tally {
             solver: self.solver,

@@ -105,7 +105,7 @@ fn run_chunk(
         limits: Limits { time: order.time_limit, memory_mib: order.memory_limit_mib },
         jobs,
     };
-    let warnings = engine.run(&cases, env, &mut |result, files| {
+    let warnings = engine.run((&cases, env), &mut |result, files| {
         let (answer, stderr) = (Packed::of(&files.answer), Packed::of(&files.stderr));
         tell(Event::Finished { result: result.into(), answer, stderr }).map(ControlFlow::Continue)
     })?;

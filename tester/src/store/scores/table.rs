@@ -170,8 +170,8 @@ impl<'a> Table<'a> {
     }
 
     fn objective(&self, row: &StringRecord) -> Result<Option<Objective>> {
-        let parse = |cell| {
-            clap::ValueEnum::from_str(cell, true)
+        let parse = |cell: &str| {
+            serde_json::from_value(cell.to_lowercase().into())
                 .map_err(|_| anyhow!("the objective {} is not `max` or `min`", quoted(cell)))
         };
         self.text(row, Fixed::Objective).map(parse).transpose()

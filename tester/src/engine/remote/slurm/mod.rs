@@ -108,12 +108,7 @@ exec ./tester {worker} --env={env} --name="$SLURMD_NODENAME" --jobs="{jobs}" "$c
 }
 
 impl Cluster for Slurm {
-    fn round(
-        &mut self,
-        cases: &[&CaseInfo],
-        env: &str,
-        receiver: &mut Receiver<'_>,
-    ) -> Result<String> {
+    fn round(&mut self, cases: &[&CaseInfo], env: &str, take: &mut Receiver) -> Result<String> {
         self.rounds += 1;
         let folder = self.archive.path().join(self.rounds.to_string());
         fs::create_dir(&folder)?;
@@ -128,7 +123,7 @@ impl Cluster for Slurm {
         let (mut last_heard, mut failures, mut is_over) = (Instant::now(), 0, false);
         let mut has_explained = false;
         while !interrupt::requested() {
-            let ControlFlow::Continue(has_events) = inbox.read(receiver)? else { break };
+            let ControlFlow::Continue(has_events) = inbox.read(take)? else { break };
             if is_over || inbox.is_complete() {
                 break;
             } else if has_events {
