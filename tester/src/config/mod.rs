@@ -10,13 +10,14 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::model::SeedList;
-use crate::util::files;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::Deserialize;
 
 pub use self::problem::{FeatureNames, ProblemConfig, ScorePattern};
+use self::spelling::names;
 pub use self::values::{Steps, Words};
+use crate::model::SeedList;
+use crate::util::files;
 
 /// The name of the settings file.
 pub const FILE: &str = "tester.toml";
@@ -72,7 +73,16 @@ impl Config {
 
     /// Reads the text of the file at `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        spelling::parse(text).map_err(|mistake| anyhow!("{}, {mistake}", path.display()))
+        spelling::parse(text, path, |place| match place {
+            [] => names::<Self>(),
+            ["problem"] => names::<ProblemConfig>(),
+            ["problem", "objective"] => &["max", "min"],
+            ["solver"] => names::<SolverConfig>(),
+            ["run"] => names::<RunConfig>(),
+            ["tune"] => names::<tune::TuneConfig>(),
+            ["tune", "params", _] => names::<tune::Parameter>(),
+            _ => &[],
+        })
     }
 }
 

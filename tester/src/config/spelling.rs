@@ -1,103 +1,98 @@
-//! Reading TOML as people type it: another letter case is mended, and a slip gets a suggestion.
-//!
-//! The known names come from serde's own complaints, so no list of them can fall out of date.
+//! Reading TOML as people type it: keys and choices in any letter case, and advice on a slip.
 
-use std::fmt;
-use std::ops::Range;
+use std::path::Path;
 
-use serde::de::DeserializeOwned;
+use anyhow::{Result, anyhow};
+use serde::de::{self, DeserializeOwned, value::MapDeserializer};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::Config;
+type Names = &'static [&'static str];
+/// The keys or choices at a place such as `["problem", "objective"]`. Empty where any name will do.
+type Schema = fn(&[&str]) -> Names;
 
-/// Each mend costs a parse, so a file of nothing but slips is refused instead.
-const MAX_MENDS: usize = 500;
-const TABLES: [&str; 4] = ["run", "solver", "problem", "tune"];
-
-/// What is wrong with a file, and where.
-#[derive(Debug)]
-pub struct Mistake {
-    line: usize,
-    cause: String,
-}
-
-impl fmt::Display for Mistake {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.cause)
+/// Reads the `text` of the file at `path`.
+pub fn parse<T: DeserializeOwned>(text: &str, path: &Path, schema: Schema) -> Result<T> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let placed = |(start, cause): (usize, String)| {
+        let line = text.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1;
+        anyhow!("{}, line {line}: {cause}", path.display())
+    };
+    let refusal = |error: toml::de::Error| {
+        placed((error.span().unwrap_or_default().start, error.message().into()))
+    };
+    let (mut table, errors) = DeTable::parse_recoverable(&text);
+    for error in errors {
+        // The parser complains of `True`, but reads it.
+        let word = text.get(error.span().unwrap_or_default()).unwrap_or_default();
+        word.to_lowercase().parse::<bool>().map_err(|_| refusal(error))?;
     }
+    fold(table.get_mut(), &[], schema).map_err(placed)?;
+    T::deserialize(Deserializer::from(table)).map_err(refusal)
 }
 
-/// Reads `text`, whatever its line endings and the letter case of its keys and choices.
-pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Mistake> {
-    let mut text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let mut mends = 0;
-    loop {
-        let error = match toml::from_str(&text) {
-            Ok(value) => return Ok(value),
-            Err(error) => error,
-        };
-        let span = error.span().filter(|span| text.get(span.clone()).is_some()).unwrap_or(0..0);
-        let unknown = Unknown::named_by(error.message());
-        mends += 1;
-        if mends > MAX_MENDS || mend(&mut text, span.clone(), unknown.as_ref()).is_none() {
-            let line = text[..span.start].matches('\n').count() + 1;
-            let cause = unknown.map_or(error.message().into(), |unknown| unknown.explain());
-            return Err(Mistake { line, cause });
+/// Lowers the case of the known keys and choices. An error says where in the text it is.
+fn fold(table: &mut DeTable<'_>, place: &[&str], schema: Schema) -> Result<(), (usize, String)> {
+    for (key, value) in std::mem::take(table) {
+        let start = key.span().start;
+        let name = spell(key.get_ref(), "key", place, schema).map_err(|cause| (start, cause))?;
+        match (table.get_mut(&*name).map(Spanned::get_mut), value.get_ref()) {
+            (None, _) => _ = table.insert(Spanned::new(key.span(), name.into()), value),
+            (Some(DeValue::Table(first)), DeValue::Table(more))
+                if more.keys().all(|key| !first.contains_key(key)) =>
+            {
+                first.extend(more.clone())
+            }
+            _ => return Err((start, format!("`{name}` is given twice"))),
         }
     }
-}
-
-/// Rewrites the word at `span` if only its letter case is wrong.
-fn mend(text: &mut String, span: Range<usize>, unknown: Option<&Unknown>) -> Option<()> {
-    let found = &text[span.clone()];
-    let (word, choices) =
-        unknown.map_or((found, &["true", "false"][..]), |name| (name.word, &name.choices));
-    let right =
-        choices.iter().find(|&&choice| choice != word && choice.eq_ignore_ascii_case(word))?;
-    let start = span.start + found.find(word)?;
-    let (range, right) = (start..start + word.len(), right.to_string());
-    text.replace_range(range, &right);
-    Some(())
-}
-
-/// A key or a value that is none of its choices.
-struct Unknown<'a> {
-    is_key: bool,
-    word: &'a str,
-    choices: Vec<&'a str>,
-}
-
-impl<'a> Unknown<'a> {
-    fn named_by(message: &'a str) -> Option<Self> {
-        let key = message.strip_prefix("unknown field `");
-        let rest = key.or_else(|| message.strip_prefix("unknown variant `"))?;
-        let (word, choices) = rest.rsplit_once("`, expected ")?;
-        let is_plain = |choice: &&str| !choice.contains(char::is_uppercase);
-        let choices = choices.split('`').skip(1).step_by(2).filter(is_plain).collect();
-        Some(Self { is_key: key.is_some(), word, choices })
+    for (key, value) in table.iter_mut() {
+        let (place, start) = ([place, &[key.get_ref()]].concat(), value.span().start);
+        match value.get_mut() {
+            DeValue::Table(inner) => fold(inner, &place, schema)?,
+            DeValue::String(word) => {
+                *word = spell(word, "value", &place, schema).map_err(|cause| (start, cause))?.into()
+            }
+            _ => {}
+        }
     }
-
-    fn explain(&self) -> String {
-        let word = self.word.to_lowercase();
-        let likeness = |choice: &str| {
-            let by_edits = strsim::normalized_damerau_levenshtein(&word, choice);
-            let is_part = word.len() > 2 && (word.contains(choice) || choice.contains(&word));
-            if is_part { by_edits.max(0.6) } else { by_edits }
-        };
-        let nearest = self.choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let home = TABLES.iter().find(|table| self.is_key && has_key(table, &word));
-        let advice = match (home, nearest.filter(|choice| likeness(choice) >= 0.5)) {
-            (Some(table), _) => format!("it belongs under [{table}]"),
-            (None, Some(choice)) => format!("did you mean `{choice}`?"),
-            (None, None) => format!("the choices are {}", self.choices.join(", ")),
-        };
-        let kind = if self.is_key { "key" } else { "value" };
-        format!("unknown {kind} `{}`; {advice}", self.word)
-    }
+    Ok(())
 }
 
-fn has_key(table: &str, key: &str) -> bool {
-    toml::from_str::<Config>(&format!("{table}.no_such_key = 0")).is_err_and(|error| {
-        Unknown::named_by(error.message())
-            .is_some_and(|unknown| unknown.word != table && unknown.choices.contains(&key))
-    })
+/// `typed` as the schema spells it, or advice.
+fn spell(typed: &str, kind: &str, place: &[&str], schema: Schema) -> Result<String, String> {
+    let (choices, word) = (schema(place), typed.to_lowercase());
+    if choices.is_empty() || choices.contains(&&*word) {
+        return Ok(if choices.is_empty() { typed.into() } else { word });
+    }
+    let likeness = |choice: &str| {
+        let by_edits = strsim::normalized_damerau_levenshtein(&word, choice);
+        let is_part = word.len() > 2 && (word.contains(choice) || choice.contains(&word));
+        if is_part { by_edits.max(0.6) } else { by_edits }
+    };
+    let nearest = choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let home = schema(&[]).iter().find(|table| kind == "key" && schema(&[table]).contains(&&*word));
+    let advice = match (home, nearest.filter(|choice| likeness(choice) >= 0.5)) {
+        (Some(table), _) => format!("it belongs under [{table}]"),
+        (None, Some(choice)) => format!("did you mean `{choice}`?"),
+        (None, None) => format!("the choices are {}", choices.join(", ")),
+    };
+    Err(format!("unknown {kind} `{typed}`; {advice}"))
+}
+
+/// The keys of a struct that denies unknown ones. They come from the type, so no list grows stale.
+pub fn names<T: DeserializeOwned>() -> Names {
+    #[derive(Debug, thiserror::Error)]
+    #[error("expected one of {0:?}")]
+    struct Expected(Names);
+    impl de::Error for Expected {
+        fn custom<M>(_: M) -> Self {
+            Self(&[])
+        }
+        fn unknown_field(_: &str, names: Names) -> Self {
+            Self(names)
+        }
+    }
+    let unknown = MapDeserializer::new([("", ())].into_iter());
+    T::deserialize(unknown).err().map_or(&[], |Expected(names)| names)
 }

@@ -41,6 +41,7 @@ pub struct Facts {
 }
 
 /// The programs and folders of a project.
+#[derive(Default)]
 pub struct Draft {
     pub tools: Tools,
     pub judge: Vec<String>,
@@ -57,23 +58,6 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(tools: Tools, judge: Vec<String>, is_interactive: bool, solver: Recipe) -> Self {
-        Self {
-            tools,
-            judge,
-            is_interactive,
-            solver,
-            name: None,
-            objective: None,
-            score_regex: None,
-            seeds: None,
-            jobs: None,
-            in_dir: None,
-            out_dir: None,
-            notes: Vec::new(),
-        }
-    }
-
     pub fn to_toml(&self, facts: &Facts) -> String {
         let folder = |path: &Option<PathBuf>| path.as_deref().map(paths::word);
         let package = self.tools.is_package().then(|| paths::word(&self.tools.folder));

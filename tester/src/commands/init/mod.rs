@@ -59,7 +59,7 @@ fn detect(args: &Args) -> Result<Draft> {
     let (judge, is_interactive) = tools.judge()?;
     let solver =
         Recipe::chosen(args, &tools.folder)?.map_or_else(|| Recipe::find(&tools.folder), Ok)?;
-    let mut draft = Draft::new(tools, judge, is_interactive, solver);
+    let mut draft = Draft { tools, judge, is_interactive, solver, ..Draft::default() };
     let cases = draft.tools.folder.join("in");
     match cases::misnamed(&cases) {
         Some(doubt) => draft.notes.push(format!("Cases will be made by seed in in/: {doubt}.")),

@@ -48,9 +48,7 @@ struct Test {
 }
 
 pub fn convert(path: &Path, args: &Args) -> Result<Draft> {
-    let settings = spelling::parse(&files::read_text(path, 1)?);
-    let Settings { problem, test } =
-        settings.map_err(|mistake| anyhow!("{}, {mistake}", path.display()))?;
+    let Settings { problem, test } = spelling::parse(&files::read_text(path, 1)?, path, |_| &[])?;
     let convert = || {
         ensure!(test.start_seed < test.end_seed, "`end_seed` must be above `start_seed`");
         let mut draft = convert_steps(&test, args)?;
@@ -121,7 +119,8 @@ fn convert_steps(test: &Test, args: &Args) -> Result<Draft> {
     let unused = steps.iter().filter(|step| !is_used(step));
     notes.extend(unused.map(|step| format!("Left out the test step `{}`.", step.shown())));
 
-    let mut draft = Draft::new(tools, judge, tester.is_some(), solver);
+    let is_interactive = tester.is_some();
+    let mut draft = Draft { tools, judge, is_interactive, solver, ..Draft::default() };
     (draft.in_dir, draft.out_dir) =
         (folder_of_cases(&playing.stdin), folder_of_cases(&playing.stdout));
     match &draft.in_dir {

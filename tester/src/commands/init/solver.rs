@@ -16,6 +16,7 @@ const MANIFEST: &str = "Cargo.toml";
 const CPP: [&str; 3] = ["cpp", "cc", "cxx"];
 
 /// How to build and run a solver.
+#[derive(Default)]
 pub struct Recipe {
     pub build: Vec<Vec<String>>,
     pub run: Vec<String>,

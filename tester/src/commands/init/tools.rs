@@ -11,6 +11,7 @@ use crate::util::files;
 const JUDGES: [(&str, bool); 3] = [("tester", true), ("vis", false), ("score", false)];
 
 /// The folder of a contest's programs.
+#[derive(Default)]
 pub struct Tools {
     pub folder: PathBuf,
     /// Whether it is yet to be unpacked, and so taken to be the usual cargo package.
