@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::config::ProblemConfig;
+use crate::config::{FeatureNames, ProblemConfig};
 use crate::model::{Features, Limits, Score};
-use crate::process::{Ending, Failure, Launch, Supervisor};
+use crate::process::{Cause, Ending, Failure, Launch, Supervisor};
 
 /// The folders that a problem works in, and who hears its news.
 #[derive(Clone, Copy)]
@@ -55,6 +55,26 @@ pub struct Attempt {
     pub target: Option<f64>,
     /// Features that only the run shows.
     pub features: Features,
+}
+
+impl Attempt {
+    /// The most features that `[DATA]` lines may give one case.
+    const MAX_FEATURES: usize = 64;
+
+    /// An attempt with no target, whose features are those that the solver printed.
+    fn new(mut outcome: Result<Score, Failure>, ending: Ending) -> Self {
+        if let Err(failure) = &mut outcome
+            && ending.could_not_load()
+        {
+            failure.cause = Cause::CannotLoad;
+        }
+        let mut features = Features::default();
+        let data = ending.data.iter().filter(|(name, _)| FeatureNames::allows(name));
+        for (name, value) in data.take(Self::MAX_FEATURES) {
+            features.set(name.as_str(), *value);
+        }
+        Self { outcome, ending, target: None, features }
+    }
 }
 
 /// A contest's problem, with its folder of cases.

@@ -13,7 +13,8 @@ use anyhow::{Context, Result};
 
 use super::pinning::Pinning;
 use super::pipes::Pipes;
-use super::sys::{self, Alarm, Pid};
+use super::sample::Group;
+use super::sys::{self, Alarm, Pid, PollFlags, Signal};
 use super::{Ending, Launch, Stop, Supervisor};
 use crate::model::Limits;
 
@@ -23,6 +24,9 @@ const TICK: Duration = Duration::from_millis(25);
 const TICKS_PER_CENSUS: u32 = 4;
 /// The time between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_millis(100);
+
+/// Something besides a child that [`attend`] can wait to read.
+pub type Readable<'a> = Option<&'a dyn AsFd>;
 
 /// Where a child's standard input comes from.
 pub enum Input {
@@ -46,7 +50,7 @@ pub enum Reading<'a> {
 /// A running process. Dropping it kills it.
 pub struct Child<'a> {
     supervisor: &'a Supervisor,
-    pid: Pid,
+    group: Group,
     limits: Limits,
     pipes: Pipes,
     /// Output before `handed_out` has been returned; from there to `searched` it has no line feed.
@@ -56,7 +60,7 @@ pub struct Child<'a> {
     started: Instant,
     next_tick: Instant,
     ticks: u32,
-    members: Vec<Pid>,
+
     sampled_kib: Option<u64>,
     ended: Option<Instant>,
     stop: Option<Stop>,
@@ -75,17 +79,17 @@ impl<'a> Child<'a> {
             Input::File(file) => file.into(),
             Input::Nothing => Stdio::null(),
         };
-        let stderr = if launch.shares_stderr { Stdio::inherit() } else { Stdio::piped() };
-        Self::spawn_on(supervisor, launch, [stdin, Stdio::piped(), stderr], limits)
+        Self::spawn_on(supervisor, launch, [stdin, Stdio::piped()], limits)
     }
 
-    /// As [`Child::spawn`], with these three streams. Only the piped ones are collected.
+    /// As [`Child::spawn`], with this input and output. Only the piped ones are collected.
     pub fn spawn_on(
         supervisor: &'a Supervisor,
         launch: &Launch,
-        [stdin, stdout, stderr]: [Stdio; 3],
+        [stdin, stdout]: [Stdio; 2],
         limits: Limits,
     ) -> Result<Self> {
+        let stderr = if launch.shares_stderr { Stdio::inherit() } else { Stdio::piped() };
         let mut command = launch.command();
         command.process_group(0).stdin(stdin).stdout(stdout).stderr(stderr);
         let started = Instant::now();
@@ -96,7 +100,7 @@ impl<'a> Child<'a> {
         supervisor.register(pid);
         Ok(Self {
             supervisor,
-            pid,
+            group: Group::of(pid),
             limits,
             pipes: Pipes::of(&mut child),
             handed_out: 0,
@@ -105,7 +109,7 @@ impl<'a> Child<'a> {
             started,
             next_tick: started + TICK,
             ticks: 0,
-            members: vec![pid],
+
             sampled_kib: None,
             ended: None,
             stop: None,
@@ -150,28 +154,44 @@ impl<'a> Child<'a> {
         }
     }
 
-    /// Keeps all output until the child ends or breaks a limit. Dismisses it once `is_unwanted`, or
-    /// once the output has passed `limit` bytes.
-    pub fn collect(&mut self, limit: usize, is_unwanted: impl Fn() -> bool) {
-        while self.ended.is_none() && self.stop.is_none() {
-            if self.pipes.output.len() > limit || is_unwanted() {
-                self.dismiss();
-            } else {
-                self.wait(None);
-            }
+    /// Keeps all output until the child ends or breaks a limit. Dismisses it once the output has
+    /// passed `limit` bytes.
+    pub fn collect(mut self, limit: usize) -> Result<Ending> {
+        while !self.is_over() {
+            self.wait(None);
+            self.limit_output(limit);
         }
         self.handed_out = self.pipes.output.len();
-        self.searched = self.handed_out;
+        self.finish()
+    }
+
+    /// Dismisses the child if its output has passed `limit` bytes.
+    pub fn limit_output(&mut self, limit: usize) {
+        if self.pipes.output.len() > limit && self.ended.is_none() {
+            self.dismiss();
+        }
+    }
+
+    /// Whether the child has ended or must be ended.
+    pub fn is_over(&self) -> bool {
+        self.ended.is_some() || self.stop.is_some()
     }
 
     /// The id of the process and of its group.
     pub fn pid(&self) -> Pid {
-        self.pid
+        self.group.leader
     }
 
     /// Whether every process of the group is waiting for something.
-    pub fn is_asleep(&self) -> bool {
-        self.members.iter().all(|&pid| sys::sample(pid).is_none_or(|sample| sample.is_asleep))
+    pub fn is_asleep(&mut self) -> bool {
+        self.group.is_asleep()
+    }
+
+    /// Records a late child as starved if it is asleep and `has_nothing_to_read`.
+    pub fn explain_lateness(&mut self, has_nothing_to_read: impl FnOnce() -> bool) {
+        if let Some(Stop::Time { starved }) = &mut self.stop {
+            *starved = self.group.is_asleep() && has_nothing_to_read();
+        }
     }
 
     /// Ends a child whose answer is already known to be wrong.
@@ -183,36 +203,62 @@ impl<'a> Child<'a> {
     /// [`Child::read_line`] has not returned is thrown away.
     pub fn finish(mut self) -> Result<Ending> {
         self.pipes.close_input();
-        while self.ended.is_none() && self.stop.is_none() {
+        while !self.is_over() {
             self.pipes.output.truncate(self.handed_out);
             self.wait(None);
         }
         let wall = self.ended.unwrap_or_else(Instant::now) - self.started;
         if matches!(self.stop, Some(Stop::Time { .. } | Stop::Cancelled)) {
-            sys::signal_group(self.pid, sys::SIGTERM);
+            sys::signal_group(self.pid(), Signal::TERM);
             let asked = Instant::now();
             while self.ended.is_none() && asked.elapsed() < GRACE {
                 self.pipes.output.truncate(self.handed_out);
-                self.exchange(TICK);
+                exchange(&mut [&mut self], &[], TICK);
             }
         }
         let (status, usage) = self.kill_and_reap().context("cannot wait for a process")?;
         self.pipes.drain();
         self.pipes.output.truncate(self.handed_out);
         // Linux starts a child's peak at its parent's, so a figure that low is only an upper bound.
-        let memory_kib = if usage.peak_kib <= sys::own_usage().peak_kib + 1024 {
+        let is_inherited =
+            cfg!(target_os = "linux") && usage.peak_kib <= sys::own_usage().peak_kib + 1024;
+        let memory_kib = if is_inherited {
             self.sampled_kib.unwrap_or(usage.peak_kib.min(self.limits.memory_kib()))
         } else {
             usage.peak_kib.max(self.sampled_kib.unwrap_or(0))
         };
         let stdout = std::mem::take(&mut self.pipes.output);
-        let stderr = std::mem::take(&mut self.pipes.errors).into_bytes();
-        Ok(Ending { status, stop: self.stop, wall, cpu: usage.cpu, memory_kib, stdout, stderr })
+        let (stderr, data) = std::mem::take(&mut self.pipes.errors).finish();
+        Ok(Ending {
+            status,
+            stop: self.stop,
+            wall,
+            cpu: usage.cpu,
+            memory_kib,
+            stdout,
+            stderr,
+            data,
+        })
     }
 
     /// Waits for anything to happen, and enforces the limits. Says whether a plain `read`, which
     /// an `alarm` makes safe, brought output.
     fn wait(&mut self, alarm: Option<&Alarm>) -> bool {
+        let mut timeout = self.enforce_limits();
+        if let Some(alarm) =
+            alarm.filter(|_| self.stop.is_none() && self.pipes.is_only_output_due())
+        {
+            if self.pipes.await_output(alarm) {
+                return true;
+            }
+            timeout = Duration::ZERO;
+        }
+        exchange(&mut [self], &[], timeout);
+        false
+    }
+
+    /// Stops a child that has broken a limit. Returns how long it may be left alone.
+    fn enforce_limits(&mut self) -> Duration {
         let (now, deadline) = (Instant::now(), self.started + self.limits.time);
         if now >= self.next_tick {
             self.next_tick = now + TICK;
@@ -222,37 +268,13 @@ impl<'a> Child<'a> {
             let starved = self.pipes.is_input_drained() && self.is_asleep();
             self.stop = Some(Stop::Time { starved });
         }
-        match alarm.filter(|_| self.pipes.is_only_output_due()) {
-            _ if self.stop.is_some() => {}
-            Some(alarm) if self.pipes.await_output(alarm) => return true,
-            Some(_) => self.exchange(Duration::ZERO),
-            None => self.exchange(TICK.min(deadline - now)),
-        }
-        false
-    }
-
-    fn exchange(&mut self, timeout: Duration) {
-        let has_ended = match &self.exit_notice {
-            Some(notice) => self.pipes.exchange(Some(notice.as_fd()), timeout),
-            None => {
-                let is_leaving = !self.pipes.is_output_open();
-                self.pipes
-                    .exchange(None, if is_leaving { Duration::from_millis(1) } else { timeout });
-                sys::has_ended(self.pid)
-            }
-        };
-        if has_ended {
-            self.ended = Some(Instant::now());
-            self.pipes.drain();
-        }
+        if self.stop.is_some() { Duration::ZERO } else { TICK.min(deadline - now) }
     }
 
     fn tick(&mut self) {
         self.ticks += 1;
         if self.ticks.is_multiple_of(TICKS_PER_CENSUS) {
-            let others = sys::all_processes()
-                .filter(|&pid| pid != self.pid && sys::group_of(pid) == self.pid);
-            self.members = others.chain([self.pid]).collect();
+            self.group.census();
         }
         self.sample_memory();
         if self.supervisor.is_cancelled() {
@@ -263,20 +285,16 @@ impl<'a> Child<'a> {
     }
 
     fn sample_memory(&mut self) {
-        let mut together = 0;
-        for sample in self.members.iter().filter_map(|&pid| sys::sample(pid)) {
-            together += sample.resident_kib;
-            self.sampled_kib = self.sampled_kib.max(Some(sample.peak_kib.max(together)));
-        }
+        self.sampled_kib = self.sampled_kib.max(self.group.memory_kib());
     }
 
     fn kill_and_reap(&mut self) -> std::io::Result<(std::process::ExitStatus, sys::Usage)> {
         // The leader may have moved to another group.
-        sys::signal(self.pid, sys::SIGKILL);
-        sys::signal_group(self.pid, sys::SIGKILL);
-        self.supervisor.release(self.pid);
+        sys::signal(self.pid(), Signal::KILL);
+        sys::signal_group(self.pid(), Signal::KILL);
+        self.supervisor.release(self.pid());
         self.is_reaped = true;
-        sys::reap(self.pid)
+        sys::reap(self.pid())
     }
 }
 
@@ -286,4 +304,41 @@ impl Drop for Child<'_> {
             let _ = self.kill_and_reap();
         }
     }
+}
+
+/// Enforces the limits of several children, and waits up to `longest` for anything to happen to
+/// them. Says which of `others` can be read.
+pub fn attend(
+    children: &mut [&mut Child<'_>],
+    others: &[Readable<'_>],
+    longest: Duration,
+) -> Vec<bool> {
+    let timeouts = children.iter_mut().map(|child| child.enforce_limits());
+    let timeout = timeouts.fold(longest, Duration::min);
+    exchange(children, others, timeout)
+}
+
+fn exchange(
+    children: &mut [&mut Child<'_>],
+    others: &[Readable<'_>],
+    mut timeout: Duration,
+) -> Vec<bool> {
+    let mut sources = Vec::with_capacity(4 * children.len() + others.len());
+    for child in children.iter() {
+        sources.extend(child.pipes.sources());
+        sources.push((child.exit_notice.as_ref().map(AsFd::as_fd), PollFlags::IN));
+        if child.exit_notice.is_none() && child.pipes.is_leaving() {
+            timeout = timeout.min(Duration::from_millis(1));
+        }
+    }
+    sources.extend(others.iter().map(|other| (other.map(AsFd::as_fd), PollFlags::IN)));
+    let mut ready = sys::poll(&sources, timeout);
+    for (child, &[output, errors, room, exit]) in children.iter_mut().zip(ready.as_chunks().0) {
+        child.pipes.serve([output, errors, room]);
+        if exit || (child.exit_notice.is_none() && sys::has_ended(child.pid())) {
+            child.ended = Some(Instant::now());
+            child.pipes.drain();
+        }
+    }
+    ready.split_off(4 * children.len())
 }

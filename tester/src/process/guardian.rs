@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
 
-use super::sys::{self, Pid};
+use super::sys::{self, Pid, Signal};
 
 /// The hidden subcommand that runs [`serve`].
 pub const SUBCOMMAND: &str = "internal-guardian";
@@ -67,7 +67,7 @@ pub fn serve() {
         }
         message.clear();
     }
-    groups.into_iter().for_each(|group| sys::signal_group(group, sys::SIGKILL));
+    groups.into_iter().for_each(|group| sys::signal_group(group, Signal::KILL));
     for path in scratch {
         let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
     }

@@ -28,6 +28,11 @@ pub fn catch() {
     });
 }
 
+/// Has this process stop as if the user had asked it to.
+pub fn request() {
+    REQUESTED.store(true, Ordering::Relaxed);
+}
+
 /// Whether the user has asked to stop.
 pub fn requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)

@@ -1,27 +1,33 @@
 //! Running other people's programs safely: under limits, and with nothing left behind.
 
 mod child;
+mod detached;
 mod ending;
 pub mod guardian;
 pub mod interrupt;
 mod pinning;
 mod pipes;
+mod sample;
+pub mod stand_in;
+mod stderr;
 mod supervisor;
 pub mod sys;
-mod tail;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::os::unix::fs::PermissionsExt;
+pub use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-pub use self::child::{Child, Input, Reading};
-pub use self::ending::{Ending, Failure, Stop};
+pub use self::child::{Child, Input, Readable, Reading, attend};
+pub use self::detached::{Detached, own_group};
+pub use self::ending::{Cause, Ending, Failure, Stop};
 pub use self::pinning::Pinning;
 pub use self::supervisor::Supervisor;
-pub use self::tail::Tail;
+
 use crate::util::text::quote;
 
 /// A program and how to call it. No part of it passes through a shell.
@@ -57,4 +63,10 @@ pub fn build(words: &[String], folder: &Path) -> Result<()> {
         command.status().with_context(|| format!("cannot start the build `{}`", quote(words)))?;
     ensure!(status.success(), "the build `{}` failed ({status})", quote(words));
     Ok(())
+}
+
+/// Makes a folder in `parent` that no other user can enter.
+pub fn private_folder(parent: &Path) -> std::io::Result<tempfile::TempDir> {
+    let private = PermissionsExt::from_mode(0o700);
+    tempfile::Builder::new().prefix("tester-").permissions(private).tempdir_in(parent)
 }

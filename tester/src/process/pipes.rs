@@ -1,12 +1,11 @@
 //! A child's three streams, none of which can block us for long.
 
 use std::io::{ErrorKind, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::AsFd;
 use std::process::{ChildStderr, ChildStdin, ChildStdout};
-use std::time::Duration;
 
-use super::Tail;
-use super::sys::{self, Alarm};
+use super::stderr::Stderr;
+use super::sys::{self, Alarm, PollFlags, Source};
 
 const CHUNK: usize = 1 << 16;
 /// A child that has written more standard error than this may well fill that pipe.
@@ -21,9 +20,10 @@ pub struct Pipes {
     backlog_sent: usize,
     closes_when_sent: bool,
     output_blocks: bool,
+    has_output: bool,
     chunk: Vec<u8>,
     pub output: Vec<u8>,
-    pub errors: Tail,
+    pub errors: Stderr,
 }
 
 impl Pipes {
@@ -31,6 +31,7 @@ impl Pipes {
         child.stdin.iter().for_each(|pipe| sys::set_blocking(pipe, false));
         child.stdout.iter().for_each(|pipe| sys::set_blocking(pipe, false));
         Self {
+            has_output: child.stdout.is_some(),
             stdin: child.stdin.take(),
             stdout: child.stdout.take(),
             stderr: child.stderr.take(),
@@ -40,7 +41,7 @@ impl Pipes {
             output_blocks: false,
             chunk: vec![0; CHUNK],
             output: Vec::new(),
-            errors: Tail::default(),
+            errors: Stderr::default(),
         }
     }
 
@@ -73,21 +74,23 @@ impl Pipes {
     }
 
     /// Waits for output until the alarm rings, and says whether any came. This is one system call,
-    /// where [`Pipes::exchange`] makes two.
+    /// where polling first makes two.
     pub fn await_output(&mut self, _: &Alarm) -> bool {
         self.take_output(true)
     }
 
-    /// Waits at most `timeout`, moves what can be moved, and says whether `notice` is ready.
-    pub fn exchange(&mut self, notice: Option<BorrowedFd<'_>>, timeout: Duration) -> bool {
+    /// What to wait for before [`Pipes::serve`].
+    pub fn sources(&self) -> [Source<'_>; 3] {
         let blocked_input = self.stdin.as_ref().filter(|_| !self.backlog.is_empty());
-        let sources = [
-            (self.stdout.as_ref().map(AsFd::as_fd), sys::POLLIN),
-            (self.stderr.as_ref().map(AsFd::as_fd), sys::POLLIN),
-            (blocked_input.map(AsFd::as_fd), sys::POLLOUT),
-            (notice, sys::POLLIN),
-        ];
-        let [has_output, has_errors, has_room, is_noticed] = sys::poll(sources, timeout);
+        [
+            (self.stdout.as_ref().map(AsFd::as_fd), PollFlags::IN),
+            (self.stderr.as_ref().map(AsFd::as_fd), PollFlags::IN),
+            (blocked_input.map(AsFd::as_fd), PollFlags::OUT),
+        ]
+    }
+
+    /// Moves what can be moved on the sources that are ready.
+    pub fn serve(&mut self, [has_output, has_errors, has_room]: [bool; 3]) {
         if has_output {
             self.take_output(false);
         }
@@ -97,7 +100,11 @@ impl Pipes {
         if has_room {
             self.write();
         }
-        is_noticed
+    }
+
+    /// Whether the stream that closes when the child exits has closed.
+    pub fn is_leaving(&self) -> bool {
+        if self.has_output { self.stdout.is_none() } else { self.stderr.is_none() }
     }
 
     /// Takes what a child that has ended left in the pipes, and closes them. It does not wait for
@@ -148,7 +155,7 @@ fn read<'a>(pipe: &mut Option<impl Read>, chunk: &'a mut [u8]) -> &'a [u8] {
 
 fn drain(pipe: Option<impl Read + AsFd>, into: &mut Vec<u8>) {
     if let Some(pipe) = pipe {
-        let waiting = sys::unread_bytes(&pipe) as u64;
+        let waiting = sys::unread_bytes(&pipe);
         let _ = pipe.take(waiting).read_to_end(into);
     }
 }

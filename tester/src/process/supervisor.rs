@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::sys::{self, Pid};
+use super::sys::{self, Pid, Signal};
 use super::{guardian, interrupt};
 
 /// Oversees children. Make it, [`sweep`](Supervisor::sweep) it and drop it on the main thread, and
@@ -48,7 +48,7 @@ impl Supervisor {
             if strays.is_empty() {
                 return;
             }
-            strays.iter().for_each(|&pid| sys::signal(pid, sys::SIGKILL));
+            strays.iter().for_each(|&pid| sys::signal(pid, Signal::KILL));
             strays.into_iter().for_each(|pid| drop(sys::reap(pid)));
         }
     }

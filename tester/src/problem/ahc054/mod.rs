@@ -93,10 +93,9 @@ impl Problem for Ahc054 {
         ensure!(is_unchanged, "{} has changed during the run", path.display());
         let (outcome, ending) = judge::play(&case, solver, limits, supervisor)?;
         Ok(Attempt {
-            outcome: outcome.map(|moves| u64::from(moves).into()),
-            ending,
             target: Some(self.targets.get(&info.hash, &case).into()),
             features: Features::default(),
+            ..Attempt::new(outcome.map(|moves| u64::from(moves).into()), ending)
         })
     }
 }

@@ -1,30 +1,26 @@
 //! A batch problem: `solver < in > out`, then `vis in out`.
 
 use std::fs::File;
-use std::process::Stdio;
 
 use anyhow::Result;
 
 use super::judge::Judge;
-use super::{MAX_ANSWER_MIB, Trial, stderr};
+use super::{MAX_ANSWER_MIB, Trial};
 use crate::model::{Limits, Score};
 use crate::problem::Attempt;
 use crate::process::{Child, Ending, Failure, Input, Stop};
 
 pub fn play(trial: &Trial<'_>) -> Result<Attempt> {
-    let (mut ending, features) = stderr::listen(|stderr| {
-        let streams = [File::open(trial.case)?.into(), Stdio::piped(), stderr];
-        let mut solver = Child::spawn_on(trial.supervisor, trial.solver, streams, trial.limits)?;
-        solver.collect(MAX_ANSWER_MIB << 20, || false);
-        solver.finish()
-    })?;
+    let case = Input::File(File::open(trial.case)?);
+    let solver = Child::spawn(trial.supervisor, trial.solver, case, trial.limits)?;
+    let mut ending = solver.collect(MAX_ANSWER_MIB << 20)?;
     let outcome = match ending.failure(trial.limits) {
         _ if super::is_too_long(&ending) => Err(Failure::wrong(super::too_long())),
         Some(failure) => Err(failure),
         None if ending.stop == Some(Stop::Cancelled) => Err(Failure::wrong("cancelled")),
         None => score(trial, &mut ending)?,
     };
-    Ok(Attempt { outcome, ending, target: None, features })
+    Ok(Attempt::new(outcome, ending))
 }
 
 fn score(trial: &Trial<'_>, solved: &mut Ending) -> Result<Result<Score, Failure>> {
@@ -32,9 +28,8 @@ fn score(trial: &Trial<'_>, solved: &mut Ending) -> Result<Result<Score, Failure
     super::write(&answer, &solved.stdout)?;
     let launch = trial.judge.launch(trial, Some(&answer));
     let limits = Limits { time: trial.judge.time, memory_mib: Judge::memory_mib(trial.limits) };
-    let mut judge = Child::spawn(trial.supervisor, &launch, Input::Nothing, limits)?;
-    judge.collect(MAX_ANSWER_MIB << 20, || false);
-    let judged = judge.finish()?;
+    let judge = Child::spawn(trial.supervisor, &launch, Input::Nothing, limits)?;
+    let judged = judge.collect(MAX_ANSWER_MIB << 20)?;
     if judged.stop == Some(Stop::Cancelled) {
         solved.stop = judged.stop;
     }

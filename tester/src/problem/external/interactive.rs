@@ -1,149 +1,149 @@
 //! An interactive problem: `tester solver < in > out`, with a [`stand_in`] as the solver.
 
 use std::fs::File;
-use std::io::{PipeReader, Read};
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::net::UnixListener;
-use std::os::unix::process::ExitStatusExt;
+use std::io::Read;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
 use super::judge::Judge;
-use super::stand_in::{self, Handover};
-use super::{MAX_ANSWER_MIB, Trial, stderr};
-use crate::model::{Features, Limits, Score, Verdict};
+use super::{MAX_ANSWER_MIB, Trial};
+use crate::model::{Limits, Score, Verdict};
 use crate::problem::Attempt;
-use crate::process::sys::{self, Pid};
-use crate::process::{Child, Ending, Failure, Input, Stop};
+use crate::process::stand_in::{self, Handover, Socket};
+use crate::process::{self, Cause, Child, Ending, Failure, Input, Readable, Stop};
 
 /// The longest that a judge may spend on the last lines of a solver that has failed.
 const CATCH_UP: Duration = Duration::from_secs(1);
 const GLANCE: Duration = Duration::from_millis(5);
 
 pub fn play(trial: &Trial<'_>, stand_in: &Path) -> Result<Attempt> {
-    let socket = trial.folder.join("socket");
-    let listener = UnixListener::bind(&socket)
-        .with_context(|| format!("cannot make the socket {}", socket.display()))?;
+    let path = trial.folder.join("socket");
+    let socket = Socket::bind(&path)
+        .with_context(|| format!("cannot make the socket {}", path.display()))?;
     let mut launch = trial.judge.launch(trial, None);
-    launch.args.extend([stand_in.into(), stand_in::SUBCOMMAND.into(), socket.into()]);
+    launch.args.extend([stand_in.into(), stand_in::SUBCOMMAND.into(), path.into()]);
     let limits = Limits { time: Limits::MAX_TIME, memory_mib: Judge::memory_mib(trial.limits) };
     let case = Input::File(File::open(trial.case)?);
-    let mut judge = Child::spawn(trial.supervisor, &launch, case, limits)?;
-    let (gone, present) = std::io::pipe()?;
-    let (has_rejected, is_unwanted) = Default::default();
-    let game = &Game { trial, judge: judge.pid(), gone, has_rejected, is_unwanted };
-
-    let (solved, judged) = std::thread::scope(|scope| -> Result<_> {
-        let watcher = std::thread::Builder::new().spawn_scoped(scope, move || -> Result<_> {
-            let _present = present;
-            judge.collect(MAX_ANSWER_MIB << 20, || game.is_unwanted.load(Relaxed));
-            let ending = judge.finish()?;
-            let ruling = trial.judge.ruling(&ending, limits);
-            let is_cancelled = ending.stop == Some(Stop::Cancelled);
-            game.has_rejected.store(ruling.is_err() && !is_cancelled, Relaxed);
-            Ok((ending, ruling))
-        })?;
-        let solved = game.serve(listener);
-        game.is_unwanted.store(true, Relaxed);
-        Ok((solved?, super::joined(watcher)?))
-    })?;
-    conclude(trial.limits, solved, judged)
+    let judge = Child::spawn(trial.supervisor, &launch, case, limits)?;
+    let mut game = Game { trial, limits, judge: Some(judge), judged: None };
+    let solved = game.serve(socket)?;
+    game.end_judge()?;
+    conclude(trial.limits, solved, game.judged.context("the judge has no ending")?)
 }
 
 /// The solver's part of a game.
 struct Solved {
     ending: Ending,
-    features: Features,
     /// Whether the judge stopped listening of its own accord, and not because the solver failed.
     was_left: bool,
 }
 
-/// What the thread that watches the solver knows of the judge.
+/// A judge at work. One thread watches both it and the solver.
 struct Game<'a> {
     trial: &'a Trial<'a>,
-    judge: Pid,
-    /// Closes once the judge has ended.
-    gone: PipeReader,
-    has_rejected: AtomicBool,
-    is_unwanted: AtomicBool,
+    /// The judge's own limits.
+    limits: Limits,
+    judge: Option<Child<'a>>,
+    /// Once the judge has ended: how, and what it ruled.
+    judged: Option<(Ending, Result<Score, Failure>)>,
 }
 
-impl Game<'_> {
+impl<'a> Game<'a> {
     /// Runs the solver when the judge asks for it, and sees the judge out. `None` if it never asks.
-    fn serve(&self, listener: UnixListener) -> Result<Option<Solved>> {
-        if !self.wait_for(listener.as_fd(), Instant::now() + self.trial.judge.time) {
+    fn serve(&mut self, socket: Socket) -> Result<Option<Solved>> {
+        if !self.wait_for(Some(&socket), Instant::now() + self.trial.judge.time)? {
             return Ok(None);
         }
-        let Some(pipes) = Handover::receive(listener.accept()?.0)? else { return Ok(None) };
-        drop(listener);
-        let (ending, features) = stderr::listen(|stderr| self.run_solver(&pipes, stderr))?;
+        let Some(pipes) = Handover::receive(&socket)? else { return Ok(None) };
+        drop(socket);
+        let ending = self.run_solver(&pipes)?;
         let has_failed = ending.failure(self.trial.limits).is_some();
-        let was_left = !has_failed || (ending.stop.is_none() && self.leaves_unprompted(&pipes));
+        let was_left = !has_failed || (ending.stop.is_none() && self.leaves_unprompted(&pipes)?);
         let mut input = pipes.release(!has_failed);
         // A solver need not read all its input, so the judge's writes must neither block nor fail.
         let deadline = Instant::now() + if has_failed { CATCH_UP } else { self.trial.judge.time };
-        while self.wait_for(input.as_fd(), deadline) && input.read(&mut [0; 1 << 14])? > 0 {}
-        self.wait_for(self.gone.as_fd(), deadline);
-        Ok(Some(Solved { ending, features, was_left }))
+        while self.wait_for(Some(&input), deadline)? && input.read(&mut [0; 1 << 14])? > 0 {}
+        self.wait_for(None, deadline)?;
+        Ok(Some(Solved { ending, was_left }))
     }
 
-    fn run_solver(&self, pipes: &Handover, stderr: std::process::Stdio) -> Result<Ending> {
+    fn run_solver(&mut self, pipes: &Handover) -> Result<Ending> {
         let Trial { supervisor, solver, limits, .. } = *self.trial;
-        let streams = [pipes.input.try_clone()?.into(), pipes.output.try_clone()?.into(), stderr];
-        let mut solver = Child::spawn_on(supervisor, solver, streams, limits)?;
-        solver.collect(0, || self.has_rejected.load(Relaxed));
-        let is_deadlock = solver.is_asleep()
-            && sys::unread_bytes(&pipes.input) == 0
-            && !is_hung_up(&pipes.input, Duration::ZERO)
-            && self.is_judge_waiting(pipes);
-        let mut ending = solver.finish()?;
-        if let Some(Stop::Time { starved }) = &mut ending.stop {
-            *starved = is_deadlock;
+        let mut solver = Child::spawn_on(supervisor, solver, pipes.streams()?, limits)?;
+        while !solver.is_over() {
+            if self.has_rejected() {
+                solver.dismiss();
+            } else {
+                self.attend(Some(&mut solver), &[], Duration::MAX)?;
+            }
         }
-        Ok(ending)
+        solver.explain_lateness(|| pipes.is_input_drained() && self.is_judge_waiting(pipes));
+        solver.finish()
+    }
+
+    fn has_rejected(&self) -> bool {
+        matches!(&self.judged, Some((ending, Err(_))) if ending.stop != Some(Stop::Cancelled))
     }
 
     /// Lets the judge finish what a failed solver wrote, and says whether that made it leave. The
     /// order of the two exits cannot tell: a solver often crashes because its judge has gone.
-    fn leaves_unprompted(&self, pipes: &Handover) -> bool {
+    fn leaves_unprompted(&mut self, pipes: &Handover) -> Result<bool> {
         let deadline = Instant::now() + CATCH_UP;
-        loop {
-            let is_waiting = self.is_judge_waiting(pipes);
-            if is_hung_up(&pipes.output, GLANCE) {
-                return true;
-            }
-            if (is_waiting && self.is_judge_waiting(pipes)) || Instant::now() > deadline {
-                return false;
+        while !pipes.is_abandoned() && Instant::now() < deadline {
+            let was_waiting = self.is_judge_waiting(pipes);
+            self.wait_for(None, Instant::now() + GLANCE)?;
+            if self.judge.is_none() || (was_waiting && self.is_judge_waiting(pipes)) {
+                break;
             }
         }
+        Ok(self.judge.is_none() || pipes.is_abandoned())
     }
 
-    fn is_judge_waiting(&self, pipes: &Handover) -> bool {
-        sys::unread_bytes(&pipes.output) == 0
-            && sys::sample(self.judge).is_none_or(|judge| judge.is_asleep)
+    fn is_judge_waiting(&mut self, pipes: &Handover) -> bool {
+        pipes.is_output_drained() && self.judge.as_mut().is_none_or(Child::is_asleep)
     }
 
     /// Says whether `source` became readable before the judge's end and the deadline.
-    fn wait_for(&self, source: BorrowedFd<'_>, deadline: Instant) -> bool {
-        while let Some(left) = deadline.checked_duration_since(Instant::now()) {
-            let sources = [source, self.gone.as_fd()].map(|source| (Some(source), sys::POLLIN));
-            match sys::poll(sources, left) {
-                [_, true] => return false,
-                [true, _] => return true,
-                _ => {}
+    fn wait_for(&mut self, source: Readable<'_>, deadline: Instant) -> Result<bool> {
+        while let Some(left) = deadline.checked_duration_since(Instant::now())
+            && self.judge.is_some()
+        {
+            if self.attend(None, &[source], left)?[0] {
+                return Ok(self.judge.is_some());
             }
         }
-        false
+        Ok(false)
     }
-}
 
-/// Whether the other end of a pipe is closed, or closes within `patience`.
-fn is_hung_up(pipe: &File, patience: Duration) -> bool {
-    // Asked about an event that never comes, `poll` reports only a hang-up.
-    sys::poll([(Some(pipe.as_fd()), libc::POLLPRI)], patience)[0]
+    /// One [`process::attend`] to the judge, if it still runs, and to `solver`.
+    fn attend(
+        &mut self,
+        solver: Option<&mut Child<'a>>,
+        others: &[Readable<'_>],
+        longest: Duration,
+    ) -> Result<Vec<bool>> {
+        let mut children: Vec<_> = self.judge.iter_mut().chain(solver).collect();
+        let ready = process::attend(&mut children, others, longest);
+        self.judge.iter_mut().for_each(|judge| judge.limit_output(MAX_ANSWER_MIB << 20));
+        if self.judge.as_ref().is_some_and(Child::is_over) {
+            self.end_judge()?;
+        }
+        Ok(ready)
+    }
+
+    fn end_judge(&mut self) -> Result<()> {
+        if let Some(mut judge) = self.judge.take() {
+            if !judge.is_over() {
+                judge.dismiss();
+            }
+            let ending = judge.collect(MAX_ANSWER_MIB << 20)?;
+            let ruling = self.trial.judge.ruling(&ending, self.limits);
+            self.judged = Some((ending, ruling));
+        }
+        Ok(())
+    }
 }
 
 fn conclude(
@@ -152,21 +152,16 @@ fn conclude(
     (judged, ruling): (Ending, Result<Score, Failure>),
 ) -> Result<Attempt> {
     let is_cancelled = judged.stop == Some(Stop::Cancelled);
-    let Some(Solved { mut ending, features, was_left }) = solved else {
-        let reason = ruling.err().map(|failure| format!(": {}", failure.reason));
-        if reason.is_none() && !is_cancelled && judged.status.success() {
+    let Some(Solved { mut ending, was_left }) = solved else {
+        if ruling.is_ok() && !is_cancelled {
             bail!(
                 "the judge gave a score without starting the solver; is the problem interactive?"
             );
         }
-        let reason = format!("the judge never started the solver{}", reason.unwrap_or_default());
-        let outcome = Err(Failure::wrong(reason));
-        return Ok(Attempt {
-            outcome,
-            ending: judged,
-            target: None,
-            features: Features::default(),
-        });
+        let said = ruling.err().map(|failure| format!(": {}", failure.reason)).unwrap_or_default();
+        let cause = if judged.could_not_load() { Cause::CannotLoad } else { Cause::NeverStarted };
+        let failure = Failure::of_judge(cause, format!("the judge never started the solver{said}"));
+        return Ok(Attempt::new(Err(failure), Ending { data: Vec::new(), ..judged }));
     };
     let outcome = match (ending.failure(limits), ruling) {
         (None, ruling) => ruling,
@@ -174,11 +169,11 @@ fn conclude(
             Err(rejection)
         }
         (Some(mut failure), Ok(_)) => {
-            if failure.verdict == Verdict::TimeLimit {
-                failure.reason.push_str(", though its answer was complete");
-            } else if ending.status.signal() == Some(libc::SIGPIPE) {
-                failure.reason.push_str(": it wrote more after its answer was complete");
-            }
+            failure.reason.push_str(match failure.cause {
+                Cause::Time => ", though its answer was complete",
+                Cause::BrokenPipe => ": it wrote more after its answer was complete",
+                _ => "",
+            });
             Err(failure)
         }
         (Some(failure), Err(_)) => Err(failure),
@@ -187,5 +182,5 @@ fn conclude(
         ending.stop = judged.stop;
     }
     ending.stdout = judged.stdout;
-    Ok(Attempt { outcome, ending, target: None, features })
+    Ok(Attempt::new(outcome, ending))
 }

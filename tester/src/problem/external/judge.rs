@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::{Trial, programs};
 use crate::config::{ProblemConfig, ScorePattern};
 use crate::model::{Limits, Objective, Score};
-use crate::process::{Ending, Failure, Launch, Stop};
+use crate::process::{Cause, Ending, Failure, Launch, Stop};
 use crate::util::text::printable;
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
@@ -68,15 +68,25 @@ impl Judge {
         let stdout = if self.trusts_stdout { end(&ending.stdout) } else { String::new() };
         let trouble = match ending.stop {
             Some(Stop::Time { .. } | Stop::Dismissed) if !super::is_too_long(ending) => {
-                Some(format!("still running after {} s", self.time.as_secs_f64()))
+                Some((Cause::Time, format!("still running after {} s", self.time.as_secs_f64())))
             }
-            _ if super::is_too_long(ending) => Some(super::too_long()),
-            _ => ending.failure(limits).map(|failure| failure.reason),
+            _ if super::is_too_long(ending) => Some((Cause::Rejected, super::too_long())),
+            _ => ending.failure(limits).map(|failure| {
+                (
+                    if ending.could_not_load() { Cause::CannotLoad } else { failure.cause },
+                    failure.reason,
+                )
+            }),
         };
-        self.read(&stdout, &end(&ending.stderr), trouble).map_err(Failure::wrong)
+        self.read(&stdout, &end(&ending.stderr), trouble)
     }
 
-    fn read(&self, stdout: &str, stderr: &str, trouble: Option<String>) -> Result<Score, String> {
+    fn read(
+        &self,
+        stdout: &str,
+        stderr: &str,
+        trouble: Option<(Cause, String)>,
+    ) -> Result<Score, Failure> {
         let (score, rest) = match (self.pattern.last(stdout), self.pattern.last(stderr)) {
             (Some((score, [before, after])), _) => (Some(score), [stderr, after, before]),
             (None, Some((score, [before, after]))) => (Some(score), [stdout, after, before]),
@@ -87,18 +97,26 @@ impl Judge {
         let said = remark.as_ref().map(|remark| format!(": {remark}")).unwrap_or_default();
         match (score.and_then(Score::parse), trouble) {
             (Some(score), _) if score.value() == 0.0 && remark.is_some() => {
-                Err(remark.unwrap_or_default())
+                Err(Failure::wrong(remark.unwrap_or_default()))
             }
-            (_, Some(trouble)) => Err(format!("the judge failed ({trouble}){said}")),
-            (Some(score), None) if score.value() == 0.0 && !self.zero_is_score => Err(
-                "the judge gave 0 and no reason; if that is a true score, set `zero_is_score = true`"
-                    .into(),
-            ),
+            (_, Some((cause, trouble))) => {
+                Err(Failure::of_judge(cause, format!("the judge failed ({trouble}){said}")))
+            }
+            (Some(score), None) if score.value() == 0.0 && !self.zero_is_score => {
+                Err(Failure::wrong(
+                    "the judge gave 0 and no reason; if that is a true score, set `zero_is_score = true`",
+                ))
+            }
             (Some(score), None) => Ok(score),
-            (None, None) => Err(match score {
-                Some(text) => format!("the judge's score `{}` is not a number", printable(text)),
-                None => format!("the judge printed no score{said}"),
-            }),
+            (None, None) => Err(Failure::of_judge(
+                Cause::NoScore,
+                match score {
+                    Some(text) => {
+                        format!("the judge's score `{}` is not a number", printable(text))
+                    }
+                    None => format!("the judge printed no score{said}"),
+                },
+            )),
         }
     }
 }
@@ -118,7 +136,9 @@ mod tests {
     fn read(objective: &str, stdout: &str, stderr: &str) -> String {
         let config = format!("objective = '{objective}'\njudge = 'sh'");
         let judge = Judge::new(&toml::from_str(&config).unwrap(), Path::new(".")).unwrap();
-        judge.read(stdout, stderr, None).map_or_else(|reason| reason, |score| score.to_string())
+        judge
+            .read(stdout, stderr, None)
+            .map_or_else(|failure| failure.reason, |score| score.to_string())
     }
 
     #[test]

@@ -5,8 +5,6 @@ pub mod cases;
 mod interactive;
 mod judge;
 mod programs;
-pub mod stand_in;
-mod stderr;
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +16,8 @@ use self::judge::Judge;
 use super::{Attempt, CaseInfo, Problem, Site};
 use crate::config::ProblemConfig;
 use crate::model::Limits;
-use crate::process::{Ending, Launch, Supervisor, guardian};
+pub use crate::process::stand_in;
+use crate::process::{self, Ending, Launch, Supervisor, guardian};
 
 /// The name under which runs are stored if `tester.toml` gives none.
 pub const NAME: &str = "custom";
@@ -65,8 +64,7 @@ impl External {
 fn scratch_folder() -> std::io::Result<TempDir> {
     let usual = std::path::absolute(std::env::temp_dir())?;
     let parent = if usual.as_os_str().len() <= 64 { &usual } else { Path::new("/tmp") };
-    let private = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-    tempfile::Builder::new().prefix("tester-").permissions(private).tempdir_in(parent)
+    process::private_folder(parent)
 }
 
 impl Problem for External {
@@ -98,10 +96,6 @@ impl Problem for External {
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn joined<T>(thread: std::thread::ScopedJoinHandle<'_, T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn is_too_long(ending: &Ending) -> bool {

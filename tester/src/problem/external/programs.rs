@@ -35,7 +35,7 @@ fn build_package(tools: &Path) -> Result<()> {
     let elsewhere = tempfile::tempdir()?;
     if is_refused(&manifest) {
         let link = elsewhere.path().join("tools");
-        std::os::unix::fs::symlink(std::path::absolute(tools)?, &link)?;
+        crate::process::symlink(std::path::absolute(tools)?, &link)?;
         manifest = link.join("Cargo.toml");
     }
     let target = tools.join("target");

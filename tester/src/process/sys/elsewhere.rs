@@ -1,8 +1,9 @@
 //! What stands in for the calls that only Linux has.
 
+use std::os::fd::OwnedFd;
 use std::time::Duration;
 
-use super::{OwnedFd, Pid};
+use super::Pid;
 
 pub fn exit_notice(_: Pid) -> Option<OwnedFd> {
     None
@@ -14,7 +15,7 @@ pub fn children_of_this_thread() -> Vec<Pid> {
     Vec::new()
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Affinity {}
 
 impl Affinity {

@@ -1,60 +1,56 @@
 //! The calls that only Linux has.
 
-use std::os::fd::FromRawFd;
+use std::os::fd::OwnedFd;
 use std::ptr::null_mut;
 use std::time::Duration;
 
-use super::{OwnedFd, Pid};
+use rustix::process::{self, PidfdFlags, WaitIdOptions};
+use rustix::thread::{self, CpuSet};
+
+use super::{Pid, has_proc};
+use crate::process::sample;
 
 /// A descriptor that becomes readable when `pid` ends.
 pub fn exit_notice(pid: Pid) -> Option<OwnedFd> {
-    // SAFETY: the call takes no pointer, and a result that is not negative is a new descriptor.
-    unsafe {
-        let fd = libc::syscall(libc::SYS_pidfd_open, pid, 0);
-        (fd >= 0).then(|| OwnedFd::from_raw_fd(fd as i32))
-    }
+    process::pidfd_open(super::single(pid).filter(|_| has_proc())?, PidfdFlags::empty()).ok()
 }
 
 /// Sets whether descendants that lose their parent become children of our main thread.
 pub fn adopt_orphans(adopt: bool) {
-    // SAFETY: no memory is involved.
-    unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, libc::c_ulong::from(adopt)) };
+    let _ = process::set_child_subreaper((adopt && has_proc()).then(process::getpid));
 }
 
 pub fn children_of_this_thread() -> Vec<Pid> {
-    let is_child = |&pid: &Pid| super::peek(pid, libc::__WNOTHREAD).is_some();
-    if is_child(&0) { super::all_processes().filter(is_child).collect() } else { Vec::new() }
+    let this_thread = WaitIdOptions::from_bits_retain(libc::__WNOTHREAD as u32);
+    let is_child = |&pid: &Pid| super::peek(pid, this_thread).is_some();
+    if has_proc() && is_child(&0) {
+        sample::ids("/proc").filter(is_child).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 /// The processors that a thread may run on.
-#[derive(Clone, Copy)]
-pub struct Affinity(libc::cpu_set_t);
+#[derive(Clone, Copy, PartialEq)]
+pub struct Affinity(CpuSet);
 
 impl Affinity {
-    pub fn of(thread: Pid) -> Option<Self> {
-        // SAFETY: zeroes are an empty set, and the size given is the set's.
-        unsafe {
-            let mut set = std::mem::zeroed();
-            (libc::sched_getaffinity(thread, size_of::<Self>(), &mut set) == 0).then_some(Self(set))
-        }
+    pub fn of(id: Pid) -> Option<Self> {
+        thread::sched_getaffinity(process::Pid::from_raw(id)).ok().filter(|_| has_proc()).map(Self)
     }
 
-    pub fn apply(&self, thread: Pid) {
-        // SAFETY: the size given is the set's.
-        unsafe { libc::sched_setaffinity(thread, size_of::<Self>(), &self.0) };
+    pub fn apply(&self, id: Pid) {
+        let _ = thread::sched_setaffinity(process::Pid::from_raw(id), &self.0);
     }
 
     /// The caller's present processor and a set of it alone, if it is in this set.
-    pub fn narrowed_to_here(mut self) -> Option<(usize, Self)> {
-        // SAFETY: the set is whole, and the processor's number is checked to lie within it.
-        unsafe {
-            let here = usize::try_from(libc::sched_getcpu()).ok()?;
-            (here < libc::CPU_SETSIZE as usize && libc::CPU_ISSET(here, &self.0)).then(|| {
-                libc::CPU_ZERO(&mut self.0);
-                libc::CPU_SET(here, &mut self.0);
-                (here, self)
-            })
-        }
+    pub fn narrowed_to_here(self) -> Option<(usize, Self)> {
+        let here = thread::sched_getcpu();
+        (here < CpuSet::MAX_CPU && self.0.is_set(here)).then(|| {
+            let mut only_here = CpuSet::new();
+            only_here.set(here);
+            (here, Self(only_here))
+        })
     }
 }
 

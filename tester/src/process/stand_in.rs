@@ -8,14 +8,19 @@ use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
+pub use std::os::unix::net::UnixListener as Socket;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags,
 };
+
+use super::sys::{self, PollFlags};
 
 /// The hidden subcommand that runs [`serve`].
 pub const SUBCOMMAND: &str = "internal-stand-in";
@@ -27,44 +32,61 @@ pub fn serve(socket: &Path) -> Result<bool> {
     let mut tester = UnixStream::connect(socket).context("the solver can be started only once")?;
     let (stdin, stdout) = (io::stdin(), io::stdout());
     let (pipes, mut space) = ([stdin.as_fd(), stdout.as_fd()], [MaybeUninit::uninit(); SPACE]);
-    let mut parcel = SendAncillaryBuffer::new(&mut space);
-    parcel.push(SendAncillaryMessage::ScmRights(&pipes));
-    rustix::net::sendmsg(&tester, &[IoSlice::new(&[0])], &mut parcel, SendFlags::empty())?;
+    let mut message = SendAncillaryBuffer::new(&mut space);
+    message.push(SendAncillaryMessage::ScmRights(&pipes));
+    rustix::net::sendmsg(&tester, &[IoSlice::new(&[0])], &mut message, SendFlags::empty())?;
     let mut ended_well = [0];
     Ok(tester.read_exact(&mut ended_well).is_ok() && ended_well == [1])
 }
 
 /// The tester's side: the solver's ends of the judge's pipes. Until it is released, the judge
 /// cannot tell that the solver has ended.
-pub(super) struct Handover {
-    pub input: File,
-    pub output: File,
+pub struct Handover {
+    input: File,
+    output: File,
     stand_in: UnixStream,
 }
 
 impl Handover {
-    /// `None` if the stand-in died first.
-    pub fn receive(stand_in: UnixStream) -> io::Result<Option<Self>> {
+    /// Answers the stand-in that is calling. `None` if it died first.
+    pub fn receive(socket: &Socket) -> io::Result<Option<Self>> {
         #[cfg(target_os = "linux")]
         let flags = RecvFlags::CMSG_CLOEXEC;
         #[cfg(not(target_os = "linux"))]
         let flags = RecvFlags::empty();
+        let (stand_in, _) = socket.accept()?;
         let mut space = [MaybeUninit::uninit(); SPACE];
-        let mut parcel = RecvAncillaryBuffer::new(&mut space);
+        let mut message = RecvAncillaryBuffer::new(&mut space);
         rustix::io::retry_on_intr(|| {
-            rustix::net::recvmsg(&stand_in, &mut [IoSliceMut::new(&mut [0])], &mut parcel, flags)
+            rustix::net::recvmsg(&stand_in, &mut [IoSliceMut::new(&mut [0])], &mut message, flags)
         })?;
-        let Some(RecvAncillaryMessage::ScmRights(pipes)) = parcel.drain().next() else {
+        let Some(RecvAncillaryMessage::ScmRights(mut pipes)) = message.drain().next() else {
             return Ok(None);
         };
+        let Some((input, output)) = pipes.next().zip(pipes.next()) else { return Ok(None) };
         // Copies are closed in other cases' processes, even where the flag above does not exist.
-        let pipes =
-            pipes.map(|pipe| File::from(pipe).try_clone()).collect::<io::Result<Vec<_>>>()?;
-        Ok(<[File; 2]>::try_from(pipes).ok().map(|[input, output]| Self {
-            input,
-            output,
-            stand_in,
-        }))
+        let [input, output] = [input.try_clone()?, output.try_clone()?].map(File::from);
+        Ok(Some(Self { input, output, stand_in }))
+    }
+
+    /// The solver's standard input and output.
+    pub fn streams(&self) -> io::Result<[Stdio; 2]> {
+        Ok([self.input.try_clone()?.into(), self.output.try_clone()?.into()])
+    }
+
+    /// Whether the solver has read all that it was sent, and could be sent more.
+    pub fn is_input_drained(&self) -> bool {
+        sys::unread_bytes(&self.input) == 0 && !is_hung_up(&self.input)
+    }
+
+    /// Whether the judge has read all that the solver wrote.
+    pub fn is_output_drained(&self) -> bool {
+        sys::unread_bytes(&self.output) == 0
+    }
+
+    /// Whether the judge has stopped listening.
+    pub fn is_abandoned(&self) -> bool {
+        is_hung_up(&self.output)
     }
 
     /// Lets the stand-in exit, which ends the solver's output. Returns the input, still open.
@@ -73,4 +95,8 @@ impl Handover {
         let _ = self.stand_in.write_all(&[ended_well.into()]);
         self.input
     }
+}
+
+fn is_hung_up(pipe: &File) -> bool {
+    sys::poll(&[(Some(pipe.as_fd()), PollFlags::HUP)], Duration::ZERO)[0]
 }

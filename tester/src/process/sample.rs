@@ -1,0 +1,125 @@
+//! Looking at live processes: through `/proc` on Linux, and through `ps` elsewhere.
+//!
+//! `procfs` and `sysinfo` take twice as long for a sample. The first also fails on a name that the
+//! kernel has cut in mid-character, and the second gives no peak.
+
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::sys::{self, Pid};
+
+/// `ps` is a process of its own, so all the cases share one listing for this long.
+const LISTING_AGE: Duration = Duration::from_millis(200);
+
+/// The processes of one group.
+pub struct Group {
+    pub leader: Pid,
+    /// As of the last [`Group::census`].
+    pub members: Vec<Pid>,
+}
+
+impl Group {
+    pub fn of(leader: Pid) -> Self {
+        Self { leader, members: vec![leader] }
+    }
+
+    /// Finds the members, which means listing every process.
+    pub fn census(&mut self) {
+        if sys::has_proc() {
+            let is_other = |&pid: &Pid| pid != self.leader && sys::group_of(pid) == self.leader;
+            self.members = ids("/proc").filter(is_other).chain([self.leader]).collect();
+        }
+    }
+
+    /// The resident memory of all the members together, or the peak of one if that is more.
+    pub fn memory_kib(&self) -> Option<u64> {
+        if !sys::has_proc() {
+            return listed_kib(self.leader);
+        }
+        let samples: Vec<_> = self.members.iter().filter_map(|&pid| memory_of(pid)).collect();
+        let peak = samples.iter().map(|&(_, peak)| peak).max()?;
+        Some(peak.max(samples.iter().map(|&(resident, _)| resident).sum()))
+    }
+
+    /// Whether every thread of the group is waiting for something right now.
+    pub fn is_asleep(&mut self) -> bool {
+        self.census();
+        let states: Vec<u8> = if sys::has_proc() {
+            self.members.iter().flat_map(|&pid| thread_states(pid)).collect()
+        } else {
+            listing().iter().filter(|row| row.group == self.leader).map(|row| row.state).collect()
+        };
+        !states.is_empty() && states.iter().all(|state| b"SIZ".contains(state))
+    }
+}
+
+/// The processes or threads that a folder of `/proc` lists.
+pub fn ids(folder: &str) -> impl Iterator<Item = Pid> + use<> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten();
+    entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+}
+
+/// A process's resident memory and its peak, in KiB.
+fn memory_of(pid: Pid) -> Option<(u64, u64)> {
+    let status = std::fs::read(format!("/proc/{pid}/status")).ok()?;
+    let status = String::from_utf8_lossy(&status);
+    let field = |name| status.split_once(name)?.1.split_whitespace().next()?.parse().ok();
+    field("\nVmRSS:").zip(field("\nVmHWM:"))
+}
+
+fn thread_states(pid: Pid) -> impl Iterator<Item = u8> {
+    ids(&format!("/proc/{pid}/task")).filter_map(move |thread| {
+        let stat = std::fs::read(format!("/proc/{pid}/task/{thread}/stat")).ok()?;
+        stat.rsplit(|&byte| byte == b')').next()?.get(1).copied()
+    })
+}
+
+/// A process, as `ps` describes it.
+struct Row {
+    group: Pid,
+    resident_kib: u64,
+    state: u8,
+}
+
+fn listing() -> Vec<Row> {
+    let ps = Command::new("ps").args(["-A", "-o", "pgid=", "-o", "rss=", "-o", "state="]).output();
+    let row = |line: &str| {
+        let mut fields = line.split_whitespace();
+        let group = fields.next()?.parse().ok()?;
+        let resident_kib = fields.next()?.parse().ok()?;
+        Some(Row { group, resident_kib, state: fields.next()?.bytes().next()? })
+    };
+    let text = ps.map(|ps| ps.stdout).unwrap_or_default();
+    String::from_utf8_lossy(&text).lines().filter_map(row).collect()
+}
+
+/// A group's memory in the latest listing. Another thread renews that, so no game waits for `ps`.
+fn listed_kib(group: Pid) -> Option<u64> {
+    static LATEST: Mutex<(Option<Instant>, Vec<Row>)> = Mutex::new((None, Vec::new()));
+    let latest = || LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    let (asked, rows) = &mut *latest();
+    if asked.is_none_or(|asked| asked.elapsed() >= LISTING_AGE) {
+        *asked = Some(Instant::now());
+        let _ = std::thread::Builder::new().spawn(move || latest().1 = listing());
+    }
+    let members = rows.iter().filter(|row| row.group == group);
+    members.map(|row| row.resident_kib).reduce(|sum, kib| sum + kib).filter(|&kib| kib > 0)
+}
+
+/// Tasks that want a processor, other than our own threads, for each processor of the machine.
+pub fn pressure() -> Option<f64> {
+    // SAFETY: no memory is involved.
+    let processors = unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }.max(1) as f64;
+    if !sys::has_proc() {
+        let mut average = 0.0;
+        // SAFETY: the pointer is to the one value asked for.
+        return (unsafe { libc::getloadavg(&mut average, 1) } == 1).then_some(average / processors);
+    }
+    // The averages lag by a minute; this field is the count right now.
+    let text = std::fs::read_to_string("/proc/loadavg").ok()?;
+    let runnable: f64 = text.split([' ', '/']).nth(3)?.parse().ok()?;
+    // A judge that its own solver has just displaced is runnable, yet holds nobody up.
+    let own = thread_states(std::process::id() as Pid).filter(|&state| state == b'R').count();
+    Some((runnable - own as f64) / processors)
+}
