@@ -7,7 +7,8 @@
 pub mod analysis;
 mod cli;
 mod commands;
-mod config;
+#[doc(hidden)]
+pub mod config;
 mod engine;
 #[doc(hidden)]
 pub mod model;

@@ -1,20 +1,27 @@
 //! One module for each subcommand, with its `Args` and a `run` function.
 
 pub mod bundle;
+pub mod check;
 pub mod compare;
 pub mod completions;
+pub mod export;
 pub mod init;
 pub mod internal;
 pub mod judge;
 pub mod list;
 pub mod merge;
-mod placement;
-mod project;
+pub mod placement;
+pub mod project;
+pub mod prune;
 pub mod report;
+pub mod restore;
 pub mod run;
 pub mod score;
+pub mod serve;
 pub mod show;
+pub mod standings;
 pub mod target;
+pub mod try_case;
 pub mod tune;
 mod values;
 pub mod vis;

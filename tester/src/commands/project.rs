@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::config::Config;
-use crate::model::{Limits, Objective};
-use crate::output::{note, pages, warn};
+use crate::model::{Limits, Measure, Objective};
+use crate::output::{note, pages, warn_once};
 use crate::problem::{self, Problem, Site, ahc054, external};
 use crate::solver::{Request, Solver};
 use crate::store::history::History;
@@ -24,7 +24,7 @@ impl Project {
     pub fn open() -> Result<Self> {
         let root = PathBuf::from(".");
         let config = Config::load(&root)?;
-        let history = History { root: within(&root, ".tester"), on_damage: warn };
+        let history = History { on_damage: warn_once, ..History::at(within(&root, ".tester")) };
         let problem = config.as_ref().and_then(|config| config.problem.as_ref());
         let objective = problem.map(|problem| problem.objective).unwrap_or_default();
         let mut store = Store { root: root.clone(), history, objective };
@@ -78,6 +78,11 @@ impl Project {
     /// Which way is better in this problem.
     pub fn objective(&self) -> Objective {
         self.config.problem.as_ref().map_or(Objective::Max, |problem| problem.objective)
+    }
+
+    /// The measure that `tester.toml` names.
+    pub fn measure(&self) -> Option<Measure> {
+        self.config.problem.as_ref()?.measure
     }
 
     /// The limits, unless a flag says otherwise.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::model::{Limits, Objective};
+use crate::model::{Limits, Measure, Objective};
 use crate::output::document::Format;
 
 /// Gives clap the names of a lower layer's enum, each with its other spellings.
@@ -23,6 +23,7 @@ macro_rules! choices {
 }
 
 choices!(Objective: Max = "max", Min = "min");
+choices!(Measure: Geometric = "geometric", Sum = "sum", Relative = "relative", Rank = "rank");
 choices!(Format: Terminal = "terminal" | "text", Markdown = "markdown" | "md", Json = "json");
 
 /// Reads the value of a `--time-limit` flag.

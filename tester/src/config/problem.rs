@@ -16,6 +16,7 @@ use crate::model::Objective;
 pub struct ProblemConfig {
     pub name: Option<String>,
     pub objective: Objective,
+    pub measure: Option<crate::model::Measure>,
     #[serde(default)]
     pub interactive: bool,
     /// The folder of the contest's cargo package.

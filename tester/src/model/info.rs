@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Objective, Placement, SeedList};
+use super::{Measure, Objective, Placement, SeedList, Warning};
 
 /// Environment variables, by name.
 pub type Variables = BTreeMap<String, String>;
@@ -23,6 +23,7 @@ pub struct RunInfo {
 /// What was asked for.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunRequest {
+    pub name: Option<String>,
     pub comment: Option<String>,
     /// The tester's own arguments.
     pub arguments: Vec<String>,
@@ -39,6 +40,21 @@ pub struct RunRequest {
     pub jobs: Option<NonZeroU16>,
     #[serde(default)]
     pub remote: Placement,
+    /// The baseline: a stored run's id, or else its name as the user gave it.
+    pub against: Option<String>,
+    #[serde(default)]
+    pub stop_early: bool,
+    /// Whether the baseline's solver runs again beside this one.
+    #[serde(default)]
+    pub interleave: bool,
+    /// The change that is too small to matter, as a fraction.
+    pub tolerance: Option<f64>,
+    /// The value of `--measure`.
+    pub measure: Option<Measure>,
+    /// The id of the run whose stored solver `--again` named.
+    pub again: Option<String>,
+    #[serde(default)]
+    pub no_build: bool,
 }
 
 /// What happened.
@@ -46,7 +62,7 @@ pub struct RunRequest {
 pub struct RunRecord {
     pub started: jiff::Timestamp,
     pub commit: Option<String>,
-    /// Whether tracked source differed from the commit.
+    /// Whether the project's source differed from the commit.
     pub dirty: bool,
     pub solver: SolverInfo,
     /// `ahc054` for the built-in problem.
@@ -54,11 +70,39 @@ pub struct RunRecord {
     pub objective: Objective,
     /// Whether `--stop-early` ended it, so that its missing seeds are no accident.
     pub stopped_early: bool,
+    /// The size of collapse that early stopping guards against. It is fixed at the start, so that
+    /// every later reading repeats the same test.
+    pub collapse: Option<f64>,
+    /// The id of the stored source.
+    pub source: Option<String>,
+    /// The id of the stored copies of the files that were run.
+    pub program: Option<String>,
+    /// Fingerprints, with their settings. The built-in problem has none.
+    pub judge: Option<String>,
+    pub generator: Option<String>,
+    /// The id of the run that was interleaved with this one.
+    pub partner: Option<String>,
+    pub load: Option<Load>,
+    #[serde(default)]
+    pub warnings: Vec<Warning>,
+}
+
+/// How busy the machine was during a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    /// Cases at a time, on all hosts together.
+    pub jobs: usize,
+    /// `None` for a run on other machines.
+    pub cores: Option<usize>,
+    /// The mean number of cores that other programs kept busy, where that was measured.
+    pub others: Option<f64>,
 }
 
 /// The solver of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SolverInfo {
+    /// The NAME of its `[solvers.NAME]`.
+    pub name: Option<String>,
     pub command: Vec<String>,
     /// Variables set for the solver, beyond those it inherits.
     pub env: Variables,

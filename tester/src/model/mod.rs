@@ -4,6 +4,7 @@ mod bests;
 mod filter;
 mod info;
 mod limits;
+pub mod measure;
 mod placement;
 mod result;
 mod run;
@@ -13,8 +14,9 @@ pub use treant_gen::{MAX_SEEDS, SeedList};
 
 pub use self::bests::*;
 pub use self::filter::Filter;
-pub use self::info::{RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
+pub use self::info::{Load, RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
 pub use self::limits::Limits;
+pub use self::measure::*;
 pub use self::placement::{Host, Placement};
 pub use self::result::*;
 pub use self::run::{Run, StoredRun, feature_names};

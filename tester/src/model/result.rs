@@ -119,9 +119,15 @@ impl From<u64> for Score {
     }
 }
 
+impl From<i64> for Score {
+    fn from(value: i64) -> Self {
+        u64::try_from(value).map_or(Self::Negative(value), Self::Whole)
+    }
+}
+
 impl Default for Score {
     fn default() -> Self {
-        Score::from(0)
+        Self::Whole(0)
     }
 }
 
@@ -192,6 +198,11 @@ pub struct CaseResult {
     pub host: Option<Arc<str>>,
     /// The solver's fingerprint.
     pub solver: Option<Arc<str>>,
+    /// The fingerprints of the judge and the generator, which a stored run keeps only once.
+    #[serde(skip)]
+    pub judge: Option<Arc<str>>,
+    #[serde(skip)]
+    pub generator: Option<Arc<str>>,
     /// Why the case failed, on one line.
     pub reason: Option<String>,
 }
@@ -250,7 +261,7 @@ mod tests {
             assert_eq!(serde_json::to_string(&score).unwrap(), text);
             assert_eq!(serde_json::from_str::<Score>(text).unwrap(), score);
         }
-        let [low, high] = [1 << 60, (1 << 60) + 1].map(Score::from);
+        let [low, high] = [1u64 << 60, (1 << 60) + 1].map(Score::from);
         assert_eq!(Objective::Min.rank(low, high), Ordering::Greater);
         assert_eq!([Score::parse("NaN"), Score::parse("inf"), Score::parse("")], [None; 3]);
     }

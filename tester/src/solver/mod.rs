@@ -80,7 +80,7 @@ impl Solver {
         };
         Ok(Self {
             launch,
-            info: SolverInfo { command, env, revision, fingerprint },
+            info: SolverInfo { name: None, command, env, revision, fingerprint },
             snapshot: Some(snapshot),
             _checkout: checkout,
         })

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::{TempDir, TempPath};
 
-use super::watched::{MAX_FILE_MIB, Watched, is_executable, is_shell, script_text};
+use super::watched::{MAX_FILE_MIB, Watched, is_shell, script_text};
 use crate::process::{Launch, guardian};
-use crate::util::files;
+use crate::util::files::{self, is_executable};
 
 /// Programs that find their libraries from their own place, and so must not be moved.
 const RUNTIMES: &[&str] = &[

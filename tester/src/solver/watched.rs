@@ -1,13 +1,13 @@
 //! Files that a solver reaches by name. A copy would go unused, so they are watched instead.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Result, ensure};
 
-use crate::util::files;
+use crate::util::files::{self, is_executable};
 
 pub const MAX_FILE_MIB: u64 = 2048;
 
@@ -117,10 +117,6 @@ pub fn script_text(bytes: &[u8]) -> Option<std::borrow::Cow<'_, str>> {
 
 pub fn is_shell(program: &Path) -> bool {
     program.file_name().is_some_and(|name| SHELLS.iter().any(|shell| name == *shell))
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|meta| meta.permissions().mode() & 0o111 != 0)
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

@@ -98,3 +98,12 @@ fn draft(path: &Path, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
 pub fn short_hash(bytes: &[u8]) -> String {
     Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|meta| meta.permissions().mode() & 0o111 != 0)
+}
+
+pub fn make_executable(path: &Path) -> Result<()> {
+    let mode = fs::metadata(path)?.permissions().mode();
+    Ok(fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))?)
+}

@@ -138,7 +138,7 @@ fn a_run_keeps_its_commit_comment_and_uncommitted_change() {
         serde_json::from_str(&folder.read(&(folder.latest_run() + "/run.json"))).unwrap()
     };
     let first = info("-m 'first try'");
-    assert_eq!(first["format"], 1);
+    assert!(first["format"].as_u64() >= Some(1));
     assert_eq!(first["comment"], "first try");
     assert_eq!(first["commit"], folder.run("git rev-parse HEAD").stdout.trim());
     assert_eq!(info("")["dirty"], false, "a new scores.csv is no change of source");

@@ -151,7 +151,7 @@ impl Plan {
             solver: solver.info.clone(),
             problem: project.problem_name().into(),
             objective: project.objective(),
-            stopped_early: false,
+            ..RunRecord::default()
         };
         let mut request = self.request.clone();
         request.arguments = args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();

@@ -101,7 +101,7 @@ impl<'a> Study<'a> {
             objective: project.objective(),
             ..RunRecord::default()
         };
-        let history = History { root: folder.clone(), on_damage: warn };
+        let history = History { on_damage: warn, ..History::at(&folder) };
         Ok(Self {
             stored: history.runs()?,
             folder,

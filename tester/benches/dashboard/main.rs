@@ -1,0 +1,3 @@
+//! The dashboard benchmark.
+
+fn main() {}

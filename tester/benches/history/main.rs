@@ -1,0 +1,3 @@
+//! The history benchmark.
+
+fn main() {}

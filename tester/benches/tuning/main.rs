@@ -1,0 +1,3 @@
+//! The tuning benchmark.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! What `tester try` prints.

@@ -1,0 +1,1 @@
+//! The useful lines of a sanitizer's report.

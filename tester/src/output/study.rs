@@ -1,0 +1,1 @@
+//! What `tester tune` prints.
