@@ -44,6 +44,12 @@ impl Store {
         Ok(bests)
     }
 
+    /// As [`Store::bests_seen`], with every stored run as an entrant.
+    pub fn bests_with_entrants(&self, objective: Objective, runs: &[&Run]) -> Result<Bests> {
+        let files: Vec<&Run> = runs.iter().copied().filter(|run| run.stored.is_none()).collect();
+        self.bests_seen(objective, &files)
+    }
+
     /// As [`Store::bests_seen`], but reads no history if every case has a target.
     pub fn bests_for_ratios(&self, runs: &[&Run]) -> Result<Bests> {
         let objective = runs.first().map(|run| run.objective).unwrap_or_default();
