@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::commands::project::Project;
+use anyhow::{Result, ensure};
+
+use super::project::Project;
+use super::{Exit, note, print};
 use crate::model::{MAX_SEEDS, Run, SeedList};
 use crate::store::scores;
 use crate::util::files;
 use crate::util::text::count;
-use anyhow::{Result, ensure};
-
-use super::{Exit, note, print};
 
 /// Join the results of a run's shards into one CSV file
 #[derive(clap::Args)]

@@ -21,6 +21,8 @@ fn what_is_written_reads_back_and_stays_text() {
         case_hash: Some("0012345678901234".into()),
         host: Some("@desk".into()),
         solver: Some("00ff".into()),
+        judge: Some("00aa".into()),
+        generator: Some("00bb".into()),
         score: u64::MAX.into(),
         ..case(u64::MAX - 1, 1.0)
     };
@@ -40,6 +42,31 @@ fn what_is_written_reads_back_and_stays_text() {
 }
 
 #[test]
+fn a_file_reads_back_however_many_features_the_solver_named() {
+    let mut run = crate::run_of([5.0; 100]);
+    for result in &mut run.results {
+        for number in 0..63 {
+            result.features.set(format!("{}_{number}_{}", "long".repeat(60), result.seed), 1.0);
+        }
+        result.features.set("common", 2.0);
+    }
+    run.results[0].features = Default::default();
+    let read = parse(scores::to_csv(&run, |_| 1.0).unwrap()).unwrap();
+    assert_eq!(
+        (read.feature_names().len(), read.results[99].features.get("common")),
+        (256, Some(2.0))
+    );
+
+    let headings: String = (0..20_000).map(|number| format!("f{number},")).collect();
+    let wide =
+        parse(format!("seed,score,{headings}verdict\n7,5,3{}TLE\n", ",".repeat(20_000))).unwrap();
+    assert_eq!(
+        (wide.results[0].verdict, wide.results[0].features.get("f0")),
+        (Verdict::TimeLimit, Some(3.0))
+    );
+}
+
+#[test]
 fn a_spreadsheets_file_reads_as_a_clean_one() {
     let clean = parse("seed,score,flower_rank\n7,1234.5,3\n8,0,4\n").unwrap().results;
     let utf16 = "\u{feff}seed\tscore\tflower_rank\r\n7\t1234.5\t3\r\n8\t0\t4\r\n".encode_utf16();
@@ -48,6 +75,7 @@ fn a_spreadsheets_file_reads_as_a_clean_one() {
         b"My \"run, seed and score\n\nflower_rank,note,score,seed\n4,hi,0,\"8\"\n3,1,\"1,234.50\",7.0\n".to_vec(),
         b"sep=;\r;seed;score;flower_rank;\r0;=\"0007\";1.234,5;3;\r1; 8 ;0,0;4;\r;Total;1234,5;;\r".to_vec(),
         b"seed,score,flower_rank\n7,1234.5,3\nseed,score,flower_rank\n8,0,4\n".to_vec(),
+                b"\"Flower\r\nRank\",Seed,\"Score\n\"\r\n3,7,1234.5\r\n4,8,0\r\n".to_vec(),
         utf16.flat_map(u16::to_le_bytes).collect(),
     ] {
         assert_eq!(parse(&*text).unwrap().results, clean, "{}", String::from_utf8_lossy(&text));

@@ -34,3 +34,14 @@ fn missing_seeds_are_reported_and_conflicts_write_nothing() {
         assert_eq!(folder.read("out.csv"), written);
     }
 }
+
+#[test]
+fn shards_of_different_generators_are_refused() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.write("a.csv", "seed,score,gen_hash\n0,5,aa\n");
+    folder.write("b.csv", "seed,score,gen_hash\n1,5,bb\n");
+    folder.write("old.csv", "seed,score\n1,5\n");
+    folder.run("tester merge a.csv b.csv -o out.csv").expect(2, "different generators");
+    folder.run("tester merge a.csv old.csv -o out.csv").expect(0, "");
+    assert_eq!(folder.column("out.csv", "gen_hash"), ["aa", ""]);
+}

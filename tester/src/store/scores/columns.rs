@@ -18,10 +18,12 @@ pub enum Fixed {
     Solver,
     Reason,
     Objective,
+    JudgeHash,
+    GenHash,
 }
 
 /// The fixed columns in the order written. The features go before `host`.
-pub const FIXED: [(Fixed, &str); 13] = [
+pub const FIXED: [(Fixed, &str); 15] = [
     (Fixed::Seed, "seed"),
     (Fixed::Score, "score"),
     (Fixed::Target, "target"),
@@ -35,6 +37,8 @@ pub const FIXED: [(Fixed, &str); 13] = [
     (Fixed::Solver, "solver"),
     (Fixed::Reason, "reason"),
     (Fixed::Objective, "objective"),
+    (Fixed::JudgeHash, "judge_hash"),
+    (Fixed::GenHash, "gen_hash"),
 ];
 
 /// Goes before the name of a feature that would otherwise be taken for a fixed column.

@@ -8,7 +8,9 @@ use crate::model::{CaseResult, Run, same_case, same_hash};
 /// One run with every seed of `parts`. A seed may be in several if they agree on its case, verdict
 /// and score; the first row is kept.
 pub fn merge(parts: Vec<Run>) -> Result<Run> {
-    check_solvers(&parts)?;
+    check_alike(&parts, "solvers", |result| result.solver.as_deref())?;
+    check_alike(&parts, "judges", |result| result.judge.as_deref())?;
+    check_alike(&parts, "generators", |result| result.generator.as_deref())?;
     let objective = parts.first().map(|part| part.objective).unwrap_or_default();
     let labels: Vec<String> = parts.iter().map(|part| part.label.clone()).collect();
     let numbered = parts.into_iter().enumerate();
@@ -38,14 +40,19 @@ pub fn merge(parts: Vec<Run>) -> Result<Run> {
     Ok(Run { label: labels.join(" + "), objective, results, stored: None })
 }
 
-fn check_solvers(parts: &[Run]) -> Result<()> {
-    let mut solvers = parts.iter().flat_map(|part| {
-        part.results.iter().filter_map(|result| Some((&part.label, result.solver.as_deref()?)))
+/// Fails if two rows have different fingerprints. A row with none agrees with any.
+fn check_alike(
+    parts: &[Run],
+    programs: &str,
+    fingerprint: fn(&CaseResult) -> Option<&str>,
+) -> Result<()> {
+    let mut stated = parts.iter().flat_map(|part| {
+        part.results.iter().filter_map(|result| Some((&part.label, fingerprint(result)?)))
     });
-    let Some((first_label, first)) = solvers.next() else { return Ok(()) };
-    if let Some((label, other)) = solvers.find(|(_, other)| !same_hash(first, other)) {
+    let Some((first_label, first)) = stated.next() else { return Ok(()) };
+    if let Some((label, other)) = stated.find(|(_, other)| !same_hash(first, other)) {
         let (first, other) = (quoted(first), quoted(other));
-        bail!("different solvers: {first} in {first_label}, but {other} in {label}");
+        bail!("different {programs}: {first} in {first_label}, but {other} in {label}");
     }
     Ok(())
 }

@@ -1,10 +1,11 @@
 //! Files of results: `scores.csv`, as written here or saved by a spreadsheet, and other harnesses'.
 
-mod cell;
+pub(super) mod cell;
 mod columns;
 mod harnesses;
+mod header;
 mod merge;
-mod number;
+pub(super) mod number;
 
 mod table;
 mod write;
@@ -23,7 +24,7 @@ use crate::util::files;
 pub const MAX_FILE_MIB: u64 = 512;
 /// The most cases in one file.
 const MAX_ROWS: usize = 4_000_000;
-/// The most columns beyond the fixed ones.
+/// The most columns, beyond the fixed ones, that are written or read.
 const MAX_FEATURES: usize = 256;
 
 /// Reads a file of results, telling its format from its content.
@@ -82,7 +83,7 @@ impl<'a> Rows<'a> {
 }
 
 /// The number of the first line with content at or after byte `start`. Lines may end in CR alone.
-fn line_at(text: &str, start: usize) -> usize {
+pub(super) fn line_at(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let blank = bytes[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
     let ends_line = |&place: &usize| match bytes[place] {

@@ -8,12 +8,11 @@ use csv::StringRecord;
 
 use super::cell::{content, is_missing, quoted};
 use super::columns::{FIXED, Fixed, feature_name};
+use super::header::{self, Header, reader};
 use super::number::{Style, Unreadable, decimal_mark};
 use super::{MAX_FEATURES, Rows, line_at};
 use crate::model::{CaseResult, Objective, Score, Verdict};
 
-/// How far into a file the header may start, below titles and notes.
-const MAX_TITLE_BYTES: usize = 1 << 16;
 /// What people write in the seed column of a row that sums up the others.
 const SUMMARIES: [&str; 7] = ["total", "totals", "sum", "mean", "average", "avg", "median"];
 
@@ -41,36 +40,11 @@ struct Table<'a> {
     style: Style,
 }
 
-fn reader(bytes: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .from_reader(bytes)
-}
-
 impl<'a> Table<'a> {
-    /// Finds the header: the first line that some delimiter splits into `seed`, `score` and more.
     fn find(text: &'a str) -> Result<Self> {
-        let mut start = 0;
-        for line in text.split_inclusive(['\n', '\r']) {
-            if start + line.len() > MAX_TITLE_BYTES {
-                break;
-            }
-            let delimiters = if line.to_lowercase().contains("seed") { &b",;\t|"[..] } else { &[] };
-            for &delimiter in delimiters {
-                let header = reader(line.as_bytes(), delimiter).records().next().transpose()?;
-                let header = header.unwrap_or_default();
-                let has = |column| header.iter().any(|cell| Fixed::named(cell) == Some(column));
-                if has(Fixed::Seed) && has(Fixed::Score) {
-                    return Self::with_header(text, start, &header, delimiter)
-                        .with_context(|| format!("line {}", line_at(text, start)));
-                }
-            }
-            start += line.len();
-        }
-        let first = quoted(text.trim_start().lines().next().unwrap_or_default());
-        bail!("line {}: no header with the columns `seed` and `score`: {first}", line_at(text, 0))
+        let Header { start, cells, delimiter } = header::find(text)?;
+        Self::with_header(text, start, &cells, delimiter)
+            .with_context(|| format!("line {}", line_at(text, start)))
     }
 
     fn with_header(
@@ -84,11 +58,11 @@ impl<'a> Table<'a> {
             if let Some(column) = Fixed::named(heading) {
                 let is_new = places[column as usize].replace(place).is_none();
                 ensure!(is_new, "two columns are named `{}`", column.name());
-            } else if let Some(name) = feature_name(heading) {
-                ensure!(features.len() < MAX_FEATURES, "more than {MAX_FEATURES} extra columns");
-                if features.iter().all(|(_, known)| **known != name) {
-                    features.push((place, name.into()));
-                }
+            } else if features.len() < MAX_FEATURES
+                && let Some(name) = feature_name(heading)
+                && features.iter().all(|(_, known)| **known != name)
+            {
+                features.push((place, name.into()));
             }
         }
         let style = Style { delimiter, decimal: None };
@@ -190,7 +164,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// `names` holds the hosts and solvers met so far, so that a million rows share one copy.
+    /// `names` holds the hosts and fingerprints met so far, so that a million rows share one copy.
     fn result(&self, row: &StringRecord, names: &mut HashSet<Arc<str>>) -> Result<CaseResult> {
         ensure!(
             row.iter().skip(self.width).all(|cell| content(cell).is_empty()),
@@ -226,6 +200,8 @@ impl<'a> Table<'a> {
             case_hash: self.text(row, Fixed::CaseHash).map(str::to_ascii_lowercase),
             host: self.text(row, Fixed::Host).map(&mut shared),
             solver: self.text(row, Fixed::Solver).map(&mut shared),
+            judge: self.text(row, Fixed::JudgeHash).map(&mut shared),
+            generator: self.text(row, Fixed::GenHash).map(&mut shared),
             reason: self.text(row, Fixed::Reason).map(String::from),
             ..Default::default()
         };

@@ -1,17 +1,24 @@
 //! Writing `scores.csv`.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use anyhow::Result;
 
+use super::MAX_FEATURES;
 use super::cell::guard;
 use super::columns::{FIXED, Fixed, feature_heading};
-
 use crate::model::{CaseResult, Objective, Run};
 
 /// The run as `scores.csv` holds it, with each result's `ratio`.
 pub fn to_csv(run: &Run, ratio: impl Fn(&CaseResult) -> f64) -> Result<Vec<u8>> {
-    let features = run.feature_names();
-    let is_written =
-        |&column: &Fixed| column != Fixed::Objective || run.objective == Objective::Min;
+    let features = commonest_features(run);
+    let is_written = |column: &Fixed| match column {
+        Fixed::Objective => run.objective == Objective::Min,
+        Fixed::JudgeHash => run.results.iter().any(|result| result.judge.is_some()),
+        Fixed::GenHash => run.results.iter().any(|result| result.generator.is_some()),
+        _ => true,
+    };
     let fixed: Vec<Fixed> = FIXED.iter().map(|&(column, _)| column).filter(is_written).collect();
     let (before, after) = fixed.split_at(Fixed::Host as usize);
     let mut writer = csv::Writer::from_writer(Vec::new());
@@ -27,6 +34,20 @@ pub fn to_csv(run: &Run, ratio: impl Fn(&CaseResult) -> f64) -> Result<Vec<u8>> 
         })?;
     }
     Ok(writer.into_inner()?)
+}
+
+/// A solver that makes up new names on each case would otherwise need a file too large to read.
+fn commonest_features(run: &Run) -> Vec<&str> {
+    let mut names = run.feature_names();
+    if names.len() > MAX_FEATURES {
+        let mut cases = HashMap::<&str, usize>::new();
+        for (name, _) in run.results.iter().flat_map(|result| result.features.iter()) {
+            *cases.entry(name).or_default() += 1;
+        }
+        names.sort_by_key(|name| Reverse(cases[name]));
+        names.truncate(MAX_FEATURES);
+    }
+    names
 }
 
 fn cell(column: Fixed, result: &CaseResult, ratio: impl Fn(&CaseResult) -> f64) -> String {
@@ -45,6 +66,8 @@ fn cell(column: Fixed, result: &CaseResult, ratio: impl Fn(&CaseResult) -> f64) 
         Fixed::Solver => text(result.solver.as_deref()),
         Fixed::Reason => text(result.reason.as_deref()),
         Fixed::Objective => "min".into(),
+        Fixed::JudgeHash => text(result.judge.as_deref()),
+        Fixed::GenHash => text(result.generator.as_deref()),
     }
 }
 
