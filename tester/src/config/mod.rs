@@ -1,5 +1,6 @@
 //! `tester.toml`. `docs/config.md` gives every key.
 
+mod assumed;
 mod problem;
 pub mod spelling;
 pub mod tune;
@@ -13,6 +14,8 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Deserialize;
 
+use self::assumed::Assumed;
+pub use self::assumed::Doubt;
 pub use self::problem::{FeatureNames, ProblemConfig, ScorePattern};
 use self::spelling::names;
 pub use self::values::{Steps, Words};
@@ -29,8 +32,11 @@ pub struct Config {
     /// `None` for the built-in problem.
     pub problem: Option<ProblemConfig>,
     pub solver: Option<SolverConfig>,
+    /// Other solvers, by the name that `--solver` takes.
+    pub solvers: BTreeMap<String, SolverConfig>,
     pub run: RunConfig,
     pub tune: tune::TuneConfig,
+    pub assumed: Assumed,
 }
 
 /// How the project's solver is built and run.
@@ -76,8 +82,10 @@ impl Config {
         spelling::parse(text, path, |place| match place {
             [] => names::<Self>(),
             ["problem"] => names::<ProblemConfig>(),
-            ["problem", "objective"] => &["max", "min"],
-            ["solver"] => names::<SolverConfig>(),
+            ["problem" | "assumed", "objective"] => &["max", "min"],
+            ["problem" | "assumed", "measure"] => &["geometric", "sum", "relative", "rank"],
+            ["assumed"] => names::<Assumed>(),
+            ["solver"] | ["solvers", _] => names::<SolverConfig>(),
             ["run"] => names::<RunConfig>(),
             ["tune"] => names::<tune::TuneConfig>(),
             ["tune", "params", _] => names::<tune::Parameter>(),
@@ -105,6 +113,23 @@ mod tests {
         let clean = read(CLEAN).unwrap();
         assert_eq!(format!("{:?}", read(typed).unwrap()), format!("{clean:?}"));
         assert_eq!(clean.problem.unwrap().objective, Objective::Min);
+    }
+
+    #[test]
+    fn an_assumption_is_doubted_until_its_setting_changes() {
+        let assumed =
+            "[assumed]\nobjective = 'min'\nmeasure = 'geometric'\ntime_limit = 3\nsolver = 'x'";
+        let doubts = |text: &str| read(&format!("{text}{assumed}")).unwrap().doubts();
+        assert_eq!(doubts(CLEAN).len(), 4);
+        let corrected = CLEAN.replace("'min'", "'max'\nmeasure = 'Sum'").replace("['x']", "'y'");
+        assert_eq!(doubts(&corrected), [Doubt::TimeLimit(Duration::from_secs(3))]);
+        assert_eq!(read(CLEAN).unwrap().doubts(), []);
+    }
+
+    #[test]
+    fn named_solvers_keep_their_case() {
+        let config = read("[Solvers.ASan]\nRUN = 'a'\nEnv.Path = 1").unwrap();
+        assert_eq!(config.solvers["ASan"].env["Path"], "1");
     }
 
     #[test]
