@@ -1,12 +1,14 @@
 //! Finding the results that a name on the command line stands for.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::index::Index;
 use super::{CSV, Store, scores};
-use crate::model::{Objective, Run, hashes_agree, same_case};
-use crate::util::git;
+use crate::model::{CaseResult, Objective, Run, StoredRun, hashes_agree, same_case, same_hash};
+use crate::util::{files, git};
 
 impl Store {
     /// Reads a file, a stored run, a git revision's `scores.csv` or `REV:path`, tried in that order.
@@ -61,7 +63,11 @@ impl Store {
     fn resolve_as(&self, name: &str, objective: Objective) -> Result<Run> {
         let path = Path::new(name);
         if path.exists() && !path.is_dir() {
-            return scores::read(path, objective);
+            return match scores::read(path, objective) {
+                Ok(run) => self.corrected(run, path, objective),
+                // A run is often named after its program, which is a file too.
+                Err(error) => self.history.find(name)?.ok_or(error)?.load(),
+            };
         }
         if path.join("run.json").is_file() {
             return self.history.open(path)?.load();
@@ -94,7 +100,25 @@ impl Store {
         let (label, limit) = (format!("{revision}:{file}"), scores::MAX_FILE_MIB);
         ensure!(size <= limit << 20, "{label}: larger than the limit of {limit} MiB");
         let bytes = git::run(here, ["cat-file", "blob", blob]).with_context(|| label.clone())?;
-        Ok(Some(Run { label: name.into(), ..scores::parse(&label, bytes, objective)? }))
+        let run = Run { label: name.into(), ..scores::parse(&label, bytes, objective)? };
+        self.corrected(run, Path::new(file), objective).map(Some)
+    }
+
+    /// The project's own files follow its objective, whatever it was when they were written.
+    fn corrected(&self, mut run: Run, file: &Path, objective: Objective) -> Result<Run> {
+        if run.objective == objective || self.history.correction.is_none() {
+            return Ok(run);
+        }
+        let judge = run.results.first().and_then(|result| result.judge.as_deref());
+        let has_judged = |stored: StoredRun| {
+            judge.zip(stored.info.record.judge).is_some_and(|(a, b)| same_hash(a, &b))
+        };
+        if files::within(&self.root, file) == files::within(&self.root, CSV)
+            || self.history.newest_first()?.any(has_judged)
+        {
+            run.objective = objective;
+        }
+        Ok(run)
     }
 
     /// Gives results from a file the stored run that wrote them, if there is one. The committed
@@ -103,11 +127,12 @@ impl Store {
         if run.stored.is_some() {
             return Ok(());
         }
-        let solver = run.results.first().and_then(|result| result.solver.clone());
-        for stored in self.history.runs()?.into_iter().rev() {
-            let may_match =
-                hashes_agree(solver.as_deref(), Some(&stored.info.record.solver.fingerprint));
-            if may_match && is_copy_of(run, &stored.load()?) {
+        let likely = Index::read(&self.history, |index| likely_originals(index, run))?;
+        if likely.is_empty() {
+            return Ok(());
+        }
+        for stored in self.history.newest_first()? {
+            if likely.contains(&stored.id) && is_copy_of(run, &stored.load()?) {
                 run.stored = Some(stored);
                 break;
             }
@@ -130,16 +155,37 @@ fn share_targets(runs: &mut [Run]) {
     }
 }
 
+/// The runs that have every row of `copy`, as far as the index can tell.
+fn likely_originals(index: &Index, copy: &Run) -> Result<HashSet<String>> {
+    let mut ids = HashSet::new();
+    index.for_each_group(|cases, group| {
+        let places = copy.results.iter().map(|row| cases.place_of(row.seed));
+        let Some(places) = places.collect::<Option<Vec<usize>>>() else { return Ok(()) };
+        for &(id, entry) in group {
+            let outcomes = index.outcomes(entry)?;
+            let times = index.times(entry)?;
+            let has = |(row, &place): (_, &usize)| {
+                is_same_row(row, &cases.result(place, outcomes[place], times[place]))
+            };
+            if copy.results.iter().zip(&places).all(has) {
+                ids.insert(id.to_string());
+            }
+        }
+        Ok(())
+    })?;
+    Ok(ids)
+}
+
 /// Whether every row of `copy` is in `original`, with its time too if it has one.
 pub fn is_copy_of(copy: &Run, original: &Run) -> bool {
-    copy.results.iter().all(|row| {
-        original.get(row.seed).is_some_and(|own| {
-            let times = row.time_ms.zip(own.time_ms);
-            (row.score, row.verdict) == (own.score, own.verdict)
-                && same_case(row, own)
-                && hashes_agree(row.solver.as_deref(), own.solver.as_deref())
-                // A spreadsheet may have rounded it.
-                && times.is_none_or(|(time, own)| (time - own).abs() < 1.0)
-        })
-    })
+    copy.results.iter().all(|row| original.get(row.seed).is_some_and(|own| is_same_row(row, own)))
+}
+
+fn is_same_row(row: &CaseResult, own: &CaseResult) -> bool {
+    let times = row.time_ms.zip(own.time_ms);
+    (row.score, row.verdict) == (own.score, own.verdict)
+        && same_case(row, own)
+        && hashes_agree(row.solver.as_deref(), own.solver.as_deref())
+        // A spreadsheet may have rounded it.
+        && times.is_none_or(|(time, own)| (time - own).abs() < 1.0)
 }
