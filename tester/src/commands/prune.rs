@@ -1,12 +1,64 @@
 //! `tester prune`
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use indicatif::HumanBytes;
 
-use super::Exit;
+use super::project::Project;
+use super::{Exit, print};
+use crate::output::document::json;
+use crate::store::history::{Pruned, Spared};
+use crate::util::text::count;
 
+/// Free the answers and source of old runs, and keep their scores
+///
+/// Named runs, runs in progress, and one run with the best score on each case are spared.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:\n  tester prune --dry-run\n  tester prune --keep 5")]
+pub struct Args {
+    /// How many of the newest runs to leave whole
+    #[arg(long, value_name = "N", default_value_t = 20)]
+    keep: usize,
+    /// Only say what would be freed
+    #[arg(long)]
+    dry_run: bool,
+    /// Print JSON, with the ids of the runs
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<Exit> {
-    bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Exit> {
+    let project = Project::open()?;
+    let report = project.store.history.prune(args.keep, args.dry_run)?;
+    print(if args.json { json(&report)? } else { describe(&report, args.dry_run) })?;
+    Ok(Exit::Success)
+}
+
+fn describe(report: &Pruned, is_dry_run: bool) -> String {
+    let runs = count(report.pruned.len(), "run");
+    let answers = HumanBytes(report.answer_bytes);
+    let source = HumanBytes(report.source_bytes);
+    let freed = format!("{answers} of answers and {source} of source");
+    let mut text = if report.pruned.is_empty() && report.answer_bytes + report.source_bytes == 0 {
+        "Nothing to free.\n".to_string()
+    } else if is_dry_run {
+        format!("Would prune {runs} and free {freed}.\n")
+    } else {
+        format!("Pruned {runs} and freed {freed}. Every score is kept.\n")
+    };
+    let mut reasons = Vec::new();
+    for (reason, words) in [
+        (Spared::Newest, "newest"),
+        (Spared::Named, "named"),
+        (Spared::Running, "in progress"),
+        (Spared::BestScore, "with a best score"),
+    ] {
+        let runs = report.spared.values().filter(|&&own| own == reason).count();
+        if runs > 0 {
+            reasons.push(format!("{runs} {words}"));
+        }
+    }
+    if !reasons.is_empty() {
+        text += &format!("Spared: {}.\n", reasons.join(", "));
+    }
+    text
 }
