@@ -1,18 +1,18 @@
 //! `tester list`
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
 
+use super::project::Project;
 use super::{Exit, note, print};
-use crate::analysis::compare::Overview;
-use crate::commands::project::Project;
-use crate::model::{Bests, Objective, Run};
+use crate::model::{Measure, Objective, Run};
 use crate::output::document::json;
 use crate::output::list::{Entry, table};
+use crate::output::warn;
 use crate::store::scores::PahcerHeading;
-use crate::util::text::quote;
 
 /// Show the stored runs, and pahcer's, with each one's share of the best scores
 #[derive(clap::Args)]
@@ -27,81 +27,61 @@ pub struct Args {
     /// Which way is better, for files that do not say [default: the project's]
     #[arg(long, value_enum, ignore_case = true)]
     objective: Option<Objective>,
+    /// How scores are summed up [default: the project's]
+    #[arg(long)]
+    measure: Option<Measure>,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open()?;
-    let named = project.store.resolve_all(&args.files, args.objective)?;
-    let mut lister = Lister { project: &project, named: &named, bests: Default::default() };
+    let store = &project.store;
+    let measure = args.measure.or(project.measure()).unwrap_or_default();
+    let objective = args.objective.unwrap_or(store.objective);
+
+    let mut runs: Vec<Run> =
+        store.pahcer_runs(store.pahcer_objective().unwrap_or(objective)).collect();
+    let pahcers = runs.len();
+    runs.extend(store.resolve_all(&args.files, args.objective)?);
+    let overviews = store.overviews(objective, &Vec::from_iter(&runs), measure == Measure::Rank)?;
+
     let mut entries = Vec::new();
-    for stored in project.store.history.runs()? {
-        entries.push(lister.entry(&stored.load()?)?);
+    let mut judges = HashSet::new();
+    for (run, totals) in &overviews.stored {
+        entries.push(Entry::stored(run, totals, measure));
+        judges.extend(&run.info.record.judge);
     }
-    let objective = args.objective.unwrap_or(project.store.objective);
-    for run in project.store.pahcer_runs(project.store.pahcer_objective().unwrap_or(objective)) {
-        entries.push(lister.entry(&run)?);
-    }
-    entries.sort_by_key(|entry| entry.date);
-    for run in &named {
-        let place = |id: &str| fs::canonicalize(id).unwrap_or_else(|_| id.into());
-        if entries.iter().all(|entry| place(&entry.id) != place(&run.label)) {
-            entries.push(lister.entry(run)?);
+    let mut listed: HashSet<_> = entries.iter().map(|entry| entry.id.clone().into()).collect();
+    let mut dated = entries.len();
+    for (place, (run, totals)) in runs.iter().zip(&overviews.named).enumerate() {
+        if !listed.insert(fs::canonicalize(&run.label).unwrap_or_else(|_| run.label.clone().into()))
+        {
+            continue;
         }
+        let mut entry = match &run.stored {
+            Some(stored) => Entry::stored(stored, totals, measure),
+            None => Entry::new(&run.label, totals, measure),
+        };
+        if let Some(heading) = PahcerHeading::read(Path::new(&run.label)) {
+            entry.date = Some(heading.start_time);
+            entry.comment = heading.comment.filter(|comment| !comment.is_empty());
+        }
+        entries.push(entry);
+        dated += usize::from(place < pahcers);
     }
+    entries[..dated].sort_by_key(|entry| entry.date);
+
     if args.json {
         print(json(&entries)?)?;
     } else if entries.is_empty() {
         note("No run is stored in this folder yet; `tester run` makes one.");
     } else {
-        print(table(&entries))?;
+        print(table(&entries, measure))?;
+    }
+    if judges.len() > 1 {
+        warn(format_args!(
+            "these runs had {} different judges; each is measured against the runs of its own",
+            judges.len()
+        ));
     }
     Ok(Exit::Success)
-}
-
-struct Lister<'a> {
-    project: &'a Project,
-    named: &'a [Run],
-    /// For each objective, read when first needed.
-    bests: [Option<Bests>; 2],
-}
-
-impl Lister<'_> {
-    fn entry(&mut self, run: &Run) -> Result<Entry> {
-        let bests = match &mut self.bests[run.objective as usize] {
-            Some(bests) => bests,
-            unread => {
-                let alike = self.named.iter().filter(|named| named.objective == run.objective);
-                let alike: Vec<&Run> = alike.collect();
-                unread.insert(self.project.store.bests_seen(run.objective, &alike)?)
-            }
-        };
-        let shares = run.results.iter().fold(0.0, |sum, result| sum + bests.share(result));
-        let mut entry = Entry {
-            id: run.label.clone(),
-            date: None,
-            commit: None,
-            dirty: false,
-            planned: None,
-            stopped_early: false,
-            overview: Overview::new(run, bests),
-            share_of_best: (!run.results.is_empty()).then(|| shares / run.results.len() as f64),
-            comment: None,
-            command: None,
-        };
-        if let Some(info) = run.stored.as_ref().map(|stored| &stored.info) {
-            entry.date = Some(info.record.started);
-            // With `--rev`, the solver is that revision's, whatever state the folder was in.
-            entry.commit =
-                info.record.solver.revision.clone().or_else(|| info.record.commit.clone());
-            entry.dirty = info.record.dirty && info.record.solver.revision.is_none();
-            entry.planned = info.seed_list().ok().map(|seeds| seeds.as_slice().len());
-            entry.stopped_early = info.record.stopped_early;
-            entry.comment = info.request.comment.clone();
-            entry.command = Some(format!("tester {}", quote(&info.request.arguments)));
-        } else if let Some(heading) = PahcerHeading::read(Path::new(&run.label)) {
-            entry.date = Some(heading.start_time);
-            entry.comment = heading.comment.filter(|comment| !comment.is_empty());
-        }
-        Ok(entry)
-    }
 }

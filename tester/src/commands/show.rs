@@ -1,11 +1,12 @@
 //! `tester show`
 
+use std::io::IsTerminal;
+
 use anyhow::{Context, Result};
 
-use super::{Exit, print};
-use crate::commands::project::Project;
-
+use super::project::Project;
 use super::run::summarise;
+use super::{Exit, note, print};
 use crate::output::document::Format;
 use crate::store::scores;
 
@@ -16,7 +17,7 @@ use crate::store::scores;
   tester show --csv > trial.csv
   tester show kqzt --answer 412")]
 pub struct Args {
-    /// An id from `tester list`, its last four letters, `latest` or `latest~N`
+    /// A name or id from `tester list`, an id's last four letters, `latest` or `latest~N`
     #[arg(default_value = "latest")]
     run: String,
     /// The summary as JSON
@@ -38,15 +39,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open()?;
-    let stored = project.store.history.find(&args.run)?;
-    let stored = stored
-        .with_context(|| format!("no stored run is called `{}`; see `tester list`", args.run))?;
+    let stored = project.store.history.get(&args.run)?;
     if let Some(seed) = args.answer.or(args.stderr) {
         let found = stored.case_files(&[seed])?.pop();
-        let (_, files) = found.with_context(|| format!("run {} has no seed {seed}", stored.id))?;
-        print(if args.answer.is_some() { files.answer } else { files.stderr })?;
+        let is_pruned = found.is_none() && stored.load()?.get(seed).is_some();
+        let (_, files) = found.with_context(|| match is_pruned {
+            true => stored.pruned("answers"),
+            false => format!("run {} has no seed {seed}", stored.id),
+        })?;
+        print_stored(if args.answer.is_some() { &files.answer } else { &files.stderr })?;
     } else if args.diff {
-        print(stored.diff()?)?;
+        print_stored(&stored.diff()?)?;
+        if stored.info.record.dirty && stored.info.record.source.is_some() {
+            note(format_args!(
+                "This covers tracked files; `tester restore {} -o DIR` gives them all.",
+                stored.id
+            ));
+        }
     } else {
         let run = stored.load()?;
         let bests = project.store.bests_for_ratios(&[&run])?;
@@ -57,4 +66,14 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     }
     Ok(Exit::Success)
+}
+
+/// A file or a pipe gets every byte. A terminal gets nothing that it would act on.
+fn print_stored(bytes: &[u8]) -> Result<()> {
+    if !std::io::stdout().is_terminal() {
+        return print(bytes);
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let is_active = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    print(console::strip_ansi_codes(&text).replace(is_active, " "))
 }

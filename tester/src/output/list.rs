@@ -1,53 +1,135 @@
-//! The table of `tester list`.
+//! The rows and the table of `tester list`.
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::document::{Format, Page};
-use crate::analysis::compare::Overview;
+use crate::model::{Measure, StoredRun};
+use crate::store::Totals;
+use crate::util::text::{figure, printable, quote};
 
 /// How much of a comment or a command the table shows. JSON has all of it.
 const TEXT_WIDTH: usize = 60;
 
-#[derive(Serialize)]
+/// One run. Its fields are the keys of `--json`.
+#[derive(Default, Serialize)]
 pub struct Entry {
     /// What `compare` and `report` take.
     pub id: String,
+    pub name: Option<String>,
     pub date: Option<Timestamp>,
     pub commit: Option<String>,
     pub dirty: bool,
     pub planned: Option<usize>,
     pub stopped_early: bool,
-    #[serde(flatten)]
-    pub overview: Overview,
+    pub running: bool,
+    pub pruned: bool,
+    pub label: String,
+    pub cases: usize,
+    pub failures: usize,
+    pub mean_score: Option<f64>,
+    pub ratio: Option<f64>,
     /// The mean of score / best score seen, with failures as 0.
     pub share_of_best: Option<f64>,
+    pub measure: Measure,
+    /// The headline in that measure.
+    pub figure: Option<f64>,
     pub comment: Option<String>,
     pub command: Option<String>,
 }
 
-pub fn table(entries: &[Entry]) -> String {
-    let zone = jiff::tz::TimeZone::system();
-    let row = |entry: &Entry| {
-        let date = entry.date.map(|date| date.to_zoned(zone.clone()).strftime("%F %R").to_string());
-        let commit = entry
-            .commit
-            .as_ref()
-            .map(|commit| format!("{commit:.7}{}", if entry.dirty { "+dirty" } else { "" }));
-        let mut figures = entry.overview.cells();
-        if let Some(planned) = entry.planned.filter(|&planned| planned != entry.overview.cases) {
-            let cause = if entry.stopped_early { " stopped" } else { "" };
-            figures[0] += &format!("/{planned}{cause}");
+impl Entry {
+    pub fn new(id: &str, totals: &Totals, measure: Measure) -> Self {
+        Self {
+            id: id.into(),
+            label: id.into(),
+            cases: totals.cases,
+            failures: totals.failures,
+            mean_score: totals.mean_score,
+            ratio: totals.ratio,
+            share_of_best: totals.relative,
+            measure,
+            figure: totals.figure(measure),
+            ..Self::default()
         }
-        let share = entry.share_of_best.map(|share| format!("{:.2}%", share * 100.0));
-        let [date, commit, share] = [date, commit, share].map(|cell| cell.unwrap_or("-".into()));
-        let [comment, command] = [&entry.comment, &entry.command].map(|text| {
-            console::truncate_str(text.as_deref().unwrap_or_default(), TEXT_WIDTH, "…").into()
-        });
-        [vec![entry.id.clone(), date, commit], figures, vec![share, comment, command]].concat()
+    }
+
+    pub fn stored(run: &StoredRun, totals: &Totals, measure: Measure) -> Self {
+        let record = &run.info.record;
+        let request = &run.info.request;
+        let planned = run.info.seed_list().ok().map(|seeds| seeds.as_slice().len());
+        Self {
+            name: request.name.clone(),
+            date: Some(record.started),
+            // With `--rev`, the solver is that revision's, whatever state the folder was in.
+            commit: record.solver.revision.clone().or_else(|| record.commit.clone()),
+            dirty: record.dirty && record.solver.revision.is_none(),
+            planned,
+            stopped_early: record.stopped_early,
+            running: planned != Some(totals.cases) && run.is_running(),
+            pruned: run.is_pruned(),
+            comment: request.comment.clone(),
+            command: Some(format!("tester {}", quote(&request.arguments))),
+            ..Self::new(&run.id, totals, measure)
+        }
+    }
+
+    fn cases_cell(&self) -> String {
+        let state = match (self.running, self.stopped_early) {
+            (true, _) => " running",
+            (_, true) => " stopped",
+            _ => "",
+        };
+        match self.planned.filter(|&planned| planned != self.cases) {
+            Some(planned) => format!("{}/{planned}{state}", self.cases),
+            None => self.cases.to_string(),
+        }
+    }
+
+    fn commit_cell(&self) -> Option<String> {
+        match (&self.commit, self.dirty) {
+            (Some(commit), true) => Some(format!("{commit:.7}+dirty")),
+            (Some(commit), false) => Some(format!("{commit:.7}")),
+            (None, is_dirty) => is_dirty.then(|| "dirty".into()),
+        }
+    }
+}
+
+type Column<'a> = (&'a str, &'a dyn Fn(&Entry) -> Option<String>);
+
+pub fn table(entries: &[Entry], measure: Measure) -> String {
+    let zone = TimeZone::system();
+    let text = |text: &Option<String>| {
+        let text = printable(text.as_deref().unwrap_or_default());
+        Some(console::truncate_str(&text, TEXT_WIDTH, "…").into())
     };
-    let (before, after) = (["run", "date", "commit"], [">of best", "comment", "command"]);
+    let heading = format!(">{}", measure.heading());
+    let columns: [(bool, Column); 11] = [
+        (true, ("run", &|entry| Some(entry.id.clone()))),
+        (entries.iter().any(|entry| entry.name.is_some()), ("name", &|entry| text(&entry.name))),
+        (
+            true,
+            ("date", &|entry| {
+                Some(entry.date?.to_zoned(zone.clone()).strftime("%F %R").to_string())
+            }),
+        ),
+        (true, ("commit", &Entry::commit_cell)),
+        (true, (">cases", &|entry| Some(entry.cases_cell()))),
+        (true, (">failures", &|entry| Some(entry.failures.to_string()))),
+        (true, (">mean score", &|entry| entry.mean_score.map(figure))),
+        (true, (&heading, &|entry| entry.figure.map(|figure| measure.format(figure)))),
+        (
+            measure != Measure::Relative,
+            (">of best", &|entry| Some(format!("{:.2}%", entry.share_of_best? * 100.0))),
+        ),
+        (true, ("comment", &|entry| text(&entry.comment))),
+        (true, ("command", &|entry| text(&entry.command))),
+    ];
+    let shown = columns.into_iter().filter_map(|(is_shown, column)| is_shown.then_some(column));
+    let (headings, cells): (Vec<_>, Vec<_>) = shown.unzip();
+    let row = |entry| cells.iter().map(|cell| cell(entry).unwrap_or("-".into())).collect();
     let mut page = Page::new(Format::Terminal);
-    page.table(&[&before[..], &Overview::HEADINGS, &after].concat(), entries.iter().map(row));
+    page.table(&headings, entries.iter().map(row));
     page.finish()
 }
