@@ -1,6 +1,10 @@
 //! Pure functions from results to figures.
 
 pub mod compare;
+mod outcome;
 pub mod ratio;
+mod scale;
 pub mod stats;
 pub mod summary;
+
+pub use self::scale::Scale;

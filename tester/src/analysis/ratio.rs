@@ -1,5 +1,6 @@
 //! The one definition of a case's ratio, so that every command gives the same figure for a run.
 
+use crate::model::measure::GeometricMean;
 use crate::model::{Bests, CaseResult, Objective};
 
 impl Bests {
@@ -18,19 +19,13 @@ impl Bests {
     /// The headline: the geometric mean of the ratio over accepted cases.
     pub fn mean_ratio(&self, results: &[CaseResult]) -> Option<f64> {
         let accepted = results.iter().filter(|result| result.is_accepted());
-        geometric_mean(accepted.map(|result| self.ratio(result)))
+        accepted.map(|result| self.ratio(result)).collect::<GeometricMean>().mean()
     }
 }
 
 /// A result as a share of `reference`: 0 for a failure.
 pub fn share_of(objective: Objective, result: &CaseResult, reference: f64) -> f64 {
-    let score = result.score.value();
-    let mut ratio = objective.ratio(score, reference);
-    // Below 0, the better score is the one whose size says otherwise.
-    if score < 0.0 && reference < 0.0 {
-        ratio = ratio.recip();
-    }
-    if result.is_accepted() && ratio.is_finite() { ratio.max(0.0) } else { 0.0 }
+    if result.is_accepted() { objective.share(result.score.value(), reference) } else { 0.0 }
 }
 
 /// `None` if there are no values or one is negative.

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::analysis::compare::Comparison;
-use crate::analysis::ratio::geometric_mean;
-use crate::model::{Bests, CaseResult, Run, Score, SeedList, StoredRun, Verdict, Warning};
 use serde::Serialize;
+
+use super::Scale;
+use super::compare::{Comparison, Overview};
+use super::ratio::geometric_mean;
+use crate::model::{CaseResult, Measure, Run, Score, SeedList, StoredRun, Verdict, Warning};
 
 /// How many cases each list holds.
 const LISTED: usize = 5;
@@ -17,15 +19,22 @@ const NEAR_LIMIT: f64 = 0.95;
 #[derive(Debug, Serialize)]
 pub struct Summary {
     pub run: String,
+    pub name: Option<String>,
     pub cases: usize,
     pub planned: usize,
     pub stopped_early: bool,
     pub failed: usize,
     pub failures_by_verdict: BTreeMap<Verdict, usize>,
+    pub measure: Measure,
+    /// The headline in the measure.
+    pub figure: Option<f64>,
     /// `target`, or `best` for the best score seen.
     pub ratio_to: &'static str,
     pub geometric_mean_ratio: Option<f64>,
+    /// Leaves out the `zeros`, unless there is nothing else.
     pub geometric_mean_score: Option<f64>,
+    #[serde(skip)]
+    pub zeros: usize,
     pub mean_score: Option<f64>,
     pub slowest: Option<Highlight>,
     pub lowest_ratios: Vec<Highlight>,
@@ -60,13 +69,15 @@ pub struct FailedCase {
 
 impl Summary {
     /// Leaves each failure's standard error and command for the caller to fill in.
-    pub fn of(stored: &StoredRun, run: &Run, bests: &Bests) -> anyhow::Result<Self> {
-        let (mut accepted, failed): (Vec<_>, Vec<_>) =
+    pub fn of(stored: &StoredRun, run: &Run, scale: impl Into<Scale>) -> anyhow::Result<Self> {
+        let scale = scale.into();
+        let bests = scale.bests();
+        let (accepted, failed): (Vec<_>, Vec<_>) =
             run.results.iter().partition(|result| result.is_accepted());
         let mut failures_by_verdict = BTreeMap::new();
-        failed
-            .iter()
-            .for_each(|result| *failures_by_verdict.entry(result.verdict).or_default() += 1);
+        for result in &failed {
+            *failures_by_verdict.entry(result.verdict).or_default() += 1;
+        }
         let time = |result: &CaseResult| result.time_ms.unwrap_or_default();
         let highlight = |result: &CaseResult| Highlight {
             seed: result.seed,
@@ -81,29 +92,43 @@ impl Summary {
         let near_limit: SeedList =
             accepted.iter().filter(is_near_limit).map(|result| result.seed).collect();
         let scores = || accepted.iter().map(|result| result.score.value());
-        let geometric_mean_score = geometric_mean(scores());
-        let mean_score =
-            Some(scores().sum::<f64>() / accepted.len() as f64).filter(|mean| mean.is_finite());
-        accepted.sort_by(|a, b| bests.ratio(a).total_cmp(&bests.ratio(b)));
+        let zeros = scores().filter(|&score| score == 0.0).count();
+        let geometric_mean_score =
+            geometric_mean(scores().filter(|&score| score != 0.0 || zeros == accepted.len()));
+        let mut ratios: Vec<(f64, &CaseResult)> =
+            accepted.iter().map(|&result| (bests.ratio(result), result)).collect();
+        ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let overview = Overview::new(run, &scale);
         Ok(Self {
             run: stored.id.clone(),
+            name: stored.info.request.name.clone(),
             cases: run.results.len(),
             planned: stored.info.seed_list()?.as_slice().len(),
             stopped_early: stored.info.record.stopped_early,
             failed: failed.len(),
             failures_by_verdict,
+            measure: scale.measure(),
+            figure: overview.figure,
             ratio_to: if run.results.iter().all(|result| result.target.is_some()) {
                 "target"
             } else {
                 "best"
             },
-            geometric_mean_ratio: bests.mean_ratio(&run.results),
+            geometric_mean_ratio: overview.ratio,
             geometric_mean_score,
-            mean_score,
+            zeros,
+            mean_score: overview.mean_score,
             slowest: run.results.iter().max_by(|a, b| time(a).total_cmp(&time(b))).map(highlight),
-            lowest_ratios: accepted.into_iter().take(LISTED).map(highlight).collect(),
+            lowest_ratios: ratios
+                .iter()
+                .take(LISTED)
+                .map(|(_, result)| highlight(result))
+                .collect(),
             first_failures: first_failures(failed),
-            warnings: near_limit_warning(near_limit.as_slice()).into_iter().collect(),
+            warnings: near_limit_warning(near_limit.as_slice())
+                .into_iter()
+                .chain(stored.info.record.warnings.clone())
+                .collect(),
             csv: None,
             comparison: None,
         })

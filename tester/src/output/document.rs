@@ -8,7 +8,6 @@ use console::Style;
 pub enum Format {
     #[default]
     Terminal,
-
     Markdown,
     Json,
 }
@@ -62,7 +61,9 @@ impl Page {
         } else {
             presets::NOTHING
         });
-        table.set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
+        table.set_header(
+            headings.iter().map(|heading| self.escaped(heading.trim_start_matches('>'))),
+        );
         for row in rows {
             table.add_row(row.iter().map(|cell| self.escaped(cell)));
         }
@@ -100,7 +101,21 @@ impl Page {
     }
 }
 
+/// `text` with its control characters spelt out, so that a terminal does not act on them.
+pub fn inert(text: &str) -> String {
+    let mut inert = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if letter.is_control() { inert.extend(letter.escape_default()) } else { inert.push(letter) }
+    }
+    inert
+}
+
 /// Indented JSON and a newline.
 pub fn json(value: &impl serde::Serialize) -> anyhow::Result<String> {
-    Ok(serde_json::to_string_pretty(value)? + "\n")
+    let mut text = serde_json::to_string_pretty(value)? + "\n";
+    // JSON allows these control characters in a string, but a terminal may act on them.
+    while let Some(letter) = text.chars().find(|letter| ('\x7f'..='\u{9f}').contains(letter)) {
+        text = text.replace(letter, &format!("\\u{:04x}", u32::from(letter)));
+    }
+    Ok(text)
 }

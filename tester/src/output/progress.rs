@@ -2,24 +2,28 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::model::{CaseResult, Objective};
+use crate::analysis::Scale;
+use crate::model::measure::GeometricMean;
+use crate::model::{CaseResult, Measure};
 use crate::util::text::figure;
 
 const TEMPLATE: &str = "{bar:20.cyan/blue} {pos}/{len}  {eta} left  {wide_msg}";
 
 pub struct Progress {
     bar: ProgressBar,
-    objective: Objective,
+    scale: Scale,
     accepted: usize,
     failed: usize,
     score_sum: f64,
-    /// NaN once a case has had no target.
-    log_ratio_sum: f64,
+    figure_sum: f64,
+    ratios: GeometricMean,
+    /// Whether some case has had a target or an earlier score to be measured against.
+    has_reference: bool,
 }
 
 impl Progress {
     /// A bar for `total` cases, of which `earlier` are done already.
-    pub fn new(total: usize, objective: Objective, earlier: &[CaseResult]) -> Self {
+    pub fn new(total: usize, scale: impl Into<Scale>, earlier: &[CaseResult]) -> Self {
         let style =
             ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(total as u64)
@@ -28,9 +32,19 @@ impl Progress {
             .with_finish(ProgressFinish::AndClear);
         bar.reset_eta();
         bar.tick();
-        let mut progress =
-            Self { bar, objective, accepted: 0, failed: 0, score_sum: 0.0, log_ratio_sum: 0.0 };
-        earlier.iter().for_each(|result| progress.count(result));
+        let mut progress = Self {
+            bar,
+            scale: scale.into(),
+            accepted: 0,
+            failed: 0,
+            score_sum: 0.0,
+            figure_sum: 0.0,
+            ratios: GeometricMean::default(),
+            has_reference: false,
+        };
+        for result in earlier {
+            progress.count(result);
+        }
         progress
     }
 
@@ -40,25 +54,38 @@ impl Progress {
             return;
         }
         self.count(result);
-        let mean = |sum: f64| Some(sum / self.accepted as f64).filter(|mean| mean.is_finite());
+        let mean = (self.accepted > 0).then(|| self.score_sum / self.accepted as f64);
         let parts = [
             Some(format!("{} failed", self.failed)),
             comparison(),
-            mean(self.log_ratio_sum).map(|mean| format!("ratio {:.3}", mean.exp())),
-            mean(self.score_sum).map(|mean| format!("mean {}", figure(mean))),
+            self.headline(),
+            mean.map(|mean| format!("mean {}", figure(mean))),
         ];
         self.bar.set_message(parts.into_iter().flatten().collect::<Vec<_>>().join("  "));
         self.bar.inc(1);
     }
 
+    fn headline(&self) -> Option<String> {
+        let measure = self.scale.measure();
+        let figure = match measure {
+            _ if !self.has_reference && measure != Measure::Sum => return None,
+            Measure::Geometric => self.ratios.mean()?,
+            _ => self.figure_sum / (self.accepted + self.failed) as f64,
+        };
+        Some(format!("{} {}", measure.heading(), measure.format(figure)))
+    }
+
     fn count(&mut self, result: &CaseResult) {
-        if !result.is_accepted() {
+        let figure = self.scale.figure(result);
+        self.figure_sum += figure;
+        let has_target = result.target.is_some() && self.scale.measure() == Measure::Geometric;
+        self.has_reference |= has_target || self.scale.bests().best(result).is_some();
+        if result.is_accepted() {
+            self.accepted += 1;
+            self.score_sum += result.score.value();
+            self.ratios.push(figure);
+        } else {
             self.failed += 1;
-            return;
         }
-        let score = result.score.value();
-        self.accepted += 1;
-        self.score_sum += score;
-        self.log_ratio_sum += self.objective.ratio(score, result.target.unwrap_or(f64::NAN)).ln();
     }
 }

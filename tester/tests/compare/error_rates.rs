@@ -1,148 +1,150 @@
 //! How often the verdicts are wrong, by simulation. The ignored tests print the tables of
 //! `docs/compare.md`.
 
-use std::f64::consts::PI;
-
+use rand::Rng;
 use rand::seq::SliceRandom;
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64Mcg;
-use treant_tester::analysis::compare::live::LiveComparison;
-use treant_tester::analysis::compare::{Comparison, Conclusion};
-use treant_tester::model::{Objective, Run};
+use treant_tester::model::Measure::{self, Geometric};
+use treant_tester::model::{CaseResult, Objective, Run};
 use treant_tester::store::scores;
 
-use crate::{case, real_data, run_of};
+use crate::simulation::{
+    Draw, NOISES, Rates, Test, either, gain_of, normal, skewed, skewed_with_known_collapses,
+};
+use crate::{case, real_data};
 
-/// Draws the factor by which chance scales one score; 0 is a failure.
-type Noise = fn(&mut Pcg64Mcg) -> f64;
-
-/// Draws a baseline's score and a candidate's.
-type Draw<'a> = &'a dyn Fn(&mut Pcg64Mcg) -> (f64, f64);
-
-const NOISES: [(&str, Noise); 6] = [
-    ("normal", |random| (0.3 * normal(random)).exp()),
-    ("heavy tails", |random| (0.1 * (PI * random.r#gen::<f64>()).tan()).clamp(-20.0, 20.0).exp()),
-    ("collapses", |random| (0.1 * normal(random)).exp() / either(random, 0.05, 30.0, 1.0)),
-    ("two values", |random| either(random, 0.5, 2.0, 1.0)),
-    ("mostly ties", |random| either(random, 0.05, 2.0, 1.0)),
-    ("failures", |random| (0.3 * normal(random)).exp() * either(random, 0.05, 0.0, 1.0)),
-];
-
-fn either(random: &mut Pcg64Mcg, chance: f64, rare: f64, usual: f64) -> f64 {
-    if random.gen_bool(chance) { rare } else { usual }
+/// 14.5% worse, and losing on about nine cases in ten.
+fn plain_loss() -> impl Fn(&mut rand_pcg::Pcg64Mcg) -> (f64, f64) {
+    gain_of(-0.145, 0.125)
 }
 
-/// By the Box-Muller transform.
-fn normal(random: &mut Pcg64Mcg) -> f64 {
-    (-2.0 * (1.0 - random.r#gen::<f64>()).ln()).sqrt() * (2.0 * PI * random.r#gen::<f64>()).cos()
+/// 0.3% better, where each side's scores vary by 0.1%.
+fn steady_gain() -> impl Fn(&mut rand_pcg::Pcg64Mcg) -> (f64, f64) {
+    gain_of(0.003, 0.0014)
 }
 
-/// Small gains that a loss in one case of twenty cancels exactly.
-fn skewed(random: &mut Pcg64Mcg) -> (f64, f64) {
-    (1.0, either(random, 0.05, -0.95, 0.05).exp())
+fn with_targets(measure: Measure, seeds: usize) -> Test {
+    Test { has_targets: true, ..Test::stopping(measure, seeds) }
 }
 
-fn fixed(baseline: &Run, candidate: &Run) -> (Conclusion, usize) {
-    let (filter, bests) = Default::default();
-    let comparison = Comparison::new(baseline, candidate, &filter, &bests).unwrap();
-    (comparison.verdict, comparison.pairs)
-}
-
-/// The first verdict, as `--stop-early` would take it, and the seeds that it took.
-fn stopping(baseline: &Run, candidate: &Run) -> (Conclusion, usize) {
-    let order: Vec<u64> = candidate.results.iter().map(|result| result.seed).collect();
-    let mut live = LiveComparison::new(baseline, &order);
-    let settled = candidate.results.iter().find_map(|result| {
-        live.push(result);
-        live.settled()
-    });
-    settled.map_or((Conclusion::Unclear, order.len()), |settled| (settled.verdict, settled.seeds))
-}
-
-/// Percentages of trials, and the mean number of seeds.
-#[derive(Debug, Default)]
-struct Rates {
-    better: f64,
-    worse: f64,
-    seeds: f64,
-}
-
-impl Rates {
-    fn of(trials: u32, mut trial: impl FnMut(&mut Pcg64Mcg) -> (Conclusion, usize)) -> Self {
-        let (mut random, mut rates) = (Pcg64Mcg::seed_from_u64(1), Self::default());
-        for (verdict, seeds) in (0..trials).map(|_| trial(&mut random)) {
-            rates.better += f64::from(verdict == Conclusion::Better) * 100.0 / f64::from(trials);
-            rates.worse += f64::from(verdict == Conclusion::Worse) * 100.0 / f64::from(trials);
-            rates.seeds += seeds as f64 / f64::from(trials);
-        }
-        rates
-    }
-
-    fn simulated(
-        trials: u32,
-        seeds: usize,
-        test: fn(&Run, &Run) -> (Conclusion, usize),
-        draw: Draw,
-    ) -> Self {
-        Self::of(trials, |random| {
-            let (before, after): (Vec<f64>, Vec<f64>) = (0..seeds).map(|_| draw(random)).unzip();
-            test(&run_of(before), &run_of(after))
-        })
-    }
-
-    fn alarms(&self) -> f64 {
-        self.better + self.worse
-    }
+fn tolerating(measure: Measure, seeds: usize) -> Test {
+    Test { tolerance: Some(0.02), ..with_targets(measure, seeds) }
 }
 
 #[test]
 fn two_runs_of_one_solver_are_seldom_called_different() {
     for (name, noise) in NOISES {
-        let draw: Draw = &|random| (noise(random), noise(random));
         // 7.5% is 2.3 standard errors above 5%, in 400 trials.
-        for (seeds, test) in [(10, fixed as fn(&_, &_) -> _), (30, fixed), (300, stopping)] {
-            let rates = Rates::simulated(400, seeds, test, draw);
-            assert!(rates.alarms() <= 7.5, "{name}, {seeds} seeds: {rates:?}");
+        for test in
+            [Test::fixed(Geometric, 10), Test::fixed(Geometric, 30), Test::stopping(Geometric, 300)]
+        {
+            let rates = test.rates(400, &|random| (noise(random), noise(random)));
+            assert!(rates.alarms() <= 7.5, "{name}, {test:?}: {rates:?}");
         }
     }
 }
 
 #[test]
-fn rare_losses_that_cancel_small_gains_seldom_stop_a_run() {
-    let rates = Rates::simulated(400, 300, stopping, &skewed);
+fn nor_are_they_in_the_contests_measures() {
+    let (_, failures) = NOISES[5];
+    for &measure in &Measure::ALL[1..] {
+        // 8.5% is 2.3 standard errors above 5%, in 200 trials.
+        for test in [Test::fixed(measure, 15), Test::stopping(measure, 150)] {
+            let rates = test.rates(200, &|random| (failures(random), failures(random)));
+            assert!(rates.alarms() <= 8.5, "{test:?}: {rates:?}");
+        }
+    }
+}
+
+#[test]
+fn rare_losses_that_cancel_small_gains_seldom_stop_a_run_in_a_problem_that_has_shown_some() {
+    let rates = with_targets(Geometric, 300).rates(400, &skewed_with_known_collapses);
     assert!(rates.alarms() <= 7.5, "{rates:?}");
 }
 
 #[test]
 fn a_real_gain_is_found_and_saves_seeds() {
     let draw: Draw = &|random| (1.0, (0.1 + 0.3 * normal(random)).exp());
-    assert!(Rates::simulated(50, 150, fixed, draw).better > 90.0);
-    let rates = Rates::simulated(50, 1000, stopping, draw);
+    assert!(Test::fixed(Geometric, 150).rates(50, draw).better > 90.0);
+    let rates = Test::stopping(Geometric, 1000).rates(50, draw);
     assert!(rates.better > 99.0 && rates.seeds < 150.0, "{rates:?}");
+}
+
+#[test]
+fn a_plain_loss_settles_within_25_seeds_and_a_steady_gain_within_40() {
+    let loss = with_targets(Geometric, 25).rates(200, &plain_loss());
+    let gain = with_targets(Geometric, 40).rates(200, &steady_gain());
+    assert!(loss.worse > 90.0 && gain.better > 99.0, "{loss:?} {gain:?}");
+}
+
+#[test]
+fn a_tolerance_ends_a_run_with_no_change_and_spares_a_real_gain() {
+    let same = tolerating(Geometric, 1000).rates(60, &gain_of(0.0, 0.1));
+    assert!(same.dismissed > 90.0 && same.seeds < 400.0, "{same:?}");
+    let gain = tolerating(Geometric, 600).rates(100, &gain_of(0.02, 0.1));
+    assert!(gain.dismissed <= 5.0, "{gain:?}");
+    let ties = tolerating(Geometric, 1000).rates(1, &|_| (1.0, 1.0));
+    assert_eq!((ties.dismissed, ties.seeds), (100.0, 100.0));
 }
 
 #[test]
 #[ignore = "prints a table"]
 fn table_of_false_alarms() {
-    let row = |name: &str, draw: Draw| {
-        let sizes = [5, 10, 30, 100].map(|seeds| Rates::simulated(4000, seeds, fixed, draw));
-        let rates = sizes.into_iter().chain([Rates::simulated(4000, 3000, stopping, draw)]);
-        let cells: String = rates.map(|rates| format!(" {:.1}% |", rates.alarms())).collect();
-        println!("| {name} |{cells}");
+    let row = |name: &str, measure: Measure, has_targets: bool, draw: Draw| {
+        let trials = if measure == Geometric { 4000 } else { 2000 };
+        let fixed = [10, 30, 100].map(|seeds| Test::fixed(measure, seeds));
+        let tests =
+            fixed.into_iter().chain([Test { has_targets, ..Test::stopping(measure, 3000) }]);
+        let cells: String =
+            tests.map(|test| format!(" {:.1}% |", test.rates(trials, draw).alarms())).collect();
+        println!("| {measure} | {name} |{cells}");
     };
-    for (name, noise) in NOISES {
-        row(name, &|random| (noise(random), noise(random)));
+    for measure in Measure::ALL {
+        for (name, noise) in NOISES {
+            row(name, measure, false, &|random| (noise(random), noise(random)));
+        }
     }
-    row("skewed", &skewed);
+    row("skewed, collapses known", Geometric, true, &skewed_with_known_collapses);
+    row("skewed, none known", Geometric, false, &skewed);
 }
 
 #[test]
 #[ignore = "prints a table"]
 fn table_of_seeds_saved() {
-    for gain in [0.01_f64, 0.02, 0.05, 0.1, 0.5] {
-        let draw: Draw = &|random| (1.0, (1.0 + gain) * (0.3 * normal(random)).exp());
-        println!("{gain}: {:.1?}", Rates::simulated(1000, 3000, stopping, draw));
+    let row =
+        |name: &str, test: fn(Measure, usize) -> Test, share: fn(&Rates) -> f64, draw: Draw| {
+            let rates = Measure::ALL.map(|measure| test(measure, 3000).rates(1000, draw));
+            let cells = rates.map(|rates| format!(" {:.0} ({:.1}%) |", rates.seeds, share(&rates)));
+            println!("| {name} |{}", cells.concat());
+        };
+    for gain in [1, 2, 5, 10, 50] {
+        row(
+            &format!("+{gain}%"),
+            with_targets,
+            |rates| rates.better,
+            &gain_of(f64::from(gain) / 100.0, 0.3),
+        );
     }
+    row("plain loss", with_targets, |rates| rates.worse, &plain_loss());
+    row("steady gain", with_targets, |rates| rates.better, &steady_gain());
+    row(
+        "plain loss, 25 seeds",
+        |measure, _| with_targets(measure, 25),
+        |rates| rates.worse,
+        &plain_loss(),
+    );
+    row(
+        "steady gain, 40 seeds",
+        |measure, _| with_targets(measure, 40),
+        |rates| rates.better,
+        &steady_gain(),
+    );
+    let dismissed = |rates: &Rates| rates.dismissed;
+    row("tolerance: no change", tolerating, dismissed, &gain_of(0.0, 0.1));
+    row("tolerance: the same scores", tolerating, dismissed, &|_| (1.0, 1.0));
+    row("tolerance: +2%", tolerating, dismissed, &gain_of(0.02, 0.1));
+    row("tolerance: +50% on one case in 20", tolerating, dismissed, &|random| {
+        (1.0, either(random, 0.05, 1.5, 1.0))
+    });
 }
 
 /// Replays each two of the files in `$SCORES`, in random orders. Swapping each seed's two scores at
@@ -159,25 +161,31 @@ fn table_of_real_scores() {
     runs.sort_by(|a, b| a.label.cmp(&b.label));
     for (place, baseline) in runs.iter().enumerate() {
         for candidate in &runs[place + 1..] {
-            let paired = |one: &treant_tester::model::CaseResult| {
-                Some([one.score.value(), candidate.get(one.seed)?.score.value()])
+            let paired = |one: &CaseResult| {
+                let other = candidate.get(one.seed)?;
+                Some(([one.score.value(), other.score.value()], one.target.or(other.target)))
             };
-            let mut pairs: Vec<[f64; 2]> = baseline.results.iter().filter_map(paired).collect();
-            let mut replay = |swap_chance| {
-                Rates::of(1000, |random| {
+            let mut pairs: Vec<_> = baseline.results.iter().filter_map(paired).collect();
+            let seeds = pairs.len();
+            let mut replay = |test: Test, trials, swap_chance| {
+                Rates::of(trials, |random| {
                     pairs.shuffle(random);
                     let mut sides = [Run::default(), Run::default()];
-                    for (seed, pair) in (0..).zip(&pairs) {
+                    for (seed, &(scores, target)) in (0..).zip(&pairs) {
                         let first = usize::from(random.gen_bool(swap_chance));
-                        sides[first].results.push(case(seed, pair[0]));
-                        sides[1 - first].results.push(case(seed, pair[1]));
+                        sides[first].results.push(CaseResult { target, ..case(seed, scores[0]) });
+                        sides[1 - first]
+                            .results
+                            .push(CaseResult { target, ..case(seed, scores[1]) });
                     }
-                    stopping(&sides[0], &sides[1])
+                    test.judge(&sides[0], &sides[1])
                 })
             };
-            let (real, swapped) = (replay(0.0), replay(0.5).alarms());
-            let (names, whole) = ([&baseline.label, &candidate.label], fixed(baseline, candidate));
-            println!("{names:?}: {whole:?}; {real:.1?}; false alarms {swapped:.1}%");
+            let whole = replay(Test::fixed(Geometric, seeds), 1, 0.0);
+            let real = replay(Test::stopping(Geometric, seeds), 1000, 0.0);
+            let swapped = replay(Test::stopping(Geometric, seeds), 1000, 0.5).alarms();
+            let names = [&baseline.label, &candidate.label];
+            println!("{names:?}: {whole:.0?}; {real:.1?}; false alarms {swapped:.1}%");
         }
     }
 }

@@ -1,3 +1,4 @@
+use treant_tester::analysis::Scale;
 use treant_tester::analysis::compare::live::{LiveComparison, turn};
 use treant_tester::analysis::compare::{Comparison, Conclusion, Method};
 use treant_tester::model::{CaseResult, Objective, RunInfo};
@@ -10,7 +11,7 @@ fn against_hundreds(objective: Objective) -> LiveComparison {
     let mut baseline = run_of([100.0; 400]);
     baseline.objective = objective;
     baseline.results[0].case_hash = Some("aa".into());
-    LiveComparison::new(&baseline, &Vec::from_iter(0..500))
+    LiveComparison::against(&Scale::from(objective), &baseline, &Vec::from_iter(0..500))
 }
 
 fn verdict(live: &LiveComparison) -> Option<(Conclusion, usize)> {
@@ -34,7 +35,7 @@ fn a_verdict_stays_unless_a_new_failure_withdraws_better() {
     {
         let mut live = against_hundreds(objective);
         (0..300).for_each(|seed| live.push(&case(seed, if seed < 30 { 200.0 } else { 50.0 })));
-        assert_eq!(verdict(&live), Some((expected, 18)));
+        assert_eq!(verdict(&live), Some((expected, 11)));
         live.push(&case(399, 0.0));
         assert_eq!(live.settled().is_some(), expected == Conclusion::Worse);
     }
@@ -63,7 +64,7 @@ fn nothing_settles_on_other_cases() {
 fn a_run_stopped_early_is_compared_as_it_was_while_it_ran() {
     let mut order = Vec::from_iter(0..400);
     order.sort_by_key(|&seed| turn(seed));
-    let mut live = LiveComparison::new(&run_of([100.0; 400]), &order);
+    let mut live = LiveComparison::against(&Scale::default(), &run_of([100.0; 400]), &order);
     let mut candidate = run_of((0..400).map(|seed| 120.0 + f64::from(seed * 31 % 70)));
     candidate
         .results
@@ -74,8 +75,8 @@ fn a_run_stopped_early_is_compared_as_it_was_while_it_ran() {
     info.request.seeds = "0-399".into();
     info.record.stopped_early = true;
     candidate.stored = Some(History::at(folder.path()).create(info, b"").unwrap());
-    let (filter, bests) = Default::default();
-    let after = Comparison::new(&run_of([100.0; 400]), &candidate, &filter, &bests).unwrap();
+    let (filter, scale): (_, Scale) = Default::default();
+    let after = Comparison::new(&run_of([100.0; 400]), &candidate, &filter, &scale).unwrap();
     let settled = live.settled().unwrap();
     assert_eq!((after.verdict, after.change), (settled.verdict, settled.change));
     assert_eq!(after.method, Method::Sequential);

@@ -8,7 +8,10 @@ mod files;
 mod folder;
 mod list;
 mod live;
+mod measures;
 mod merge;
+mod simulation;
+mod warnings;
 
 use std::path::PathBuf;
 

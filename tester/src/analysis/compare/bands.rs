@@ -2,10 +2,13 @@
 
 use serde::Serialize;
 
-use super::outcome::{Change, Outcome, Tally};
+use super::change::Change;
 use super::pairs::Pair;
+use super::tally::Tally;
+use crate::analysis::outcome::Difference;
 
 const BANDS: usize = 4;
+const MIN_BAND: usize = 10;
 /// A feature with no more values than this gets a band for each.
 const MAX_SINGLE_VALUES: usize = 6;
 
@@ -30,37 +33,61 @@ pub struct Band {
 }
 
 impl FeatureBands {
-    /// Bands of about equal size that never part equal values. `None` if the feature never varies.
+    /// Bands of about equal size that never part equal values. `None` unless two are large enough.
     pub(super) fn new(
         feature: &str,
         pairs: &[Pair],
-        measure: impl Fn(&[Outcome]) -> Change,
+        cases: &[Difference],
+        measure: impl Fn(&[Difference]) -> Change,
     ) -> Option<Self> {
-        let valued = pairs.iter().filter_map(|pair| Some((pair.feature(feature)?, pair.outcome)));
-        let valued: Vec<(f64, Outcome)> = valued.collect();
+        let valued =
+            pairs.iter().zip(cases).filter_map(|(pair, case)| Some((pair.feature(feature)?, case)));
+        let valued: Vec<(f64, &Difference)> = valued.collect();
         let mut values: Vec<f64> = valued.iter().map(|&(value, _)| value).collect();
         values.sort_unstable_by(f64::total_cmp);
-        let ranges = ranges(&values);
-        let band = |&(from, to): &(f64, f64)| {
+        let mut bands = Vec::new();
+        for (from, to) in sizeable_ranges(&values) {
             let inside = valued.iter().filter(|(value, _)| (from..=to).contains(value));
-            let outcomes: Vec<Outcome> = inside.map(|&(_, outcome)| outcome).collect();
-            let Tally { cases, wins, losses, new_failures, .. } =
-                outcomes.iter().copied().collect();
-            Band { from, to, pairs: cases, change: measure(&outcomes), wins, losses, new_failures }
-        };
-        let bands = || ranges.iter().map(band).collect();
-        (ranges.len() > 1).then(|| Self { feature: feature.into(), bands: bands() })
+            let cases: Vec<Difference> = inside.map(|&(_, case)| *case).collect();
+            let Tally { cases: pairs, wins, losses, new_failures, .. } = cases.iter().collect();
+            bands.push(Band {
+                from,
+                to,
+                pairs,
+                change: measure(&cases),
+                wins,
+                losses,
+                new_failures,
+            });
+        }
+        (!bands.is_empty()).then(|| Self { feature: feature.into(), bands })
     }
 }
 
-/// The lowest and highest value of each band.
+/// The lowest and highest value of each band that is large enough to mean something. Few values make
+/// fewer bands, and one band alone makes none.
+pub fn sizeable_ranges(sorted: &[f64]) -> Vec<(f64, f64)> {
+    let mut ranges = cut(sorted, (sorted.len() / MIN_BAND).min(BANDS));
+    ranges.retain(|&(from, to)| {
+        let size = sorted.partition_point(|&value| value <= to)
+            - sorted.partition_point(|&value| value < from);
+        size >= MIN_BAND
+    });
+    if ranges.len() > 1 { ranges } else { Vec::new() }
+}
+
+/// The lowest and highest value of each band, however small.
 pub fn ranges(sorted: &[f64]) -> Vec<(f64, f64)> {
+    cut(sorted, BANDS)
+}
+
+fn cut(sorted: &[f64], bands: usize) -> Vec<(f64, f64)> {
     let equals = || sorted.chunk_by(|a, b| a == b);
     let has_few_values = equals().nth(MAX_SINGLE_VALUES).is_none();
     let (mut ranges, mut passed, mut last_band) = (Vec::<(f64, f64)>::new(), 0, None);
     for equal in equals() {
         // Equal values go to the band in which their middle falls.
-        let band = (passed + equal.len() / 2) * BANDS / sorted.len();
+        let band = (passed + equal.len() / 2) * bands / sorted.len();
         match ranges.last_mut() {
             Some(range) if !has_few_values && last_band == Some(band) => range.1 = equal[0],
             _ => ranges.push((equal[0], equal[0])),

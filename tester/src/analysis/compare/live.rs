@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 
 use rand::{RngCore, SeedableRng};
-use serde::Serialize;
 
-use super::outcome::{Change, Conclusion, Outcome, Tally};
-use crate::analysis::stats::{Sequential, signs};
-use crate::model::{CaseResult, Objective, Run, same_case};
-use crate::util::text::count;
+use super::change::Change;
+use super::evidence::Evidence;
+pub use super::evidence::{Settled, StopRule};
+use super::tally::Tally;
+use crate::analysis::Scale;
+use crate::analysis::outcome::{Difference, Outcome};
+use crate::model::{CaseResult, Run, same_case};
 
 /// The key by which a run that may stop early orders its seeds. It shuffles them, since cases may be
 /// numbered by size or kind. Stored runs are read by it, so it must never change.
@@ -16,123 +18,108 @@ pub fn turn(seed: u64) -> u64 {
     rand_pcg::Pcg64Mcg::seed_from_u64(seed).next_u64()
 }
 
-/// A verdict that more seeds are not needed for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Settled {
-    /// `Better` or `Worse`.
-    pub verdict: Conclusion,
-    /// How many pairs the test had taken in.
-    pub seeds: usize,
-    /// The change over those pairs.
-    #[serde(flatten)]
-    pub change: Change,
-}
-
-/// The sequential test of outcomes that come in an order fixed beforehand.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Evidence {
-    objective: Objective,
-    gains: Sequential,
-    tally: Tally,
-    settled: Option<Settled>,
-    /// Whether some case has newly failed, even one whose turn has not come.
-    has_new_failure: bool,
-}
-
-impl Evidence {
-    pub fn new(objective: Objective) -> Self {
-        Self { objective, ..Self::default() }
-    }
-
-    /// Takes in the next outcome.
-    pub fn push(&mut self, outcome: Outcome) {
-        self.foresee(outcome);
-        self.tally.add(outcome);
-        if let Some(gain) = outcome.gain() {
-            self.gains.push(gain);
-        }
-        if self.settled.is_none() {
-            let verdict =
-                self.tally.conclude(self.gains.mean(), self.gains.side(), signs::sequential);
-            if verdict == Conclusion::Worse
-                || verdict == Conclusion::Better && !self.has_new_failure
-            {
-                self.settled =
-                    Some(Settled { verdict, seeds: self.tally.cases, change: self.change() });
-            }
-        }
-    }
-
-    /// Hears of an outcome out of turn. A new failure rules out "better", even once settled.
-    pub fn foresee(&mut self, outcome: Outcome) {
-        if outcome == Outcome::NewFailure {
-            self.has_new_failure = true;
-            self.settled.take_if(|settled| settled.verdict == Conclusion::Better);
-        }
-    }
-
-    pub fn settled(&self) -> Option<Settled> {
-        self.settled
-    }
-
-    pub fn change(&self) -> Change {
-        Change::new(self.objective, self.gains.mean(), self.gains.interval())
-    }
+/// Puts the seeds that `baseline` has first, each by its [`turn`]. Returns how many it lacks.
+pub fn order(baseline: &Run, seeds: &mut [u64]) -> usize {
+    seeds.sort_by_cached_key(|&seed| (baseline.get(seed).is_none(), turn(seed)));
+    seeds.iter().filter(|&&seed| baseline.get(seed).is_none()).count()
 }
 
 /// A paired comparison that may be looked at after every result.
 #[derive(Clone, Debug)]
 pub struct LiveComparison {
-    /// The baseline's results, with their places in the planned order, for seeds yet to arrive.
-    awaited: HashMap<u64, (usize, CaseResult)>,
+    /// For each seed that is not paired yet: its place in the planned order, and what has arrived.
+    awaited: HashMap<u64, (usize, [Option<CaseResult>; 2])>,
     /// In the planned order.
-    outcomes: Vec<Option<Outcome>>,
+    differences: Vec<Option<Difference>>,
     evidence: Evidence,
+    is_interleaved: bool,
     new_failures: usize,
     mismatch: Option<u64>,
 }
 
 impl LiveComparison {
-    /// `order` is the planned order of the seeds, fixed before the run. Those that the baseline
-    /// lacks are passed over.
     pub fn new(baseline: &Run, order: &[u64]) -> Self {
-        let mut awaited = HashMap::new();
-        for result in order.iter().filter_map(|&seed| baseline.get(seed)) {
-            let place = awaited.len();
-            awaited.entry(result.seed).or_insert_with(|| (place, result.clone()));
-        }
-        let (outcomes, evidence) = (vec![None; awaited.len()], Evidence::new(baseline.objective));
-        Self { awaited, outcomes, evidence, new_failures: 0, mismatch: None }
+        Self::against(&Scale::from(baseline.objective), baseline, order)
     }
 
-    /// Lets a small steady change settle after about 20 seeds rather than 100, at the risk of missing
-    /// rare large changes the other way. For dropping trials whose winner is confirmed afterwards.
+    /// `order` is the planned order of the seeds, fixed before the run. Those that the baseline
+    /// lacks are passed over. `scale` knows the baseline, and not the candidate.
+    pub fn against(scale: &Scale, baseline: &Run, order: &[u64]) -> Self {
+        let shared: Vec<&CaseResult> =
+            order.iter().filter_map(|&seed| baseline.get(seed)).collect();
+        let seeds: Vec<u64> = shared.iter().map(|result| result.seed).collect();
+        let mut live = Self { is_interleaved: false, ..Self::interleaved(scale, &seeds) };
+        for result in shared {
+            live.push_baseline(result);
+        }
+        live
+    }
+
+    /// For a baseline whose results are still to come, through [`LiveComparison::push_baseline`].
+    pub fn interleaved(scale: &Scale, order: &[u64]) -> Self {
+        let mut awaited = HashMap::with_capacity(order.len());
+        for &seed in order {
+            let place = awaited.len();
+            awaited.entry(seed).or_insert((place, [None, None]));
+        }
+        Self {
+            differences: vec![None; awaited.len()],
+            awaited,
+            evidence: Evidence::new(scale, StopRule::default()),
+            is_interleaved: true,
+            new_failures: 0,
+            mismatch: None,
+        }
+    }
+
     /// Call it before the first result.
-    pub fn eager(mut self) -> Self {
-        self.evidence.gains = Sequential::eager();
+    pub fn with_rule(mut self, rule: StopRule) -> Self {
+        self.evidence.rule = rule;
         self
     }
 
-    /// Takes a result, in any order. The test sees it only once all that were planned before it have
-    /// arrived, so fast cases cannot bias it.
+    /// Lets a small steady change settle after about a dozen seeds, at the risk of missing rare large
+    /// changes the other way. For dropping trials whose winner is confirmed afterwards. Call it
+    /// before the first result.
+    pub fn eager(mut self) -> Self {
+        self.evidence.is_eager = true;
+        self
+    }
+
+    /// Takes a result of the candidate, in any order. The test sees it only once all that were
+    /// planned before it have arrived, so fast cases cannot bias it.
     pub fn push(&mut self, result: &CaseResult) {
-        let Some((place, baseline)) = self.awaited.remove(&result.seed) else { return };
-        if !same_case(&baseline, result) {
+        self.take(1, result);
+    }
+
+    pub fn push_baseline(&mut self, result: &CaseResult) {
+        self.take(0, result);
+    }
+
+    fn take(&mut self, side: usize, result: &CaseResult) {
+        let Some((place, arrived)) = self.awaited.get_mut(&result.seed) else { return };
+        let Some(other) = &arrived[1 - side] else {
+            arrived[side].get_or_insert_with(|| result.clone());
+            return;
+        };
+        if !same_case(other, result) {
             self.mismatch.get_or_insert(result.seed);
             return;
         }
-        let outcome = Outcome::of(self.evidence.objective, &baseline, result);
-        self.outcomes[place] = Some(outcome);
-        self.new_failures += usize::from(outcome == Outcome::NewFailure);
-        self.evidence.foresee(outcome);
-        while let Some(&Some(next)) = self.outcomes.get(self.evidence.tally.cases) {
+        let pair = if side == 0 { [result, other] } else { [other, result] };
+        let difference = self.evidence.scale.difference_beside(pair, [self.is_interleaved, true]);
+        self.differences[*place] = Some(difference);
+        self.awaited.remove(&result.seed);
+        self.new_failures += usize::from(difference.outcome == Outcome::NewFailure);
+        self.evidence.foresee(&difference);
+        while let Some(Some(next)) = self.differences.get(self.evidence.tally.cases) {
             self.evidence.push(next);
         }
     }
 
-    /// The verdict, once there is one. It then stays, except that a new failure withdraws "better".
+    /// The answer, once there is one. It then stays, but a new failure withdraws all except "worse".
     pub fn settled(&self) -> Option<Settled> {
-        self.evidence.settled().filter(|_| self.mismatch.is_none())
+        self.evidence.settled.filter(|_| self.mismatch.is_none())
     }
 
     /// The first seed met whose case is not the baseline's. Nothing settles after one.
@@ -145,21 +132,18 @@ impl LiveComparison {
         self.evidence.change()
     }
 
-    /// One short line for the progress bar.
-    pub fn status(&self) -> String {
-        if let Some(seed) = self.mismatch {
-            return format!("seed {seed} is another case in the baseline");
-        }
-        let mut parts = Vec::new();
-        parts.extend(self.settled().map(|settled| settled.verdict.to_string()));
-        if self.new_failures > 0 {
-            parts.push(count(self.new_failures, "new failure"));
-        }
-        parts.push(match self.change() {
-            _ if self.outcomes.is_empty() => "no seed in common with the baseline".into(),
-            Change { change: None, .. } => "no pairs yet".into(),
-            change => format!("{change} on {}", count(self.evidence.tally.cases, "seed")),
-        });
-        parts.join(", ")
+    /// What became of the seeds that the test has seen.
+    pub fn tally(&self) -> Tally {
+        self.evidence.tally
+    }
+
+    /// Those out of turn too.
+    pub fn new_failures(&self) -> usize {
+        self.new_failures
+    }
+
+    /// How many pairs there will be.
+    pub fn planned(&self) -> usize {
+        self.differences.len()
     }
 }

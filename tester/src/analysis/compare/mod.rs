@@ -1,29 +1,38 @@
 //! Whether one run beats another, and how several rank. `docs/compare.md` gives the method.
 
 mod bands;
+mod change;
+mod drift;
+mod evidence;
 pub mod live;
-mod outcome;
-
+mod method;
 mod pairs;
 mod ranking;
-
+mod tally;
+mod trial;
 mod warnings;
 
-use std::borrow::Cow;
-
-use crate::analysis::stats::{Interval, Moments, bootstrap_interval, pairs_to_settle, signs};
-use crate::model::{Bests, CaseResult, Filter, Objective, Run, Score, SeedList, Verdict};
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::bands::{Band, FeatureBands, ranges};
-use self::live::{Evidence, turn};
-pub use self::outcome::{Change, Conclusion, Outcome, Tally, fraction};
-pub use self::pairs::{Pair, Paired};
-pub use self::ranking::{Ranking, Standing};
+pub use self::bands::{Band, FeatureBands, ranges, sizeable_ranges};
+pub use self::change::{Change, Tolerance, fraction};
+pub use self::drift::Drift;
+pub use self::evidence::StopRule;
+pub use self::method::Method;
+use self::method::gains;
+pub use self::pairs::{Pair, Paired, check_same_cases};
+pub use self::ranking::{Overview, Ranking, Standing};
+pub use self::tally::{Conclusion, Tally};
+use self::trial::Trial;
 pub use self::warnings::Caveat;
+use super::Scale;
+use super::outcome::Difference;
+pub use super::outcome::Outcome;
+use super::stats::pairs_to_settle;
 pub use crate::model::feature_names;
+use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, Verdict};
 
 /// How many of the largest gains, and of the largest regressions, are kept.
 const EXTREMES: usize = 5;
@@ -32,11 +41,17 @@ const EXTREMES: usize = 5;
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     pub verdict: Conclusion,
+    pub measure: Measure,
     #[serde(flatten)]
     pub change: Change,
     pub method: Method,
     /// If the change is unclear, about how many seeds in all would settle one of the size seen.
     pub seeds_to_settle: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<f64>,
+    /// Whether the change is known to be smaller than the tolerance, if one was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within_tolerance: Option<bool>,
     pub objective: Objective,
     pub baseline: Overview,
     pub candidate: Overview,
@@ -50,8 +65,11 @@ pub struct Comparison {
     pub new_failures: Vec<Failure>,
     pub fixed_failures: Vec<Failure>,
     pub both_failed: Vec<u64>,
-    /// Wins and losses that the change leaves out, since a score is 0 or below.
+    /// Wins and losses that a geometric mean leaves out, since a score is 0 or changes sign.
     pub without_ratio: Vec<u64>,
+    /// Those that it takes by their sizes, since both scores are negative.
+    #[serde(skip)]
+    pub both_negative: Vec<u64>,
     pub gains: Vec<Extreme>,
     pub regressions: Vec<Extreme>,
     pub features: Vec<FeatureBands>,
@@ -59,41 +77,6 @@ pub struct Comparison {
     pub only_in_candidate: Vec<u64>,
     #[serde(serialize_with = "crate::util::text::as_texts")]
     pub warnings: Vec<Caveat>,
-}
-
-/// Where the intervals come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Method {
-    Bootstrap,
-    /// For a run that was stopped because of what it showed.
-    Sequential,
-}
-
-/// The figures of a whole run, whichever of its seeds are compared.
-#[derive(Clone, Debug, Serialize)]
-pub struct Overview {
-    pub label: String,
-    pub cases: usize,
-    pub failures: usize,
-    /// Over accepted cases.
-    pub mean_score: Option<f64>,
-    /// The headline: the geometric mean of the ratio over accepted cases.
-    pub ratio: Option<f64>,
-}
-
-impl Overview {
-    pub fn new(run: &Run, bests: &Bests) -> Self {
-        let scores: Vec<f64> = run.accepted().map(|result| result.score.value()).collect();
-        Self {
-            label: run.label.clone(),
-            cases: run.results.len(),
-            failures: run.results.len() - scores.len(),
-            mean_score: (!scores.is_empty())
-                .then(|| scores.iter().sum::<f64>() / scores.len() as f64),
-            ratio: bests.mean_ratio(&run.results),
-        }
-    }
 }
 
 /// A case that one side failed.
@@ -104,77 +87,105 @@ pub struct Failure {
     pub reason: Option<String>,
 }
 
-/// A case whose score changed much.
+/// A case that both sides passed, and that moved the measure much.
 #[derive(Clone, Debug, Serialize)]
 pub struct Extreme {
     pub seed: u64,
     pub baseline: Score,
     pub candidate: Score,
-    /// As a fraction of the baseline's score.
-    pub change: f64,
+    /// Of the score, as a fraction of the baseline's.
+    pub change: Option<f64>,
+    /// See [`Scale::gain_fraction`].
+    pub gain: Option<f64>,
 }
 
 impl Comparison {
-    /// `bests` serves only the headline ratios.
-    pub fn new(baseline: &Run, candidate: &Run, filter: &Filter, bests: &Bests) -> Result<Self> {
+    /// With the tolerance that the candidate was run with, if any.
+    pub fn new(
+        baseline: &Run,
+        candidate: &Run,
+        filter: &Filter,
+        scale: impl Into<Scale>,
+    ) -> Result<Self> {
+        Self::with_tolerance(baseline, candidate, filter, &scale.into(), None)
+    }
+
+    pub fn with_tolerance(
+        baseline: &Run,
+        candidate: &Run,
+        filter: &Filter,
+        scale: &Scale,
+        tolerance: Option<f64>,
+    ) -> Result<Self> {
         let Paired { pairs, only_in_baseline, only_in_candidate } =
             Paired::new(baseline, candidate, filter)?;
-        let (objective, runs) = (baseline.objective, [baseline, candidate]);
-        let tally: Tally = pairs.iter().map(|pair| pair.outcome).collect();
-        let gap = [first_gap(baseline, candidate), first_gap(candidate, baseline)];
-        let gap = gap.into_iter().flatten().min();
-        let method = if gap.is_some() { Method::Sequential } else { Method::Bootstrap };
-        let mut queue = Cow::from(&pairs);
-        if gap.is_some() {
-            queue.to_mut().sort_by_cached_key(|pair| turn(pair.seed()));
-        }
-        // Past the gap lie only the cases that happened to be fast.
-        let in_turn = queue.partition_point(|pair| gap.is_none_or(|gap| turn(pair.seed()) < gap));
-        let outcomes: Vec<Outcome> = queue.iter().map(|pair| pair.outcome).collect();
-        let (verdict, change) = method.test(objective, &outcomes[..in_turn], &outcomes[in_turn..]);
-        let holds_zero = change.interval.is_some_and(|[low, high]| low <= 0.0 && high >= 0.0);
+        let runs = [baseline, candidate];
+        let trial = Trial::new(runs, &pairs, scale, tolerance);
+        let cases = trial.differences(scale);
+        let tally: Tally = cases.iter().collect();
+        let (counted, late) = cases.split_at(trial.in_turn);
+        let found = trial.method.test(scale, trial.rule, counted, late);
+        let is_open = found.verdict == Conclusion::Unclear
+            && !found.change.is_clear()
+            && !found.within_tolerance;
+
         let bands = |feature: &&str| {
-            let measure = |outcomes: &[Outcome]| method.test(objective, outcomes, &[]).1;
-            FeatureBands::new(feature, &queue[..in_turn], measure)
+            let rule = StopRule { tolerance: None, ..trial.rule };
+            let measure = |cases: &[Difference]| trial.method.test(scale, rule, cases, &[]).change;
+            FeatureBands::new(feature, &trial.pairs, counted, measure)
         };
-        let having =
-            |wanted: fn(Outcome) -> bool| pairs.iter().filter(move |pair| wanted(pair.outcome));
+        let having = |wanted: Outcome| pairs.iter().filter(move |pair| pair.outcome == wanted);
         let failure = |result: &CaseResult| Failure {
             seed: result.seed,
             verdict: result.verdict,
             reason: result.reason.clone(),
         };
+        let if_geometric = |wanted: fn(&&Pair) -> bool| {
+            let pairs = pairs.iter().filter(|_| scale.measure() == Measure::Geometric);
+            pairs.filter(wanted).map(Pair::seed).collect()
+        };
+        let mut warnings = warnings::of_pair(runs, &pairs);
+        warnings.extend(trial.other_measures(scale, found.verdict));
         Ok(Self {
-            verdict,
-            change,
-            method,
-            seeds_to_settle: pairs_to_settle(&gains(&outcomes[..in_turn]))
-                .filter(|_| holds_zero && verdict == Conclusion::Unclear),
-            objective,
-            baseline: Overview::new(baseline, bests),
-            candidate: Overview::new(candidate, bests),
+            verdict: found.verdict,
+            measure: scale.measure(),
+            change: found.change,
+            method: trial.method,
+            seeds_to_settle: pairs_to_settle(&gains(counted)).filter(|_| is_open),
+            tolerance: trial.rule.tolerance,
+            within_tolerance: trial.rule.tolerance.map(|_| found.within_tolerance),
+            objective: scale.objective(),
+            baseline: Overview::new(baseline, scale),
+            candidate: Overview::new(candidate, scale),
             filter: (!filter.is_empty()).then(|| filter.to_string()),
             pairs: pairs.len(),
             wins: tally.wins,
             ties: tally.ties,
             losses: tally.losses,
-            new_failures: having(|outcome| outcome == Outcome::NewFailure)
-                .map(|pair| failure(pair.candidate))
-                .collect(),
-            fixed_failures: having(|outcome| outcome == Outcome::FixedFailure)
+            new_failures: having(Outcome::NewFailure).map(|pair| failure(pair.candidate)).collect(),
+            fixed_failures: having(Outcome::FixedFailure)
                 .map(|pair| failure(pair.baseline))
                 .collect(),
-            both_failed: having(|outcome| outcome == Outcome::BothFailed).map(Pair::seed).collect(),
-            without_ratio: having(|outcome| matches!(outcome, Outcome::NoRatio(_)))
-                .map(Pair::seed)
-                .collect(),
-            gains: extremes(objective, &pairs, 1.0),
-            regressions: extremes(objective, &pairs, -1.0),
+            both_failed: having(Outcome::BothFailed).map(Pair::seed).collect(),
+            without_ratio: if_geometric(|pair| matches!(pair.outcome, Outcome::NoRatio(_))),
+            both_negative: if_geometric(|pair| {
+                pair.outcome.gain().is_some() && pair.baseline.score.value() < 0.0
+            }),
+            gains: extremes(scale, &trial.pairs, &cases, 1.0),
+            regressions: extremes(scale, &trial.pairs, &cases, -1.0),
             features: feature_names(&runs).par_iter().filter_map(bands).collect(),
             only_in_baseline,
             only_in_candidate,
-            warnings: warnings::of_pair(runs, &pairs),
+            warnings,
         })
+    }
+
+    /// The verdict and the change alone, for pairs of a baseline's and a candidate's results.
+    pub fn verdict_of(scale: &Scale, pairs: &[(&CaseResult, &CaseResult)]) -> (Conclusion, Change) {
+        let cases: Vec<Difference> =
+            pairs.iter().map(|(old, new)| scale.difference(old, new)).collect();
+        let found = Method::Bootstrap.test(scale, StopRule::default(), &cases, &[]);
+        (found.verdict, found.change)
     }
 
     /// What `--fail-if-worse` fails on: the verdict "worse", or any new failure.
@@ -183,66 +194,26 @@ impl Comparison {
     }
 }
 
-impl Method {
-    /// Of the outcomes that came `out_of_turn`, only new failures count.
-    fn test(
-        self,
-        objective: Objective,
-        outcomes: &[Outcome],
-        out_of_turn: &[Outcome],
-    ) -> (Conclusion, Change) {
-        if self == Self::Sequential {
-            let mut evidence = Evidence::new(objective);
-            out_of_turn.iter().for_each(|&outcome| evidence.foresee(outcome));
-            outcomes.iter().for_each(|&outcome| evidence.push(outcome));
-            let unsettled = (Conclusion::Unclear, evidence.change());
-            return evidence
-                .settled()
-                .map_or(unsettled, |settled| (settled.verdict, settled.change));
-        }
-        let (gains, tally) = (gains(outcomes), outcomes.iter().copied().collect::<Tally>());
-        let (mean, interval) = (Moments::of(&gains).mean(), bootstrap_interval(&gains));
-        let side = interval.map_or(std::cmp::Ordering::Equal, Interval::side);
-        // One flaky solver passes every case and then fails every case at most once in 4ⁿ trials.
-        let is_broken = tally.new_failures == tally.cases && tally.cases >= 3;
-        let verdict =
-            if is_broken { Conclusion::Worse } else { tally.conclude(mean, side, signs::fixed) };
-        (verdict, Change::new(objective, mean, interval))
-    }
-}
-
-fn gains(outcomes: &[Outcome]) -> Vec<f64> {
-    outcomes.iter().filter_map(|outcome| outcome.gain()).collect()
-}
-
-/// The plan of a run that `--stop-early` ended.
-fn cut_plan(run: &Run) -> Option<SeedList> {
-    run.stored.as_ref().filter(|stored| stored.info.record.stopped_early)?.info.seed_list().ok()
-}
-
-/// The [`turn`] of the first seed that would have been paired with `other`, had `run` not been
-/// stopped early.
-fn first_gap(run: &Run, other: &Run) -> Option<u64> {
-    let (plan, is_other_cut) = (cut_plan(run)?, cut_plan(other).is_some());
-    let skipped = plan.as_slice().iter().copied().filter(|&seed| run.get(seed).is_none());
-    skipped.filter(|&seed| is_other_cut || other.get(seed).is_some()).map(turn).min()
-}
-
 /// The largest gains if `direction` is 1, and the largest regressions if it is -1.
-fn extremes(objective: Objective, pairs: &[Pair], direction: f64) -> Vec<Extreme> {
+fn extremes(scale: &Scale, pairs: &[Pair], cases: &[Difference], direction: f64) -> Vec<Extreme> {
     let mut largest: Vec<(f64, &Pair)> = Vec::new();
-    for pair in pairs {
-        let size = pair.outcome.gain().unwrap_or(0.0) * direction;
-        if size > 0.0 {
+    for (pair, case) in pairs.iter().zip(cases) {
+        let size = case.gain.unwrap_or(0.0) * direction;
+        if size > 0.0 && pair.baseline.is_accepted() && pair.candidate.is_accepted() {
             largest.insert(largest.partition_point(|&(known, _)| known >= size), (size, pair));
             largest.truncate(EXTREMES);
         }
     }
-    let extreme = |(size, pair): (f64, &Pair)| Extreme {
-        seed: pair.seed(),
-        baseline: pair.baseline.score,
-        candidate: pair.candidate.score,
-        change: fraction(objective, size * direction),
+    let extreme = |(_, pair): (f64, &Pair)| {
+        let [before, after] = [pair.baseline.score.value(), pair.candidate.score.value()];
+        let change = pair.outcome.gain().map(|gain| fraction(scale.objective(), gain));
+        Extreme {
+            seed: pair.seed(),
+            baseline: pair.baseline.score,
+            candidate: pair.candidate.score,
+            change: change.or((before != 0.0).then(|| (after - before) / before.abs())),
+            gain: scale.gain_fraction(pair.baseline, pair.candidate),
+        }
     };
     largest.into_iter().map(extreme).collect()
 }

@@ -1,8 +1,10 @@
 //! Matching two runs' results by seed.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail, ensure};
 
-use super::outcome::Outcome;
+use crate::analysis::outcome::Outcome;
 use crate::model::{CaseResult, Features, Filter, Run, feature_names, same_case};
 use crate::util::text::{count, seed_list};
 
@@ -92,6 +94,26 @@ pub(super) fn no_common_seed(runs: &[&Run], filter: &Filter) -> String {
         format!("{} has {}", run.label, seed_list(&seeds))
     });
     format!("the runs have no seed in common: {}", holdings.collect::<Vec<_>>().join("; "))
+}
+
+/// Fails if one seed names different cases in two of the runs.
+pub fn check_same_cases(runs: &[&Run]) -> Result<()> {
+    let mut first = HashMap::new();
+    for run in runs {
+        for result in run.results.iter().filter(|result| result.case_hash.is_some()) {
+            let (earlier, known): (&Run, &CaseResult) =
+                *first.entry(result.seed).or_insert((*run, result));
+            if !same_case(known, result) {
+                let clashes = |result: &&CaseResult| {
+                    earlier.get(result.seed).is_some_and(|known| !same_case(known, result))
+                };
+                let seeds: Vec<u64> =
+                    run.results.iter().filter(clashes).map(|result| result.seed).collect();
+                return refuse_clashes(earlier, run, &seeds);
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Fails if there are any `seeds`, on which the two runs' hashes differ.

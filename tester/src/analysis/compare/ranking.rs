@@ -1,4 +1,4 @@
-//! Three or more runs, ranked as the contest would rank them.
+//! The figures of whole runs, and their order when there are three or more.
 
 use std::collections::HashSet;
 
@@ -6,13 +6,50 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::pairs::{check_comparable, no_common_seed, passes, refuse_clashes};
-use super::{Caveat, Overview, warnings};
+use super::warnings::{self, Caveat};
+use crate::analysis::Scale;
 use crate::analysis::ratio::share_of;
-use crate::model::{Bests, CaseResult, Filter, Objective, Run, same_case};
+use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, same_case};
 
-/// Runs in order of their relative score on the seeds that all of them have.
+/// The figures of a whole run, whichever of its seeds are compared.
+#[derive(Clone, Debug, Serialize)]
+pub struct Overview {
+    pub label: String,
+    pub cases: usize,
+    pub failures: usize,
+    /// Over accepted cases.
+    pub mean_score: Option<f64>,
+    /// The geometric mean of the ratio over accepted cases.
+    pub ratio: Option<f64>,
+    /// The headline in the measure.
+    pub figure: Option<f64>,
+}
+
+impl Overview {
+    pub fn new(run: &Run, scale: impl Into<Scale>) -> Self {
+        let scale = scale.into();
+        let scores: Vec<f64> = run.accepted().map(|result| result.score.value()).collect();
+        let ratio = scale.bests().mean_ratio(&run.results);
+        let is_ratio = scale.measure() == Measure::Geometric;
+        Self {
+            label: run.label.clone(),
+            cases: run.results.len(),
+            failures: run.results.len() - scores.len(),
+            mean_score: (!scores.is_empty())
+                .then(|| scores.iter().sum::<f64>() / scores.len() as f64),
+            ratio,
+            figure: if is_ratio { ratio } else { scale.headline(&run.results) },
+        }
+    }
+}
+
+/// Runs in the order of their figures on the seeds that all of them have.
 #[derive(Clone, Debug, Serialize)]
 pub struct Ranking {
+    pub measure: Measure,
+    /// If not, the runs are ranked by their relative score among themselves.
+    #[serde(skip)]
+    pub is_named: bool,
     pub objective: Objective,
     #[serde(rename = "where")]
     pub filter: Option<String>,
@@ -31,6 +68,8 @@ pub struct Ranking {
 pub struct Standing {
     /// From 1. Equal runs share a rank.
     pub rank: usize,
+    /// The figure that it is ranked by.
+    pub ranked_by: Option<f64>,
     /// The mean of score / best score among the ranked runs, with failures as 0.
     pub relative: f64,
     /// On how many seeds no run beat it.
@@ -40,60 +79,91 @@ pub struct Standing {
 }
 
 impl Ranking {
-    /// `bests` serves only the headline ratios.
-    pub fn new(runs: &[&Run], filter: &Filter, bests: &Bests) -> Result<Self> {
+    pub fn new(runs: &[&Run], filter: &Filter, scale: impl Into<Scale>) -> Result<Self> {
+        let scale = scale.into();
         ensure!(!runs.is_empty(), "there are no runs to rank");
         check_comparable(runs, filter)?;
         let objective = runs[0].objective;
-        let mut columns: Vec<Vec<&CaseResult>> = vec![Vec::new(); runs.len()];
-        let (mut met, mut left_out) = (HashSet::new(), Vec::new());
-        let seeds = runs.iter().flat_map(|run| &run.results).map(|result| result.seed);
-        for seed in seeds.filter(|&seed| met.insert(seed)) {
-            let row: Vec<&CaseResult> = runs.iter().filter_map(|run| run.get(seed)).collect();
-            match passes(filter, &row) {
-                true if row.len() < runs.len() => left_out.push(seed),
-                true => {
-                    columns.iter_mut().zip(row).for_each(|(column, result)| column.push(result))
-                }
-                false => {}
-            }
-        }
-        left_out.sort_unstable();
+        let (columns, left_out) = shared_seeds(runs, filter);
         let seeds = columns[0].len();
         ensure!(seeds > 0, no_common_seed(runs, filter));
         check_cases(runs, &columns)?;
-        let best_in = |row: usize| {
-            let accepted =
-                columns.iter().map(|column| column[row]).filter(|case| case.is_accepted());
-            accepted
-                .map(|case| case.score)
-                .max_by(|&a, &b| objective.rank(a, b))
-                .unwrap_or_default()
+        let row = |place: usize| columns.iter().map(move |column| column[place]);
+        let best_in = |place: usize| {
+            let scores = row(place).filter(|case| case.is_accepted()).map(|case| case.score);
+            scores.max_by(|&a, &b| objective.rank(a, b)).unwrap_or_default()
         };
-        let best_scores: Vec<_> = (0..seeds).map(best_in).collect();
-        let standing = |(run, column): (&&Run, &Vec<&CaseResult>)| {
+        let best_scores: Vec<Score> = (0..seeds).map(best_in).collect();
+        // A geometric mean has no figure for a failure. So that failing a hard case cannot help,
+        // failures come first, and the mean is of the cases that every run passed.
+        let measure = if scale.is_named() { scale.measure() } else { Measure::Relative };
+        let is_geometric = measure == Measure::Geometric;
+        let counts = |&place: &usize| !is_geometric || row(place).all(CaseResult::is_accepted);
+        let counted: Vec<usize> = (0..seeds).filter(counts).collect();
+
+        let mut keyed = Vec::new();
+        for (run, column) in runs.iter().zip(&columns) {
             let accepted = column.iter().zip(&best_scores).filter(|(case, _)| case.is_accepted());
             let shares =
                 accepted.clone().map(|(case, best)| share_of(objective, case, best.value()));
-            Standing {
-                rank: 0,
-                relative: shares.fold(0.0, |sum, share| sum + share) / seeds as f64,
-                bests: accepted
-                    .filter(|&(case, &best)| objective.rank(case.score, best).is_eq())
-                    .count(),
-                run: Overview::new(run, bests),
-            }
-        };
-        let mut ranking: Vec<Standing> = runs.iter().zip(&columns).map(standing).collect();
-        ranking.sort_by(|a, b| b.relative.total_cmp(&a.relative));
-        for place in 0..ranking.len() {
-            let relative = ranking[place].relative;
-            ranking[place].rank = 1 + ranking.partition_point(|other| other.relative > relative);
+            let relative = shares.fold(0.0, |sum, share| sum + share) / seeds as f64;
+            let ranked_by = if scale.is_named() {
+                scale.headline(counted.iter().map(|&place| column[place]))
+            } else {
+                Some(relative)
+            };
+            let failures = if is_geometric { seeds - accepted.clone().count() } else { 0 };
+            let shortfall =
+                ranked_by.map(|figure| if scale.lower_is_better() { figure } else { -figure });
+            let bests =
+                accepted.filter(|&(case, &best)| objective.rank(case.score, best).is_eq()).count();
+            let standing =
+                Standing { rank: 0, ranked_by, relative, bests, run: Overview::new(run, &scale) };
+            keyed.push(((failures, shortfall.unwrap_or(f64::INFINITY)), standing));
         }
-        let warnings = Vec::from_iter(warnings::hosts(runs, &columns));
-        let filter = (!filter.is_empty()).then(|| filter.to_string());
-        Ok(Self { objective, filter, seeds, left_out, ranking, warnings })
+        let keys: Vec<(usize, f64)> = keyed.iter().map(|&(key, _)| key).collect();
+        let mut ranking = Vec::new();
+        for (key, standing) in keyed {
+            ranking.push(Standing {
+                rank: 1 + keys.iter().filter(|&&other| other < key).count(),
+                ..standing
+            });
+        }
+        ranking.sort_by_key(|standing| standing.rank);
+        Ok(Self {
+            measure,
+            is_named: scale.is_named(),
+            objective,
+            filter: (!filter.is_empty()).then(|| filter.to_string()),
+            seeds,
+            left_out,
+            ranking,
+            warnings: warnings::of_several(runs, &columns),
+        })
     }
+}
+
+/// Each run's results on the seeds that all have and that pass, and the seeds that only some have.
+fn shared_seeds<'a>(runs: &[&'a Run], filter: &Filter) -> (Vec<Vec<&'a CaseResult>>, Vec<u64>) {
+    let mut columns = vec![Vec::new(); runs.len()];
+    let mut met = HashSet::new();
+    let mut left_out = Vec::new();
+    let seeds = runs.iter().flat_map(|run| &run.results).map(|result| result.seed);
+    for seed in seeds.filter(|&seed| met.insert(seed)) {
+        let row: Vec<&CaseResult> = runs.iter().filter_map(|run| run.get(seed)).collect();
+        if !passes(filter, &row) {
+            continue;
+        }
+        if row.len() < runs.len() {
+            left_out.push(seed);
+            continue;
+        }
+        for (column, result) in columns.iter_mut().zip(row) {
+            column.push(result);
+        }
+    }
+    left_out.sort_unstable();
+    (columns, left_out)
 }
 
 fn check_cases(runs: &[&Run], columns: &[Vec<&CaseResult>]) -> Result<()> {

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::first_gap;
+use super::drift::{self, Drift};
 use super::pairs::Pair;
-use crate::model::{CaseResult, Run};
-use crate::util::text::count;
+use super::tally::Conclusion;
+use super::trial::first_gap;
+use crate::model::{CaseResult, Measure, Run};
+use crate::util::text::{count, percent};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Caveat {
@@ -22,14 +24,51 @@ pub enum Caveat {
     StoppedEarly(String),
     #[error("the time limits differ: {0} s and {1} s.")]
     TimeLimits(f64, f64),
+    #[error(
+        "the judges differ: {0} and {1} were scored by different programs or settings, so their \
+         scores may not be comparable."
+    )]
+    Judges(String, String),
+    #[error(
+        "the machine was not equally busy ({}). A solver that watches the clock scores lower on a \
+         busy machine. {INTERLEAVE}",
+        .0.iter().map(Drift::to_string).collect::<Vec<_>>().join("; ")
+    )]
+    Drift(Vec<Drift>),
+    #[error(
+        "both sides are the same solver, so any difference comes from chance or the machine. {INTERLEAVE}"
+    )]
+    OneSolver,
+    #[error("both sides are the same solver, so any difference comes from chance.")]
+    OneSolverByChance,
+    #[error(
+        "by {} the candidate is {verdict}{}. Name the contest's measure with --measure, or with \
+         `measure` under [problem] in tester.toml.",
+        basis(*.measure),
+        .gain.map(|gain| format!(" ({})", percent(gain))).unwrap_or_default()
+    )]
+    OtherMeasure { measure: Measure, verdict: Conclusion, gain: Option<f64> },
+    /// A setting that `init` had to assume, in the words of the settings' own warning.
+    #[error("{0}")]
+    Assumed(String),
+}
+
+const INTERLEAVE: &str = "`tester run --against RUN --interleave` runs both under the same load.";
+
+fn basis(measure: Measure) -> String {
+    let among = if measure == Measure::Rank { ", between these two runs," } else { "" };
+    format!("the measure `{measure}`{among}")
 }
 
 pub fn of_pair(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Caveat> {
     let baseline: Vec<&CaseResult> = pairs.iter().map(|pair| pair.baseline).collect();
     let candidate: Vec<&CaseResult> = pairs.iter().map(|pair| pair.candidate).collect();
-    let mut warnings = Vec::from_iter(hosts(&runs, &[baseline, candidate]));
-    for (run, other) in [(runs[0], runs[1]), (runs[1], runs[0])] {
-        warnings.extend(first_gap(run, other).map(|_| Caveat::StoppedEarly(run.label.clone())));
+    let mut warnings = of_several(&runs, &[baseline, candidate]);
+    let is_interleaved = drift::are_partners(runs);
+    if first_gap(runs[1], runs[0]).is_some() {
+        warnings.push(Caveat::StoppedEarly(runs[1].label.clone()));
+    } else if first_gap(runs[0], runs[1]).is_some() {
+        warnings.push(Caveat::StoppedEarly(runs[0].label.clone()));
     }
     if let [Some(one), Some(other)] =
         runs.map(|run| run.stored.as_ref().map(|stored| &stored.info.request))
@@ -37,11 +76,41 @@ pub fn of_pair(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Caveat> {
     {
         warnings.push(Caveat::TimeLimits(one.time_limit, other.time_limit));
     }
+    // If no result differs, the load had no effect.
+    let differs = pairs.iter().any(|pair| {
+        (pair.baseline.score, pair.baseline.verdict)
+            != (pair.candidate.score, pair.candidate.verdict)
+    });
+    let drifts = if differs && !is_interleaved { drift::between(runs, pairs) } else { Vec::new() };
+    let is_one_solver = |pair: &Pair| {
+        pair.baseline.solver.is_some() && pair.baseline.solver == pair.candidate.solver
+    };
+    if pairs.iter().all(is_one_solver) {
+        let has_advice = differs && !is_interleaved && drifts.is_empty();
+        warnings.push(if has_advice { Caveat::OneSolver } else { Caveat::OneSolverByChance });
+    }
+    warnings.extend((!drifts.is_empty()).then_some(Caveat::Drift(drifts)));
     warnings
 }
 
-/// Warns if some seed ran on different hosts. `columns` holds each run's results on the same seeds.
-pub fn hosts(runs: &[&Run], columns: &[Vec<&CaseResult>]) -> Option<Caveat> {
+/// `columns` holds each run's results on the same seeds.
+pub fn of_several(runs: &[&Run], columns: &[Vec<&CaseResult>]) -> Vec<Caveat> {
+    hosts(runs, columns).into_iter().chain(judges(runs, columns)).collect()
+}
+
+fn judges(runs: &[&Run], columns: &[Vec<&CaseResult>]) -> Option<Caveat> {
+    (0..columns.first()?.len()).find_map(|row| {
+        let judged = runs.iter().zip(columns);
+        let mut judged =
+            judged.filter_map(|(run, column)| Some((run, column[row].judge.as_ref()?)));
+        let (one, first) = judged.next()?;
+        let (other, _) = judged.find(|(_, judge)| *judge != first)?;
+        Some(Caveat::Judges(one.label.clone(), other.label.clone()))
+    })
+}
+
+/// Warns if some seed ran on different hosts.
+fn hosts(runs: &[&Run], columns: &[Vec<&CaseResult>]) -> Option<Caveat> {
     let has_moved = |&row: &usize| {
         let mut hosts = columns.iter().filter_map(|column| column[row].host.as_deref());
         hosts.next().is_some_and(|first| hosts.any(|host| host != first))

@@ -26,8 +26,7 @@ pub fn bootstrap_interval(values: &[f64]) -> Option<Interval> {
     let error = (moments.variance() / moments.count as f64).sqrt();
     let student = Interval::around(moments.mean, t_quantile(moments.differing.max(2) - 1) * error);
     let Interval { low, high } = percentiles(values);
-    let interval = student.including(low).including(high);
-    Some(if moments.differing < MIN_DIFFERING { interval.including(0.0) } else { interval })
+    Some(student.including(low).including(high))
 }
 
 fn t_quantile(freedom: usize) -> f64 {
@@ -90,7 +89,6 @@ mod tests {
         let values: Vec<f64> = (1..=10).map(f64::from).collect();
         let Interval { low, high } = bootstrap_interval(&values).unwrap();
         assert!((low - 3.334).abs() < 1e-3 && (high - 7.666).abs() < 1e-3, "{low} {high}");
-        assert!(bootstrap_interval(&[1.0; 5]).unwrap().side().is_eq());
         assert!(bootstrap_interval(&[1.0; 6]).unwrap().side().is_gt());
         assert_eq!(bootstrap_interval(&[1.0]), None);
     }

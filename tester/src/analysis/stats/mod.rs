@@ -22,7 +22,7 @@ impl Interval {
         Self { low: middle - radius, high: middle + radius }
     }
 
-    fn including(self, value: f64) -> Self {
+    pub fn including(self, value: f64) -> Self {
         Self { low: self.low.min(value), high: self.high.max(value) }
     }
 
@@ -46,7 +46,9 @@ pub struct Moments {
 impl Moments {
     pub fn of(values: &[f64]) -> Self {
         let mut moments = Self::default();
-        values.iter().for_each(|&value| moments.push(value));
+        for &value in values {
+            moments.push(value);
+        }
         moments
     }
 
@@ -56,6 +58,14 @@ impl Moments {
         let step = value - self.mean;
         self.mean += step / self.count as f64;
         self.spread += step * (value - self.mean);
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn differing(&self) -> usize {
+        self.differing
     }
 
     /// `None` of no values.

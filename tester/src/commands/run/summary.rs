@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 
+use crate::analysis::Scale;
 use crate::analysis::summary::Summary;
 use crate::commands::project::Project;
-use crate::model::{Bests, Run, RunInfo, StoredRun};
+use crate::model::{Run, RunInfo, StoredRun};
+use crate::output::sanitizer;
 use crate::util::text::{printable, quote};
 
 const STDERR_LINES: usize = 5;
@@ -13,20 +15,20 @@ pub fn summarise(
     project: &Project,
     stored: &StoredRun,
     run: &Run,
-    bests: &Bests,
+    scale: impl Into<Scale>,
 ) -> Result<Summary> {
-    let mut summary = Summary::of(stored, run, bests)?;
+    let mut summary = Summary::of(stored, run, scale)?;
     for case in &mut summary.first_failures {
         case.reproduce = reproduce(project, &stored.info, case.seed);
         if let Some((_, files)) = stored.case_files(&[case.seed])?.pop() {
-            case.stderr_tail = last_lines(&files.stderr);
+            let stderr = String::from_utf8_lossy(&files.stderr);
+            case.stderr_tail = sanitizer::excerpt(&stderr).unwrap_or_else(|| last_lines(&stderr));
         }
     }
     Ok(summary)
 }
 
-fn last_lines(bytes: &[u8]) -> Vec<String> {
-    let text = String::from_utf8_lossy(bytes);
+fn last_lines(text: &str) -> Vec<String> {
     let mut lines: Vec<String> =
         text.trim_end().lines().rev().take(STDERR_LINES).map(printable).collect();
     lines.reverse();

@@ -1,0 +1,89 @@
+//! The two tests: one for a finished run, and one for a run that was stopped for what it showed.
+
+use std::cmp::Ordering;
+
+use serde::Serialize;
+
+use super::change::Change;
+use super::evidence::{Evidence, StopRule};
+use super::tally::{Conclusion, Tally};
+use crate::analysis::Scale;
+use crate::analysis::outcome::Difference;
+use crate::analysis::stats::{Interval, MIN_DIFFERING, Moments, bootstrap_interval, signs};
+
+/// Where the intervals come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Bootstrap,
+    /// For a run that was stopped because of what it showed.
+    Sequential,
+}
+
+pub(super) struct Finding {
+    pub verdict: Conclusion,
+    pub change: Change,
+    pub within_tolerance: bool,
+}
+
+impl Method {
+    /// Of the cases that came `out_of_turn`, only new failures count.
+    pub(super) fn test(
+        self,
+        scale: &Scale,
+        rule: StopRule,
+        cases: &[Difference],
+        out_of_turn: &[Difference],
+    ) -> Finding {
+        match self {
+            Self::Bootstrap => fixed(scale, rule, cases),
+            Self::Sequential => {
+                let evidence = replay(scale, rule, cases, out_of_turn);
+                let settled = evidence.settled;
+                Finding {
+                    verdict: settled.map_or(Conclusion::Unclear, |settled| settled.verdict),
+                    change: settled.map_or_else(|| evidence.change(), |settled| settled.change),
+                    within_tolerance: settled.is_some_and(|settled| settled.within_tolerance),
+                }
+            }
+        }
+    }
+}
+
+fn fixed(scale: &Scale, rule: StopRule, cases: &[Difference]) -> Finding {
+    let gains = gains(cases);
+    let moments = Moments::of(&gains);
+    let tally: Tally = cases.iter().collect();
+    let has_enough = moments.differing() >= MIN_DIFFERING;
+    let interval = has_enough.then(|| bootstrap_interval(&gains)).flatten();
+    let side = interval.map_or(Ordering::Equal, Interval::side);
+    // One flaky solver passes every case and then fails every case at most once in 4ⁿ trials.
+    let is_broken = tally.new_failures == tally.cases && tally.cases >= 3;
+    let verdict = if is_broken {
+        Conclusion::Worse
+    } else {
+        tally.conclude(scale.measure(), side, signs::fixed)
+    };
+    let within_tolerance = match interval {
+        Some(_) => rule.tolerates(scale, &tally, || interval),
+        // Nearly all are ties, and only the sequential test bounds the change in those.
+        None => rule.tolerance.is_some() && replay(scale, rule, cases, &[]).is_within_tolerance(),
+    };
+    let change = Change::new(scale, moments.mean(), interval, tally.unit());
+    Finding { verdict, change, within_tolerance }
+}
+
+fn replay(scale: &Scale, rule: StopRule, cases: &[Difference], late: &[Difference]) -> Evidence {
+    let mut evidence = Evidence::new(scale, rule);
+    for difference in late {
+        evidence.foresee(difference);
+    }
+    for difference in cases {
+        evidence.push(difference);
+    }
+    evidence
+}
+
+pub(super) fn gains(cases: &[Difference]) -> Vec<f64> {
+    cases.iter().filter_map(|difference| difference.gain).collect()
+}

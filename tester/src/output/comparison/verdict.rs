@@ -1,0 +1,138 @@
+//! The sentences that give a verdict: its size, its reason, and its state while a run goes on.
+
+use std::fmt;
+
+use super::listed;
+use crate::analysis::compare::live::LiveComparison;
+use crate::analysis::compare::{Change, Comparison, Conclusion, Method};
+use crate::analysis::stats::MIN_DIFFERING;
+use crate::model::{Measure, Objective};
+use crate::util::text::{count, percent};
+
+impl Change {
+    /// The gain: `+1.20%`, or `-`.
+    pub fn estimate_text(&self) -> String {
+        self.gain.map_or("-".into(), percent)
+    }
+
+    /// `-0.30% to +2.72%`, or `-`.
+    pub fn interval_text(&self) -> String {
+        let text = |[low, high]: [f64; 2]| format!("{} to {}", percent(low), percent(high));
+        self.gain_interval.map_or("-".into(), text)
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.gain_interval {
+            Some(_) => write!(f, "{} ({})", self.estimate_text(), self.interval_text()),
+            None => f.write_str(&self.estimate_text()),
+        }
+    }
+}
+
+impl Comparison {
+    /// Why the verdict is not what the interval alone says, or what would settle it.
+    pub fn explanation(&self) -> Option<String> {
+        let new = self.new_failures.len();
+        let fixed = self.fixed_failures.len();
+        let is_up = self.change.gain.is_some_and(|gain| gain > 0.0);
+        let is_clear = self.change.is_clear();
+        let differing = self.wins + self.losses;
+        let reason = match self.verdict {
+            Conclusion::Better if is_clear && is_up => None,
+            Conclusion::Better if fixed > 0 => Some(count(fixed, "fixed failure")),
+            _ if new > 0 => Some(count(new, "new failure")),
+            Conclusion::Worse if is_clear && !is_up => None,
+            Conclusion::Better | Conclusion::Worse => Some("by wins and losses".into()),
+            _ if self.within_tolerance == Some(true) => self
+                .tolerance
+                .map(|tolerance| format!("any change is within {}", either_way(tolerance))),
+            _ if is_clear && fixed > 0 && !is_up => {
+                Some(format!("{} against lower results elsewhere", count(fixed, "fixed failure")))
+            }
+            _ if is_clear => Some("the cases that have no ratio point the other way".into()),
+            _ if differing + self.ties == 0 => Some("no case is accepted on both sides".into()),
+            _ if differing == 0 => Some("every score is the same".into()),
+            _ if differing < MIN_DIFFERING => {
+                Some(format!("it takes at least {MIN_DIFFERING} scores that differ"))
+            }
+            _ => None,
+        };
+        let remedy = self.seeds_to_settle.map(|seeds| match seeds {
+            ..=1_000_000 => {
+                format!("about {seeds} seeds in all would settle a change of this size")
+            }
+            _ => "a million seeds would not settle a change this small".into(),
+        });
+        let reasons: Vec<String> = reason.into_iter().chain(remedy).collect();
+        (!reasons.is_empty()).then(|| reasons.join("; "))
+    }
+
+    /// What a percentage is called. When minimising, its sign is not that of the score's change.
+    pub fn change_word(&self) -> &'static str {
+        if self.objective == Objective::Max { "change" } else { "gain" }
+    }
+
+    /// The gain and its interval, if they can be had.
+    pub fn change_line(&self) -> Option<String> {
+        let change = self.change.change?;
+        let word = if self.objective == Objective::Max { "Change" } else { "Gain" };
+        let mut line =
+            format!("{word} in {}: {}", self.measure.noun(), self.change.estimate_text());
+        if self.change.interval.is_some() {
+            let kind = if self.method == Method::Sequential { " sequential" } else { "" };
+            line += &format!(" (95%{kind} interval {})", self.change.interval_text());
+        } else if self.wins + self.losses > 0 {
+            line += " (too few seeds differ for an interval)";
+        }
+        let is_in_scores = matches!(self.measure, Measure::Geometric | Measure::Sum);
+        if self.objective == Objective::Min && is_in_scores && change != 0.0 {
+            let way = if change < 0.0 { "lower" } else { "higher" };
+            line += &format!("; scores are {} {way}", &percent(change)[1..]);
+        }
+        Some(line)
+    }
+
+    /// How the tolerance came out, and how scores of 0 or below were taken.
+    pub fn notes(&self) -> Vec<String> {
+        let tolerance = self.tolerance.zip(self.within_tolerance).map(|(tolerance, is_within)| {
+            let known = if is_within { "is" } else { "is not known to be" };
+            format!("The change {known} within the tolerance of {}", either_way(tolerance))
+        });
+        let left_out =
+            listed("Left out of the mean for a score of 0 or below", &self.without_ratio);
+        let negative =
+            listed("Compared by size, as both scores are 0 or below", &self.both_negative);
+        [tolerance, left_out, negative].into_iter().flatten().collect()
+    }
+}
+
+impl LiveComparison {
+    /// One short line for the progress bar.
+    pub fn status(&self) -> String {
+        if let Some(seed) = self.mismatch() {
+            return format!("seed {seed} is another case in the baseline");
+        }
+        let mut parts = Vec::new();
+        parts.extend(self.settled().map(|settled| match settled.verdict {
+            Conclusion::Unclear => "within tolerance".into(),
+            verdict => verdict.to_string(),
+        }));
+        if self.new_failures() > 0 {
+            parts.push(count(self.new_failures(), "new failure"));
+        }
+        parts.push(match self.change() {
+            _ if self.planned() == 0 => "no seed in common with the baseline".into(),
+            Change { gain: None, .. } => "no pairs yet".into(),
+            change => format!("{change} on {}", count(self.tally().cases, "seed")),
+        });
+        parts.join(", ")
+    }
+}
+
+/// `±2%`
+fn either_way(fraction: f64) -> String {
+    // Fewer digits hide the error of multiplying.
+    format!("±{}%", (fraction * 100.0) as f32)
+}
