@@ -11,6 +11,7 @@ mod overview;
 mod pahcer;
 pub mod scores;
 pub mod source;
+pub mod standings;
 
 use std::path::PathBuf;
 
