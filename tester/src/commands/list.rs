@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::compare::MeasureArg;
 use super::project::Project;
 use super::{Exit, note, print};
 use crate::model::{Measure, Objective, Run};
@@ -27,15 +28,14 @@ pub struct Args {
     /// Which way is better, for files that do not say [default: the project's]
     #[arg(long, value_enum, ignore_case = true)]
     objective: Option<Objective>,
-    /// How scores are summed up [default: the project's]
-    #[arg(long)]
-    measure: Option<Measure>,
+    #[command(flatten)]
+    measure: MeasureArg,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open()?;
     let store = &project.store;
-    let measure = args.measure.or(project.measure()).unwrap_or_default();
+    let measure = args.measure.measure.or(project.measure()).unwrap_or_default();
     let objective = args.objective.unwrap_or(store.objective);
 
     let mut runs: Vec<Run> =

@@ -4,10 +4,15 @@ use std::io::IsTerminal;
 
 use anyhow::{Context, Result};
 
+use super::compare::{MeasureArg, scale};
 use super::project::Project;
 use super::run::summarise;
 use super::{Exit, note, print};
+use crate::analysis::compare::Comparison;
+use crate::analysis::summary::Summary;
+use crate::model::{Filter, Measure, Run, StoredRun};
 use crate::output::document::Format;
+use crate::output::warn;
 use crate::store::scores;
 
 /// Print a stored run's summary, or something that was stored with it
@@ -35,6 +40,8 @@ pub struct Args {
     /// The solver's standard error on this seed
     #[arg(long, value_name = "SEED", group = "part")]
     stderr: Option<u64>,
+    #[command(flatten)]
+    measure: MeasureArg,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -56,16 +63,39 @@ pub fn run(args: Args) -> Result<Exit> {
                 stored.id
             ));
         }
-    } else {
+    } else if args.csv {
         let run = stored.load()?;
         let bests = project.store.bests_for_ratios(&[&run])?;
-        if args.csv {
-            print(scores::to_csv(&run, |result| bests.ratio(result))?)?;
-        } else {
-            print(summarise(&project, &stored, &run, &bests)?.render(Format::json_if(args.json))?)?;
+        print(scores::to_csv(&run, |result| bests.ratio(result))?)?;
+    } else {
+        let summary = summary(&project, &stored, args.measure.measure)?;
+        for warning in &summary.warnings {
+            warn(warning);
         }
+        print(summary.render(Format::json_if(args.json))?)?;
     }
     Ok(Exit::Success)
+}
+
+/// The summary, with the verdict against the baseline if that is a stored run.
+fn summary(project: &Project, stored: &StoredRun, measure: Option<Measure>) -> Result<Summary> {
+    let run = stored.load()?;
+    let baseline = baseline_of(project, stored)?;
+    let runs: Vec<&Run> = [&run].into_iter().chain(&baseline).collect();
+    let scale = scale(project, measure.or(stored.info.request.measure), &runs)?;
+    let mut summary = summarise(project, stored, &run, &scale)?;
+    // A run that was cut short may share no seed with its baseline.
+    summary.comparison = baseline
+        .and_then(|baseline| Comparison::new(&baseline, &run, &Filter::default(), &scale).ok());
+    Ok(summary)
+}
+
+/// A file or a revision may hold other results by now, so only an id is trusted.
+fn baseline_of(project: &Project, stored: &StoredRun) -> Result<Option<Run>> {
+    let Some(against) = &stored.info.request.against else { return Ok(None) };
+    let id = stored.info.record.partner.as_ref().unwrap_or(against);
+    let baseline = project.store.history.find(id)?.filter(|run| run.id == *id);
+    baseline.map(|run| run.load()).transpose()
 }
 
 /// A file or a pipe gets every byte. A terminal gets nothing that it would act on.
