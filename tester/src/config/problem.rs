@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Value;
 
 use super::{Steps, Words, values};
-use crate::model::Objective;
+use crate::model::{Measure, Objective};
 
 /// How a problem's cases are made and its answers judged.
 #[derive(Clone, Debug, Deserialize)]
@@ -16,7 +16,7 @@ use crate::model::Objective;
 pub struct ProblemConfig {
     pub name: Option<String>,
     pub objective: Objective,
-    pub measure: Option<crate::model::Measure>,
+    pub measure: Option<Measure>,
     #[serde(default)]
     pub interactive: bool,
     /// The folder of the contest's cargo package.
@@ -25,7 +25,17 @@ pub struct ProblemConfig {
     pub build: Option<Steps>,
     #[serde(rename = "gen")]
     pub generator: Option<Words>,
+    /// Whether `gen` reads its seeds from standard input.
+    #[serde(default)]
+    pub gen_stdin: bool,
     pub judge: Words,
+    /// The judge's working folder, if not a scratch one.
+    pub judge_folder: Option<PathBuf>,
+    /// The program that draws an answer, if it is neither the judge nor the `vis` beside it.
+    pub vis: Option<Words>,
+    /// The address of the contest's web visualiser.
+    #[serde(alias = "visualizer")]
+    pub visualiser: Option<String>,
     #[serde(default)]
     pub features: FeatureNames,
     #[serde(default)]
@@ -89,6 +99,10 @@ impl TryFrom<Value> for FeatureNames {
 pub struct ScorePattern(Regex);
 
 impl ScorePattern {
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
     /// The last score in `text`, and the text around its match.
     pub fn last<'a>(&self, text: &'a str) -> Option<(&'a str, [&'a str; 2])> {
         let groups = self.0.captures_iter(text).last()?;

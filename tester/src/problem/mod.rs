@@ -2,6 +2,7 @@
 
 pub mod ahc054;
 pub mod external;
+pub mod placeholders;
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +11,7 @@ use anyhow::Result;
 use crate::config::{FeatureNames, ProblemConfig};
 use crate::model::{Features, Limits, Score};
 use crate::process::{Cause, Ending, Failure, Launch, Supervisor};
+use crate::util::text::seed_list;
 
 /// The folders that a problem works in, and who hears its news.
 #[derive(Clone, Copy)]
@@ -28,6 +30,15 @@ pub enum Notice {
     MakingCases { in_dir: PathBuf, cases: usize },
     #[error("warning: {0}; an empty folder as `in` would be filled by seed")]
     MisnamedCases(String),
+    #[error("warning: today's `gen` makes other cases for seeds {} than those in {in_dir}, which were made under other settings or edited; the files are used as they are, so delete them or name another folder as `in`", seed_list(.seeds))]
+    OtherCases { in_dir: PathBuf, seeds: Vec<u64> },
+    #[error(
+        "warning: the Rust toolchain that {0} names cannot be had, so the default one builds it"
+    )]
+    DefaultToolchain(PathBuf),
+    /// A line from a slow build.
+    #[error("{0}")]
+    BuildOutput(String),
 }
 
 /// The problem that `config` describes, or else AHC054, built and ready.
@@ -36,6 +47,13 @@ pub fn open(config: Option<&ProblemConfig>, site: Site<'_>) -> Result<Box<dyn Pr
         Some(config) => Box::new(external::External::open(config, site)?),
         None => Box::new(ahc054::Ahc054::new(site.in_dir, site.cache)),
     })
+}
+
+/// What tells a problem's programs, with their settings, from others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fingerprints {
+    pub judge: String,
+    pub generator: Option<String>,
 }
 
 /// What is known of a case before any solver has run.
@@ -81,6 +99,11 @@ impl Attempt {
 pub trait Problem: Sync {
     /// Makes the cases that are missing and checks them all. Returns them in the order of `seeds`.
     fn prepare(&self, seeds: &[u64]) -> Result<Vec<CaseInfo>>;
+
+    /// `None` for a problem whose programs are part of the tester.
+    fn fingerprints(&self) -> Option<Fingerprints> {
+        None
+    }
 
     /// Runs and judges a solver. Whatever the solver does is an `Ok`; an error ends the batch.
     fn attempt(

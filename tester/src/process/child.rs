@@ -5,7 +5,7 @@
 
 use std::fs::File;
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::process::CommandExt;
+
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use anyhow::{Context, Result};
 use super::pinning::Pinning;
 use super::pipes::Pipes;
 use super::sample::Group;
+use super::stderr::Stderr;
 use super::sys::{self, Alarm, Pid, PollFlags, Signal};
 use super::{Ending, Launch, Stop, Supervisor};
 use crate::model::Limits;
@@ -91,18 +92,18 @@ impl<'a> Child<'a> {
     ) -> Result<Self> {
         let stderr = if launch.shares_stderr { Stdio::inherit() } else { Stdio::piped() };
         let mut command = launch.command();
-        command.process_group(0).stdin(stdin).stdout(stdout).stderr(stderr);
+        command.stdin(stdin).stdout(stdout).stderr(stderr);
         let started = Instant::now();
-        let mut child = command
-            .spawn()
+        let mut child = supervisor
+            .spawn(&mut command)
             .with_context(|| format!("cannot start {}", launch.program.display()))?;
         let pid = child.id() as Pid;
-        supervisor.register(pid);
+
         Ok(Self {
             supervisor,
             group: Group::of(pid),
             limits,
-            pipes: Pipes::of(&mut child),
+            pipes: Pipes::of(&mut child, Stderr::new(launch)),
             handed_out: 0,
             searched: 0,
             exit_notice: sys::exit_notice(pid),
@@ -172,6 +173,19 @@ impl<'a> Child<'a> {
         }
     }
 
+    /// The whole lines of standard error and of output that have come since the places in `seen`,
+    /// which move past them.
+    pub fn written_since(&self, seen: &mut [usize; 2]) -> [&[u8]; 2] {
+        let Pipes { errors, output, .. } = &self.pipes;
+        let mut streams = [errors.since(&mut seen[0]), &output[seen[1]..]];
+        for (stream, seen) in streams.iter_mut().zip(seen) {
+            *stream =
+                &stream[..stream.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
+            *seen += stream.len();
+        }
+        streams
+    }
+
     /// Whether the child has ended or must be ended.
     pub fn is_over(&self) -> bool {
         self.ended.is_some() || self.stop.is_some()
@@ -228,7 +242,7 @@ impl<'a> Child<'a> {
             usage.peak_kib.max(self.sampled_kib.unwrap_or(0))
         };
         let stdout = std::mem::take(&mut self.pipes.output);
-        let (stderr, data) = std::mem::take(&mut self.pipes.errors).finish();
+        let (stderr, data) = self.pipes.errors.finish();
         Ok(Ending {
             status,
             stop: self.stop,

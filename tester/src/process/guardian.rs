@@ -1,21 +1,31 @@
-//! A small second process that ends the solvers if the tester is killed outright.
+//! A small second process that clears up if the tester is killed outright.
 //!
-//! It learns of each process group through a pipe, and acts when that pipe closes. A parent-death
-//! signal would reach only a group's leader, exists only on Linux, and makes each start slower.
+//! It learns through a pipe what there is to clear up, and acts when that pipe closes. It hears of a
+//! process group only once the group exists, so each child also carries a mark in its environment,
+//! which the guardian knows beforehand. The mark finds a child that was starting as the tester
+//! died, and those that have left their group. A parent-death signal would reach only a group's
+//! leader, exists only on Linux, and makes each start slower.
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
 
+use super::sample;
 use super::sys::{self, Pid, Signal};
 
 /// The hidden subcommand that runs [`serve`].
 pub const SUBCOMMAND: &str = "internal-guardian";
+/// Messages pile up for this long, so that the guardian does not wake for each.
+const NAP: Duration = Duration::from_millis(10);
+/// The time between SIGTERM and SIGKILL, in which a compiler removes its unfinished files.
+const GRACE: Duration = Duration::from_millis(50);
 
 static GUARDIAN: OnceLock<Option<Child>> = OnceLock::new();
 
@@ -23,9 +33,14 @@ static GUARDIAN: OnceLock<Option<Child>> = OnceLock::new();
 pub fn start() {
     GUARDIAN.get_or_init(|| {
         let mut command = Command::new(std::env::current_exe().ok()?);
-        command.arg(SUBCOMMAND).process_group(0);
+        command.arg(SUBCOMMAND).process_group(0).env_remove(Mark::VARIABLE);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
     });
+}
+
+/// The guardian's process id, if it was started.
+pub(super) fn pid() -> Option<Pid> {
+    Some(GUARDIAN.get()?.as_ref()?.id() as Pid)
 }
 
 fn tell(kind: u8, subject: &[u8]) {
@@ -52,22 +67,77 @@ pub fn remove_later(path: &Path) {
     }
 }
 
+/// Every process that carries this is killed if the tester dies before dropping it.
+pub(super) struct Mark(String);
+
+impl Mark {
+    const VARIABLE: &str = "TESTER_MARK";
+
+    pub fn new() -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let mark = format!("{}-{}-{now}", std::process::id(), MADE.fetch_add(1, Ordering::Relaxed));
+        tell(b'(', mark.as_bytes());
+        Self(mark)
+    }
+
+    pub fn put_on(&self, command: &mut Command) {
+        command.env(Self::VARIABLE, &self.0);
+    }
+
+    /// Kills the processes that carry it.
+    pub fn kill_all(&self) {
+        let entry = format!("{}={}", Self::VARIABLE, self.0);
+        // One may start another while they are listed; the bound is for one that cannot be killed.
+        for _ in 0..100 {
+            let marked = sample::with_variable(&entry);
+            if marked.is_empty() {
+                return;
+            }
+            marked.into_iter().for_each(|pid| sys::signal(pid, Signal::KILL));
+        }
+    }
+}
+
+impl Drop for Mark {
+    fn drop(&mut self) {
+        tell(b')', self.0.as_bytes());
+    }
+}
+
 /// The guardian's whole life.
 pub fn serve() {
-    let (mut groups, mut scratch) = (HashSet::<Pid>::new(), Vec::new());
-    let (mut input, mut message) = (io::stdin().lock(), Vec::new());
+    // So that `killall tester` leaves it to do its work.
+    sys::rename(c"treant-guardian");
+    for signal in [Signal::HUP, Signal::INT, Signal::TERM] {
+        let _ = signal_hook::flag::register(signal.as_raw(), Default::default());
+    }
+    let mut groups = HashSet::<Pid>::new();
+    let mut marks = HashSet::new();
+    let mut scratch = Vec::new();
+    let (mut input, mut message) = (BufReader::with_capacity(1 << 16, io::stdin()), Vec::new());
     while input.read_until(0, &mut message).is_ok() {
         let [kind, subject @ .., 0] = &message[..] else { break };
-        let group = String::from_utf8_lossy(subject).parse().unwrap_or(0);
+        let text = String::from_utf8_lossy(subject).into_owned();
         match kind {
-            b'+' => _ = groups.insert(group),
-            b'-' => _ = groups.remove(&group),
+            b'+' => _ = groups.insert(text.parse().unwrap_or(0)),
+            b'-' => _ = groups.remove(&text.parse().unwrap_or(0)),
+            b'(' => _ = marks.insert(text),
+            b')' => _ = marks.remove(&text),
             b'x' => scratch.push(PathBuf::from(OsStr::from_bytes(subject))),
             _ => {}
         }
         message.clear();
+        if input.buffer().is_empty() && !marks.is_empty() {
+            std::thread::sleep(NAP);
+        }
     }
-    groups.into_iter().for_each(|group| sys::signal_group(group, Signal::KILL));
+    if !groups.is_empty() || !marks.is_empty() {
+        groups.iter().for_each(|&group| sys::signal_group(group, Signal::TERM));
+        std::thread::sleep(GRACE);
+        groups.iter().for_each(|&group| sys::signal_group(group, Signal::KILL));
+        marks.into_iter().for_each(|mark| Mark(mark).kill_all());
+    }
     for path in scratch {
         let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
     }

@@ -3,24 +3,26 @@
 mod child;
 mod detached;
 mod ending;
+pub mod explain;
 pub mod guardian;
 pub mod interrupt;
+mod load;
 mod pinning;
 mod pipes;
 mod sample;
+mod scratch;
 pub mod stand_in;
 mod stderr;
 mod supervisor;
 pub mod sys;
+mod task;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::os::unix::fs::PermissionsExt;
+
 pub use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result, ensure};
+use std::process::Command;
 
 pub use self::child::{Child, Input, Readable, Reading, attend};
 pub use self::detached::{Detached, own_group};
@@ -28,7 +30,10 @@ pub use self::ending::{Cause, Ending, Failure, Stop};
 pub use self::pinning::Pinning;
 pub use self::supervisor::Supervisor;
 
-use crate::util::text::quote;
+pub use self::load::LoadMeter;
+pub use self::scratch::Scratch;
+pub use self::sys::allow_stack;
+pub use self::task::{Failed, Task, build_launch, build_showing, warm_up};
 
 /// A program and how to call it. No part of it passes through a shell.
 #[derive(Clone, Debug, Default)]
@@ -36,16 +41,25 @@ pub struct Launch {
     pub program: PathBuf,
     pub args: Vec<OsString>,
     pub env: BTreeMap<String, String>,
+    /// Variables of ours that it does not get.
+    pub unset: Vec<&'static str>,
     /// The working folder, if not the current one.
     pub folder: Option<PathBuf>,
     /// Whether standard error goes to ours instead of being kept.
     pub shares_stderr: bool,
+    /// Gets all of standard error as it comes, which is kept as usual too.
+    pub stderr_echo: Option<fn(&[u8])>,
+    /// How much of standard error is kept, if not 64 KiB.
+    pub stderr_kib: Option<usize>,
 }
 
 impl Launch {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.args).envs(&self.env);
+        for name in &self.unset {
+            command.env_remove(name);
+        }
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }
@@ -53,20 +67,7 @@ impl Launch {
     }
 }
 
-/// Runs a build command in `folder`, with all its output on standard error.
-pub fn build(words: &[String], folder: &Path) -> Result<()> {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).stdin(Stdio::null()).stdout(std::io::stderr());
-    // Run commands name `target/…`, and an old revision must not build over the user's binaries.
-    command.env("CARGO_TARGET_DIR", "target").current_dir(folder);
-    let status =
-        command.status().with_context(|| format!("cannot start the build `{}`", quote(words)))?;
-    ensure!(status.success(), "the build `{}` failed ({status})", quote(words));
-    Ok(())
-}
-
-/// Makes a folder in `parent` that no other user can enter.
-pub fn private_folder(parent: &Path) -> std::io::Result<tempfile::TempDir> {
-    let private = PermissionsExt::from_mode(0o700);
-    tempfile::Builder::new().prefix("tester-").permissions(private).tempdir_in(parent)
+/// Runs a build command in `folder`, in silence.
+pub fn build(words: &[String], folder: &Path) -> anyhow::Result<()> {
+    build_showing(words, folder, &|_| {})
 }

@@ -27,7 +27,7 @@ pub struct Pipes {
 }
 
 impl Pipes {
-    pub fn of(child: &mut std::process::Child) -> Self {
+    pub fn of(child: &mut std::process::Child, errors: Stderr) -> Self {
         child.stdin.iter().for_each(|pipe| sys::set_blocking(pipe, false));
         child.stdout.iter().for_each(|pipe| sys::set_blocking(pipe, false));
         Self {
@@ -41,7 +41,7 @@ impl Pipes {
             output_blocks: false,
             chunk: vec![0; CHUNK],
             output: Vec::new(),
-            errors: Stderr::default(),
+            errors,
         }
     }
 

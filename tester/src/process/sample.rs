@@ -68,11 +68,43 @@ fn memory_of(pid: Pid) -> Option<(u64, u64)> {
     field("\nVmRSS:").zip(field("\nVmHWM:"))
 }
 
-fn thread_states(pid: Pid) -> impl Iterator<Item = u8> {
+pub fn thread_states(pid: Pid) -> impl Iterator<Item = u8> {
     ids(&format!("/proc/{pid}/task")).filter_map(move |thread| {
         let stat = std::fs::read(format!("/proc/{pid}/task/{thread}/stat")).ok()?;
         stat.rsplit(|&byte| byte == b')').next()?.get(1).copied()
     })
+}
+
+/// The threads of a process and of all its descendants.
+pub fn family_threads(pid: Pid) -> Vec<Pid> {
+    let mut threads = Vec::new();
+    for thread in ids(&format!("/proc/{pid}/task")) {
+        threads.push(thread);
+        let children = std::fs::read_to_string(format!("/proc/{pid}/task/{thread}/children"));
+        for child in children.unwrap_or_default().split_whitespace().flat_map(str::parse) {
+            threads.extend(family_threads(child));
+        }
+    }
+    threads
+}
+
+/// The processes that were started with `entry`, a `NAME=value`, in their environment.
+pub fn with_variable(entry: &str) -> Vec<Pid> {
+    if sys::has_proc() {
+        let has_it = |pid: &Pid| {
+            let variables = std::fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
+            variables.split(|&byte| byte == 0).any(|variable| variable == entry.as_bytes())
+        };
+        return ids("/proc").filter(has_it).collect();
+    }
+    let listing = ps(&["axeww", "-o", "pid=", "-o", "command="]);
+    let lines = listing.lines().filter(|line| line.split(' ').any(|word| word == entry));
+    lines.filter_map(|line| line.split_whitespace().next()?.parse().ok()).collect()
+}
+
+fn ps(args: &[&str]) -> String {
+    let output = Command::new("ps").args(args).output();
+    String::from_utf8_lossy(&output.map(|output| output.stdout).unwrap_or_default()).into_owned()
 }
 
 /// A process, as `ps` describes it.
@@ -83,15 +115,13 @@ struct Row {
 }
 
 fn listing() -> Vec<Row> {
-    let ps = Command::new("ps").args(["-A", "-o", "pgid=", "-o", "rss=", "-o", "state="]).output();
     let row = |line: &str| {
         let mut fields = line.split_whitespace();
         let group = fields.next()?.parse().ok()?;
         let resident_kib = fields.next()?.parse().ok()?;
         Some(Row { group, resident_kib, state: fields.next()?.bytes().next()? })
     };
-    let text = ps.map(|ps| ps.stdout).unwrap_or_default();
-    String::from_utf8_lossy(&text).lines().filter_map(row).collect()
+    ps(&["-A", "-o", "pgid=", "-o", "rss=", "-o", "state="]).lines().filter_map(row).collect()
 }
 
 /// A group's memory in the latest listing. Another thread renews that, so no game waits for `ps`.
@@ -105,21 +135,4 @@ fn listed_kib(group: Pid) -> Option<u64> {
     }
     let members = rows.iter().filter(|row| row.group == group);
     members.map(|row| row.resident_kib).reduce(|sum, kib| sum + kib).filter(|&kib| kib > 0)
-}
-
-/// Tasks that want a processor, other than our own threads, for each processor of the machine.
-pub fn pressure() -> Option<f64> {
-    // SAFETY: no memory is involved.
-    let processors = unsafe { libc::sysconf(libc::_SC_NPROCESSORS_ONLN) }.max(1) as f64;
-    if !sys::has_proc() {
-        let mut average = 0.0;
-        // SAFETY: the pointer is to the one value asked for.
-        return (unsafe { libc::getloadavg(&mut average, 1) } == 1).then_some(average / processors);
-    }
-    // The averages lag by a minute; this field is the count right now.
-    let text = std::fs::read_to_string("/proc/loadavg").ok()?;
-    let runnable: f64 = text.split([' ', '/']).nth(3)?.parse().ok()?;
-    // A judge that its own solver has just displaced is runnable, yet holds nobody up.
-    let own = thread_states(std::process::id() as Pid).filter(|&state| state == b'R').count();
-    Some((runnable - own as f64) / processors)
 }

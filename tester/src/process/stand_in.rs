@@ -4,13 +4,14 @@
 //! takes no detour, the solver's standard error never meets the judge's, and how the solver ended is
 //! known whatever the judge does to its own child.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
 pub use std::os::unix::net::UnixListener as Socket;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -27,9 +28,23 @@ pub const SUBCOMMAND: &str = "internal-stand-in";
 
 const SPACE: usize = rustix::cmsg_space!(ScmRights(2));
 
+/// The program that stands in.
+pub struct StandIn(PathBuf);
+
+impl StandIn {
+    pub fn new(_scratch: &Path) -> io::Result<Self> {
+        std::env::current_exe().map(Self)
+    }
+
+    /// The command for a judge to start, which calls the tester on `socket`.
+    pub fn words(&self, socket: &Path) -> [OsString; 3] {
+        [self.0.clone().into(), SUBCOMMAND.into(), socket.into()]
+    }
+}
+
 /// The stand-in's whole life. Says whether the solver ended well.
 pub fn serve(socket: &Path) -> Result<bool> {
-    let mut tester = UnixStream::connect(socket).context("the solver can be started only once")?;
+    let mut tester = UnixStream::connect(socket).context("cannot reach the tester")?;
     let (stdin, stdout) = (io::stdin(), io::stdout());
     let (pipes, mut space) = ([stdin.as_fd(), stdout.as_fd()], [MaybeUninit::uninit(); SPACE]);
     let mut message = SendAncillaryBuffer::new(&mut space);

@@ -1,7 +1,8 @@
 //! A child's standard error: kept up to a cap, with every `[DATA]` line read on the way.
 
-/// The most that is kept: half from the start, half from the end.
-const CAP: usize = 64 << 10;
+use super::Launch;
+
+const USUAL_CAP_KIB: usize = 64;
 /// A longer line is no `[DATA]` line.
 const MAX_LINE: usize = 256;
 const MAX_NAMES: usize = 256;
@@ -9,8 +10,11 @@ const MAX_NAMES: usize = 256;
 /// The names, in lower case, and the last values of the lines `[DATA] name = value`.
 pub type Data = Vec<(String, f64)>;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Stderr {
+    /// This much is kept from the start, and as much from the end.
+    half: usize,
+    echo: Option<fn(&[u8])>,
     kept: Vec<u8>,
     dropped: usize,
     line: Vec<u8>,
@@ -18,9 +22,17 @@ pub struct Stderr {
 }
 
 impl Stderr {
+    pub fn new(launch: &Launch) -> Self {
+        let half = launch.stderr_kib.unwrap_or(USUAL_CAP_KIB).saturating_mul(512);
+        Self { half, echo: launch.stderr_echo, ..Self::default() }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) {
+        if let Some(echo) = self.echo.filter(|_| !bytes.is_empty()) {
+            echo(bytes);
+        }
         self.kept.extend_from_slice(bytes);
-        if self.kept.len() > 4 * CAP {
+        if self.kept.len() / 4 > self.half {
             self.trim();
         }
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
@@ -36,20 +48,28 @@ impl Stderr {
         self.kept.len() + self.dropped
     }
 
+    /// What came after the first `seen` bytes. If some of that is gone, `seen` moves past the gap.
+    pub fn since(&self, seen: &mut usize) -> &[u8] {
+        if self.dropped > 0 {
+            *seen = (*seen).max(self.half + self.dropped);
+        }
+        &self.kept[*seen - self.dropped..]
+    }
+
     /// What was kept, with a line that marks any gap, and the data.
-    pub fn finish(mut self) -> (Vec<u8>, Data) {
+    pub fn finish(&mut self) -> (Vec<u8>, Data) {
         self.end_line();
         self.trim();
         if self.dropped > 0 {
             let gap = format!("\n[{} bytes left out]\n", self.dropped);
-            self.kept.splice(CAP / 2..CAP / 2, gap.into_bytes());
+            self.kept.splice(self.half..self.half, gap.into_bytes());
         }
-        (self.kept, self.data)
+        (std::mem::take(&mut self.kept), std::mem::take(&mut self.data))
     }
 
     fn trim(&mut self) {
-        if self.kept.len() > CAP {
-            self.dropped += self.kept.drain(CAP / 2..self.kept.len() - CAP / 2).len();
+        if self.kept.len().div_ceil(2) > self.half {
+            self.dropped += self.kept.drain(self.half..self.kept.len() - self.half).len();
         }
     }
 
@@ -85,7 +105,7 @@ mod tests {
             + "[DATA] a = 1\nnoise\n[data] B=2.5\r\n[DATA] c = NaN\n[DATA] =1+1 = 2\n\
                said [DATA] d = 4\n[DATA] a = -3";
         for size in [1, 7, 1000] {
-            let mut stderr = Stderr::default();
+            let mut stderr = Stderr::new(&Launch::default());
             stream.as_bytes().chunks(size).for_each(|chunk| stderr.push(chunk));
             assert_eq!(stderr.finish().1, [("a".into(), -3.0), ("b".into(), 2.5)]);
         }

@@ -1,30 +1,40 @@
 //! What the children of one batch share: cancelling them, and clearing up after them.
 
 use std::collections::HashSet;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::guardian::Mark;
 use super::sys::{self, Pid, Signal};
 use super::{guardian, interrupt};
 
-/// Oversees children. Make it, [`sweep`](Supervisor::sweep) it and drop it on the main thread, and
-/// start no unsupervised process there meanwhile: it would be taken for a solver's stray.
+/// Oversees children.
 pub struct Supervisor {
     cancelled: AtomicBool,
     groups: Mutex<HashSet<Pid>>,
-    /// Children from before the batch, which are not ours to end.
-    spared: Vec<Pid>,
+    mark: Mark,
+    /// If it ends strays: the children from before the batch, which are not ours to end.
+    spared: Option<Vec<Pid>>,
 }
 
 impl Supervisor {
+    /// For a batch. Make it, [`sweep`](Supervisor::sweep) it and drop it on the main thread, and
+    /// start no unsupervised process there meanwhile: it would be taken for a solver's stray.
     pub fn start() -> Self {
         interrupt::catch();
         sys::adopt_orphans(true);
-        Self {
-            cancelled: AtomicBool::new(false),
-            groups: Mutex::default(),
-            spared: sys::children_of_this_thread(),
-        }
+        let mut supervisor = Self::on_any_thread();
+        supervisor.spared = Some(sys::children_of_this_thread());
+        supervisor
+    }
+
+    /// One that leaves signals alone, and spares what has left its child's group, such as a
+    /// compiler's server.
+    pub fn on_any_thread() -> Self {
+        let cancelled = AtomicBool::new(false);
+        Self { cancelled, groups: Mutex::default(), mark: Mark::new(), spared: None }
     }
 
     /// Stops every child, present and future.
@@ -38,10 +48,13 @@ impl Supervisor {
 
     /// Ends the processes that solvers left behind, those that fled their group included.
     pub fn sweep(&self) {
+        let Some(spared) = &self.spared else { return };
         // Each round uncovers the next generation; the bound keeps a batch responsive.
         for _ in 0..100 {
             let is_stray = |&pid: &Pid| {
-                !self.spared.contains(&pid) && !self.groups().contains(&sys::group_of(pid))
+                !spared.contains(&pid)
+                    && guardian::pid() != Some(pid)
+                    && !self.groups().contains(&sys::group_of(pid))
             };
             let strays: Vec<Pid> =
                 sys::children_of_this_thread().into_iter().filter(is_stray).collect();
@@ -53,9 +66,16 @@ impl Supervisor {
         }
     }
 
-    pub(super) fn register(&self, group: Pid) {
-        self.groups().insert(group);
-        guardian::watch(group);
+    /// Starts a program in a group of its own, which does not outlive the tester.
+    pub(super) fn spawn(&self, command: &mut Command) -> std::io::Result<Child> {
+        self.mark.put_on(command);
+        if guardian::pid().is_none() {
+            sys::die_with_parent(command);
+        }
+        let child = command.process_group(0).spawn()?;
+        self.groups().insert(child.id() as Pid);
+        guardian::watch(child.id() as Pid);
+        Ok(child)
     }
 
     pub(super) fn release(&self, group: Pid) {
@@ -70,7 +90,12 @@ impl Supervisor {
 
 impl Drop for Supervisor {
     fn drop(&mut self) {
-        self.sweep();
-        sys::adopt_orphans(false);
+        if self.spared.is_some() {
+            self.sweep();
+            sys::adopt_orphans(false);
+            if !sys::has_proc() {
+                self.mark.kill_all();
+            }
+        }
     }
 }

@@ -15,6 +15,7 @@ pub fn play(
     limits: Limits,
     supervisor: &Supervisor,
 ) -> Result<(Result<u32, Failure>, Ending)> {
+    crate::process::allow_stack(limits);
     let mut child = Child::spawn(supervisor, solver, Input::Pipe, limits)?;
     let mut referee = Referee::new(case);
     let answer = converse(&mut child, &mut referee);

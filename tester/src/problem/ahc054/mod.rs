@@ -15,7 +15,7 @@ use treant_tools::Case;
 pub use self::answers::Folders;
 pub use self::replay::{Answer, Replay};
 use self::targets::Targets;
-use super::{Attempt, CaseInfo, Problem};
+use super::{Attempt, CaseInfo, Problem, placeholders};
 use crate::model::{Features, Limits};
 use crate::process::{Launch, Supervisor, interrupt};
 use crate::util::files;
@@ -91,10 +91,10 @@ impl Problem for Ahc054 {
         let case = read_case(&path)?;
         let is_unchanged = files::short_hash(&case.to_bytes()) == info.hash;
         ensure!(is_unchanged, "{} has changed during the run", path.display());
-        let (outcome, ending) = judge::play(&case, solver, limits, supervisor)?;
+        let (outcome, ending) =
+            judge::play(&case, &placeholders::seeded(solver, info.seed), limits, supervisor)?;
         Ok(Attempt {
             target: Some(self.targets.get(&info.hash, &case).into()),
-            features: Features::default(),
             ..Attempt::new(outcome.map(|moves| u64::from(moves).into()), ending)
         })
     }

@@ -1,48 +1,117 @@
-//! The folder of cases: reading them, and making the missing ones with the contest's `gen`.
+//! The folder of cases: reading them, making the missing ones, and doubting the others.
 
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use treant_gen::file_name;
 
-use super::programs;
-use crate::config::{self, FeatureNames, ProblemConfig, Words};
+use super::generator::Generator;
+use super::origins::{Origin, Origins};
+use crate::config::{self, FeatureNames, ProblemConfig};
 use crate::model::Features;
 use crate::problem::{CaseInfo, Notice, Site};
-use crate::process::Launch;
+use crate::process::interrupt;
 use crate::util::files;
+use crate::util::text::printable;
 
-const MAX_CASE_MIB: u64 = 256;
+pub(super) const MAX_CASE_MIB: u64 = 256;
 /// The list that a contest's `in/` was made from, beside it.
-const SEEDS_FILE: &str = "seeds.txt";
+pub(super) const SEEDS_FILE: &str = "seeds.txt";
+/// Of the cases that the tester did not make, this many are compared with what `gen` makes.
+const SAMPLES: usize = 3;
 
 pub(super) struct Cases {
     in_dir: PathBuf,
-    generator: Option<Words>,
+    generator: Option<Generator>,
     names: FeatureNames,
     root: PathBuf,
+    cache: PathBuf,
     notify: fn(Notice),
 }
 
 impl Cases {
     pub fn new(config: &ProblemConfig, site: Site<'_>) -> Self {
-        let Site { root, in_dir, notify, .. } = site;
-        if let Some(doubt) = misnamed(in_dir) {
-            notify(Notice::MisnamedCases(doubt));
+        Self {
+            in_dir: site.in_dir.into(),
+            generator: Generator::new(config),
+            names: config.features.clone(),
+            root: site.root.into(),
+            cache: site.cache.into(),
+            notify: site.notify,
         }
-        let (generator, names) = (config.generator.clone(), config.features.clone());
-        Self { in_dir: in_dir.into(), generator, names, root: root.into(), notify }
     }
 
-    pub fn prepare(&self, seeds: &[u64], scratch: &Path) -> Result<Vec<CaseInfo>> {
+    /// `fingerprint` is the generator's.
+    pub fn prepare(&self, seeds: &[u64], fingerprint: &str) -> Result<Vec<CaseInfo>> {
+        let mut origins = Origins::open(&self.cache, fingerprint);
         let missing: Vec<u64> =
             seeds.iter().copied().filter(|&seed| !self.path(seed).exists()).collect();
-        if !missing.is_empty() {
-            self.generate(&missing, tempfile::tempdir_in(scratch)?.path())?;
+        if let Some(&first) = missing.first() {
+            let (first, file) = (self.path(first), config::FILE);
+            ensure!(
+                self.generator.is_some(),
+                "{} is missing, and {file} names no `gen` to make it",
+                first.display()
+            );
+            files::make_folder(&self.in_dir)?;
+            (self.notify)(Notice::MakingCases {
+                in_dir: self.in_dir.clone(),
+                cases: missing.len(),
+            });
+            self.generate(&missing, true, &mut origins)?;
         }
-        seeds.par_iter().map(|&seed| self.describe(seed)).collect()
+        let cases =
+            seeds.par_iter().map(|&seed| self.describe(seed)).collect::<Result<Vec<_>>>()?;
+        let doubt = self.doubt(&cases, &mut origins);
+        interrupt::check()?;
+        doubt.into_iter().for_each(self.notify);
+        Ok(cases)
+    }
+
+    /// Finds files that today's generator would not make for their seeds.
+    fn doubt(&self, cases: &[CaseInfo], origins: &mut Origins) -> Option<Notice> {
+        let from = |origin| Vec::from_iter(cases.iter().filter(|case| origins.of(case) == origin));
+        let (mut suspects, mut unknown) = (from(Origin::OtherGenerator), from(Origin::Unknown));
+        unknown.sort_by_key(|case| case.seed);
+        suspects.extend(unknown.iter().step_by(unknown.len().div_ceil(SAMPLES).max(1)));
+        let misplaced = misplaced(&self.in_dir).into_iter().find_map(|(line, seed)| {
+            Some((unknown[unknown.binary_search_by_key(&line, |case| case.seed).ok()?], seed))
+        });
+        suspects.extend(misplaced.iter().map(|(case, _)| *case));
+        suspects.sort_by_key(|case| case.seed);
+        suspects.dedup_by_key(|case| case.seed);
+
+        let unasked = suspects.iter().filter(|case| origins.agrees(case).is_none());
+        let unasked: Vec<u64> = unasked.map(|case| case.seed).collect();
+        // A generator that does not work here is no reason to refuse the cases that exist.
+        let _ = self.generate(&unasked, false, origins);
+        if let Some((case, seed)) = misplaced.filter(|(case, _)| origins.agrees(case) != Some(true))
+        {
+            return Some(Notice::MisnamedCases(misnaming(&self.in_dir, case.seed, &seed)));
+        }
+        suspects.retain(|case| origins.agrees(case) == Some(false));
+        let seeds: Vec<u64> = suspects.iter().map(|case| case.seed).collect();
+        (!seeds.is_empty()).then(|| Notice::OtherCases { in_dir: self.in_dir.clone(), seeds })
+    }
+
+    /// Notes what `gen` makes for `seeds`, and puts it in the folder if the cases `are_kept`.
+    fn generate(&self, seeds: &[u64], are_kept: bool, origins: &mut Origins) -> Result<()> {
+        let Some(generator) = self.generator.as_ref().filter(|_| !seeds.is_empty()) else {
+            return Ok(());
+        };
+        let made = Mutex::new(Vec::new());
+        let outcome = generator.make(seeds, &self.root, &|seed, bytes| {
+            if are_kept {
+                files::replace_quickly(&self.path(seed), &bytes)?;
+            }
+            let hash = hash(&clean(files::decode(bytes)));
+            made.lock().unwrap_or_else(PoisonError::into_inner).push((seed, hash));
+            Ok(())
+        });
+        origins.record(&made.into_inner().unwrap_or_else(PoisonError::into_inner), are_kept);
+        outcome
     }
 
     /// The text of a case that [`Cases::prepare`] has described.
@@ -79,61 +148,32 @@ impl Cases {
         }
         Ok(CaseInfo { seed, hash: hash(&text), features })
     }
-
-    /// Calls `gen seeds.txt` once. Not every version takes `-d`, but all write `in/`, by line.
-    fn generate(&self, seeds: &[u64], scratch: &Path) -> Result<()> {
-        let words = self.generator.as_ref().with_context(|| {
-            let first = self.path(seeds[0]);
-            format!(
-                "{} is missing, and {} names no `gen` to make it",
-                first.display(),
-                config::FILE
-            )
-        })?;
-        let generator =
-            Launch { folder: Some(scratch.into()), ..programs::locate(words, "gen", &self.root)? };
-        let list: String = seeds.iter().map(|seed| format!("{seed}\n")).collect();
-        super::write(&scratch.join(SEEDS_FILE), list.as_bytes())?;
-        let made = scratch.join("in");
-        files::make_folder(&made)?;
-        files::make_folder(&self.in_dir)?;
-        (self.notify)(Notice::MakingCases { in_dir: self.in_dir.clone(), cases: seeds.len() });
-        let name = &words.0[0];
-        let mut command = generator.command();
-        command.arg(SEEDS_FILE).stdin(Stdio::null()).stdout(std::io::stderr());
-        let status = command.status().with_context(|| format!("cannot start `{name}`"))?;
-        ensure!(status.success(), "`{name}` failed to make the missing cases ({status})");
-        let source = |line: usize| made.join(file_name(line as u64));
-        if let Some(line) = (0..seeds.len()).find(|&line| !source(line).is_file()) {
-            let (file, seed) = (file_name(line as u64), seeds[line]);
-            anyhow::bail!("`{name} {SEEDS_FILE}` did not write in/{file}, the case of seed {seed}");
-        }
-        seeds.par_iter().enumerate().try_for_each(|(line, &seed)| {
-            files::replace_quickly(&self.path(seed), &files::read(&source(line), MAX_CASE_MIB)?)
-        })
-    }
 }
 
 /// A case as the contest would have it: UTF-8, with every line ended by a line feed alone.
 pub fn read(path: &Path) -> Result<String> {
-    let mut text = files::read_text(path, MAX_CASE_MIB)?;
+    let text = files::read_text(path, MAX_CASE_MIB)?;
     ensure!(
         !text.trim().is_empty(),
         "{} is empty; delete it to have it made again",
         path.display()
     );
+    Ok(clean(text))
+}
+
+fn clean(mut text: String) -> String {
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
     }
     if !text.ends_with('\n') {
         text.push('\n');
     }
-    Ok(text)
+    text
 }
 
 /// Blank lines and spaces at the ends of lines do not make another case. They still reach the
 /// solver, since a format may have an empty line for an empty list.
-fn hash(case: &str) -> String {
+pub fn hash(case: &str) -> String {
     let lines = case.lines().map(str::trim_end).filter(|line| !line.is_empty());
     files::short_hash(lines.flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())
 }
@@ -150,14 +190,22 @@ pub fn number(token: &str) -> Option<f64> {
 
 /// Says so if `in_dir` is a contest's own `in/`, and its files' names may not be their seeds.
 pub fn misnamed(in_dir: &Path) -> Option<String> {
+    let (line, seed) = misplaced(in_dir).into_iter().next()?;
+    in_dir.join(file_name(line)).exists().then(|| misnaming(in_dir, line, &seed))
+}
+
+/// The lines of the list beside a contest's own `in/` that hold another seed than their number.
+fn misplaced(in_dir: &Path) -> Vec<(u64, String)> {
     let is_contests = in_dir.ends_with("in") && in_dir.components().count() > 1;
-    let list = Some(in_dir.with_file_name(SEEDS_FILE)).filter(|_| is_contests)?;
-    let text = files::read_text(&list, 64).ok()?;
-    let mut seeds = (0u64..).zip(text.lines().map(str::trim).filter(|line| !line.is_empty()));
-    let (line, seed) = seeds.find(|&(line, seed)| seed.parse() != Ok(line))?;
-    let case = in_dir.join(file_name(line));
-    case.exists().then(|| {
-        let (case, list) = (case.display(), list.display());
-        format!("going by {list}, {case} holds seed {seed:.40} and not seed {line}")
-    })
+    let text = is_contests.then(|| files::read_text(&in_dir.with_file_name(SEEDS_FILE), 64));
+    let text = text.and_then(Result::ok).unwrap_or_default();
+    let seeds = (0u64..).zip(text.lines().map(str::trim).filter(|line| !line.is_empty()));
+    let odd = seeds.filter(|&(line, seed)| seed.parse() != Ok(line));
+    odd.map(|(line, seed)| (line, printable(seed))).collect()
+}
+
+fn misnaming(in_dir: &Path, line: u64, seed: &str) -> String {
+    let (case, list) = (in_dir.join(file_name(line)), in_dir.with_file_name(SEEDS_FILE));
+    let (case, list) = (case.display(), list.display());
+    format!("going by {list}, {case} holds seed {seed:.40} and not seed {line}")
 }

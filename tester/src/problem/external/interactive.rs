@@ -1,34 +1,38 @@
-//! An interactive problem: `tester solver < in > out`, with a [`stand_in`] as the solver.
+//! An interactive problem: `tester solver < in > out`, with a [`StandIn`] as the solver.
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::judge::Judge;
 use super::{MAX_ANSWER_MIB, Trial};
 use crate::model::{Limits, Score, Verdict};
-use crate::problem::Attempt;
-use crate::process::stand_in::{self, Handover, Socket};
+use crate::problem::{Attempt, placeholders};
+use crate::process::stand_in::{Handover, Socket, StandIn};
 use crate::process::{self, Cause, Child, Ending, Failure, Input, Readable, Stop};
 
 /// The longest that a judge may spend on the last lines of a solver that has failed.
 const CATCH_UP: Duration = Duration::from_secs(1);
+/// A judge that starts the solver more often than this on one case has gone astray.
+const MAX_STARTS: usize = 100;
 const GLANCE: Duration = Duration::from_millis(5);
 
-pub fn play(trial: &Trial<'_>, stand_in: &Path) -> Result<Attempt> {
+pub fn play(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
     let path = trial.folder.join("socket");
     let socket = Socket::bind(&path)
         .with_context(|| format!("cannot make the socket {}", path.display()))?;
     let mut launch = trial.judge.launch(trial, None);
-    launch.args.extend([stand_in.into(), stand_in::SUBCOMMAND.into(), path.into()]);
+    let place = launch.args.iter().position(|word| word == placeholders::SOLVER);
+    let end = launch.args.len();
+    launch.args.splice(place.map_or(end..end, |place| place..place + 1), stand_in.words(&path));
     let limits = Limits { time: Limits::MAX_TIME, memory_mib: Judge::memory_mib(trial.limits) };
     let case = Input::File(File::open(trial.case)?);
     let judge = Child::spawn(trial.supervisor, &launch, case, limits)?;
     let mut game = Game { trial, limits, judge: Some(judge), judged: None };
-    let solved = game.serve(socket)?;
+    let solved = game.serve(&socket)?;
     game.end_judge()?;
     conclude(trial.limits, solved, game.judged.context("the judge has no ending")?)
 }
@@ -38,6 +42,22 @@ struct Solved {
     ending: Ending,
     /// Whether the judge stopped listening of its own accord, and not because the solver failed.
     was_left: bool,
+}
+
+impl Solved {
+    /// Two starts as one: the first that failed, or else the first with the larger figures of both.
+    fn then(mut self, later: Self, limits: Limits) -> Self {
+        if self.ending.failure(limits).is_some() {
+            return self;
+        }
+        if later.ending.failure(limits).is_some() || later.ending.stop == Some(Stop::Cancelled) {
+            return later;
+        }
+        self.ending.wall = self.ending.wall.max(later.ending.wall);
+        self.ending.cpu = self.ending.cpu.max(later.ending.cpu);
+        self.ending.memory_kib = self.ending.memory_kib.max(later.ending.memory_kib);
+        self
+    }
 }
 
 /// A judge at work. One thread watches both it and the solver.
@@ -51,22 +71,41 @@ struct Game<'a> {
 }
 
 impl<'a> Game<'a> {
-    /// Runs the solver when the judge asks for it, and sees the judge out. `None` if it never asks.
-    fn serve(&mut self, socket: Socket) -> Result<Option<Solved>> {
-        if !self.wait_for(Some(&socket), Instant::now() + self.trial.judge.time)? {
-            return Ok(None);
+    /// Runs the solver each time that the judge asks for it, one start after another, and sees the
+    /// judge out. `None` if it never asks.
+    fn serve(&mut self, socket: &Socket) -> Result<Option<Solved>> {
+        let mut solved: Option<Solved> = None;
+        let mut unread: Option<File> = None;
+        let mut deadline = Instant::now() + self.trial.judge.time;
+        let mut starts = 0;
+        loop {
+            let input = unread.as_ref().map(|input| input as _);
+            let Some(ready) = self.wait_for([Some(socket), input], deadline)? else {
+                return Ok(solved);
+            };
+            if ready == 1 {
+                // A solver need not read all its input, so the judge's writes must neither block nor fail.
+                unread.take_if(|input| !matches!(input.read(&mut [0; 1 << 14]), Ok(1..)));
+            } else if let Some(pipes) = Handover::receive(socket)? {
+                starts += 1;
+                ensure!(
+                    starts <= MAX_STARTS,
+                    "the judge started the solver over {MAX_STARTS} times on one case"
+                );
+                let ending = self.run_solver(&pipes)?;
+                let has_failed = ending.failure(self.trial.limits).is_some();
+                let was_left =
+                    !has_failed || (ending.stop.is_none() && self.leaves_unprompted(&pipes)?);
+                unread = Some(pipes.release(!has_failed));
+                deadline =
+                    Instant::now() + if has_failed { CATCH_UP } else { self.trial.judge.time };
+                let start = Solved { ending, was_left };
+                solved = Some(match solved {
+                    Some(earlier) => earlier.then(start, self.trial.limits),
+                    None => start,
+                });
+            }
         }
-        let Some(pipes) = Handover::receive(&socket)? else { return Ok(None) };
-        drop(socket);
-        let ending = self.run_solver(&pipes)?;
-        let has_failed = ending.failure(self.trial.limits).is_some();
-        let was_left = !has_failed || (ending.stop.is_none() && self.leaves_unprompted(&pipes)?);
-        let mut input = pipes.release(!has_failed);
-        // A solver need not read all its input, so the judge's writes must neither block nor fail.
-        let deadline = Instant::now() + if has_failed { CATCH_UP } else { self.trial.judge.time };
-        while self.wait_for(Some(&input), deadline)? && input.read(&mut [0; 1 << 14])? > 0 {}
-        self.wait_for(None, deadline)?;
-        Ok(Some(Solved { ending, was_left }))
     }
 
     fn run_solver(&mut self, pipes: &Handover) -> Result<Ending> {
@@ -93,7 +132,7 @@ impl<'a> Game<'a> {
         let deadline = Instant::now() + CATCH_UP;
         while !pipes.is_abandoned() && Instant::now() < deadline {
             let was_waiting = self.is_judge_waiting(pipes);
-            self.wait_for(None, Instant::now() + GLANCE)?;
+            self.wait_for([], Instant::now() + GLANCE)?;
             if self.judge.is_none() || (was_waiting && self.is_judge_waiting(pipes)) {
                 break;
             }
@@ -105,16 +144,22 @@ impl<'a> Game<'a> {
         pipes.is_output_drained() && self.judge.as_mut().is_none_or(Child::is_asleep)
     }
 
-    /// Says whether `source` became readable before the judge's end and the deadline.
-    fn wait_for(&mut self, source: Readable<'_>, deadline: Instant) -> Result<bool> {
+    /// The first of `sources` that can be read, unless the judge's end or the deadline comes first.
+    fn wait_for<const COUNT: usize>(
+        &mut self,
+        sources: [Readable<'_>; COUNT],
+        deadline: Instant,
+    ) -> Result<Option<usize>> {
         while let Some(left) = deadline.checked_duration_since(Instant::now())
             && self.judge.is_some()
         {
-            if self.attend(None, &[source], left)?[0] {
-                return Ok(self.judge.is_some());
+            if let Some(ready) =
+                self.attend(None, &sources, left)?.iter().position(|&is_ready| is_ready)
+            {
+                return Ok(self.judge.is_some().then_some(ready));
             }
         }
-        Ok(false)
+        Ok(None)
     }
 
     /// One [`process::attend`] to the judge, if it still runs, and to `solver`.

@@ -1,23 +1,29 @@
 //! Calling the contest's judge, and reading its word.
 
-use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::fingerprint::Watch;
 use super::{Trial, programs};
-use crate::config::{ProblemConfig, ScorePattern};
+use crate::config::{self, ProblemConfig, ScorePattern};
 use crate::model::{Limits, Objective, Score};
-use crate::process::{Cause, Ending, Failure, Launch, Stop};
+use crate::problem::placeholders;
+use crate::process::{Cause, Ending, Failure, Launch, Stop, explain};
 use crate::util::text::printable;
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
 /// How much of the end of each stream is searched for the score.
 const SEARCHED: usize = 1 << 16;
 
+pub fn time_limit(config: &ProblemConfig) -> Duration {
+    config.judge_time_limit.unwrap_or(USUAL_TIME)
+}
+
 pub struct Judge {
     launch: Launch,
+    pub watch: Watch,
     pattern: ScorePattern,
     /// An interactive judge's standard output is the solver's, and so proves nothing.
     trusts_stdout: bool,
@@ -28,31 +34,33 @@ pub struct Judge {
 
 impl Judge {
     pub fn new(config: &ProblemConfig, root: &Path) -> Result<Self> {
+        let mut launch = programs::locate(&config.judge, "judge", root)?;
+        if let Some(folder) = &config.judge_folder {
+            let path = std::path::absolute(root.join(folder))?;
+            ensure!(
+                path.is_dir(),
+                "{}: `judge_folder` names no folder: {}",
+                config::FILE,
+                folder.display()
+            );
+            launch.folder = Some(path);
+        }
         Ok(Self {
-            launch: programs::locate(&config.judge, "judge", root)?,
+            watch: Watch::of(&launch)?,
+            launch,
             pattern: config.score_regex.clone(),
             trusts_stdout: !config.interactive,
             // When minimising, a failure mistaken for a score would be the best for ever.
             zero_is_score: config.zero_is_score.unwrap_or(config.objective == Objective::Max),
-            time: config.judge_time_limit.unwrap_or(USUAL_TIME),
+            time: time_limit(config),
         })
     }
 
-    /// The call for one trial. The `answer` file follows the case's, unless the command places them.
+    /// The call for one trial.
     pub fn launch(&self, trial: &Trial<'_>, answer: Option<&Path>) -> Launch {
-        let fill = |word: &OsString| match word.to_str() {
-            Some(word) => {
-                let word = word.replace("{in}", &trial.case.to_string_lossy());
-                word.replace("{out}", &answer.unwrap_or(Path::new("{out}")).to_string_lossy())
-                    .into()
-            }
-            None => word.clone(),
-        };
-        let mut args: Vec<OsString> = self.launch.args.iter().map(fill).collect();
-        if let Some(answer) = answer.filter(|_| args == self.launch.args) {
-            args.extend([trial.case.into(), answer.into()]);
-        }
-        Launch { args, folder: Some(trial.folder.into()), ..self.launch.clone() }
+        let mut launch = placeholders::fill(&self.launch, trial.seed, trial.case, answer);
+        launch.folder.get_or_insert_with(|| trial.folder.into());
+        launch
     }
 
     /// The memory that a judge may use, in MiB, beside a solver with these limits.
@@ -92,8 +100,7 @@ impl Judge {
             (None, Some((score, [before, after]))) => (Some(score), [stdout, after, before]),
             (None, None) => (None, [stdout, stderr, ""]),
         };
-        let remark = rest.iter().flat_map(|text| text.lines()).rfind(|line| is_remark(line));
-        let remark = remark.map(str::trim).map(printable);
+        let remark = remark(&rest).map(str::trim).map(printable);
         let said = remark.as_ref().map(|remark| format!(": {remark}")).unwrap_or_default();
         match (score.and_then(Score::parse), trouble) {
             (Some(score), _) if score.value() == 0.0 && remark.is_some() => {
@@ -121,12 +128,20 @@ impl Judge {
     }
 }
 
+/// The line that likeliest gives the reason: a panic's message, or else the last that is no figure.
+fn remark<'a>(texts: &[&'a str]) -> Option<&'a str> {
+    let lines: Vec<&str> = texts.iter().flat_map(|text| explain::telling_lines(text)).collect();
+    let panic =
+        lines.windows(2).find(|pair| pair[0].contains("panicked at") && pair[0].ends_with(':'));
+    panic.map(|pair| pair[1]).or_else(|| lines.into_iter().rfind(|line| is_remark(line)))
+}
+
 /// Whether a line could be a reason. Judges also print figures, as `name = number`.
 fn is_remark(line: &str) -> bool {
     let is_figure = line.split_once('=').is_some_and(|(name, value)| {
         !name.contains([':', '(', '<', '>', '!']) && Score::parse(value.trim()).is_some()
     });
-    !is_figure && !line.trim().is_empty() && !line.starts_with("note: run with `RUST_BACKTRACE")
+    !is_figure
 }
 
 #[cfg(test)]

@@ -2,22 +2,26 @@
 
 mod batch;
 pub mod cases;
+mod fingerprint;
+mod generator;
 mod interactive;
 mod judge;
-mod programs;
+mod origins;
+pub mod programs;
+pub mod tools;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
 use self::cases::Cases;
 use self::judge::Judge;
-use super::{Attempt, CaseInfo, Problem, Site};
+use super::{Attempt, CaseInfo, Fingerprints, Problem, Site, placeholders};
 use crate::config::ProblemConfig;
 use crate::model::Limits;
 pub use crate::process::stand_in;
-use crate::process::{self, Ending, Launch, Supervisor, guardian};
+use crate::process::stand_in::StandIn;
+use crate::process::{self, Ending, Launch, Scratch, Supervisor};
 
 /// The name under which runs are stored if `tester.toml` gives none.
 pub const NAME: &str = "custom";
@@ -28,18 +32,20 @@ const MAX_ANSWER_MIB: usize = 64;
 pub struct External {
     cases: Cases,
     judge: Judge,
-    /// This program, which stands in for the solver of an interactive problem.
-    stand_in: Option<PathBuf>,
-    scratch: TempDir,
+    fingerprints: Fingerprints,
+    /// Only for an interactive problem.
+    stand_in: Option<StandIn>,
+    scratch: Scratch,
 }
 
 /// One solver's try at one case, before it starts.
 struct Trial<'a> {
+    seed: u64,
     judge: &'a Judge,
     solver: &'a Launch,
     limits: Limits,
     supervisor: &'a Supervisor,
-    /// The judge's working folder, which no other case shares.
+    /// A folder that no other case shares.
     folder: &'a Path,
     /// The clean form of the case, in `folder`.
     case: &'a Path,
@@ -48,28 +54,30 @@ struct Trial<'a> {
 impl External {
     /// Builds the contest's programs, unless they are up to date.
     pub fn open(config: &ProblemConfig, site: Site<'_>) -> Result<Self> {
-        programs::build(config, site.root)?;
-        let scratch = scratch_folder().context("cannot make a scratch folder")?;
-        guardian::remove_later(scratch.path());
+        programs::build(config, site.root, site.notify)?;
+        Self::open_built(config, site)
+    }
+
+    /// Takes the contest's programs as they are.
+    pub fn open_built(config: &ProblemConfig, site: Site<'_>) -> Result<Self> {
+        let scratch = Scratch::quick()?;
         Ok(Self {
             cases: Cases::new(config, site),
             judge: Judge::new(config, site.root)?,
-            stand_in: config.interactive.then(std::env::current_exe).transpose()?,
+            fingerprints: fingerprint::both(config, site.root)?,
+            stand_in: config.interactive.then(|| StandIn::new(scratch.path())).transpose()?,
             scratch,
         })
     }
 }
 
-/// A private folder whose path leaves room for a socket's, which may have about 100 bytes.
-fn scratch_folder() -> std::io::Result<TempDir> {
-    let usual = std::path::absolute(std::env::temp_dir())?;
-    let parent = if usual.as_os_str().len() <= 64 { &usual } else { Path::new("/tmp") };
-    process::private_folder(parent)
-}
-
 impl Problem for External {
     fn prepare(&self, seeds: &[u64]) -> Result<Vec<CaseInfo>> {
-        self.cases.prepare(seeds, self.scratch.path())
+        self.cases.prepare(seeds, self.fingerprints.generator.as_deref().unwrap_or_default())
+    }
+
+    fn fingerprints(&self) -> Option<Fingerprints> {
+        Some(self.fingerprints.clone())
     }
 
     fn attempt(
@@ -83,11 +91,15 @@ impl Problem for External {
         let (folder, case) =
             (scratch.path(), &scratch.path().join(treant_gen::file_name(info.seed)));
         write(case, self.cases.read_unchanged(info)?.as_bytes())?;
-        let trial = Trial { judge: &self.judge, solver, limits, supervisor, folder, case };
+        process::allow_stack(limits);
+        let solver = &placeholders::seeded(solver, info.seed);
+        let trial =
+            Trial { seed: info.seed, judge: &self.judge, solver, limits, supervisor, folder, case };
         let mut attempt = match &self.stand_in {
             Some(stand_in) => interactive::play(&trial, stand_in)?,
             None => batch::play(&trial)?,
         };
+        self.judge.watch.check()?;
         // What the case says of itself outranks what a solver says of it.
         info.features.iter().for_each(|(name, value)| attempt.features.set(name, value));
         Ok(attempt)

@@ -1,59 +1,45 @@
 //! Building and finding the contest's programs.
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
+use super::tools;
 use crate::config::{self, ProblemConfig, Steps, Words};
-use crate::process::Launch;
+use crate::problem::Notice;
+use crate::process::{self, Launch};
+use crate::util::files;
 
 /// Brings the programs up to date.
-pub fn build(config: &ProblemConfig, root: &Path) -> Result<()> {
-    if let Some(tools) = &config.tools {
-        let tools = &crate::util::files::within(root, tools);
-        // Programs that came ready built need neither cargo nor their source.
-        let can_build = tools.join("Cargo.toml").is_file() && which::which("cargo").is_ok();
-        if can_build || locate(&config.judge, "judge", root).is_err() {
-            build_package(tools)?;
-        }
+pub fn build(config: &ProblemConfig, root: &Path, notify: fn(Notice)) -> Result<()> {
+    // Programs that came ready built need neither cargo nor their source.
+    if let Some(folder) = &config.tools
+        && (source_package(config, root).is_some() && which::which("cargo").is_ok()
+            || locate(&config.judge, "judge", root).is_err())
+    {
+        let commands = [Some(&config.judge), config.generator.as_ref(), config.vis.as_ref()];
+        let words = commands.into_iter().flatten().flat_map(|words| &words.0);
+        let needed: Vec<_> = words.filter_map(|word| built_name(word, config, root)).collect();
+        tools::build(&files::within(root, folder), &needed, notify)?;
     }
-    config
-        .build
-        .iter()
-        .flat_map(Steps::iter)
-        .try_for_each(|words| crate::process::build(&words.0, root))
-}
-
-/// Builds the cargo package in `tools` into its own `target/`, wherever cargo would put it.
-fn build_package(tools: &Path) -> Result<()> {
-    let mut manifest = tools.join("Cargo.toml");
-    ensure!(manifest.is_file(), "{}: `tools` has no {}", config::FILE, manifest.display());
-    // Cargo refuses a package that lies within a workspace and is no member. Reached through a
-    // link from elsewhere, it stands alone.
-    let elsewhere = tempfile::tempdir()?;
-    if is_refused(&manifest) {
-        let link = elsewhere.path().join("tools");
-        crate::process::symlink(std::path::absolute(tools)?, &link)?;
-        manifest = link.join("Cargo.toml");
+    for words in config.build.iter().flat_map(Steps::iter) {
+        process::build_showing(&words.0, root, &|line| notify(Notice::BuildOutput(line.into())))?;
     }
-    let target = tools.join("target");
-    let mut cargo = Command::new("cargo");
-    cargo.args(["build", "--release", "--manifest-path"]).arg(manifest);
-    cargo.arg("--target-dir").arg(&target).env_remove("CARGO_BUILD_TARGET");
-    cargo.args(target.join("release").exists().then_some("--quiet"));
-    let what = format!("the contest's programs in {}", tools.display());
-    let status = cargo.stdin(Stdio::null()).stdout(std::io::stderr()).status();
-    let status = status.with_context(|| format!("cannot start cargo to build {what}"))?;
-    ensure!(status.success(), "cannot build {what} (cargo's {status})");
     Ok(())
 }
 
-fn is_refused(manifest: &Path) -> bool {
-    let mut cargo = Command::new("cargo");
-    cargo.args(["locate-project", "--workspace", "--manifest-path"]).arg(manifest);
-    cargo.output().is_ok_and(|output| !output.status.success())
+/// The folder of the contest's cargo package, if its source is there.
+pub(super) fn source_package(config: &ProblemConfig, root: &Path) -> Option<PathBuf> {
+    Some(root.join(config.tools.as_ref()?)).filter(|tools| tools.join("Cargo.toml").is_file())
+}
+
+/// The name of the package's program that `word` is the path of, if any.
+pub(super) fn built_name(word: &str, config: &ProblemConfig, root: &Path) -> Option<OsString> {
+    let built = root.join(config.tools.as_ref()?).join("target/release");
+    let path = std::path::absolute(root.join(word)).ok()?;
+    (path.parent()? == std::path::absolute(built).ok()?)
+        .then(|| path.file_name().map(Into::into))?
 }
 
 /// The command that `key` gives, with the project's files named so that it runs in any folder.

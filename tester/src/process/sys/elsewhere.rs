@@ -1,6 +1,8 @@
 //! What stands in for the calls that only Linux has.
 
+use std::ffi::CStr;
 use std::os::fd::OwnedFd;
+use std::process::Command;
 use std::time::Duration;
 
 use super::Pid;
@@ -10,6 +12,10 @@ pub fn exit_notice(_: Pid) -> Option<OwnedFd> {
 }
 
 pub fn adopt_orphans(_: bool) {}
+
+pub fn die_with_parent(_: &mut Command) {}
+
+pub fn rename(_: &CStr) {}
 
 pub fn children_of_this_thread() -> Vec<Pid> {
     Vec::new()

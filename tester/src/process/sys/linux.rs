@@ -1,10 +1,13 @@
 //! The calls that only Linux has.
 
+use std::ffi::CStr;
 use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::ptr::null_mut;
 use std::time::Duration;
 
-use rustix::process::{self, PidfdFlags, WaitIdOptions};
+use rustix::process::{self, PidfdFlags, Signal, WaitIdOptions};
 use rustix::thread::{self, CpuSet};
 
 use super::{Pid, has_proc};
@@ -18,6 +21,26 @@ pub fn exit_notice(pid: Pid) -> Option<OwnedFd> {
 /// Sets whether descendants that lose their parent become children of our main thread.
 pub fn adopt_orphans(adopt: bool) {
     let _ = process::set_child_subreaper((adopt && has_proc()).then(process::getpid));
+}
+
+/// Has the program killed when the thread that starts it ends.
+pub fn die_with_parent(command: &mut Command) {
+    let parent = process::getpid();
+    let arrange = move || {
+        process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        if process::getppid() == Some(parent) {
+            Ok(())
+        } else {
+            Err(rustix::io::Errno::SRCH.into())
+        }
+    };
+    // SAFETY: the closure only makes system calls.
+    unsafe { command.pre_exec(arrange) };
+}
+
+/// Sets the name under which this process is listed.
+pub fn rename(name: &CStr) {
+    let _ = thread::set_name(name);
 }
 
 pub fn children_of_this_thread() -> Vec<Pid> {

@@ -16,8 +16,11 @@ use rustix::event::{PollFd, Timespec};
 pub use rustix::process::Signal;
 use rustix::process::{self, Resource, WaitId, WaitIdOptions};
 
-pub use self::platform::{Affinity, Alarm, adopt_orphans, children_of_this_thread, exit_notice};
-pub use super::sample::pressure;
+pub use self::platform::{
+    Affinity, Alarm, adopt_orphans, children_of_this_thread, die_with_parent, exit_notice, rename,
+};
+pub use super::load::pressure;
+use crate::model::Limits;
 
 pub type Pid = i32;
 
@@ -57,10 +60,19 @@ fn usage_from(mut call: impl FnMut(&mut libc::rusage) -> libc::c_int) -> io::Res
     Ok(Usage { cpu, peak_kib: usage.ru_maxrss as u64 / unit })
 }
 
+fn usage_of(whom: libc::c_int) -> Usage {
+    // SAFETY: the pointer is to a whole `rusage`.
+    usage_from(|usage| unsafe { libc::getrusage(whom, usage) }).unwrap_or_default()
+}
+
 /// What this process has used.
 pub fn own_usage() -> Usage {
-    // SAFETY: the pointer is to a whole `rusage`.
-    usage_from(|usage| unsafe { libc::getrusage(libc::RUSAGE_SELF, usage) }).unwrap_or_default()
+    usage_of(libc::RUSAGE_SELF)
+}
+
+/// The processor time of this process and of the children that it has waited for.
+pub fn family_cpu() -> Duration {
+    own_usage().cpu + usage_of(libc::RUSAGE_CHILDREN).cpu
 }
 
 /// Waits for the child `pid` to end, and removes it.
@@ -144,4 +156,21 @@ fn raise(resource: Resource, wanted: u64) {
 /// Lets this process open as many files as it may; macOS starts at 256, too few for many jobs.
 pub fn raise_file_limit() {
     raise(Resource::Nofile, 10_240);
+}
+
+/// Gives the programs started from now on a stack as large as the memory limit, as AtCoder does.
+pub fn allow_stack(limits: Limits) {
+    // Each thread of a C++ program reserves as much, which fails beyond the machine's memory.
+    const MAX_STACK_MIB: u64 = 4096;
+    raise(Resource::Stack, limits.memory_mib.min(MAX_STACK_MIB) << 20);
+}
+
+/// Whether this process ignores `signal`, as it does SIGHUP under `nohup`.
+pub fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: zeroes are a valid `sigaction`, and the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }

@@ -1,0 +1,113 @@
+//! What tells one judge or generator from another, on any machine and after any mere rebuild.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Result, ensure};
+
+use super::programs;
+use crate::config::{ProblemConfig, Words};
+use crate::problem::Fingerprints;
+use crate::process::Launch;
+use crate::util::files;
+
+const MAX_PROGRAM_MIB: u64 = 1024;
+
+pub fn both(config: &ProblemConfig, root: &Path) -> Result<Fingerprints> {
+    // The objective is left out: correcting it does not change a score.
+    let settings = format!(
+        "{} {:?} {}",
+        config.interactive,
+        config.zero_is_score,
+        config.score_regex.as_str()
+    );
+    let generator = config.generator.as_ref();
+    let generator = generator.map(|words| of(words, &config.gen_stdin.to_string(), config, root));
+    Ok(Fingerprints {
+        judge: of(&config.judge, &settings, config, root)?,
+        generator: generator.transpose()?,
+    })
+}
+
+/// A command's words, with each file of the project standing as its source or else its bytes.
+fn of(words: &Words, settings: &str, config: &ProblemConfig, root: &Path) -> Result<String> {
+    let mut parts = vec![settings.to_string()];
+    for (place, word) in words.0.iter().enumerate() {
+        let path = root.join(word);
+        // A program on PATH is an interpreter, or the system's own.
+        let is_ours =
+            path.is_file() && (place > 0 || word.contains('/')) && !files::is_system_program(&path);
+        let source =
+            programs::source_package(config, root).zip(programs::built_name(word, config, root));
+        match source {
+            Some((tools, name)) => {
+                add_source(&tools.join("Cargo.toml"), &name, &mut parts)?;
+                add_source(&tools.join("src"), &name, &mut parts)?;
+                parts.push(name.to_string_lossy().into());
+            }
+            None if is_ours => parts.push(content(&path)?),
+            None => parts.push(word.clone()),
+        }
+    }
+    Ok(files::short_hash(parts.join("\0").as_bytes()))
+}
+
+/// Adds the files at or under `path`, less the package's programs other than `name`.
+fn add_source(path: &Path, name: &std::ffi::OsStr, parts: &mut Vec<String>) -> Result<()> {
+    if path.is_file() {
+        let mut bytes = files::read(path, MAX_PROGRAM_MIB)?;
+        // Git may change the line ends on the way to another machine.
+        bytes.retain(|&byte| byte != b'\r');
+        parts.push(files::short_hash(&bytes));
+    } else if path.is_dir() && !path.is_symlink() {
+        let mut entries: Vec<PathBuf> =
+            fs::read_dir(path)?.flatten().map(|entry| entry.path()).collect();
+        entries.sort();
+        let is_own = |entry: &PathBuf| entry.file_stem() == Some(name);
+        if path.ends_with("src/bin") && entries.iter().any(is_own) {
+            entries.retain(is_own);
+        }
+        // Editors and file managers leave hidden files and backups.
+        for entry in entries {
+            let file = entry.file_name().unwrap_or_default().to_string_lossy();
+            if !file.starts_with(['.', '#']) && !file.ends_with('~') {
+                add_source(&entry, name, parts)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn content(path: &Path) -> Result<String> {
+    Ok(files::short_hash(&files::read(path, MAX_PROGRAM_MIB)?))
+}
+
+/// The judge's program and script, which must stay the same for a whole run.
+pub struct Watch(Vec<(PathBuf, Option<SystemTime>, String)>);
+
+impl Watch {
+    pub fn of(judge: &Launch) -> Result<Self> {
+        let script =
+            judge.args.iter().map(Path::new).find(|word| word.is_absolute() && word.is_file());
+        let mut watched = Vec::new();
+        for path in [&*judge.program].into_iter().chain(script) {
+            if !files::is_system_program(path) {
+                watched.push((path.into(), modified(path), content(path)?));
+            }
+        }
+        Ok(Self(watched))
+    }
+
+    pub fn check(&self) -> Result<()> {
+        for (path, time, hash) in &self.0 {
+            let is_same = modified(path) == *time || content(path).is_ok_and(|now| now == *hash);
+            ensure!(is_same, "the judge {} has changed during the run", path.display());
+        }
+        Ok(())
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
+}
