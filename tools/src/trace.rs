@@ -5,7 +5,9 @@ use crate::case::Case;
 use crate::fault::Foul;
 use crate::game::Game;
 use crate::grid::{Cell, CellMap};
+use crate::protocol::{Answer, parse_answer};
 use crate::referee::Referee;
+use crate::text::Lines;
 
 /// What happened in one game, and when. Turns count from 1; turn 0 is the start.
 ///
@@ -31,6 +33,8 @@ pub struct Trace {
     pub plans: Vec<Plan>,
     /// The first sight of the flower.
     pub sighting: Option<Sighting>,
+    /// The treant that closed the last path to the flower. The game goes on for a while after it.
+    pub cut_off_by: Option<Cell>,
     /// The score, or the fault that ended the game.
     pub outcome: Result<u32, Foul>,
 }
@@ -67,6 +71,7 @@ impl Trace {
             planted_on: CellMap::filled(None),
             plans: Vec::new(),
             sighting: None,
+            cut_off_by: None,
             outcome: Ok(0),
         };
         let mut recorder = Recorder { case, trees: case.forest.trees, trace };
@@ -75,6 +80,7 @@ impl Trace {
         let outcome = referee.play_all(answer, |game| recorder.note_turn(game));
         if let Err(foul) = &outcome {
             recorder.note_cells(referee.game(), foul.turn);
+            recorder.trace.cut_off_by = closing_treant(case, answer, &recorder.trees);
         }
         Trace { outcome, ..recorder.trace }
     }
@@ -99,6 +105,29 @@ impl Trace {
     fn moves_by(&self, turn: u32) -> usize {
         (turn as usize).min(self.walk.len() - 1)
     }
+}
+
+/// The first treant of `answer` after which no path leads to the flower, if `trees` leave none.
+fn closing_treant(case: &Case, answer: &[u8], trees: &Board) -> Option<Cell> {
+    let forest = &case.forest;
+    let is_open = |floor: Board| floor.flood(forest.entrance()).contains(forest.flower);
+    let mut floor = forest.inside() - forest.trees;
+    if !is_open(floor) || is_open(forest.inside() - *trees) {
+        return None;
+    }
+    let mut cells = Vec::new();
+    for line in Lines::new(answer) {
+        if parse_answer(line, forest.n, &mut cells).ok()? != Answer::Plant {
+            continue;
+        }
+        for &cell in &cells {
+            floor.remove(cell);
+            if !is_open(floor) {
+                return Some(cell);
+            }
+        }
+    }
+    None
 }
 
 struct Recorder<'a> {
