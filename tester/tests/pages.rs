@@ -98,6 +98,11 @@ fn an_answer_that_walls_the_flower_off_plays_until_the_queue_runs_out() {
     let trace = Trace::record(&case, b"2 1 0 2 1\n-1\n");
     assert_eq!(trace.outcome.as_ref().unwrap_err().fault.code(), "cut-off");
     assert_eq!((trace.sighting, trace.walk.len()), (None, trace.last_turn() as usize));
+    assert_eq!(trace.cut_off_by, Some(Cell::new(2, 1)));
+    // The order within the line decides, and a treant after the wall is closed is not to blame.
+    let trace = Trace::record(&case, b"\n3 2 1 1 0 2 2\n-1\n");
+    assert_eq!(trace.cut_off_by, Some(Cell::new(1, 0)));
+    assert_eq!(Trace::record(&case, b"1 1 0\nword\n").cut_off_by, None);
 }
 
 #[test]
@@ -151,18 +156,21 @@ fn a_report_gives_the_figures_of_compare_and_turns_with_the_objective() {
         let rows = (0..40).map(|seed| format!("{seed},{},{}\n", 100 + seed + gain, seed % 2));
         folder.write(file, format!("seed,score,change\n{}", rows.collect::<String>()));
     }
-    for (objective, title, outcome) in [("max", "better", "win"), ("min", "worse", "loss")] {
+    let objectives = [("max", "better", "win", 1.07), ("min", "worse", "loss", 0.9345794393)];
+    for (objective, title, outcome, factor) in objectives {
         let args = format!("a.csv b.csv --objective {objective}");
         let page = report(&folder, &args);
         assert!(page.contains(&format!("<h1>B is {title} than A</h1>")));
         let text = folder.run(&format!("tester compare {args}")).stdout;
-        assert!(page.contains(text.lines().find(|line| line.starts_with("Change")).unwrap()));
+        assert!(
+            page.contains(text.lines().find(|line| line.contains(" in geometric mean")).unwrap())
+        );
 
         let (report, compared) =
             (data(&page, "report"), folder.run(&format!("tester compare {args} --json")).json());
-        let change = compared["features"][0]["bands"][1]["change"].as_f64().unwrap();
+        let change = compared["features"][0]["bands"][1]["gain"].as_f64().unwrap();
         assert_eq!(report["features"][0]["bands"][1]["mean"], 1.0 + change);
-        assert_eq!(column(&report, "change")[0], 1.07);
+        assert_eq!(column(&report, "change")[0], factor);
         assert_eq!(column(&report, "feature_change")[1], 1);
         assert_eq!(column(&report, "outcome")[0], outcome);
         assert_eq!(report["replays"], json!([]));
@@ -186,9 +194,10 @@ fn the_committed_baseline_keeps_its_replays_and_joins_the_trend() {
     assert_eq!(report["replays"], json!(["0", "1"]));
     assert!(column(&report, "reason")[2].as_str().unwrap().contains("`word`"));
     assert_eq!(labels(&data(&page, "replay-0"))[0], format!("A: {HOSTILE} (HEAD)"));
-    let trend = report["trend"].as_array().unwrap();
+    let trend = report["trend"]["points"].as_array().unwrap();
     for kind in ["run", "commit"] {
-        assert_eq!(trend.iter().find(|point| point["kind"] == kind).unwrap()["ratio"], ratio);
+        let point = trend.iter().find(|point| point["kind"] == kind).unwrap();
+        assert!((point["value"].as_f64().unwrap() - ratio).abs() < 1e-12, "{point}");
     }
 }
 
@@ -204,4 +213,93 @@ fn a_loose_answer_is_used_only_if_it_replays_to_the_row() {
     folder.write("other.csv", "seed,score,case_hash\n0,18,abcdefabcdefabcd\n");
     assert_eq!(data(&report(&folder, "other.csv"), "report")["replays"], json!([]));
     folder.run("tester report mine.csv -o mine.csv").expect(2, "ends in .html");
+}
+
+#[test]
+fn a_report_follows_the_measure_in_its_headline_cases_and_trend() {
+    let folder = Folder::with_solver(GIVE_UP);
+    for (seed, case) in ["1", "100"].iter().enumerate() {
+        folder.write(&format!("in/000{seed}.txt"), case);
+    }
+    folder.write("judge.sh", "read score < \"$2\"; echo \"Score = $score\"");
+    let problem = "objective = 'min'\nmeasure = 'relative'\njudge = 'sh judge.sh'";
+    folder.write(
+        "tester.toml",
+        format!("[problem]\n{problem}\n[run]\nseeds = '0-1'\ntime_limit = 60"),
+    );
+    // A scores 20 and 2000; B scores 40 and 1030.
+    folder.run("tester run -- sh -c 'read n; echo $((20 * n))'").expect(0, "");
+    folder.run("tester run -- sh -c 'read n; echo $((10 * n + 30))'").expect(0, "");
+
+    for (flag, title, trend) in [
+        ("", "Relative score 75.000%", ["75.750%", "75.000%"]),
+        ("--measure sum", "Sum per case 535.000", ["1010.00", "535.000"]),
+        ("--measure rank", "Rank score 75.000%", ["75.000%", "75.000%"]),
+    ] {
+        let alone = data(&report(&folder, &format!("latest {flag}")), "report");
+        assert_eq!(alone["headline"]["title"], format!("{title}, no failures"));
+        let points = alone["trend"]["points"].as_array().unwrap();
+        assert_eq!(points.iter().map(|point| &point["text"]).collect::<Vec<_>>(), trend);
+        assert_eq!(alone["trend"]["lowerIsBetter"], flag == "--measure sum");
+
+        let args = format!("latest~1 latest {flag}");
+        let pair = data(&report(&folder, &args), "report");
+        let line = pair["headline"]["lines"][0].as_str().unwrap();
+        folder.run(&format!("tester compare {args}")).expect(0, line);
+    }
+    let pair = data(&report(&folder, "latest~1 latest"), "report");
+    assert_eq!(column(&pair, "change"), &json!([0.5, 1.485]));
+    assert_eq!(column(&pair, "relative"), &json!([0.5, 1.0]));
+    let pair = data(&report(&folder, "latest~1 latest --measure sum"), "report");
+    assert_eq!(column(&pair, "points"), &json!([-20.0, 970.0]));
+    assert_eq!(pair["lists"][0]["picks"], json!([{ "seed": "0", "figure": "-20" }]));
+}
+
+#[test]
+fn a_report_gives_the_warnings_of_compare() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.run("tester run --seeds 0-2 --time-limit 50").expect(0, "");
+    folder.run("tester run --seeds 0-2 --time-limit 60").expect(0, "");
+    let warnings = &folder.run("tester compare latest~1 latest --json").json()["warnings"];
+    assert!(warnings.to_string().contains("time limits differ"));
+    assert_eq!(
+        &data(&report(&folder, "latest~1 latest"), "report")["headline"]["warnings"],
+        warnings
+    );
+}
+
+#[test]
+fn files_get_the_folder_s_bests_and_trend_only_if_their_cases_are_its_own() {
+    let folder = Folder::with_solver(GIVE_UP);
+    for _ in 0..2 {
+        folder.run("tester run --seeds 0").expect(0, "");
+    }
+    // Seed 0 is a forest of 20 by 20, on which the stored runs score 18.
+    for (file, is_own) in [
+        ("seed,score,n\n0,9,20", true),
+        ("seed,score,n\n0,9,500", false),
+        ("seed,score,n,case_hash\n0,9,20,abcdefabcdefabcd", false),
+        ("seed,score,cities\n0,9,20", false),
+        ("seed,score\n0,9", false),
+    ] {
+        folder.write("file.csv", file);
+        let report = data(&report(&folder, "file.csv"), "report");
+        let title = if is_own { "Ratio to the best seen 0.5000" } else { "Score 9.0000" };
+        assert_eq!(report["headline"]["title"], format!("{title}, no failures"), "{file}");
+        assert_eq!(report["trend"].is_object(), is_own, "{file}");
+        assert_eq!(report["command"].is_string(), is_own, "{file}");
+    }
+}
+
+#[test]
+fn a_case_s_command_names_a_revision_by_its_commit() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.write("scores.csv", "seed,score\n0,18\n");
+    folder.write("my scores.csv", "seed,score\n0,18\n");
+    folder.commit();
+    let commit = folder.run("git rev-parse HEAD").stdout;
+    let report = data(&report(&folder, "HEAD 'my scores.csv' --out 'old out'"), "report");
+    assert_eq!(report["command"], "tester vis --out 'old out'");
+    assert_eq!(report["runs"][0]["argument"], commit.trim());
+    assert_eq!(report["runs"][1]["argument"], "'my scores.csv'");
 }

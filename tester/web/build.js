@@ -4,23 +4,30 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 
 import { build } from "esbuild";
 
-const ENTRIES = [
-  { in: "src/report-page.js", out: "report" },
-  { in: "styles/report.css", out: "report" },
-  { in: "src/replay-page.js", out: "replay" },
-  { in: "styles/player.css", out: "replay" },
-  { in: "src/dashboard/main.js", out: "dashboard" },
-  { in: "styles/dashboard.css", out: "dashboard" },
-];
+/**
+ * @param {Record<string, string>} entries The source of each file, by its name with no extension.
+ * @param {import("esbuild").BuildOptions["loader"]} [loader]
+ */
+function bundle(entries, loader) {
+  const options = { bundle: true, minify: true, format: "iife", target: "es2022", loader };
+  const present = Object.entries(entries).filter(([, source]) => existsSync(source));
+  return build({ entryPoints: Object.fromEntries(present), outdir: "dist", ...options });
+}
 
-await build({
-  entryPoints: ENTRIES.filter((entry) => existsSync(entry.in)),
-  outdir: "dist",
-  bundle: true,
-  minify: true,
-  format: "iife",
-  target: "es2022",
-  logLevel: "warning",
+await bundle(
+  {
+    report: "src/report-page.js",
+    case: "src/case-page.js",
+    fit: "src/fit.js",
+    ahc054: "src/ahc054/main.js",
+    dashboard: "src/dashboard/main.js",
+  },
+  { ".html": "text", ".css": "text" },
+);
+await bundle({
+  report: "styles/report.css",
+  case: "styles/case.css",
+  dashboard: "styles/dashboard.css",
 });
 
 // Chart.js is one file that all the pages share. Its licences must travel with each copy.

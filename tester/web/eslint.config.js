@@ -18,7 +18,12 @@ export default [
       ],
     },
   },
-  { files: ["src/**"], languageOptions: { globals: { ...globals.browser, Chart: "readonly" } } },
+  {
+    files: ["src/**"],
+    languageOptions: {
+      globals: { ...globals.browser, Chart: "readonly", mountReplay: "readonly" },
+    },
+  },
   {
     // Tests hand functions to the page, so they name the globals of both worlds.
     files: ["tests/**", "build.js"],

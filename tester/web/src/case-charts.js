@@ -1,11 +1,13 @@
 // The charts that are drawn from single cases: the scatter plot, the spread and the times.
 
-import { percent, textAt, withoutIdleZero } from "./cases.js";
-import { axis, line, numberAxis } from "./chart.js";
+import { textAt } from "./cases.js";
+import { axis, goodWayUp, line, numberAxis } from "./chart.js";
 import { colour, grouped } from "./dom.js";
+import { figureFormat } from "./format.js";
 
 /** @typedef {import("./cases.js").Cases} Cases */
 /** @typedef {import("./chart.js").ChartConfig} ChartConfig */
+/** @typedef {ChartConfig["data"]["datasets"][0]} Dataset */
 /** @typedef {{x: number, y: number, row: number}} CasePoint */
 
 /** Points that share a square of a grid this fine would cover each other, so one stands for all. */
@@ -74,80 +76,103 @@ function pickable(cases, keys, choose) {
 }
 
 /**
+ * Up and right are better, whichever way the score goes. So a win is above the diagonal.
  * @param {Cases} cases
  * @param {(seed: string) => void} choose
- * @returns {ChartConfig}
+ * @returns {ChartConfig | null} `null` if no case has a score to draw.
  */
 export function scatterChart(cases, choose) {
   const { scatter, measure } = cases.report;
-  const [across, up] = scatter.map((key) => cases.column(key));
-  const rows = cases.rows.filter((row) => across.values[row] !== null && up.values[row] !== null);
-  const points = rows.map((row) => ({
-    x: Number(across.values[row]),
-    y: Number(up.values[row]),
-    row,
-  }));
+  const [across, up] = [scatter.x, scatter.y].map((key) => cases.column(key));
+  const points = cases.rows
+    .filter((row) => across.values[row] !== null && up.values[row] !== null)
+    .map((row) => ({ x: Number(across.values[row]), y: Number(up.values[row]), row }));
   const accepted = points.filter(({ row }) => !cases.hasFailed(row));
+  if (!accepted.length) return null;
+
   const isBySeed = across.kind === "seed";
-  const failed = points.filter(({ row }) => cases.hasFailed(row));
-  const [xs, ys] = [
-    [...accepted, ...failed.filter(({ x }) => x || isBySeed)].map(({ x }) => x),
-    [...accepted, ...failed.filter(({ y }) => y)].map(({ y }) => y),
-  ];
+  const xs = points.filter(({ row }) => !cases.baselineFailed(row)).map(({ x }) => x);
+  const ys = points.filter(({ row }) => !cases.runFailed(row)).map(({ y }) => y);
   const yRuler = ruler(isBySeed ? ys : xs.concat(ys));
   const xRuler = isBySeed ? ruler(xs, false) : yRuler;
   const [low, high] = [-0.04, 1.04];
-  // A failure's 0 has no place on a log axis, so it sits on the edge.
-  const onEdge = failed.map(({ x, y, row }) => ({
-    x: x || isBySeed ? x : xRuler.value(low),
-    y: y || yRuler.value(low),
-    row,
-  }));
+  // A failure has no score, so it sits on the bad edge.
+  const edge = yRuler.value(up.lowerIsBetter ? high : low);
+  const failed = points
+    .filter(({ row }) => cases.hasFailed(row))
+    .map(({ x, y, row }) => ({
+      x: cases.baselineFailed(row) ? edge : x,
+      y: cases.runFailed(row) ? edge : y,
+      row,
+    }));
   /** @param {CasePoint[]} all */
   const thinned = (all) => {
     /** @param {CasePoint} point */
     const square = ({ x, y }) =>
       [xRuler.place(x), yRuler.place(y)].map((at) => Math.round(at * SCATTER_GRID)).join();
-    return all.length < 3000
+    return points.length < 3000
       ? all
       : [...new Map(all.map((point) => [square(point), point])).values()];
   };
-  const dots = { pointRadius: accepted.length > 1000 ? 1.6 : 3, pointHitRadius: 4, borderWidth: 0 };
-  const crosses = {
+  /** @type {(label: string, data: CasePoint[], tint: string) => Dataset} */
+  const dots = (label, data, tint) => ({
+    label,
+    data: thinned(data),
+    backgroundColor: `${colour(tint)}99`,
+    pointRadius: accepted.length > 1000 ? 1.6 : 3,
+    pointHitRadius: 4,
+    borderWidth: 0,
+  });
+  /** @type {(label: string, isOfRun: boolean, tint: string) => Dataset} */
+  const crosses = (label, isOfRun, tint) => ({
+    label,
+    data: thinned(failed.filter(({ row }) => cases.runFailed(row) === isOfRun)),
     pointStyle: "crossRot",
     pointRadius: 5,
     borderWidth: 2,
     clip: 8,
-    borderColor: colour("bad"),
-  };
+    borderColor: colour(tint),
+  });
+  const outcomes = cases.outcomes;
+  /** @type {(outcome: string, tint: string) => Dataset} */
+  const having = (outcome, tint) =>
+    dots(
+      outcome,
+      accepted.filter(({ row }) => outcomes?.[row] === outcome),
+      tint,
+    );
   const diagonal = [low, high].map(yRuler.value).map((value) => ({ x: value, y: value }));
-  /** @type {(title: string, along: typeof xRuler) => ReturnType<typeof numberAxis>} */
-  const scale = (title, along) =>
-    numberAxis(title, along.isLog, along.value(low), along.value(high));
   const datasets = [
-    { label: "accepted", data: thinned(accepted), backgroundColor: `${colour("b")}99`, ...dots },
-    { label: "failed", data: thinned(onEdge), ...crosses },
+    ...(outcomes
+      ? [having("win", "good"), having("loss", "bad"), having("tie", "a")]
+      : [dots("accepted", accepted, "b")]),
+    crosses("failed", true, "bad"),
+    crosses("fixed", false, "good"),
     line("equal", isBySeed ? [] : diagonal, "a", true),
   ];
+  /** @type {(column: typeof up, along: typeof xRuler) => ReturnType<typeof numberAxis>} */
+  const scale = ({ title, lowerIsBetter }, along) =>
+    goodWayUp(numberAxis(title, along.isLog, along.value(low), along.value(high)), lowerIsBetter);
   return {
     type: "scatter",
     data: { datasets: datasets.filter(({ data }) => data.length) },
     options: {
-      ...pickable(cases, [...scatter, measure], choose),
-      scales: { x: scale(across.title, xRuler), y: scale(up.title, yRuler) },
+      ...pickable(cases, [scatter.x, scatter.y, measure], choose),
+      scales: { x: scale(across, xRuler), y: scale(up, yRuler) },
     },
   };
 }
 
 /**
  * @param {Cases} cases
- * @returns {ChartConfig}
+ * @returns {ChartConfig | null} `null` if no case has a figure to draw.
  */
 export function spreadChart(cases) {
   const column = cases.column(cases.report.measure);
   const rows = cases.rows.filter((row) => column.values[row] !== null && !cases.hasFailed(row));
   const values = rows.map((row) => Number(column.values[row]));
-  const along = ruler(values);
+  if (!values.length) return null;
+  const along = ruler(values, !cases.report.isLinear);
   const bins = Math.min(SPREAD_BINS, 2 * Math.ceil(Math.sqrt(values.length)) + 1);
   const counts = new Array(bins).fill(0);
   for (const value of values) counts[Math.min(bins - 1, Math.floor(along.place(value) * bins))]++;
@@ -163,11 +188,8 @@ export function spreadChart(cases) {
   };
   const level = [0, Math.max(...counts)].map((y) => ({ x: 1, y }));
   const [least, most] = [along.value(-0.02), along.value(1.02)];
-  const hasLevel = column.kind !== "number" && least < 1 && most > 1;
-  const format =
-    column.kind === "change"
-      ? (/** @type {number} */ tick) => withoutIdleZero(percent(tick))
-      : undefined;
+  const hasLevel = ["ratio", "change"].includes(column.kind) && least < 1 && most > 1;
+  const format = figureFormat(column);
   return {
     type: "scatter",
     data: {
@@ -179,7 +201,10 @@ export function spreadChart(cases) {
     options: {
       events: [],
       scales: {
-        x: numberAxis(column.title, along.isLog, least, most, format),
+        x: goodWayUp(
+          numberAxis(column.title, along.isLog, least, most, format),
+          column.lowerIsBetter,
+        ),
         y: { ...axis("cases"), min: 0, ticks: { precision: 0 } },
       },
     },
@@ -190,7 +215,7 @@ export function spreadChart(cases) {
  * Each run's times, from the quickest case to the slowest.
  * @param {Cases} cases
  * @param {(seed: string) => void} choose
- * @returns {ChartConfig}
+ * @returns {ChartConfig | null} `null` if no case has a time.
  */
 export function timeChart(cases, choose) {
   const { runs } = cases.report;
@@ -208,7 +233,8 @@ export function timeChart(cases, choose) {
     const curve = line(run.letter || "time", data, isBaseline ? "a" : "b", isBaseline);
     return { ...curve, pointHitRadius: 6, pointRadius: data.length === 1 ? 5 : 0, clip: 6 };
   });
-  const limits = [...new Set(runs.map((run) => run.limit))].map((limit) => ({
+  if (curves.every(({ data }) => !data.length)) return null;
+  const limits = [...new Set(runs.flatMap((run) => run.limit ?? []))].map((limit) => ({
     ...line(
       `limit, ${grouped(limit)} ms`,
       [0, 100].map((x) => ({ x, y: limit })),

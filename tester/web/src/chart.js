@@ -1,6 +1,7 @@
 // What every chart has in common.
 
 import { colour } from "./dom.js";
+import { tickFormat } from "./format.js";
 
 /** @typedef {import("chart.js").ChartConfiguration<"scatter">} ChartConfig */
 
@@ -19,6 +20,27 @@ export function drawChart(canvas, config) {
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
   Object.assign(Chart.defaults.plugins.legend.labels, { usePointStyle: true, boxHeight: 8 });
   return new Chart(canvas, config);
+}
+
+/**
+ * Frees the charts under `root`. Chart.js holds on to each until it is told.
+ * @param {ParentNode} root
+ */
+export function destroyCharts(root) {
+  for (const canvas of root.querySelectorAll("canvas")) Chart.getChart(canvas)?.destroy();
+}
+
+/**
+ * Turns an axis round if lower is better, so that up and right are the good way in every chart.
+ * @template {{title?: {text?: unknown}}} Axis
+ * @param {Axis} scale
+ * @param {boolean} lowerIsBetter
+ * @returns {Axis}
+ */
+export function goodWayUp(scale, lowerIsBetter) {
+  if (!lowerIsBetter) return scale;
+  const text = [scale.title?.text, "(lower is better)"];
+  return { ...scale, reverse: true, title: { ...scale.title, text } };
 }
 
 /** @param {string} text */
@@ -75,10 +97,9 @@ function logTicks(least, most) {
  * @returns {import("chart.js").ScaleOptions<"linear"> | import("chart.js").ScaleOptions<"logarithmic">}
  */
 export function numberAxis(title, isLog, min, max, format) {
-  const notation = max >= 1e6 && max - min > max / 100 ? "compact" : "standard";
-  const plain = new Intl.NumberFormat("en-US", { notation, maximumSignificantDigits: 12 });
+  const show = format ?? tickFormat(min, max);
   /** @param {number | string} value */
-  const callback = (value) => (format ?? plain.format)(Number(value));
+  const callback = (value) => show(Number(value));
   const ticks = { callback, maxRotation: 0, includeBounds: false, maxTicksLimit: 9 };
   // Over so short a range the two kinds of axis look alike, and a linear one has better ticks.
   if (!isLog || max < 3 * min) return { ...axis(title), type: "linear", min, max, ticks };

@@ -38,6 +38,31 @@ export function makeButton(text, action) {
 }
 
 /**
+ * @param {() => string | Promise<string>} getText
+ * @param {string} [label]
+ */
+export function makeCopyButton(getText, label = "Copy") {
+  const button = makeButton(label, async () => {
+    try {
+      await navigator.clipboard.writeText(await getText());
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Could not copy";
+    }
+    setTimeout(() => (button.textContent = label), 1500);
+  });
+  return button;
+}
+
+/**
+ * The elements of one of our own `.html` files. Never give it users' text.
+ * @param {string} markup
+ */
+export function fromMarkup(markup) {
+  return document.createRange().createContextualFragment(markup);
+}
+
+/**
  * The JSON in a data element.
  * @param {string} id
  */
@@ -53,9 +78,21 @@ export function colour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
-/** @param {() => void} redraw */
-export function onSchemeChange(redraw) {
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+/**
+ * @param {() => void} redraw
+ * @param {AbortSignal} [signal] Ends the listening.
+ */
+export function onSchemeChange(redraw, signal) {
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw, { signal });
+}
+
+/**
+ * Whether a key is meant for a field or for the browser, and so is no shortcut of ours.
+ * @param {KeyboardEvent} event
+ */
+export function isTyping({ target, ctrlKey, metaKey, altKey }) {
+  const fields = "textarea, [contenteditable], input:not([type=checkbox], [type=range])";
+  return ctrlKey || metaKey || altKey || (target instanceof Element && target.matches(fields));
 }
 
 const GROUPED = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 21 });

@@ -1,49 +1,107 @@
-// The page that `tester report` writes.
+// The page that `tester report` writes. Its address holds the table's state and the open case.
 
-import { scatterChart, spreadChart, timeChart } from "./case-charts.js";
-import { Cases } from "./cases.js";
-import { drawChart } from "./chart.js";
-import { embedded, find, onSchemeChange } from "./dom.js";
-import { Player } from "./player.js";
-import { bandChart, trendChart } from "./summary-charts.js";
-import { CaseTable } from "./table.js";
+import { mountCase } from "./case.js";
+import { Cases, textAt } from "./cases.js";
+import { embedded, find, grouped, isTyping } from "./dom.js";
+import { mountReport } from "./report.js";
 
-/** @param {import("./types").Report} report */
-function showReport(report) {
-  const cases = new Cases(report);
-  const dialog = find("dialog", HTMLDialogElement);
-  const player = new Player();
-  dialog.addEventListener("close", () => dialog.open || player.unload());
-  find("#close", HTMLButtonElement).addEventListener("click", () => dialog.close());
+/** @type {import("./types").Report} */
+const report = embedded("report");
+const cases = new Cases(report);
+const rowOf = new Map(cases.rows.map((row) => [cases.seed(row), row]));
+const dialog = find("dialog", HTMLDialogElement);
+const steps = [find("#previous-case", HTMLButtonElement), find("#next-case", HTMLButtonElement)];
 
-  /** @param {string} seed */
-  const choose = (seed) => {
-    if (!report.replays.includes(seed)) return table.reveal(seed);
-    dialog.showModal();
-    player.load(embedded(`replay-${seed}`), 0);
-  };
-  const table = new CaseTable(cases, choose);
-  for (const button of document.querySelectorAll("button")) {
-    const { seed } = button.dataset;
-    if (seed) button.addEventListener("click", () => choose(seed));
-  }
+/** @type {Mounted | undefined} */
+let shown;
+/** @type {string[]} The seeds that the open case is one of. */
+let neighbours = [];
 
-  /** @type {Record<string, (place: number) => import("./chart.js").ChartConfig>} */
-  const charts = {
-    scatter: () => scatterChart(cases, choose),
-    spread: () => spreadChart(cases),
-    time: () => timeChart(cases, choose),
-    trend: () => trendChart(report.trend),
-    bands: (place) => bandChart(report.features[place], cases.column(report.measure)),
-  };
-  const drawCharts = () => {
-    for (const canvas of document.querySelectorAll("canvas")) {
-      const { chart, place } = canvas.dataset;
-      if (chart) drawChart(canvas, charts[chart](Number(place)));
-    }
-  };
-  drawCharts();
-  onSchemeChange(drawCharts);
+const address = () => new URLSearchParams(location.hash.slice(1));
+
+/**
+ * A case as the page holds it or, if it was not listed, as its row tells it.
+ * @param {number} row
+ * @returns {import("./types").CaseView}
+ */
+function viewOf(row) {
+  const seed = cases.seed(row);
+  /** @param {string} key */
+  const text = (key) => textAt(cases.column(key), row);
+  const runs = report.runs.filter((run) => text(run.verdict));
+  const names = runs.map((run) => ` --run ${run.argument}`).join("");
+  const command = report.command && `${report.command} --seed ${seed}${names}`;
+  if (document.getElementById(`replay-${seed}`)) return { ...embedded(`replay-${seed}`), command };
+  const sides = runs.map((run) => ({
+    label: run.letter ? `${run.letter}: ${run.name}` : run.name,
+    outcome: text(run.verdict) === "AC" ? `Score ${text(run.score)}` : text(run.verdict),
+    failure: text(run.verdict) === "AC" ? null : text(run.reason) || null,
+    stderr: null,
+    picture: null,
+    note: null,
+  }));
+  return { title: `Seed ${seed}`, command, sides, replay: null };
 }
 
-showReport(embedded("report"));
+/** Opens the case that the address names, or closes the dialog if it names none. */
+function showCase() {
+  const seed = address().get("case") ?? "";
+  const row = rowOf.get(seed);
+  shown?.destroy();
+  shown = undefined;
+  if (row === undefined) return dialog.close();
+  if (!dialog.open) dialog.showModal();
+  if (!neighbours.includes(seed)) neighbours = mounted.seeds();
+  const place = neighbours.indexOf(seed);
+  steps[0].disabled = place <= 0;
+  steps[1].disabled = place === neighbours.length - 1;
+  const count = place < 0 ? "" : `${grouped(place + 1)} of ${grouped(neighbours.length)}`;
+  find("#case-place", HTMLElement).textContent = count;
+  shown = mountCase(find("#case", HTMLElement), viewOf(row));
+}
+
+/**
+ * @param {string | null} seed
+ * @param {"pushState" | "replaceState"} how
+ */
+function goTo(seed, how) {
+  const state = address();
+  if (seed === null) state.delete("case");
+  else state.set("case", seed);
+  history[how](null, "", `#${state}`);
+  showCase();
+}
+
+/** @param {number} stride */
+function step(stride) {
+  const seed = neighbours[neighbours.indexOf(address().get("case") ?? "") + stride];
+  if (seed) goTo(seed, "replaceState");
+}
+
+const replays = new Set(report.replays);
+const drawing = "mountReplay" in globalThis ? "Replay" : "Picture";
+const mounted = mountReport(find("main", HTMLElement), report, {
+  state: address(),
+  onState: (state) => history.replaceState(null, "", `#${state}`),
+  buttonText: (seed) => (replays.has(seed) ? drawing : report.command ? "Command" : "Open"),
+  openCase(seed, seeds) {
+    neighbours = seeds;
+    goTo(seed, "pushState");
+  },
+});
+
+addEventListener("popstate", () => {
+  mounted.setState(address());
+  showCase();
+});
+dialog.addEventListener("close", () => {
+  if (shown && !dialog.open) goTo(null, "pushState");
+});
+document.addEventListener("keydown", (event) => {
+  const stride = { j: 1, k: -1 }[event.key.toLowerCase()];
+  if (stride && dialog.open && !isTyping(event)) step(stride);
+});
+find("#close", HTMLButtonElement).addEventListener("click", () => goTo(null, "pushState"));
+steps[0].addEventListener("click", () => step(-1));
+steps[1].addEventListener("click", () => step(1));
+showCase();

@@ -1,8 +1,8 @@
 // The charts of figures that the tester worked out: bands of a feature, and the trend.
 
-import { percent, withoutIdleZero } from "./cases.js";
-import { axis, line } from "./chart.js";
+import { axis, goodWayUp, line } from "./chart.js";
 import { colour, grouped } from "./dom.js";
+import { figureFormat, share, tickFormat } from "./format.js";
 
 /** @typedef {import("./chart.js").ChartConfig} ChartConfig */
 
@@ -19,20 +19,24 @@ function namedAxis(title, labels) {
     labels,
     offset: true,
     grid: { display: false },
-    ticks: { font: { size: 11 } },
+    ticks: { font: { size: 11 }, maxTicksLimit: 16 },
   };
 }
 
 /**
- * @param {import("./types").Report["features"][number]} feature
+ * @param {import("./types").Feature} feature
  * @param {import("./types").Column} measure
  * @returns {ChartConfig}
  */
 export function bandChart({ name, bands }, measure) {
   const isChange = measure.kind === "change";
-  /** @param {number} value */
-  const format = (value) => (isChange ? percent(value) : grouped(Number(value.toPrecision(6))));
+  const format = figureFormat(measure) ?? ((value) => grouped(Number(value.toPrecision(6))));
   const means = bands.flatMap((band, x) => (band.mean === null ? [] : { x, y: band.mean, band }));
+  /** @param {[number, number] | null} interval */
+  const tint = (interval) => {
+    if (!isChange) return "b";
+    return interval && interval[0] > 1 ? "good" : interval && interval[1] < 1 ? "bad" : "a";
+  };
   const whiskers = bands.flatMap(({ interval }, x) => {
     if (!interval) return [];
     const caps = { pointRadius: 6, pointHitRadius: 0, pointBorderWidth: 2 };
@@ -40,13 +44,14 @@ export function bandChart({ name, bands }, measure) {
       ...line(
         "interval",
         interval.map((y) => ({ x, y })),
-        "b",
+        tint(interval),
         false,
       ),
       ...caps,
     };
   });
-  const dots = { data: means, pointRadius: 4.5, pointHitRadius: 12, backgroundColor: colour("b") };
+  const backgroundColor = means.map(({ band }) => colour(tint(band.interval)));
+  const dots = { data: means, pointRadius: 4.5, pointHitRadius: 12, clip: 8, backgroundColor };
   /** @param {import("chart.js").TooltipItem<"scatter">} item */
   const label = ({ dataIndex }) => {
     const { y, band } = means[dataIndex];
@@ -65,9 +70,9 @@ export function bandChart({ name, bands }, measure) {
       scales: {
         x: namedAxis(name, labels),
         y: {
-          ...axis(measure.title),
+          ...goodWayUp(axis(measure.title), measure.lowerIsBetter),
           ...(isChange && { suggestedMin: 1, suggestedMax: 1 }),
-          ticks: { callback: (value) => withoutIdleZero(format(Number(value))), maxTicksLimit: 7 },
+          ticks: { callback: (value) => format(Number(value)), maxTicksLimit: 7 },
           grid: { color: ({ tick }) => colour(isChange && tick?.value === 1 ? "muted" : "grid") },
         },
       },
@@ -84,29 +89,31 @@ export function bandChart({ name, bands }, measure) {
 }
 
 /**
- * @param {import("./types").TrendPoint[]} trend
+ * @param {import("./types").Trend} trend
+ * @param {(id: string) => void} [onPick] Given the id of a stored run that is clicked.
  * @returns {ChartConfig}
  */
-export function trendChart(trend) {
-  const points = trend.flatMap((entry, x) =>
-    entry.ratio === null ? [] : { x, y: entry.ratio, entry },
-  );
-  const mostCases = Math.max(...trend.map(({ cases }) => cases));
+export function trendChart(trend, onPick) {
+  const points = trend.points.map((entry, x) => ({ x, y: entry.value, entry }));
+  const mostCases = Math.max(...trend.points.map(({ cases }) => cases));
+  const radius = points.length > 100 ? 2 : 4.5;
   /** @type {(kind: string, label: string, tint: string, pointStyle: string) => ChartConfig["data"]["datasets"][0]} */
   const series = (kind, label, tint, pointStyle) => {
     const data = points.filter(({ entry }) => entry.kind === kind);
     // Other seeds give another mean, so a short run must not look like the others.
-    const fills = data.map(({ entry }) => colour(entry.cases < mostCases ? "card" : tint));
+    const [hollow, solid] = ["card", tint].map(colour);
+    const fills = data.map(({ entry }) => (entry.cases < mostCases ? hollow : solid));
     return {
       ...line(label, data, tint, kind === "commit"),
       pointStyle,
-      pointRadius: 4.5,
+      pointRadius: radius,
+      pointHitRadius: 5,
       pointBackgroundColor: fills,
     };
   };
   const crosses = {
     pointStyle: "crossRot",
-    pointRadius: 10,
+    pointRadius: 2 * radius + 1,
     borderWidth: 2,
     borderColor: colour("bad"),
   };
@@ -115,22 +122,35 @@ export function trendChart(trend) {
     series("commit", "commits", "a", "rect"),
     { label: "with failures", data: points.filter(({ entry }) => entry.failures), ...crosses },
   ];
+  /** @param {unknown} point */
+  const entryOf = (point) => /** @type {(typeof points)[number]} */ (point).entry;
   /** @param {import("chart.js").TooltipItem<"scatter">} item */
   const label = ({ raw }) => {
-    const { y, entry } = /** @type {(typeof points)[number]} */ (raw);
-    const counts = `${y.toFixed(4)}; cases: ${grouped(entry.cases)}, failed: ${grouped(entry.failures)}`;
-    return [entry.date, entry.comment?.slice(0, 80) ?? [], counts].flat();
+    const { date, comment, text, cases, failures } = entryOf(raw);
+    const counts = `${text}; cases: ${grouped(cases)}, failed: ${grouped(failures)}`;
+    return [date, comment?.slice(0, 80) ?? [], counts].flat();
   };
+  const hasShortRun = trend.points.some(({ cases }) => cases < mostCases);
+  const values = points.map(({ y }) => y);
+  const format = trend.isShare ? share : tickFormat(Math.min(...values), Math.max(...values));
   return {
     type: "scatter",
     data: { datasets: datasets.filter(({ data }) => data.length) },
     options: {
+      onClick: (_, [hit], chart) => {
+        const entry = hit && entryOf(chart.data.datasets[hit.datasetIndex].data[hit.index]);
+        if (entry?.kind === "run") onPick?.(entry.id);
+      },
       scales: {
         x: namedAxis(
-          "oldest first; hollow marks have fewer cases",
-          trend.map(({ name }) => name),
+          hasShortRun ? "oldest first; hollow marks have fewer cases" : "oldest first",
+          trend.points.map(({ name }) => (name.length > 14 ? `${name.slice(0, 13)}…` : name)),
         ),
-        y: { ...axis("geometric mean of the ratio"), grace: "10%" },
+        y: {
+          ...goodWayUp(axis(trend.title), trend.lowerIsBetter),
+          grace: "10%",
+          ticks: { callback: (value) => format(Number(value)) },
+        },
       },
       plugins: {
         tooltip: { displayColors: false, filter: (_, place) => place === 0, callbacks: { label } },

@@ -1,115 +1,155 @@
 // The table of cases. Only one page of rows is in the document, so its size costs little.
 
-import { textAt, valueAt } from "./cases.js";
+import { holdsWords, textAt, valueAt } from "./cases.js";
 import { find, grouped, make, makeButton } from "./dom.js";
+import { parseFilter } from "./filter.js";
 
 const PAGE_ROWS = 25;
 
+/**
+ * @typedef {object} TableHooks
+ * @property {(seed: string) => void} open
+ * @property {(seed: string) => string} buttonText What the button that opens a case says.
+ * @property {(state: URLSearchParams) => void} onState
+ */
+
+/** What it shows follows from its state alone: `filter`, `show`, `sort` and `page`. */
 export class CaseTable {
   /**
+   * @param {HTMLElement} root
    * @param {import("./cases.js").Cases} cases
-   * @param {(seed: string) => void} openReplay
+   * @param {TableHooks} hooks
    */
-  constructor(cases, openReplay) {
+  constructor(root, cases, hooks) {
+    this.root = root;
     this.cases = cases;
-    this.openReplay = openReplay;
-    this.replays = new Set(cases.report.replays);
-    this.hasReplayColumn = this.replays.size > 0;
-    this.filter = find("#filter", HTMLInputElement);
-    this.subset = find("#subset", HTMLSelectElement);
-    this.previous = find("#previous", HTMLButtonElement);
-    this.next = find("#next", HTMLButtonElement);
+    this.hooks = hooks;
+    this.filter = find("#filter", HTMLInputElement, root);
+    this.subset = find("#subset", HTMLSelectElement, root);
+    this.previous = find("#previous", HTMLButtonElement, root);
+    this.next = find("#next", HTMLButtonElement, root);
     this.columns = cases.report.columns.filter(({ values }) =>
       values.some((value) => value !== null),
     );
-    this.sortColumn = cases.column(cases.report.measure);
-    this.isAscending = !cases.report.lowerIsBetter;
-    /** Failures lead until the user picks an order. */
-    this.failuresLead = true;
+    this.state = new URLSearchParams();
+    /** The rows in the order of `sortedBy`. */
     this.sorted = cases.rows;
+    /** @type {string | undefined} */
+    this.sortedBy = undefined;
     this.shown = cases.rows;
     this.page = 0;
+
+    const replays = new Set(cases.report.replays);
+    /** @type {Map<string, (row: number) => boolean>} */
+    this.subsets = new Map([["failed", (row) => cases.hasFailed(row)]]);
+    for (const outcome of cases.outcomes ? ["loss", "win"] : []) {
+      this.subsets.set(outcome, (row) => cases.outcomes?.[row] === outcome);
+    }
+    if (replays.size) this.subsets.set("replayed", (row) => replays.has(cases.seed(row)));
+    for (const option of [...this.subset.options]) {
+      if (option.value !== "all" && !this.subsets.has(option.value)) option.remove();
+    }
 
     this.headings = this.columns.map((column) => {
       const heading = make(
         "th",
-        column.kind,
+        cellClass(column),
         makeButton(column.title, () => this.sortBy(column)),
       );
       heading.title = `In a filter: ${column.key}`;
       return heading;
     });
-    const extra = this.hasReplayColumn ? [make("th", "text", "Replay")] : [];
     const [seed, ...others] = this.headings;
-    find("#cases thead", HTMLElement).append(make("tr", "", seed, ...extra, ...others));
-    for (const control of [this.filter, this.subset])
-      control.addEventListener("input", () => this.select());
-    this.previous.addEventListener("click", () => this.showPage(this.page - 1));
-    this.next.addEventListener("click", () => this.showPage(this.page + 1));
-    this.sort();
+    find("thead", HTMLElement, root).append(make("tr", "", seed, make("th", "opener"), ...others));
+    this.filter.addEventListener("input", () => this.change({ filter: this.filter.value }));
+    this.subset.addEventListener("input", () => this.change({ show: this.subset.value }));
+    this.previous.addEventListener("click", () => this.change({ page: String(this.page) }));
+    this.next.addEventListener("click", () => this.change({ page: String(this.page + 2) }));
+  }
+
+  /** The seeds that pass, in the table's order. */
+  seeds() {
+    return this.shown.map((row) => this.cases.seed(row));
   }
 
   /**
-   * Shows one case alone.
-   * @param {string} seed
+   * Takes a change that the user made. Any but a new page goes back to the first.
+   * @param {Record<string, string>} changes
    */
-  reveal(seed) {
-    this.filter.value = seed;
-    this.subset.value = "all";
-    this.select();
-    this.filter.scrollIntoView({ block: "center" });
+  change(changes) {
+    const state = new URLSearchParams({ ...Object.fromEntries(this.state), page: "", ...changes });
+    const usual = { filter: "", show: "all", sort: "", page: "1" };
+    for (const [key, value] of Object.entries(usual)) {
+      if (!state.get(key) || state.get(key) === value) state.delete(key);
+    }
+    this.setState(state);
+    this.hooks.onState(new URLSearchParams(state));
+  }
+
+  /** @param {URLSearchParams} state Other keys than the table's are dropped. */
+  setState(state) {
+    const own = [...state].filter(([key]) => ["filter", "show", "sort", "page"].includes(key));
+    this.state = new URLSearchParams(own);
+    const [filter, show] = [state.get("filter") ?? "", state.get("show") ?? ""];
+    if (this.filter.value !== filter) this.filter.value = filter;
+    this.subset.value = this.subsets.has(show) ? show : "all";
+    this.sort(state.get("sort") ?? "");
+    this.select(filter, show);
+    const lastPage = Math.ceil(this.shown.length / PAGE_ROWS);
+    this.showPage(Math.max(0, Math.min(Math.floor(Number(state.get("page"))) || 1, lastPage) - 1));
   }
 
   /** @param {import("./types").Column} column */
   sortBy(column) {
-    this.isAscending = column !== this.sortColumn || !this.isAscending;
-    this.sortColumn = column;
-    this.failuresLead = false;
-    this.sort();
+    const isAscending = this.headings[this.columns.indexOf(column)].ariaSort === "ascending";
+    this.change({ sort: isAscending ? `-${column.key}` : column.key });
   }
 
-  sort() {
-    const { rows, verdicts } = this.cases;
-    const sign = this.isAscending ? 1 : -1;
-    const keys = rows.map((row) => {
-      const leads = this.failuresLead && (verdicts.at(-1)?.[row] ?? "AC") !== "AC";
-      return leads ? -sign * Infinity : valueAt(this.sortColumn, row);
-    });
-    this.sorted = rows.toSorted((one, other) => {
+  /** @param {string} order A key, or `-key` to descend. With neither: failures, then the worst. */
+  sort(order) {
+    if (order === this.sortedBy) return;
+    this.sortedBy = order;
+    const { cases } = this;
+    const chosen = cases.byKey.get(order) ?? cases.byKey.get(order.replace(/^-/, ""));
+    const column = chosen ?? cases.column(cases.report.measure);
+    const sign = (chosen ? order !== chosen.key : column.lowerIsBetter) ? -1 : 1;
+    const keys = cases.rows.map((row) =>
+      !chosen && cases.runFailed(row) ? -sign * Infinity : valueAt(column, row),
+    );
+    this.sorted = cases.rows.toSorted((one, other) => {
       const [left, right] = [keys[one], keys[other]];
       // Empty cells go last in either order.
       if (left === null || right === null) return Number(left === null) - Number(right === null);
       return left < right ? -sign : left > right ? sign : 0;
     });
-    const order = this.isAscending ? "ascending" : "descending";
-    this.columns.forEach((column, place) => {
-      this.headings[place].setAttribute("aria-sort", column === this.sortColumn ? order : "none");
-    });
-    this.select();
+    const direction = sign > 0 ? "ascending" : "descending";
+    for (const [place, heading] of this.headings.entries()) {
+      heading.ariaSort = this.columns[place] === column ? direction : "none";
+    }
   }
 
-  select() {
-    const { cases } = this;
-    /** @type {Record<string, (row: number) => boolean>} */
-    const subsets = {
-      all: () => true,
-      failed: (row) => cases.hasFailed(row),
-      loss: (row) => cases.column("outcome").values[row] === "loss",
-      win: (row) => cases.column("outcome").values[row] === "win",
-      replayed: (row) => this.replays.has(cases.seed(row)),
-    };
-    const complaint = find("#filter-error", HTMLElement);
-    complaint.hidden = true;
+  /**
+   * @param {string} filter
+   * @param {string} show
+   */
+  select(filter, show) {
+    const complaint = find("#filter-error", HTMLElement, this.root);
+    const reading = find("#filter-reading", HTMLElement, this.root);
+    complaint.textContent = reading.textContent = "";
     try {
-      this.shown = this.sorted
-        .filter(subsets[this.subset.value])
-        .filter(cases.parseFilter(this.filter.value));
+      const terms = parseFilter(this.cases, filter);
+      const inSubset = this.subsets.get(show) ?? (() => true);
+      this.shown = this.sorted.filter(
+        (row) => inSubset(row) && terms.every(({ test }) => test(row)),
+      );
+      if (terms.length)
+        reading.textContent = `Cases with ${terms.map(({ words }) => words).join(", and ")}`;
     } catch (error) {
-      complaint.hidden = false;
       complaint.textContent = /** @type {Error} */ (error).message;
       this.shown = [];
     }
-    this.showPage(0);
+    complaint.hidden = !complaint.textContent;
+    reading.hidden = !reading.textContent;
   }
 
   /** @param {number} page */
@@ -117,8 +157,8 @@ export class CaseTable {
     this.page = page;
     const [first, total] = [page * PAGE_ROWS, this.shown.length];
     const rows = this.shown.slice(first, first + PAGE_ROWS);
-    find("#cases tbody", HTMLElement).replaceChildren(...rows.map((row) => this.makeRow(row)));
-    find("#count", HTMLElement).textContent = total
+    find("tbody", HTMLElement, this.root).replaceChildren(...rows.map((row) => this.makeRow(row)));
+    find("#count", HTMLElement, this.root).textContent = total
       ? `${grouped(first + 1)}–${grouped(first + rows.length)} of ${grouped(total)}`
       : "No case matches";
     this.previous.disabled = page === 0;
@@ -127,12 +167,28 @@ export class CaseTable {
 
   /** @param {number} row */
   makeRow(row) {
-    const cells = this.columns.map((column) => make("td", column.kind, textAt(column, row)));
+    const [first, ...others] = this.columns.map((column) => {
+      const cell = make("td", cellClass(column), textAt(column, row));
+      // A narrow page has no room for columns, and names each figure in place.
+      cell.dataset.title = column.title;
+      const value = column.values[row];
+      if (column.kind === "change" && value !== null && value !== 1) {
+        cell.classList.add(Number(value) > 1 ? "good" : "bad");
+      }
+      return cell;
+    });
     const seed = this.cases.seed(row);
-    if (this.hasReplayColumn) {
-      const link = this.replays.has(seed) ? makeButton("Replay", () => this.openReplay(seed)) : "";
-      cells.splice(1, 0, make("td", "text", link));
-    }
-    return make("tr", this.cases.hasFailed(row) ? "bad" : "", ...cells);
+    const opener = make(
+      "td",
+      "opener",
+      makeButton(this.hooks.buttonText(seed), () => this.hooks.open(seed)),
+    );
+    return make("tr", this.cases.runFailed(row) ? "bad" : "", first, opener, ...others);
   }
+}
+
+/** @param {import("./types").Column} column */
+function cellClass(column) {
+  if (column.kind === "score") return "number";
+  return holdsWords(column) && column.kind !== "prose" ? "text" : column.kind;
 }

@@ -12,7 +12,7 @@ import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const TESTER =
+export const TESTER =
   process.env.TESTER ?? fileURLToPath(new URL("../../../target/debug/tester", import.meta.url));
 
 /** Markup that sets `window.injected` if a page ever takes it for more than text. */
@@ -40,6 +40,11 @@ after(async () => {
   await browser?.close();
   rmSync(scratch, { recursive: true });
 });
+
+/** @param {import("playwright-core").BrowserContextOptions} [options] */
+export function newPage(options) {
+  return browser.newPage(options);
+}
 
 /** An empty folder to run the tester in. */
 export class Project {
@@ -102,7 +107,7 @@ export function pageTest(name, makeFile, check, { schemes = ["light"], width = 1
   for (const colorScheme of schemes) {
     test(`${name} (${colorScheme})`, async (context) => {
       const url = pathToFileURL(makeFile()).href;
-      const page = await browser.newPage({
+      const page = await newPage({
         colorScheme,
         offline: true,
         viewport: { width, height: 860 },

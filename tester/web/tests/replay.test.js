@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 
 import { caseFile, longGame } from "./games.js";
 import { HOSTILE, Project, cellColour, pageTest } from "./harness.js";
+import { cutOff } from "./reports.js";
 
 // The adventurer makes for (4, 0): down column 2, from which row 3 shows the flower on turn 4.
 const project = new Project();
@@ -25,6 +26,11 @@ project.write(
 project.write("open.txt", "1 0 3\n-1\n");
 project.write("screened.txt", "1 3 3\n-1\n");
 project.write("illegal.txt", "0\n0\n2 4 4 1 0\n");
+// Of the two treants of turn 2, the first closes the flower in.
+project.write("walled.txt", "1 3 3\n2 4 4 4 1\n-1\n");
+const long = longGame();
+project.write("long-case.txt", long.case);
+project.write("long.txt", long.answer);
 
 /** @type {(...args: string[]) => () => string} */
 const vis =
@@ -145,6 +151,64 @@ pageTest(
   BOTH,
 );
 
+pageTest(
+  "a walled-off flower is marked on the treant that closed the path",
+  vis("case.txt", "walled.txt"),
+  async (page) => {
+    assert.match(
+      await page.textContent(".fault"),
+      /Illegal on turn 2: the treant at \(4, 4\) cuts the flower off/,
+    );
+    await page.click(".fault button");
+    assert.equal(await turn(page), 2);
+    await assertCells(page, { bad: [4, 4] });
+    await page.keyboard.press("End");
+    assert.ok((await turn(page)) > 2);
+    await assertCells(page, { bad: [4, 4] });
+  },
+);
+
+pageTest(
+  "the Turn box keeps what is typed, and gives the keyboard back",
+  vis("long-case.txt", "long.txt"),
+  async (page) => {
+    await page.click("#play");
+    await page.waitForFunction(() => document.querySelector("#turn").valueAsNumber > 0);
+    await page.focus("#turn");
+    await page.keyboard.type("1234", { delay: 60 });
+    await page.setViewportSize({ width: 1100, height: 700 });
+    await page.evaluate(
+      () => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn))),
+    );
+    assert.equal(await turn(page), 1234);
+    await page.keyboard.press("Enter");
+    await page.keyboard.press("ArrowRight");
+    assert.match(await page.textContent(".status"), /^Turn 1,235 /);
+
+    await page.focus("#turn");
+    await page.keyboard.type("7");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("ArrowLeft");
+    assert.equal(await turn(page), 1234);
+    await page.focus("#turn");
+    await page.keyboard.press("Space");
+    assert.equal(await page.textContent("#play"), "Pause");
+  },
+);
+
+pageTest(
+  "at 420 px the controls stay in view, and no number is cut",
+  vis("long-case.txt", "long.txt", "long.txt"),
+  async (page) => {
+    await page.keyboard.press("End");
+    await page.locator(".status").last().scrollIntoViewIfNeeded();
+    assert.ok((await page.evaluate(() => scrollY)) > 100);
+    assert.ok((await page.locator("#play").boundingBox()).y >= 0);
+    assert.deepEqual(await cutOff(page, "#controls > *, #turn, .outcome, .notice, .status"), []);
+  },
+  { width: 420 },
+);
+
 pageTest("a change of scheme repaints the board", vis("case.txt", "open.txt"), async (page) => {
   const board = page.locator("#panels canvas");
   const light = await board.evaluate((canvas) => canvas.toDataURL());
@@ -171,9 +235,6 @@ pageTest(
 pageTest(
   "a game of over 20,000 turns fits in 2 MB and scrubs",
   () => {
-    const game = longGame();
-    project.write("long-case.txt", game.case);
-    project.write("long.txt", game.answer);
     const file = vis("long-case.txt", "long.txt")();
     assert.ok(statSync(file).size < 2e6);
     console.log(`bytes: ${statSync(file).size}`);

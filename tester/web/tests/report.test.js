@@ -2,42 +2,11 @@ import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 
 import { HOSTILE, Project, pageTest } from "./harness.js";
+import { drawnCharts, reportOf, seeds, shownSeeds } from "./reports.js";
 
 /** @typedef {import("./harness.js").Page} Page */
 
 const BOTH = { schemes: ["light", "dark"] };
-
-/**
- * Writes CSV files into a new folder, and their report.
- * @param {string} header
- * @param {(string | number)[][][]} files The rows of each.
- * @param {...string} flags
- */
-function reportOf(header, files, ...flags) {
-  const project = new Project();
-  const names = files.map((rows, place) => {
-    project.write(`${place}.csv`, [header, ...rows].join("\n"));
-    return `${place}.csv`;
-  });
-  project.tester("report", ...names, ...flags);
-  return project.path("report.html");
-}
-
-/** @type {<T>(count: number, row: (seed: number) => T) => T[]} */
-const seeds = (count, row) => Array.from({ length: count }, (_, seed) => row(seed));
-
-/** @type {(page: Page) => Promise<string[]>} */
-const shownSeeds = (page) => page.locator("#cases tbody td:first-child").allTextContents();
-
-/** @type {(page: Page) => Promise<string[]>} Each chart that has something drawn inside its axes. */
-const drawnCharts = (page) =>
-  page.locator("canvas[data-chart]").evaluateAll((canvases) => {
-    const hasPoint = (chart) =>
-      chart.getDatasetMeta(0).data.some((point) => chart.isPointInArea(point));
-    return canvases
-      .filter((canvas) => hasPoint(Chart.getChart(canvas)))
-      .map((canvas) => canvas.dataset.chart);
-  });
 
 /**
  * Clicks the first point of the scatter plot.
@@ -79,7 +48,7 @@ pageTest(
   "a failure's replay is one click from the verdict",
   storedRuns,
   async (page) => {
-    assert.match(await page.textContent("main > :first-child"), /interval[^]*New failures/);
+    assert.match(await page.textContent(".report > :first-child"), /interval[^]*New failures/);
     assert.ok((await page.textContent("#runs")).includes(HOSTILE));
     assert.deepEqual(await drawnCharts(page), [
       "scatter",
@@ -211,7 +180,7 @@ pageTest(
     assert.deepEqual(await shownSeeds(page), ["2", "1", "18446744073709551615"]);
     assert.equal(await page.textContent("#cases td.number"), "18,446,744,073,709,551,615");
     await page.click("#picks [data-seed='1']");
-    assert.deepEqual(await shownSeeds(page), ["1"]);
+    assert.equal(await page.textContent("dialog .outcome"), "Score 18,446,744,073,709,551,614");
   },
 );
 
@@ -241,19 +210,12 @@ pageTest(
       "logarithmic",
     ]);
     await clickFirstPoint(page);
-    await page.getByText("1–1 of 1").waitFor();
-    assert.deepEqual(await shownSeeds(page), ["0"]);
+    assert.equal(await page.textContent("#case-title"), "Seed 0");
   },
 );
 
 const ODD_RUNS = {
   "one case": [[[0, 5, "AC"]]],
-  "only failures": [
-    [
-      [0, 0, "RE"],
-      [1, 0, "WA"],
-    ],
-  ],
   "scores of 0 and below": [
     [
       [0, -5, "AC"],

@@ -1,15 +1,15 @@
 //! The HTML pages: each is one file, with its data, styles and scripts inside.
 
+mod case;
 mod report;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use askama::Template;
 
-pub use self::report::{Context, report};
+pub use self::case::{Animation, CaseSide, CaseView};
+pub use self::report::{Report, Subject, Trend, TrendPoint};
 use crate::output::note;
-use crate::problem::ahc054::Replay;
 use crate::util::files;
 
 /// A file that `web/build.js` has made.
@@ -40,14 +40,20 @@ pub fn save(path: &Path, page: &str) -> Result<()> {
     Ok(())
 }
 
-#[derive(Template)]
-#[template(path = "replay.html")]
-struct ReplayPage<'a> {
-    replay: &'a Replay,
-    turn: u32,
+/// Where a replay's files are looked for.
+pub struct Context<'a> {
+    pub store: &'a crate::store::Store,
+    pub problem: &'a str,
+    pub time_limit: f64,
+    pub folders: crate::problem::ahc054::Folders,
 }
 
 /// The page of a replay, which opens at `turn`.
-pub fn replay(replay: &Replay, turn: u32) -> Result<String> {
-    Ok(ReplayPage { replay, turn }.render()?)
+pub fn replay(replay: &crate::problem::ahc054::Replay, turn: u32) -> Result<String> {
+    let recording = serde_json::to_value(replay.recording())?;
+    let player = crate::problem::ahc054::Replay::PLAYER;
+    let side = |label: &str| CaseSide { label: label.into(), ..CaseSide::default() };
+    let (title, sides) = (replay.title.clone(), replay.labels().map(side).collect());
+    let replay = Some(Animation { facts: replay.facts(), recording, player });
+    CaseView { title, command: None, sides, replay }.page(turn)
 }

@@ -30,25 +30,25 @@ impl Folders {
         self.answers.join(file_name(seed))
     }
 
-    /// The replay of each of `seeds` whose game is found in some run. Runs that do not name their
-    /// problem are taken for runs of `problem`.
+    /// The replay of each of `seeds` whose game is found in some run. `on_missing` is told the
+    /// run's place, the seed and the cause for each game that is not.
     pub fn replays(
         &self,
-        problem: &str,
         runs: &[&Run],
         seeds: &[u64],
-    ) -> Result<Vec<(u64, Replay)>> {
+        mut on_missing: impl FnMut(usize, u64, anyhow::Error),
+    ) -> Result<BTreeMap<u64, Replay>> {
         let mut found = BTreeMap::<u64, (Case, Vec<Answer>)>::new();
         for (place, run) in runs.iter().enumerate() {
-            if run.stored.as_ref().map_or(problem, |run| &run.info.record.problem) != NAME {
-                continue;
-            }
             for (seed, game) in self.games(run, seeds)? {
-                let Ok((case, answer)) = game else { continue };
-                let (shown, answers) = found.entry(seed).or_insert_with(|| (case.clone(), vec![]));
-                if *shown == case {
+                let added = game.and_then(|(case, answer)| {
+                    let (shown, answers) =
+                        found.entry(seed).or_insert_with(|| (case.clone(), vec![]));
+                    ensure!(*shown == case, "seed {seed} is a different case in the two runs");
                     answers.push(if runs.len() > 1 { answer.lettered(place) } else { answer });
-                }
+                    Ok(())
+                });
+                added.unwrap_or_else(|cause| on_missing(place, seed, cause));
             }
         }
         let replay =
@@ -68,9 +68,12 @@ impl Folders {
     }
 
     fn game(&self, run: &Run, row: &CaseResult, stored: Option<Vec<u8>>) -> Result<(Case, Answer)> {
-        let case = self.case_of(run, row)?;
+        let problem = run.stored.as_ref().map_or(NAME, |run| &run.info.record.problem);
+        ensure!(problem == NAME, "it is a run of another problem, {problem}");
         let (path, is_stored) = (self.answer_path(row.seed), stored.is_some());
         let text = stored.map_or_else(|| read_answer(&path), Ok)?;
+        // Only now, so that no case is made for results that have no answer.
+        let case = self.case_of(run, row)?;
         let outcome = replay(&case, &text);
         let agrees = match outcome {
             _ if is_stored && !row.is_accepted() => true,

@@ -73,12 +73,13 @@ fn board<'a>(forest: &Forest, side: &'a Side, turn: u32, left: usize) -> Board<'
     }
 
     let (position, route) = (trace.position(turn), trace.route(turn));
-    let foul = trace.outcome.as_ref().err().filter(|foul| foul.turn == turn);
+    let fault = side.fault().filter(|fault| fault.turn <= turn);
+    let blamed = fault.map(|fault| fault.cell.map_or(position, |[row, col]| Cell::new(row, col)));
     let figures = [
         ("flower", Some(forest.flower)),
         ("destination", route.last().copied()),
         ("adventurer", Some(position)),
-        ("fault", foul.map(|foul| foul.fault.cell().unwrap_or(position))),
+        ("fault", blamed),
     ];
     let figures = figures
         .into_iter()

@@ -1,43 +1,34 @@
 //! The words and the interval at the top of a report.
 
-use super::{Measure, Subject, bands};
-use crate::analysis::compare::{Change, Comparison, Conclusion};
-use crate::analysis::ratio::geometric_mean;
-use crate::model::Verdict;
+use serde::Serialize;
+
+use super::{Reference, Subject};
+use crate::analysis::compare::{Comparison, Conclusion};
+use crate::model::{CaseResult, Measure, Verdict};
 use crate::output::comparison::{direction, listed, seeds_of};
-use crate::util::text::{count, grouped, percent};
+use crate::util::text::{count, grouped};
 
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 pub struct Headline {
-    /// `good`, `bad` or neither, for the style sheet.
-    pub mood: &'static str,
-    pub title: String,
+    #[cfg_attr(test, ts(type = r#""good" | "bad" | "plain""#))]
+    mood: &'static str,
+    pub(super) title: String,
     pub lines: Vec<String>,
-    pub gauge: Option<Gauge>,
-    /// Failures and warnings.
-    pub alerts: Vec<String>,
+    gauge: Option<Gauge>,
+    /// Why the verdict may not be what it seems.
+    pub(super) warnings: Vec<String>,
+    /// Failures, and seeds that are left out.
+    pub(super) alerts: Vec<String>,
 }
 
-/// A change and its interval beside 0. Places are percentages of the picture's width.
-pub struct Gauge {
-    pub zero: f64,
-    pub estimate: f64,
-    pub ends: [f64; 2],
-    pub labels: [String; 2],
-}
-
-impl Gauge {
-    fn new(change: Change) -> Option<Self> {
-        let (estimate, [low, high]) = (change.change?, change.interval?);
-        let (left, right) = (low.min(0.0), high.max(0.0));
-        // The margins hold the labels of the ends.
-        let place = |value: f64| 19.0 + 62.0 * (value - left) / (right - left);
-        (left < right).then(|| Self {
-            zero: place(0.0),
-            estimate: place(estimate),
-            ends: [low, high].map(place),
-            labels: [low, high].map(percent),
-        })
-    }
+/// A gain and its interval, as fractions.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+struct Gauge {
+    gain: f64,
+    interval: [f64; 2],
+    text: String,
 }
 
 impl Headline {
@@ -45,54 +36,72 @@ impl Headline {
         let (mood, title) = match comparison.verdict {
             Conclusion::Better => ("good", "B is better than A"),
             Conclusion::Worse => ("bad", "B is worse than A"),
-            Conclusion::Unclear => ("", "The verdict is unclear"),
+            Conclusion::Unclear => ("plain", "The verdict is unclear"),
         };
         let Comparison { change, pairs, wins, ties, losses, .. } = comparison;
         let mut lines = Vec::from_iter(comparison.change_line());
         let [pairs, wins, ties, losses] = [pairs, wins, ties, losses].map(grouped);
         lines.push(format!("Paired seeds: {pairs} · wins {wins} · ties {ties} · losses {losses}"));
         lines.extend(comparison.explanation().map(|reason| format!("Why: {reason}")));
-
+        lines.extend(comparison.notes());
         lines.extend(listed("Fixed failures", &seeds_of(&comparison.fixed_failures)));
         let alerts = [
             listed("New failures", &seeds_of(&comparison.new_failures)),
             listed("Failed on both sides", &comparison.both_failed),
-            listed("Left out of the mean for a score of 0 or below", &comparison.without_ratio),
             listed("Only in A", &comparison.only_in_baseline),
             listed("Only in B", &comparison.only_in_candidate),
         ];
-        let warnings = comparison.warnings.iter().map(|warning| format!("Warning: {warning}"));
-        let alerts = alerts.into_iter().flatten().chain(warnings).collect();
-        Self { mood, title: title.into(), lines, gauge: Gauge::new(*change), alerts }
+        let alerts = alerts.into_iter().flatten().collect();
+        let warnings = comparison.warnings.iter().map(ToString::to_string).collect();
+        let gauge = change.gain.zip(change.gain_interval);
+        let gauge =
+            gauge.map(|(gain, interval)| Gauge { gain, interval, text: change.interval_text() });
+        Self { mood, title: title.into(), lines, gauge, warnings, alerts }
     }
 
     pub fn of_run(subject: &Subject) -> Self {
-        let results = &subject.run.results;
-        let figures: Vec<f64> =
-            subject.run.accepted().map(|result| subject.figure(result)).collect();
-        let failed = results.len() - figures.len();
+        let results: Vec<&CaseResult> = subject.run.results.iter().collect();
+        let accepted = subject.run.accepted().count();
+        let failed = results.len() - accepted;
         let failures = if failed == 0 { "no failures".into() } else { count(failed, "failure") };
-        let (name, note) = match subject.measure {
-            Measure::Score => ("Score", direction(subject.run.objective)),
-            Measure::RatioToBest => ("Ratio to the best seen", ""),
-            _ => ("Ratio to the target", ""),
+        let measure = subject.scale.measure();
+        let name = match (measure, subject.reference) {
+            (Measure::Geometric, Reference::Target) => "Ratio to the target",
+            (Measure::Geometric, Reference::Best) => "Ratio to the best seen",
+            (Measure::Geometric, Reference::None) => "Score",
+            _ => measure.title(),
+        };
+        let show = |value: f64| match measure {
+            Measure::Geometric if value >= 100.0 => format!("{value:.2}"),
+            _ => measure.format(value),
         };
         let mut title = format!("{}, {failures}", count(results.len(), "case"));
         let mut lines = Vec::new();
-        if let Some(mean) = geometric_mean(figures.iter().copied()) {
-            let digits = if mean < 100.0 { 4 } else { 2 };
-            title = format!("{name} {mean:.digits$}, {failures}");
-            let interval = bands::interval(&figures).map_or(String::new(), |[low, high]| {
-                format!(" (95% interval {low:.digits$} to {high:.digits$})")
-            });
-            let cases = count(figures.len(), "accepted case");
-            lines.push(format!("Geometric mean over {cases}{interval}{note}"));
+        if let Some((mean, interval)) = subject.mean(&results).filter(|_| accepted > 0) {
+            title = format!("{name} {}, {failures}", show(mean));
+            let mut line = match measure {
+                Measure::Geometric => {
+                    format!("Geometric mean over {}", count(accepted, "accepted case"))
+                }
+                _ => format!("Mean over {}", count(results.len(), "case")),
+            };
+            if let Some([low, high]) = interval {
+                line += &format!(" (95% interval {} to {})", show(low), show(high));
+            }
+            if subject.is_by_score() {
+                line += direction(subject.run.objective);
+            }
+            lines.push(line);
+            let is_share = matches!(measure, Measure::Relative | Measure::Rank);
+            if is_share && subject.reference != Reference::Best {
+                lines.push("No other run has a better score on any of these cases".into());
+            }
         }
         let alerts = Verdict::ALL[1..].iter().filter_map(|&verdict| {
             let having = results.iter().filter(|result| result.verdict == verdict);
             listed(verdict.code(), &having.map(|result| result.seed).collect::<Vec<_>>())
         });
-        let mood = if failed == 0 { "" } else { "bad" };
-        Self { mood, title, lines, gauge: None, alerts: alerts.collect() }
+        let mood = if failed == 0 { "plain" } else { "bad" };
+        Self { mood, title, lines, gauge: None, warnings: Vec::new(), alerts: alerts.collect() }
     }
 }

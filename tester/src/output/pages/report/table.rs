@@ -6,24 +6,43 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Measure, Subject};
+use super::{Reference, Subject};
 use crate::analysis::compare::{Outcome, feature_names};
-use crate::model::{CaseResult, Objective, Score};
+use crate::model::{CaseResult, Measure, Score};
 
-/// What sets the keys of the baseline's columns apart.
-pub const BASELINE_PREFIX: &str = "a_";
 /// JavaScript rounds whole numbers from here on.
 const FIRST_INEXACT: f64 = (1u64 << 53) as f64;
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 pub struct Column {
+    /// Its name in a filter.
     key: String,
     title: String,
-    kind: &'static str,
+    kind: Kind,
+    lower_is_better: bool,
     /// A number that a double cannot hold comes as a string of digits.
     #[cfg_attr(test, ts(type = "(number | string | null)[]"))]
     values: Vec<Value>,
+}
+
+/// How a column is printed, and what a filter may ask of it.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+enum Kind {
+    Seed,
+    Score,
+    Number,
+    Ratio,
+    /// From 0 to 1, printed as a percentage.
+    Share,
+    /// 1 and a gain.
+    Change,
+    Verdict,
+    Outcome,
+    Prose,
 }
 
 /// One seed. At least one of the runs has it.
@@ -36,82 +55,95 @@ struct Row<'a> {
 struct Table<'a> {
     rows: Vec<Row<'a>>,
     columns: Vec<Column>,
+    minimises: bool,
 }
 
 impl Table<'_> {
-    fn add(
-        &mut self,
-        (key, title, kind): (&str, &str, &'static str),
-        value: impl Fn(&Row) -> Option<Value>,
-    ) {
+    fn add(&mut self, key: &str, title: &str, kind: Kind, value: impl Fn(&Row) -> Option<Value>) {
         let values = self.rows.iter().map(|row| value(row).unwrap_or_default()).collect();
-        self.columns.push(Column { key: key.into(), title: title.into(), kind, values });
+        let lower_is_better = self.minimises && kind == Kind::Score;
+        self.columns.push(Column {
+            key: key.into(),
+            title: title.into(),
+            kind,
+            lower_is_better,
+            values,
+        });
     }
 }
 
 /// The seed comes first. The page leaves out a column that has no values.
 pub fn columns(subject: &Subject) -> Vec<Column> {
-    let Subject { baseline, run, bests, measure } = subject;
+    let Subject { baseline, run, scale, .. } = *subject;
     let seeds: BTreeSet<u64> =
         subject.runs().flat_map(|run| &run.results).map(|result| result.seed).collect();
     let row = |seed| Row {
         seed,
-        baseline: baseline.as_ref().and_then(|baseline| baseline.get(seed)),
+        baseline: baseline.and_then(|baseline| baseline.get(seed)),
         result: run.get(seed),
     };
-    let mut table = Table { rows: seeds.into_iter().map(row).collect(), columns: Vec::new() };
+    let rows = seeds.into_iter().map(row).collect();
+    let mut table = Table { rows, columns: Vec::new(), minimises: subject.minimises() };
     let is_pair = baseline.is_some();
     let of_run = |title: &str| if is_pair { format!("B {title}") } else { capitalised(title) };
-    let of_baseline = |key: &str| format!("{BASELINE_PREFIX}{key}");
 
-    table.add(("seed", "Seed", "seed"), |row| Some(exact(row.seed.into())));
+    table.add("seed", "Seed", Kind::Seed, |row| Some(exact(row.seed.into())));
     if is_pair {
-        let outcome = |row: &Row| Some(Outcome::of(run.objective, row.baseline?, row.result?));
-        table.add(("a", "A score", "number"), |row| Some(exact(row.baseline?.score)));
-        table.add(("b", "B score", "number"), |row| Some(exact(row.result?.score)));
-        table.add(("change", "Change", "change"), |row| {
-            Some(rounded(factor(run.objective, outcome(row)?.gain()?), 9))
+        table.add("a", "A score", Kind::Score, |row| Some(exact(row.baseline?.score)));
+        table.add("b", "B score", Kind::Score, |row| Some(exact(row.result?.score)));
+        table.add("change", subject.change_word(), Kind::Change, |row| {
+            Some(rounded(1.0 + scale.gain_fraction(row.baseline?, row.result?)?, 9))
         });
-        table.add(("outcome", "Outcome", "text"), |row| {
-            let alone = if row.result.is_some() { "only in B" } else { "only in A" };
-            Some(outcome(row).map_or(alone, in_words).into())
+        if scale.measure() == Measure::Sum {
+            table.add("points", "Points gained", Kind::Number, |row| {
+                Some(rounded(scale.gain(row.baseline?, row.result?)?, 11))
+            });
+        }
+        table.add("outcome", "Outcome", Kind::Outcome, |row| {
+            let words = match (row.baseline, row.result) {
+                (Some(before), Some(after)) => in_words(Outcome::of(run.objective, before, after)),
+                (Some(_), None) => "only in A",
+                (None, _) => "only in B",
+            };
+            Some(words.into())
         });
     } else {
-        table.add(("score", "Score", "number"), |row| Some(exact(row.result?.score)));
+        table.add("score", "Score", Kind::Score, |row| Some(exact(row.result?.score)));
     }
-    table.add(("target", "Target", "number"), |row| {
+    table.add("target", "Target", Kind::Score, |row| {
         Some(exact(Score::real(row.result.iter().chain(&row.baseline).find_map(|r| r.target)?)?))
     });
-    if *measure == Measure::RatioToBest {
-        table.add(("best", "Best seen", "number"), |row| Some(exact(bests.best(row.result?)?)));
-    }
-    if *measure != Measure::Score {
-        table.add(("ratio", &of_run("ratio"), "ratio"), |row| {
-            Some(rounded(bests.ratio(row.result?), 7))
+    if subject.reference == Reference::Best {
+        table.add("best", "Best seen", Kind::Score, |row| {
+            Some(exact(scale.bests().best(row.result?)?))
         });
+    }
+    if !subject.is_by_score() {
+        let key = subject.figure_key();
+        let kind = if scale.measure() == Measure::Geometric { Kind::Ratio } else { Kind::Share };
+        table.add(key, &of_run(key), kind, |row| Some(rounded(subject.figure(row.result?), 9)));
     }
 
     let verdict = |result: Option<&CaseResult>| Some(result?.verdict.code().into());
     let time = |result: Option<&CaseResult>| Some(exact(Score::real(result?.time_ms?)?));
     let reason = |result: Option<&CaseResult>| Some(result?.reason.as_deref()?.into());
     if is_pair {
-        table.add((&of_baseline("verdict"), "A", "text"), |row| verdict(row.baseline));
+        table.add("a_verdict", "A verdict", Kind::Verdict, |row| verdict(row.baseline));
     }
-    table
-        .add(("verdict", if is_pair { "B" } else { "Verdict" }, "text"), |row| verdict(row.result));
-    table.add(("reason", &of_run("reason"), "prose"), |row| reason(row.result));
+    table.add("verdict", &of_run("verdict"), Kind::Verdict, |row| verdict(row.result));
+    table.add("reason", &of_run("reason"), Kind::Prose, |row| reason(row.result));
     if is_pair {
-        table.add((&of_baseline("reason"), "A reason", "prose"), |row| reason(row.baseline));
-        table.add((&of_baseline("time_ms"), "A ms", "number"), |row| time(row.baseline));
+        table.add("a_reason", "A reason", Kind::Prose, |row| reason(row.baseline));
+        table.add("a_time_ms", "A ms", Kind::Number, |row| time(row.baseline));
     }
-    table.add(("time_ms", if is_pair { "B ms" } else { "Time, ms" }, "number"), |row| {
+    table.add("time_ms", if is_pair { "B ms" } else { "Time, ms" }, Kind::Number, |row| {
         time(row.result)
     });
     for name in feature_names(&subject.runs().collect::<Vec<_>>()) {
         // A filter must still be able to name a feature that is called `a` or `change`.
         let is_taken = table.columns.iter().any(|column| column.key == name);
         let key = if is_taken { format!("feature_{name}") } else { name.to_string() };
-        table.add((&key, name, "number"), |row| {
+        table.add(&key, name, Kind::Number, |row| {
             let mut results = row.baseline.iter().chain(&row.result);
             Some(exact(Score::real(results.find_map(|result| result.features.get(name))?)?))
         });
@@ -119,12 +151,7 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
     table.columns
 }
 
-/// B's score over A's, from the gain between them.
-fn factor(objective: Objective, gain: f64) -> f64 {
-    if objective == Objective::Max { gain.exp() } else { (-gain).exp() }
-}
-
-fn in_words(outcome: Outcome) -> &'static str {
+pub fn in_words(outcome: Outcome) -> &'static str {
     match outcome {
         Outcome::Gain(0.0) => "tie",
         Outcome::Gain(0.0..) | Outcome::NoRatio(Ordering::Greater) => "win",
@@ -135,7 +162,7 @@ fn in_words(outcome: Outcome) -> &'static str {
     }
 }
 
-fn capitalised(word: &str) -> String {
+pub fn capitalised(word: &str) -> String {
     word[..1].to_uppercase() + &word[1..]
 }
 

@@ -4,7 +4,7 @@ mod recording;
 
 use anyhow::Result;
 use serde::Serialize;
-use treant_tools::{Case, Trace};
+use treant_tools::{Case, Fault, Trace, target};
 
 use super::frame;
 use crate::util::text::grouped;
@@ -33,7 +33,7 @@ pub(super) struct Side {
 
 /// A moment of a game that is worth a sentence.
 #[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "ahc054/types.ts"))]
 pub(super) struct Event {
     pub turn: u32,
     text: String,
@@ -50,6 +50,9 @@ pub struct Replay {
 }
 
 impl Replay {
+    /// The script that plays a [`Replay::recording`] in a page.
+    pub const PLAYER: &str = include_str!("../../../../web/dist/ahc054.js");
+
     /// Plays each answer.
     pub fn new(title: String, case: Case, answers: Vec<Answer>) -> Self {
         let sides = answers.into_iter().map(|answer| Side {
@@ -79,6 +82,24 @@ impl Replay {
         sides.collect()
     }
 
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.sides.iter().map(|side| &*side.label)
+    }
+
+    /// One line about the case.
+    pub fn facts(&self) -> String {
+        let (case, forest) = (&self.case, &self.case.forest);
+        format!(
+            "{0} × {0} · first trees {1} · flower at {2}, queue entry {3} of {4} · target {5}",
+            forest.n,
+            forest.trees.len(),
+            forest.flower,
+            grouped(case.flower_rank() + 1),
+            grouped(case.queue.len()),
+            grouped(target(case)),
+        )
+    }
+
     /// What the player draws.
     pub fn recording(&self) -> impl Serialize + use<> {
         recording::Recording::new(self)
@@ -99,13 +120,27 @@ impl Side {
     }
 
     pub fn fault(&self) -> Option<Event> {
-        let foul = self.trace.outcome.as_ref().err();
-        let text = match &self.failure {
-            Some(failure) => format!("Failed in its run: {failure}."),
-            None => format!("Illegal on turn {}: {}.", grouped(foul?.turn), foul?.fault),
+        let trace = &self.trace;
+        let foul = trace.outcome.as_ref().err();
+        let mut turn = trace.last_turn();
+        let mut cell = foul.and_then(|foul| foul.fault.cell());
+        // The judge calls the fault only when the adventurer has run out of destinations.
+        let closing =
+            trace.cut_off_by.filter(|_| foul.is_some_and(|foul| foul.fault == Fault::CutOff));
+        let text = match (&self.failure, closing) {
+            (Some(failure), _) => format!("Failed in its run: {failure}."),
+            (None, Some(treant)) => {
+                let noticed = grouped(turn);
+                (turn, cell) = (trace.planted_on[treant]?, closing);
+                format!(
+                    "Illegal on turn {}: the treant at {treant} cuts the flower off. No destination \
+                     is left on turn {noticed}.",
+                    grouped(turn)
+                )
+            }
+            (None, None) => format!("Illegal on turn {}: {}.", grouped(turn), foul?.fault),
         };
-        let cell = foul.and_then(|foul| foul.fault.cell()).map(|cell| [cell.row(), cell.col()]);
-        Some(Event { turn: self.trace.last_turn(), text, cell, bad: true })
+        Some(Event { turn, text, cell: cell.map(|cell| [cell.row(), cell.col()]), bad: true })
     }
 
     fn sighting(&self) -> Option<Event> {

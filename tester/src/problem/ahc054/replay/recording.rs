@@ -1,19 +1,16 @@
 //! A replay as the data that the player draws. A cell is `row * n + column`.
 
 use serde::Serialize;
-use treant_tools::{Cell, CellMap, Dir, Forest, target};
+use treant_tools::{Cell, CellMap, Dir, Forest};
 
 use super::{Event, Replay, Side};
-use crate::util::text::grouped;
 
 const STEP_DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "ahc054/types.ts"))]
 pub struct Recording {
-    title: String,
-    facts: String,
     n: usize,
     flower: usize,
     flower_rank: usize,
@@ -23,7 +20,7 @@ pub struct Recording {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "ahc054/types.ts"))]
 struct Game {
     label: String,
     outcome: String,
@@ -39,7 +36,7 @@ struct Game {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "ahc054/types.ts"))]
 struct Plan {
     turn: u32,
     queue_taken: usize,
@@ -48,7 +45,7 @@ struct Plan {
 
 /// Three steps to a character. Even a new 1,000-step route from every cell stays under 1 MB.
 #[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "ahc054/types.ts"))]
 struct Path {
     start: usize,
     length: usize,
@@ -56,20 +53,9 @@ struct Path {
 }
 
 impl Recording {
-    pub fn new(Replay { title, case, sides }: &Replay) -> Self {
+    pub fn new(Replay { case, sides, .. }: &Replay) -> Self {
         let forest = &case.forest;
-        let facts = format!(
-            "{0} × {0} · first trees {1} · flower at {2}, queue entry {3} of {4} · target {5}",
-            forest.n,
-            forest.trees.len(),
-            forest.flower,
-            grouped(case.flower_rank() + 1),
-            grouped(case.queue.len()),
-            grouped(target(case)),
-        );
         Self {
-            title: title.clone(),
-            facts,
             n: forest.n,
             flower: number(forest, forest.flower),
             flower_rank: case.flower_rank(),

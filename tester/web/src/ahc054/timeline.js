@@ -26,7 +26,7 @@ function unpack({ start, length, steps }, n) {
  * @property {boolean[]} revealed By cell.
  * @property {boolean[]} planted By cell.
  * @property {Uint32Array} visits By cell.
- * @property {number | null} fault The cell to mark, on the turn of a fault.
+ * @property {number | null} fault The cell to mark, from the turn of a fault on.
  */
 
 export class Timeline {
@@ -67,7 +67,7 @@ export class Timeline {
       revealed: revealedOn.map(hasHappened),
       planted: plantedOn.map(hasHappened),
       visits,
-      fault: fault?.turn === turn ? blamed : null,
+      fault: fault && fault.turn <= turn ? blamed : null,
     };
   }
 

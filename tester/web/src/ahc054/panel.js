@@ -1,21 +1,21 @@
 // One answer in the player: its board, and the words round it.
 
 import { paintBoard } from "./board.js";
-import { find, grouped, make, makeButton } from "./dom.js";
+import { find, grouped, make, makeButton } from "../dom.js";
 import { Timeline } from "./timeline.js";
 
 export class Panel {
   /**
    * @param {import("./types").Recording} replay
    * @param {import("./types").Game} side
+   * @param {HTMLTemplateElement} blank
    * @param {(turn: number) => void} jump
    */
-  constructor(replay, side, jump) {
+  constructor(replay, side, blank, jump) {
     this.replay = replay;
     this.timeline = new Timeline(side, replay.n);
     this.frame = this.timeline.frame(0);
-    const blank = find("#panel", HTMLTemplateElement).content;
-    this.element = find("section", HTMLElement, document.importNode(blank, true));
+    this.element = find("section", HTMLElement, document.importNode(blank.content, true));
     this.canvas = find("canvas", HTMLCanvasElement, this.element);
     this.status = find(".status", HTMLElement, this.element);
     find(".label", HTMLElement, this.element).textContent = side.label;

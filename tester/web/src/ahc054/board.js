@@ -1,6 +1,6 @@
 // Paints one frame of the forest. Each thing has its own shape, so colour is never the only sign.
 
-import { colour } from "./dom.js";
+import { colour } from "../dom.js";
 
 /** How strongly a tree shows while the adventurer has not seen it. */
 const UNSEEN_OPACITY = 0.4;

@@ -1,32 +1,62 @@
 // The replay's controls: one clock for one or two answers.
 
+import { axis, destroyCharts, drawChart, line } from "../chart.js";
+import { find, fromMarkup, grouped, isTyping, onSchemeChange } from "../dom.js";
 import { makeShapes, paintKey } from "./board.js";
-import { axis, drawChart, line } from "./chart.js";
-import { find, grouped, onSchemeChange } from "./dom.js";
 import { Panel } from "./panel.js";
+import markup from "./player.html";
 
 /** The turns in a step with Shift held. */
 const LONG_STEP = 100;
+/** The keys that move about in the Turn box. The player's other keys work from there too. */
+const CARET_KEYS = ["ArrowLeft", "ArrowRight", "Home", "End"];
 
 export class Player {
-  constructor() {
-    this.root = find("#player", HTMLElement);
-    this.slider = find("#scrub", HTMLInputElement);
-    this.turnField = find("#turn", HTMLInputElement);
-    this.playButton = find("#play", HTMLButtonElement);
-    this.speed = find("#speed", HTMLSelectElement);
-    this.heat = find("#heat", HTMLInputElement);
-    this.route = find("#route", HTMLInputElement);
+  /**
+   * @param {HTMLElement} parent It must be on the screen, for the boards' size to be known.
+   * @param {import("./types").Recording} replay
+   * @param {TurnOptions} options
+   */
+  constructor(parent, replay, { turn = 0, onTurn }) {
+    parent.append(fromMarkup(markup));
+    const root = find("#player", HTMLElement, parent);
+    this.root = root;
+    this.slider = find("#scrub", HTMLInputElement, root);
+    this.turnField = find("#turn", HTMLInputElement, root);
+    this.playButton = find("#play", HTMLButtonElement, root);
+    this.speed = find("#speed", HTMLSelectElement, root);
+    this.heat = find("#heat", HTMLInputElement, root);
+    this.route = find("#route", HTMLInputElement, root);
     this.shapes = makeShapes();
-    /** @type {Panel[]} */
-    this.panels = [];
+    const blank = find("#panel", HTMLTemplateElement, root);
+    this.panels = replay.sides.map((side) => new Panel(replay, side, blank, (to) => this.jump(to)));
     /** @type {import("chart.js").Chart<"scatter"> | undefined} */
     this.chart = undefined;
     this.turn = 0;
-    this.lastTurn = 0;
+    this.lastTurn = Math.max(...replay.sides.map((side) => side.lastTurn));
     /** The pending animation frame; 0 while paused. */
     this.tick = 0;
+    this.listening = new AbortController();
+    this.resizes = new ResizeObserver(() => this.draw());
+
+    find("#panels", HTMLElement, root).append(...this.panels.map((panel) => panel.element));
+    root.classList.toggle("pair", this.panels.length > 1);
+    this.slider.max = this.turnField.max = String(this.lastTurn);
+    find("#last-turn", HTMLElement, root).textContent = `of ${grouped(this.lastTurn)}`;
+    this.restyle();
+    this.show(turn || 0);
+    this.onTurn = onTurn;
     this.listen();
+    this.takeKeyboard();
+  }
+
+  destroy() {
+    this.onTurn = undefined;
+    cancelAnimationFrame(this.tick);
+    this.listening.abort();
+    this.resizes.disconnect();
+    destroyCharts(this.root);
+    this.root.remove();
   }
 
   listen() {
@@ -50,60 +80,62 @@ export class Player {
       const { press } = button.dataset;
       if (press) button.addEventListener("click", () => actions[press](1));
     }
-    document.addEventListener("keydown", (event) => {
+    const { signal } = this.listening;
+    /** @param {KeyboardEvent} event */
+    const onKey = (event) => {
       const action = actions[event.key.toLowerCase()];
-      if (!action || !this.panels.length || this.belongsToBrowser(event)) return;
+      if (!action || this.belongsToBrowser(event)) return;
       event.preventDefault();
+      if (event.target === this.turnField) this.takeKeyboard();
       action(event.shiftKey ? LONG_STEP : 1);
-    });
+    };
+    document.addEventListener("keydown", onKey, { signal });
     // A clicked control gives the keyboard back, or Space would press it again.
     this.root.addEventListener("click", ({ detail, target }) => {
-      if (detail > 0 && target !== this.turnField && target !== this.speed) {
-        this.root.focus({ preventScroll: true });
-      }
+      if (detail > 0 && target !== this.turnField && target !== this.speed) this.takeKeyboard();
     });
     this.slider.addEventListener("input", () => this.jump(this.slider.valueAsNumber));
-    this.turnField.addEventListener("change", () => this.jump(this.turnField.valueAsNumber || 0));
+    this.listenToTurnField();
     for (const box of [this.heat, this.route]) box.addEventListener("change", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(find("#panels", HTMLElement));
-    onSchemeChange(() => this.restyle());
+    this.resizes.observe(find("#panels", HTMLElement, this.root));
+    onSchemeChange(() => this.restyle(), signal);
   }
 
-  /** @param {KeyboardEvent} event */
-  belongsToBrowser({ key, target, ctrlKey, metaKey, altKey }) {
-    const pressesControl =
-      key === " " && target instanceof Element && target.matches("button, [type=checkbox]");
-    return ctrlKey || metaKey || altKey || pressesControl || target === this.turnField;
+  listenToTurnField() {
+    const field = this.turnField;
+    // Playback would write over what is being typed.
+    field.addEventListener("focus", () => {
+      this.pause();
+      field.select();
+    });
+    field.addEventListener("change", () =>
+      this.jump(field.value ? field.valueAsNumber : this.turn),
+    );
+    field.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== "Escape") return;
+      // Escape would also close a dialog.
+      event.preventDefault();
+      if (event.key === "Escape") field.value = String(this.turn);
+      this.takeKeyboard();
+    });
   }
 
-  /**
-   * Shows a replay. The player must be on the screen, for its size to be known.
-   * @param {import("./types").Recording} replay
-   * @param {number} turn
-   */
-  load(replay, turn) {
-    find("#case-title", HTMLElement).textContent = replay.title;
-    find("#case-facts", HTMLElement).textContent = replay.facts;
-    this.panels = replay.sides.map((side) => new Panel(replay, side, (to) => this.jump(to)));
-    find("#panels", HTMLElement).replaceChildren(...this.panels.map((panel) => panel.element));
-    this.root.classList.toggle("pair", this.panels.length > 1);
-    this.lastTurn = Math.max(...replay.sides.map((side) => side.lastTurn));
-    this.slider.max = this.turnField.max = String(this.lastTurn);
-    find("#last-turn", HTMLElement).textContent = `of ${grouped(this.lastTurn)}`;
-    this.restyle();
-    this.jump(turn);
+  takeKeyboard() {
     this.root.focus({ preventScroll: true });
   }
 
-  unload() {
-    this.pause();
-    this.panels = [];
+  /** @param {KeyboardEvent} event */
+  belongsToBrowser(event) {
+    const { key, target, ctrlKey, metaKey, altKey } = event;
+    if (target === this.turnField) return ctrlKey || metaKey || altKey || CARET_KEYS.includes(key);
+    const isControl =
+      target instanceof Element && target.matches("button, summary, [type=checkbox]");
+    return isTyping(event) || (key === " " && isControl);
   }
 
   restyle() {
     this.shapes = makeShapes();
-    if (!this.panels.length) return;
-    for (const key of find("#legend", HTMLElement).querySelectorAll("canvas")) {
+    for (const key of find("#legend", HTMLElement, this.root).querySelectorAll("canvas")) {
       paintKey(key, this.shapes);
     }
     const datasets = this.panels.map(({ timeline }, place) => ({
@@ -115,7 +147,7 @@ export class Player {
       ),
       stepped: true,
     }));
-    this.chart = drawChart(find("#hidden-chart", HTMLCanvasElement), {
+    this.chart = drawChart(find("#hidden-chart", HTMLCanvasElement, this.root), {
       type: "scatter",
       data: { datasets },
       options: {
@@ -142,7 +174,7 @@ export class Player {
    * @param {Pick<import("chart.js").Chart, "chartArea" | "scales">} chart
    */
   moveCursor({ chartArea, scales }) {
-    Object.assign(find("#cursor", HTMLElement).style, {
+    Object.assign(find("#cursor", HTMLElement, this.root).style, {
       left: `${scales.x.getPixelForValue(this.turn)}px`,
       top: `${chartArea.top}px`,
       height: `${chartArea.height}px`,
@@ -150,27 +182,26 @@ export class Player {
   }
 
   draw() {
-    if (!this.panels.length) return;
     for (const panel of this.panels) panel.frame = panel.timeline.frame(this.turn);
     // One scale for both boards, so that their heat can be compared.
     const most = Math.max(...this.panels.map((panel) => Math.max(...panel.frame.visits)));
     const layers = { route: this.route.checked, hottest: this.heat.checked ? most : 0 };
     for (const panel of this.panels) panel.draw(this.shapes, layers);
-    find("#hottest", HTMLElement).textContent = `Visits, up to ${grouped(most)}`;
-    this.slider.value = this.turnField.value = String(this.turn);
+    find("#hottest", HTMLElement, this.root).textContent = `Visits, up to ${grouped(most)}`;
     if (this.chart) this.moveCursor(this.chart);
   }
 
   /** @param {number} turn */
   show(turn) {
     this.turn = Math.max(0, Math.min(Math.round(turn), this.lastTurn));
+    this.slider.value = this.turnField.value = String(this.turn);
     this.draw();
   }
 
   /** @param {number} turn */
   jump(turn) {
-    this.pause();
     this.show(turn);
+    this.pause();
   }
 
   /** Goes to the next sight of the flower, and from the last one round to the first. */
@@ -210,5 +241,6 @@ export class Player {
     cancelAnimationFrame(this.tick);
     this.tick = 0;
     this.playButton.textContent = "Play";
+    this.onTurn?.(this.turn);
   }
 }

@@ -1,0 +1,92 @@
+//! Finding what there is to see of a case: its standard error, and its replay or its pictures.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::commands::project::Project;
+use crate::model::Run;
+use crate::output::pages::{Animation, CaseSide, CaseView};
+use crate::problem::ahc054::{Folders, Replay};
+
+/// What can draw a project's cases.
+pub enum Viewer {
+    Replays(Folders),
+    /// Cases are shown in words alone.
+    Nothing,
+}
+
+impl Viewer {
+    /// Folders that are not given are the project's.
+    pub fn open(project: &Project, cases: Option<PathBuf>, answers: Option<PathBuf>) -> Self {
+        let cases = cases.unwrap_or_else(|| project.in_dir());
+        let answers = answers.unwrap_or_else(|| project.out_dir());
+        match &project.config.problem {
+            None => Self::Replays(Folders { cases, answers }),
+            Some(_) => Self::Nothing,
+        }
+    }
+
+    /// Each of `seeds` that one of `runs` has. There are one or two runs.
+    pub fn views(&self, runs: &[&Run], seeds: &[u64]) -> Result<BTreeMap<u64, CaseView>> {
+        let mut sides: Vec<_> =
+            (0..runs.len()).map(|place| sides(runs, place, seeds)).collect::<Result<_>>()?;
+        let mut replays = BTreeMap::new();
+        match self {
+            Self::Replays(folders) => {
+                replays = folders.replays(runs, seeds, |place, seed, cause| {
+                    if let Some(side) = sides[place].get_mut(&seed) {
+                        side.note = Some(format!("No replay: {cause:#}"));
+                    }
+                })?;
+            }
+            Self::Nothing => {}
+        }
+        let mut views = BTreeMap::new();
+        for &seed in seeds {
+            let sides: Vec<_> = sides.iter_mut().filter_map(|sides| sides.remove(&seed)).collect();
+            if !sides.is_empty() {
+                let replay = replays.get(&seed).map(animation).transpose()?;
+                views.insert(
+                    seed,
+                    CaseView { title: format!("Seed {seed}"), command: None, sides, replay },
+                );
+            }
+        }
+        Ok(views)
+    }
+}
+
+/// A replay as a view. Its first answers are those that `runs` gave on `seed`, and the rest are
+/// loose files.
+pub fn replay_view(replay: &Replay, runs: &[&Run], seed: Option<u64>) -> Result<CaseView> {
+    let mut view = CaseView { title: replay.title.clone(), ..CaseView::default() };
+    for (place, label) in replay.labels().enumerate() {
+        let stored = match seed {
+            Some(seed) if place < runs.len() => sides(runs, place, &[seed])?.remove(&seed),
+            _ => None,
+        };
+        view.sides.push(CaseSide { label: label.into(), ..stored.unwrap_or_default() });
+    }
+    Ok(CaseView { replay: Some(animation(replay)?), ..view })
+}
+
+fn animation(replay: &Replay) -> Result<Animation> {
+    let recording = serde_json::to_value(replay.recording())?;
+    Ok(Animation { facts: replay.facts(), recording, player: Replay::PLAYER })
+}
+
+/// How the run at `place` did on each of `seeds` that it has.
+fn sides(runs: &[&Run], place: usize, seeds: &[u64]) -> Result<BTreeMap<u64, CaseSide>> {
+    let run = runs[place];
+    let letter = if runs.len() > 1 { ["A: ", "B: "][place] } else { "" };
+    let label = format!("{letter}{}", run.title());
+    let side = |&seed: &u64| Some((seed, CaseSide::new(label.clone(), run.get(seed)?)));
+    let mut sides: BTreeMap<u64, CaseSide> = seeds.iter().filter_map(side).collect();
+    let files = run.stored.as_ref().map(|stored| stored.case_files(seeds)).transpose()?;
+    for (seed, files) in files.into_iter().flatten() {
+        sides.entry(seed).and_modify(|side| side.set_stderr(&files.stderr));
+    }
+    Ok(sides)
+}

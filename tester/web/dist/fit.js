@@ -1,0 +1,1 @@
+"use strict";(()=>{var n=0;function o(){if(innerWidth===n)return;n=innerWidth;let t=document.documentElement;t.style.zoom="1";let[e,i]=[t.clientWidth,t.scrollWidth];i>e&&(t.style.zoom=String(e/(i+8))),parent.postMessage({height:t.getBoundingClientRect().height},"*")}addEventListener("load",()=>{o(),addEventListener("resize",o)});})();

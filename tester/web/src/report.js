@@ -1,0 +1,172 @@
+// The report of one run or of two, as the file and the dashboard both show it.
+
+import { scatterChart, spreadChart, timeChart } from "./case-charts.js";
+import { Cases } from "./cases.js";
+import { destroyCharts, drawChart } from "./chart.js";
+import { find, fromMarkup, grouped, make, makeButton, onSchemeChange } from "./dom.js";
+import { makeGauge } from "./gauge.js";
+import markup from "./report.html";
+import { bandChart, trendChart } from "./summary-charts.js";
+import { CaseTable } from "./table.js";
+
+/** @typedef {import("./types").Report} Report */
+
+/**
+ * @typedef {object} ReportOptions
+ * @property {(seed: string, seeds: string[]) => void} openCase `seeds` are the case and its
+ *   neighbours: those of its list, or those of the table in their order.
+ * @property {(seed: string) => string} [buttonText] What a row's button says.
+ * @property {(id: string) => void} [openRun] For a click on the trend.
+ * @property {URLSearchParams} [state] The table's `filter`, `show`, `sort` and `page`.
+ * @property {(state: URLSearchParams) => void} [onState]
+ */
+
+/**
+ * @param {HTMLElement} card
+ * @param {Report} report
+ */
+function showVerdict(card, { headline, runHeadings, runs }) {
+  card.classList.add(headline.mood);
+  const title = find("h1", HTMLElement, card);
+  title.textContent = headline.title;
+  title.after(...headline.lines.map((line, place) => make("p", place ? "muted" : "", line)));
+  if (headline.gauge) find("header", HTMLElement, card).append(makeGauge(headline.gauge));
+  find("#alerts", HTMLElement, card).append(
+    ...headline.warnings.map((text) =>
+      make("p", "notice warning", make("span", "", make("b", "", "Warning: "), text)),
+    ),
+    ...headline.alerts.map((text) => make("p", "notice bad", text)),
+  );
+  const headings = runHeadings.map((text) => make("th", "", text));
+  find("thead", HTMLElement, card).append(make("tr", "", make("th", "prose", "Run"), ...headings));
+  for (const { letter, name, figures } of runs) {
+    const cells = figures.map((text, place) => {
+      const cell = make("td", "", text);
+      cell.dataset.title = runHeadings[place];
+      return cell;
+    });
+    const label = make("td", "prose", make("b", "", letter), ` ${name}`);
+    find("tbody", HTMLElement, card).append(make("tr", "", label, ...cells));
+  }
+}
+
+/**
+ * @param {HTMLElement} card
+ * @param {Report} report
+ * @param {CaseTable} table
+ * @param {ReportOptions["openCase"]} openCase
+ */
+function showLists(card, { lists, replays }, table, openCase) {
+  card.hidden = !lists.length;
+  for (const { title, total, picks, filter, sort } of lists) {
+    const seeds = picks.map(({ seed }) => seed);
+    const chips = picks.map(({ seed, figure }) => {
+      const chip = makeButton("", () => openCase(seed, seeds));
+      chip.append(make("b", "", seed), " ", make("span", "muted", figure));
+      chip.dataset.seed = seed;
+      chip.classList.toggle("playable", replays.includes(seed));
+      return chip;
+    });
+    const heading = make("h2", "", title);
+    if (total > picks.length) {
+      heading.append(" ", make("span", "muted", `${grouped(picks.length)} of ${grouped(total)}`));
+      const all = makeButton(`All ${grouped(total)} ↓`, () => {
+        table.change({ filter, sort, show: "all" });
+        table.root.scrollIntoView();
+      });
+      all.className = "all";
+      chips.push(all);
+    }
+    card.append(heading, make("div", "bar", ...chips));
+  }
+}
+
+/**
+ * Draws the charts that have something to show.
+ * @param {HTMLElement} root
+ * @param {Cases} cases
+ * @param {(seed: string) => void} choose
+ * @param {ReportOptions["openRun"]} openRun
+ */
+function showCharts(root, cases, choose, openRun) {
+  const { scatter, features, trend, measureTitle } = cases.report;
+  const measure = cases.column(cases.report.measure);
+  /** @type {[HTMLCanvasElement, import("./chart.js").ChartConfig][]} */
+  const plots = [];
+  /** @type {(kind: string, title: string, config: import("./chart.js").ChartConfig | null) => HTMLElement[]} */
+  const figure = (kind, title, config) => {
+    if (!config) return [];
+    const canvas = Object.assign(make("canvas", ""), { role: "img", ariaLabel: title });
+    canvas.dataset.chart = kind;
+    plots.push([canvas, config]);
+    return [make("section", "card", make("h2", "", title), make("div", "plot", canvas))];
+  };
+  const scores = [
+    ...figure("scatter", scatter.title, scatterChart(cases, choose)),
+    ...figure("spread", `${measureTitle}, case by case`, spreadChart(cases)),
+  ];
+  const bands = features.flatMap((feature) =>
+    figure(
+      "bands",
+      `${measureTitle} by ${feature.name}, with 95% intervals`,
+      bandChart(feature, measure),
+    ),
+  );
+  const others = [
+    ...figure("time", "Time on each case", timeChart(cases, choose)),
+    ...figure("trend", "Trend over runs and commits", trend && trendChart(trend, openRun)),
+  ];
+  const where = cases.outcomes ? " on both sides" : "";
+  const nothing = make(
+    "p",
+    "card muted",
+    `No case was accepted${where}, so there are no scores to draw.`,
+  );
+  destroyCharts(root);
+  root.replaceChildren(
+    scores.length ? make("div", "charts", ...scores) : nothing,
+    make("div", "charts low", ...bands),
+    make("div", "charts", ...others),
+  );
+  for (const [canvas, config] of plots) drawChart(canvas, config);
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {Report} report
+ * @param {ReportOptions} options
+ * @returns {Mounted & {setState(state: URLSearchParams): void, seeds(): string[]}}
+ */
+export function mountReport(root, report, options) {
+  const element = make("div", "report", fromMarkup(markup));
+  root.replaceChildren(element);
+  const cases = new Cases(report);
+  /** @param {string} seed */
+  const open = (seed) => {
+    const seeds = table.seeds();
+    options.openCase(seed, seeds.includes(seed) ? seeds : [seed]);
+  };
+  const table = new CaseTable(find("#cases", HTMLElement, element), cases, {
+    open,
+    buttonText: options.buttonText ?? (() => "Open"),
+    onState: options.onState ?? (() => {}),
+  });
+  table.setState(options.state ?? new URLSearchParams());
+  showVerdict(find("#verdict", HTMLElement, element), report);
+  showLists(find("#picks", HTMLElement, element), report, table, options.openCase);
+
+  const draw = () =>
+    showCharts(find("#figures", HTMLElement, element), cases, open, options.openRun);
+  const listening = new AbortController();
+  draw();
+  onSchemeChange(draw, listening.signal);
+  return {
+    setState: (state) => table.setState(state),
+    seeds: () => table.seeds(),
+    destroy() {
+      listening.abort();
+      destroyCharts(element);
+      element.remove();
+    },
+  };
+}

@@ -1,0 +1,127 @@
+import assert from "node:assert/strict";
+
+import { pageTest } from "./harness.js";
+import { reportOf, seeds, shownSeeds } from "./reports.js";
+
+/** On seed s, A scores 10,000 and B (s + 1) × 1,000. B fails on 10 and 11, and gains twelvefold on 12. */
+function report() {
+  const row = (seed, score, verdict = "AC", reason = "") => [
+    seed,
+    score,
+    verdict,
+    `"${reason}"`,
+    10_000,
+    20 + seed,
+  ];
+  const changed = {
+    10: row(10, 0, "RE", "exit code 1"),
+    11: row(11, 0, "WA", "(1, 0) is already revealed"),
+    12: row(12, 120_000),
+  };
+  return reportOf("seed,score,verdict,reason,target,n", [
+    seeds(13, (seed) => row(seed, 10_000)),
+    seeds(13, (seed) => changed[seed] ?? row(seed, 1000 * (seed + 1))),
+  ]);
+}
+
+/** @type {(page: import("./harness.js").Page) => Promise<string>} */
+const passing = async (page) => (await shownSeeds(page)).sort((a, b) => a - b).join(" ");
+
+pageTest("the filter reads what the page prints", report, async (page) => {
+  const filters = {
+    "b>10,000": "12",
+    "B score >= 9,000, n<30": "8 9",
+    "b>8.5K": "8 9 12",
+    "ratio<30% ac seed<10": "0 1",
+    "ratio<80%": "0 1 2 3 4 5 6 10 11",
+    "ratio=0.9000": "8",
+    "0-9": "0 1 2 3 4 5 6 7 8 9",
+    "0–2,7 12": "0 1 2 7 12",
+    "seed=3,5-6": "3 5 6",
+    "seed!=1-11": "0 12",
+    "0003": "3",
+    "n=20–22": "0 1 2",
+    "n=21 to 22": "1 2",
+    "ｎ＞＝３２": "12",
+    "change<=−80.0%": "0 1",
+    "Change=-10%": "8",
+    "change>0": "12",
+    "change=×12": "12",
+    RE: "10",
+    "verdict!=AC": "10 11",
+    revealed: "11",
+    "new failure": "10 11",
+    "outcome=new failure 11": "11",
+    tie: "9",
+    "exit code 1": "10",
+    '"code 1" n>20': "10",
+    "(1, 0) is already revealed": "11",
+    TLE: "",
+  };
+  for (const [filter, expected] of Object.entries(filters)) {
+    await page.fill("#filter", filter);
+    assert.equal(await page.textContent("#filter-error"), "", filter);
+    assert.equal(await passing(page), expected, filter);
+  }
+  await page.fill("#filter", "0-9 re b>1,000");
+  assert.equal(
+    await page.textContent("#filter-reading"),
+    "Cases with seed 0-9, and verdict RE, and B score > 1,000",
+  );
+});
+
+pageTest("the filter calls anything else an error", report, async (page) => {
+  const filters = {
+    "b>10,5": /needs a number/,
+    "b>0x10": /needs a number/,
+    "b>1.000,5": /needs a number/,
+    "b=RE": /needs a number/,
+    "n=>3": /needs a number/,
+    "b<80%": /plain number/,
+    "change<0.9": /percentage/,
+    "n>": /needs a value/,
+    ">3": /needs a column/,
+    "20<n<30": /No column is called 20/,
+    "9-0": /not a seed/,
+    1.5: /not a seed/,
+    "1,000": /no 0 in front/,
+    "n=30-20": /lower end/,
+    "verdict=ER": /one of: ac, wa/,
+    "verdict>AC": /only = and !=/,
+    reveal: /not a seed, a verdict or a word/,
+    "n>20 or n<3": /“or” is not/,
+    "ratio 0.5": /“ratio” is not/,
+    '"': /is not/,
+  };
+  for (const [filter, message] of Object.entries(filters)) {
+    await page.fill("#filter", filter);
+    assert.match(await page.innerText("#filter-error"), message, filter);
+    assert.equal(await passing(page), "", filter);
+  }
+});
+
+pageTest("Back, Forward and reload keep the table and the open case", report, async (page) => {
+  const assertTable = async () => {
+    assert.equal(await page.inputValue("#filter"), "n<23");
+    assert.equal(await page.inputValue("#subset"), "loss");
+    assert.deepEqual(await shownSeeds(page), ["2", "1", "0"]);
+  };
+  await page.fill("#filter", "n<23");
+  await page.selectOption("#subset", "loss");
+  await page.dblclick("th:has-text('Seed') button");
+  await assertTable();
+  await page.goto("about:blank");
+  await page.goBack();
+  await assertTable();
+
+  await page.locator("#cases tbody button").first().click();
+  await page.keyboard.press("j");
+  await page.reload();
+  assert.equal(await page.textContent("#case-title"), "Seed 1");
+  assert.equal(await page.textContent("#case-place"), "2 of 3");
+  await page.goBack();
+  await page.locator("dialog").waitFor({ state: "hidden" });
+  await assertTable();
+  await page.goForward();
+  assert.equal(await page.textContent("#case-title"), "Seed 1");
+});
