@@ -4,8 +4,9 @@ use anyhow::{Result, ensure};
 
 use super::{Exit, print};
 use crate::analysis::Scale;
-use crate::analysis::compare::{Comparison, Ranking, Tolerance};
+use crate::analysis::compare::{Caveat, Comparison, Ranking, Tolerance};
 use crate::commands::project::Project;
+use crate::config::Doubt;
 use crate::model::{Filter, Measure, Objective, Run};
 use crate::output::document::Format;
 
@@ -77,14 +78,25 @@ pub fn run(mut args: Args) -> Result<Exit> {
     };
     let runs: Vec<&Run> = runs.iter().collect();
     let scale = scale(&project, args.measure.measure, &runs)?;
+    let is_overridden = |doubt: &Doubt| match doubt {
+        Doubt::Objective(_) => args.objective.is_some(),
+        Doubt::Measure => args.measure.measure.is_some(),
+        _ => false,
+    };
+    let doubts = project.config.doubts().into_iter().filter(|doubt| !is_overridden(doubt));
+    let assumed: Vec<Caveat> = doubts.map(Caveat::Assumed).collect();
     let filter: Filter = args.filters.into_iter().collect();
     let format = if args.json { Format::Json } else { args.format };
     let [baseline, candidate] = runs[..] else {
-        print(Ranking::new(&runs, &filter, &scale)?.render(format)?)?;
+        let mut ranking = Ranking::new(&runs, &filter, &scale)?;
+        ranking.warnings.extend(assumed);
+        print(ranking.render(format)?)?;
         return Ok(Exit::Success);
     };
     let tolerance = args.tolerance.map(|tolerance| tolerance.0);
-    let comparison = Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
+    let mut comparison =
+        Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
+    comparison.warnings.extend(assumed);
     print(comparison.render(format)?)?;
     Ok(if args.fail_if_worse && comparison.is_regression() { Exit::Failure } else { Exit::Success })
 }

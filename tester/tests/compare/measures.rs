@@ -77,7 +77,8 @@ fn stored_runs_set_the_best_scores_and_the_ranks() {
     folder.write("in/0001.txt", "1\n");
     folder.write("tester.toml", "[problem]\nobjective = 'max'\nmeasure = 'rank'\njudge = './judge'\n[run]\nseeds = '0-1'\ntime_limit = 60\n");
     folder.run("tester run -- echo 40").expect(0, "");
-    folder.run("tester run -- echo 20").expect(0, "Rank score           50.000%");
+    folder.run("tester run -- echo 20").expect(0, "");
+    folder.run("tester show").expect(0, "Rank score           50.000%");
     // Of four entrants, b is beaten by one and ties with one.
     let ranked = compared(&folder, "");
     assert_near(&ranked["baseline"]["figure"], 1.0 - 3.0 / 4.0);

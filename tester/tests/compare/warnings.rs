@@ -50,7 +50,7 @@ fn jobs_and_load_are_warned_of_when_they_could_have_mattered() {
 fn files_show_a_shortage_of_cpu_one_solver_and_another_judge() {
     let folder = Folder::with_solver(GIVE_UP);
     let write = |name: &str, row: &str| {
-        folder.write(name, csv("score,time_ms,cpu_ms,solver,judge", 10, |_| row.into()))
+        folder.write(name, csv("score,time_ms,cpu_ms,solver,judge_hash", 10, |_| row.into()))
     };
     write("a.csv", "100,1900,1890,aaaa,1a");
     for (row, warning) in [
@@ -83,4 +83,21 @@ fn a_runs_own_text_never_reaches_the_terminal_as_control_characters() {
             "{ran:?}"
         );
     }
+}
+
+#[test]
+fn an_assumed_objective_is_warned_of_until_a_flag_gives_it() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.write(
+        "tester.toml",
+        "[problem]\nobjective = 'max'\njudge = 'vis'\n[assumed]\nobjective = 'max'\n",
+    );
+    folder.write("a.csv", "seed,score\n0,1\n");
+    for runs in ["a.csv a.csv", "a.csv a.csv a.csv"] {
+        folder
+            .run(&format!("tester compare {runs}"))
+            .expect(0, "Warning: the objective `max` is only assumed");
+    }
+    let ran = folder.run("tester compare a.csv a.csv --objective max").expect(0, "");
+    assert!(!ran.stdout.contains("assumed"));
 }

@@ -37,8 +37,10 @@ impl<'a> Trial<'a> {
         let gap = gaps.into_iter().flatten().min();
         let rule = match info.and_then(|info| info.record.collapse) {
             Some(collapse) => StopRule { collapse, tolerance },
-            None if gap.is_none() && tolerance.is_none() => StopRule::default(),
-            None => StopRule::new(scale, baseline, tolerance),
+            None if gap.is_none() && tolerance.is_some() => {
+                StopRule::new(scale, baseline, tolerance)
+            }
+            None => StopRule { tolerance, ..StopRule::default() },
         };
         let Some(gap) = gap else {
             return Self {

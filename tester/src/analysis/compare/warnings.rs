@@ -6,6 +6,7 @@ use super::drift::{self, Drift};
 use super::pairs::Pair;
 use super::tally::Conclusion;
 use super::trial::first_gap;
+use crate::config::Doubt;
 use crate::model::{CaseResult, Measure, Run};
 use crate::util::text::{count, percent};
 
@@ -48,9 +49,8 @@ pub enum Caveat {
         .gain.map(|gain| format!(" ({})", percent(gain))).unwrap_or_default()
     )]
     OtherMeasure { measure: Measure, verdict: Conclusion, gain: Option<f64> },
-    /// A setting that `init` had to assume, in the words of the settings' own warning.
-    #[error("{0}")]
-    Assumed(String),
+    #[error("{0}.")]
+    Assumed(Doubt),
 }
 
 const INTERLEAVE: &str = "`tester run --against RUN --interleave` runs both under the same load.";
