@@ -4,6 +4,7 @@ pub mod compare;
 mod outcome;
 pub mod ratio;
 mod scale;
+pub mod standings;
 pub mod stats;
 pub mod summary;
 

@@ -1,12 +1,74 @@
 //! `tester export`
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
 
 use super::Exit;
+use super::compare::MeasureArg;
+use crate::analysis::standings::sheet_of;
+use crate::commands::project::Project;
+use crate::model::{Measure, Objective, Run};
+use crate::output::{note, warn};
+use crate::store::standings;
+use crate::util::text::count;
 
+/// The most runs that are exported when none is named.
+const NEWEST: usize = 200;
+
+/// Write runs in the format of AtCoder's standings viewer
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tester export --standings board/
+  tester export --standings board/ latest~1 latest rival.csv --measure rank")]
+pub struct Args {
+    /// The folder for input.csv and result.csv
+    #[arg(long = "standings", value_name = "DIR")]
+    folder: PathBuf,
+    /// Files of results, stored runs or git revisions [default: the newest 200 stored runs]
+    #[arg(value_name = "RUN")]
+    runs: Vec<String>,
+    #[command(flatten)]
+    measure: MeasureArg,
+    /// Which way is better, for files that do not say [default: the project's]
+    #[arg(long, value_enum, ignore_case = true)]
+    objective: Option<Objective>,
+    /// Replace files in DIR that are not an earlier export
+    #[arg(long)]
+    force: bool,
+}
 
-pub fn run(_: Args) -> Result<Exit> {
-    bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Exit> {
+    let project = Project::open()?;
+    let folder = args.folder.display();
+    ensure!(
+        args.force || !standings::is_foreign(&args.folder),
+        "{folder} holds standings that are not an earlier export; name another folder, or replace \
+         them with --force"
+    );
+    let mut names = args.runs;
+    if names.is_empty() {
+        let stored = project.store.history.runs()?;
+        names
+            .extend(stored[stored.len().saturating_sub(NEWEST)..].iter().map(|run| run.id.clone()));
+    }
+    let runs = project.store.resolve_all(&names, args.objective)?;
+    let runs: Vec<&Run> = runs.iter().filter(|run| !run.results.is_empty()).collect();
+    ensure!(!runs.is_empty(), "there are no results to export; `tester run` makes some");
+    let sheet = sheet_of(&runs, args.measure.measure.or(project.measure()).unwrap_or_default())?;
+    standings::write(&args.folder, &sheet)?;
+
+    let partial = runs.iter().filter(|run| run.results.len() < sheet.cases.len()).count();
+    if partial > 0 {
+        warn(format_args!(
+            "seeds are missing from {}; the format shows them as failures",
+            count(partial, "run")
+        ));
+    }
+    if (sheet.measure, sheet.objective) == (Measure::Sum, Objective::Min) {
+        warn("the format has no sum that is minimised, so the runs are ranked by relative score");
+    }
+    let (runs, cases) = (count(runs.len(), "run"), count(sheet.cases.len(), "case"));
+    note(format_args!("Wrote {runs} on {cases} to {folder}, ranked by {}.", sheet.kind()));
+    Ok(Exit::Success)
 }

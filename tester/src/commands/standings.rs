@@ -1,12 +1,48 @@
 //! `tester standings`
 
-use anyhow::{Result, bail};
+use std::path::PathBuf;
 
-use super::Exit;
+use anyhow::Result;
 
+use super::{Exit, print};
+use crate::analysis::standings::Standings;
+use crate::commands::project::Project;
+use crate::model::{Filter, Run};
+use crate::output::document::Format;
+use crate::store::standings;
+
+/// Show a contest's standings, and the place that a run would have taken
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tester standings final/
+  tester run --seeds-from final/input.csv && tester standings final/ latest")]
+pub struct Args {
+    /// A folder with AtCoder's input.csv and result.csv
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Files of results, stored runs or git revisions to add as entrants
+    #[arg(value_name = "RUN")]
+    runs: Vec<String>,
+    /// Count only the cases whose features in input.csv pass, such as 'n>=30'
+    #[arg(long = "where", value_name = "CONDITIONS")]
+    filters: Vec<Filter>,
+    /// List every entrant, however many
+    #[arg(long)]
+    all: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
 
-pub fn run(_: Args) -> Result<Exit> {
-    bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Exit> {
+    let project = Project::open()?;
+    let sheet = standings::read(&args.folder)?;
+    let runs = project.store.resolve_all(&args.runs, None)?;
+    let runs: Vec<&Run> = runs.iter().collect();
+    let standings = Standings::new(sheet, &runs, &args.filters.into_iter().collect())?;
+    print(standings.render(if args.json { Format::Json } else { args.format }, args.all)?)?;
+    Ok(Exit::Success)
 }

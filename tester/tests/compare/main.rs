@@ -11,6 +11,7 @@ mod live;
 mod measures;
 mod merge;
 mod simulation;
+mod standings;
 mod warnings;
 
 use std::path::PathBuf;

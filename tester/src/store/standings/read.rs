@@ -54,7 +54,8 @@ fn parse<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
 }
 
 fn plain_seeds(text: &str) -> Result<Vec<Case>> {
-    let table = Table { text, start: 0, header: StringRecord::new(), style: style(b',') };
+    let table =
+        Table { text, header_start: 0, start: 0, header: StringRecord::new(), style: style(b',') };
     let mut cases = Vec::new();
     table.each_row(|row| {
         ensure!(
@@ -135,7 +136,7 @@ fn results(text: &str, cases: Vec<Case>) -> Result<Sheet> {
         "" => Ok(USUAL_BASE),
         base => {
             table.number(base).ok().filter(|base| (1.0..=1e15).contains(base)).with_context(|| {
-                let line = line_at(text, table.start - 1);
+                let line = line_at(text, table.header_start);
                 format!("line {line}: the base {} is not a number from 1 to 10^15", quoted(base))
             })
         }
@@ -166,6 +167,7 @@ fn results(text: &str, cases: Vec<Case>) -> Result<Sheet> {
 /// CSV text, from below its header.
 struct Table<'a> {
     text: &'a str,
+    header_start: usize,
     start: usize,
     header: StringRecord,
     style: Style,
@@ -187,7 +189,13 @@ impl<'a> Table<'a> {
                             .flat_map(|line| line.split(char::from(delimiter)).skip(1));
                         style.decimal = cells.map(content).find_map(decimal_mark);
                     }
-                    return Some(Self { text, start, header, style });
+                    return Some(Self {
+                        text,
+                        header_start: start - line.len(),
+                        start,
+                        header,
+                        style,
+                    });
                 }
             }
         }
