@@ -6,8 +6,7 @@ use anyhow::Result;
 
 use super::Exit;
 use crate::engine::remote::worker;
-use crate::problem::external::stand_in;
-use crate::process::guardian;
+use crate::process::{guardian, stand_in};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -22,7 +21,7 @@ pub enum Command {
         #[arg(long)]
         jobs: Option<usize>,
         #[arg(long, default_value = "")]
-        env: String,
+        solvers: String,
         #[arg(value_delimiter = ',')]
         chunk: Vec<String>,
     },
@@ -31,7 +30,9 @@ pub enum Command {
 pub fn run(command: Command) -> Result<Exit> {
     let is_well = match command {
         Command::StandIn { socket } => stand_in::serve(&socket)?,
-        Command::Worker { name, jobs, env, chunk } => worker::serve(&name, jobs, &env, &chunk)?,
+        Command::Worker { name, jobs, solvers, chunk } => {
+            worker::serve(&name, jobs, &solvers, &chunk)?
+        }
         Command::Guardian => {
             guardian::serve();
             true

@@ -2,6 +2,7 @@
 
 pub mod bundle;
 pub mod check;
+pub mod choice;
 pub mod compare;
 pub mod completions;
 pub mod export;

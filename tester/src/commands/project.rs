@@ -8,8 +8,9 @@ use crate::config::Config;
 use crate::model::{Limits, Measure, Objective};
 use crate::output::{note, pages, warn_once};
 use crate::problem::{self, Problem, Site, ahc054, external};
-use crate::solver::{Request, Solver};
+use crate::solver::{self, Request, Solver};
 use crate::store::history::History;
+use crate::store::source::Rules;
 use crate::store::{self, Store};
 use crate::util::files::within;
 
@@ -24,9 +25,12 @@ impl Project {
     pub fn open() -> Result<Self> {
         let root = PathBuf::from(".");
         let config = Config::load(&root)?;
-        let history = History { on_damage: warn_once, ..History::at(within(&root, ".tester")) };
+        let mut history = History { on_damage: warn_once, ..History::at(within(&root, ".tester")) };
         let problem = config.as_ref().and_then(|config| config.problem.as_ref());
         let objective = problem.map(|problem| problem.objective).unwrap_or_default();
+        if problem.is_some() {
+            history = history.with_objective(objective, ahc054::NAME);
+        }
         let mut store = Store { root: root.clone(), history, objective };
         if config.is_none() {
             // In a folder that is still only pahcer's, files of results are read as it would.
@@ -44,9 +48,22 @@ impl Project {
         )
     }
 
-    /// A solver, built and fixed.
+    /// A solver, built and frozen, with its source stored.
     pub fn solver(&self, request: &Request) -> Result<Solver> {
-        Solver::prepare(&self.root, self.config.solver.as_ref(), &self.scratch()?, request)
+        self.solver_without(request, Vec::new())
+    }
+
+    /// As [`Project::solver`], where a run also writes to `outputs`, which are then no source.
+    pub fn solver_without(&self, request: &Request, mut outputs: Vec<PathBuf>) -> Result<Solver> {
+        outputs.extend([self.csv(), self.in_dir(), self.out_dir()]);
+        let rules = Rules { leave_out: outputs, ..Rules::default() };
+        Solver::prepare(solver::Site { rules: Some(&rules), ..self.solver_site() }, request)
+    }
+
+    /// For a solver of which nothing is stored.
+    pub fn solver_site(&self) -> solver::Site<'_> {
+        let Self { root, config, store } = self;
+        solver::Site { root, config, history: &store.history, rules: None, notify: note }
     }
 
     pub fn scratch(&self) -> Result<PathBuf> {

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Batch, Engine, Listener};
-use crate::model::{CaseFiles, CaseResult, Limits, Score, Verdict, Warning};
+use super::{Batch, BatchReport, Engine, Listener};
+use crate::model::{CaseFiles, CaseResult, Limits, Load, Score, Verdict, Warning};
 use crate::problem::{Attempt, CaseInfo, Problem};
-use crate::process::{Launch, Stop, Supervisor, guardian, interrupt, sys};
+use crate::process::{LoadMeter, Stop, Supervisor, guardian, interrupt, sys};
 use crate::solver::Solver;
 
 /// How often strays are ended and the machine's load is sampled.
@@ -22,43 +22,46 @@ const OVERLOAD: f64 = 1.33;
 /// Runs cases on this machine. Call it from the main thread.
 pub struct Local<'a> {
     pub problem: &'a dyn Problem,
-    pub solver: &'a Solver,
-
     pub limits: Limits,
     pub jobs: usize,
 }
 
 impl Engine for Local<'_> {
-    fn run(&mut self, (cases, env): Batch, listener: &mut Listener) -> Result<Vec<Warning>> {
-        let launch = &Launch { env: env.clone(), ..self.solver.launch.clone() };
-        let jobs = self.jobs.min(cases.len()).max(1);
+    fn slots(&self) -> usize {
+        self.jobs
+    }
+
+    fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<BatchReport> {
+        let tasks =
+            batch.jobs.iter().flat_map(|job| job.solvers.iter().map(|&place| (place, job.case)));
+        let jobs = self.jobs.min(tasks.clone().count()).max(1);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).build()?;
         sys::raise_file_limit();
         guardian::start();
         let supervisor = &Supervisor::start();
+        let meter = LoadMeter::start();
         let mut pressures = Vec::new();
-        let origin = CaseResult {
-            host: Some(gethostname::gethostname().to_string_lossy().into()),
-            solver: Some(Arc::from(self.solver.info.fingerprint.as_str())),
-            ..CaseResult::default()
-        };
+        let host: Arc<str> = gethostname::gethostname().to_string_lossy().into();
         let (sender, receiver) = sync_channel(2 * jobs);
         let mut outcome = Ok(());
         pool.in_place_scope(|scope| {
             // `par_bridge` hands cases out in order, where `par_iter` would split them into blocks.
             scope.spawn(|_| {
-                let wanted = cases.iter().take_while(|_| !supervisor.is_cancelled());
-                wanted.par_bridge().for_each_with(sender, |sender, case| {
-                    if let Some(attempt) = self.attempt(case, launch, supervisor).transpose() {
-                        let _ = sender.send(attempt.map(|attempt| record(case, attempt, &origin)));
+                let wanted = tasks.take_while(|_| !supervisor.is_cancelled());
+                wanted.par_bridge().for_each_with(sender, |sender, (place, case)| {
+                    let solver = batch.solvers[place];
+                    if let Some(attempt) = self.attempt(case, solver, supervisor).transpose() {
+                        let done = attempt.map(|attempt| record(case, attempt, solver, &host));
+                        let _ = sender.send((place, done));
                     }
                 });
             });
             let (mut last_patrol, mut is_listening) = (Instant::now(), true);
             loop {
                 match receiver.recv_timeout(PATROL) {
-                    Ok(finished) if is_listening => {
-                        let flow = finished.and_then(|(result, files)| listener(result, files));
+                    Ok((place, finished)) if is_listening => {
+                        let flow =
+                            finished.and_then(|(result, files)| listener(place, result, files));
                         if !matches!(flow, Ok(ControlFlow::Continue(()))) {
                             (outcome, is_listening) = (flow.map(drop), false);
                             supervisor.cancel();
@@ -74,7 +77,12 @@ impl Engine for Local<'_> {
                 }
             }
         });
-        outcome.map(|()| load_warning(jobs, &pressures).into_iter().collect())
+        outcome?;
+        let load = Load { jobs, cores: Some(num_cpus::get()), others: meter.others() };
+        Ok(BatchReport {
+            warnings: Vec::from_iter(load_warning(jobs, &pressures)),
+            load: Some(load),
+        })
     }
 }
 
@@ -83,13 +91,13 @@ impl Local<'_> {
     fn attempt(
         &self,
         case: &CaseInfo,
-        launch: &Launch,
+        solver: &Solver,
         supervisor: &Supervisor,
     ) -> Result<Option<Attempt>> {
         loop {
             let resumptions = interrupt::resumptions();
-            let attempt = self.problem.attempt(case, launch, self.limits, supervisor)?;
-            self.solver.check_unchanged()?;
+            let attempt = self.problem.attempt(case, &solver.launch, self.limits, supervisor)?;
+            solver.check_unchanged()?;
             // A failure now may be the interruption's doing, if it reached the solver too.
             if attempt.ending.stop == Some(Stop::Cancelled)
                 || (attempt.outcome.is_err() && interrupt::requested())
@@ -103,14 +111,21 @@ impl Local<'_> {
     }
 }
 
-fn record(case: &CaseInfo, attempt: Attempt, origin: &CaseResult) -> (CaseResult, CaseFiles) {
-    let Attempt { outcome, ending, target, features: found } = attempt;
+fn record(
+    case: &CaseInfo,
+    attempt: Attempt,
+    solver: &Solver,
+    host: &Arc<str>,
+) -> (CaseResult, CaseFiles) {
+    let Attempt { outcome, ending, target, features: found, .. } = attempt;
     let (score, verdict, reason) = match outcome {
         Ok(score) => (score, Verdict::Accepted, None),
         Err(failure) => (Score::default(), failure.verdict, Some(failure.reason)),
     };
     let mut features = case.features.clone();
-    found.iter().for_each(|(name, value)| features.set(name, value));
+    for (name, value) in found.iter() {
+        features.set(name, value);
+    }
     let millis = |time: Duration| Some(time.as_micros().div_ceil(1000) as f64);
     let result = CaseResult {
         seed: case.seed,
@@ -123,7 +138,9 @@ fn record(case: &CaseInfo, attempt: Attempt, origin: &CaseResult) -> (CaseResult
         case_hash: Some(case.hash.clone()),
         features,
         reason,
-        ..origin.clone()
+        host: Some(host.clone()),
+        solver: Some(solver.info.fingerprint.as_str().into()),
+        ..CaseResult::default()
     };
     (result, CaseFiles { answer: ending.stdout, stderr: ending.stderr })
 }

@@ -12,23 +12,45 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use self::answers::Answers;
-pub use self::session::{Session, check_same_cases};
+pub use self::session::{Keep, Pairing, Session, check_same_cases, run_sessions};
 use crate::config::Config;
-use crate::model::{CaseFiles, CaseResult, Limits, Placement, Variables, Warning};
+use crate::model::{CaseFiles, CaseResult, Limits, Load, Placement, Warning};
 use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
 
-/// Cases, and all the variables that the solver gets for them.
-pub type Batch<'a> = (&'a [CaseInfo], &'a Variables);
+/// One case, and the solvers that one host is to run on it, in order.
+#[derive(Clone)]
+pub struct Job<'a> {
+    pub case: &'a CaseInfo,
+    /// Places in the batch's list of solvers.
+    pub solvers: Vec<usize>,
+}
 
-/// Takes each result as it arrives, and may end the batch.
-pub type Listener<'a> = dyn FnMut(CaseResult, CaseFiles) -> Result<ControlFlow<()>> + 'a;
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    pub solvers: &'a [&'a Solver],
+    pub jobs: &'a [Job<'a>],
+}
+
+/// What there is to say of a batch, beside its results.
+#[derive(Debug, Default)]
+pub struct BatchReport {
+    pub warnings: Vec<Warning>,
+    /// `None` if nothing ran.
+    pub load: Option<Load>,
+}
+
+/// Takes each result as it arrives, with the place of its solver, and may end the batch.
+pub type Listener<'a> = dyn FnMut(usize, CaseResult, CaseFiles) -> Result<ControlFlow<()>> + 'a;
 
 /// Something that runs cases: this machine, or others.
 pub trait Engine {
-    /// Starts the cases in order, until they are done, `listener` breaks or the user interrupts.
-    /// Each case is reported at most once.
-    fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<Vec<Warning>>;
+    /// Starts the jobs in order, until they are done, `listener` breaks or the user interrupts.
+    /// Each solver's result on each case is reported at most once.
+    fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<BatchReport>;
+
+    /// How many cases it runs at a time. Under Slurm this is a guess.
+    fn slots(&self) -> usize;
 }
 
 /// What is to be run, wherever it runs.
@@ -39,6 +61,7 @@ pub struct Work<'a> {
     pub scratch: &'a Path,
     pub in_dir: &'a Path,
     pub problem: &'a dyn Problem,
+    /// The first solver, so that trouble in shipping it is met before anything is stored.
     pub solver: &'a Solver,
     pub limits: Limits,
     /// The value of `-j`.
@@ -53,9 +76,9 @@ pub fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn Engine 
     if placement.slurm || !placement.hosts.is_empty() {
         return remote::open(placement, work);
     }
-    let Work { problem, solver, limits, .. } = work;
+    let Work { problem, limits, .. } = work;
     let jobs = work.jobs.or(work.config.run.jobs).map_or_else(usual_jobs, |jobs| jobs.get().into());
-    Ok(Box::new(local::Local { problem, solver, limits, jobs }))
+    Ok(Box::new(local::Local { problem, limits, jobs }))
 }
 
 /// This machine's physical cores, since two threads on one core would slow each other.

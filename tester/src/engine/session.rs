@@ -1,53 +1,117 @@
 //! The one loop that runs cases and stores their results, for `run` and `tune` alike.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use rand::seq::SliceRandom;
 
-use super::{Answers, Engine};
-use crate::model::{CaseFiles, CaseResult, Run, StoredRun, Warning, same_hash};
+use super::{Answers, Batch, BatchReport, Engine, Job};
+use crate::model::{CaseFiles, CaseResult, Run, StoredRun, same_hash};
 use crate::problem::CaseInfo;
+use crate::solver::Solver;
 use crate::store::history::Journal;
+
+/// Which of a run's answers are stored.
+pub enum Keep {
+    Failures,
+    All,
+    /// All, and the latest as plain files too.
+    AllAndFiles(Answers),
+}
+
+/// Where several solvers meet one case.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pairing {
+    Free,
+    /// On one host, one right after another in a random order, so that drift falls on all alike.
+    SameHost,
+}
 
 /// A stored run that is open for more results.
 pub struct Session<'a> {
     pub stored: &'a StoredRun,
+    pub solver: &'a Solver,
+    /// The cases that it should have, in the order in which to start them.
+    pub cases: &'a [CaseInfo],
     pub journal: Journal,
-    /// With no folder of answers, only failures' answers are kept.
-    pub answers: Option<Answers>,
+    pub keep: Keep,
 }
 
-impl Session<'_> {
-    /// Runs those of `cases` that `earlier` lacks. Each result is stored, and then shown to
-    /// `is_enough`, which may end the batch.
-    pub fn run(
-        &mut self,
-        engine: &mut dyn Engine,
-        cases: &[CaseInfo],
-        earlier: &[CaseResult],
-        mut is_enough: impl FnMut(&CaseResult) -> bool,
-    ) -> Result<Vec<Warning>> {
-        let done: HashSet<u64> = earlier.iter().map(|result| result.seed).collect();
-        let missing =
-            Vec::from_iter(cases.iter().filter(|case| !done.contains(&case.seed)).cloned());
-        if missing.is_empty() {
-            return Ok(Vec::new());
-        }
-        let env = &self.stored.info.record.solver.env;
-        let warnings = engine.run((&missing, env), &mut |result, mut files| {
-            // In this order, a case that a resumed run skips always has its answer.
-            match &self.answers {
-                Some(answers) => answers.save(result.seed, &files)?,
-                None if result.is_accepted() => files = CaseFiles::default(),
-                None => {}
-            }
-            self.journal.append(&result, &files)?;
-            Ok(if is_enough(&result) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })?;
-        self.journal.sync()?;
-        Ok(warnings)
+impl<'a> Session<'a> {
+    pub fn open(
+        stored: &'a StoredRun,
+        solver: &'a Solver,
+        cases: &'a [CaseInfo],
+        keep: Keep,
+    ) -> Result<Self> {
+        let journal =
+            stored.journal()?.with_context(|| format!("run {} is still going", stored.id))?;
+        Ok(Self { stored, solver, cases, journal, keep })
     }
+
+    fn store(&mut self, result: &CaseResult, mut files: CaseFiles) -> Result<()> {
+        // In this order, a case that a resumed run skips always has its answer.
+        match &self.keep {
+            Keep::AllAndFiles(answers) => answers.save(result.seed, &files)?,
+            Keep::Failures if result.is_accepted() => files = CaseFiles::default(),
+            Keep::Failures | Keep::All => {}
+        }
+        self.journal.append(result, &files)
+    }
+}
+
+/// Runs the cases that each session lacks. Each result is stored, and then shown with its session's
+/// place to `is_enough`, which may end the batch.
+pub fn run_sessions(
+    engine: &mut dyn Engine,
+    sessions: &mut [Session<'_>],
+    pairing: Pairing,
+    mut is_enough: impl FnMut(usize, &CaseResult) -> bool,
+) -> Result<BatchReport> {
+    let jobs = &missing(sessions, pairing)?;
+    if jobs.is_empty() {
+        return Ok(BatchReport::default());
+    }
+    let solvers = &Vec::from_iter(sessions.iter().map(|session| session.solver));
+    let report = engine.run(Batch { solvers, jobs }, &mut |place, result, files| {
+        sessions[place].store(&result, files)?;
+        Ok(if is_enough(place, &result) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
+    })?;
+    for session in sessions {
+        session.journal.sync()?;
+    }
+    Ok(report)
+}
+
+/// Case by case, so that a batch that is cut short leaves the sessions with the same cases.
+fn missing<'a>(sessions: &[Session<'a>], pairing: Pairing) -> Result<Vec<Job<'a>>> {
+    let mut jobs = Vec::<Job>::new();
+    let mut job_of_seed = HashMap::new();
+    for (place, session) in sessions.iter().enumerate() {
+        let done: HashSet<u64> = session.stored.results()?.iter().map(|row| row.seed).collect();
+        for case in session.cases {
+            let job = *job_of_seed.entry(case.seed).or_insert_with(|| {
+                jobs.push(Job { case, solvers: Vec::new() });
+                jobs.len() - 1
+            });
+            if !done.contains(&case.seed) {
+                jobs[job].solvers.push(place);
+            }
+        }
+    }
+    jobs.retain(|job| !job.solvers.is_empty());
+    for job in &mut jobs {
+        job.solvers.shuffle(&mut rand::thread_rng());
+    }
+    let split = |Job { case, solvers }| {
+        solvers.into_iter().map(move |one| Job { case, solvers: vec![one] })
+    };
+    Ok(if pairing == Pairing::Free { jobs.into_iter().flat_map(split).collect() } else { jobs })
 }
 
 /// Fails if `run` was made on other case files than these.

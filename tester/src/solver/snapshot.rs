@@ -1,15 +1,15 @@
 //! Private copies of a solver's files, so that rebuilding it does not change a run.
 
-use std::ffi::OsStr;
+use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tempfile::{TempDir, TempPath};
 
+use super::identity;
 use super::watched::{MAX_FILE_MIB, Watched, is_shell, script_text};
-use crate::process::{Launch, guardian};
+use crate::process::{Launch, Scratch, warm_up};
+use crate::store::source::Source;
 use crate::util::files::{self, is_executable};
 
 /// Programs that find their libraries from their own place, and so must not be moved.
@@ -18,32 +18,50 @@ const RUNTIMES: &[&str] = &[
     "dotnet", "mono", "cargo", "go", "env",
 ];
 
+/// Each folder in this one holds a build of several files, as C# and Java make.
+const BUILDS: &str = ".tester/build";
+
 /// A command whose own files are copies: the program, or the script that a runtime is given.
 pub struct Snapshot {
     pub launch: Launch,
     /// The words of the command, with each copied file's hash in place of its path, and then the
     /// hashes of the watched files.
     pub digest: String,
+    /// The paths and hashes of any other code that a script may load.
+    pub modules: String,
     pub watched: Watched,
-    copies: Vec<PathBuf>,
-    scripts: Vec<TempPath>,
-    scratch: TempDir,
+    pub copies: Vec<FileCopy>,
+    /// The solver's working folder.
+    base: PathBuf,
+    /// The copies of whole builds.
+    folders: Vec<PathBuf>,
+    scratch: Scratch,
+}
+
+pub struct FileCopy {
+    /// The place in the command of the word that names it.
+    pub word: usize,
+    pub original: PathBuf,
+    /// Its path in the project, if it works only from there.
+    pub home: Option<PathBuf>,
+    pub path: PathBuf,
+    is_script: bool,
 }
 
 impl Snapshot {
-    /// Fixes `command`, whose relative paths start from `folder`.
+    /// Freezes `command`, whose relative paths start from `folder`.
     pub fn take(command: &[String], folder: &Path, scratch: &Path) -> Result<Self> {
-        let base = std::path::absolute(folder)?;
+        let base = fs::canonicalize(folder)?;
         let program = locate(&command[0], &base)?;
-        let scratch = tempfile::tempdir_in(std::path::absolute(scratch)?)?;
-        guardian::remove_later(scratch.path());
         let mut snapshot = Self {
-            launch: Launch::default(),
+            launch: Launch { folder: Some(base.clone()), ..Launch::default() },
             digest: String::new(),
-            watched: Watched::new(base.clone()),
+            modules: String::new(),
+            watched: Watched::new(base.clone(), command),
             copies: Vec::new(),
-            scripts: Vec::new(),
-            scratch,
+            base: base.clone(),
+            folders: Vec::new(),
+            scratch: Scratch::within(scratch)?,
         };
 
         let mut awaits_script = is_runtime(&program);
@@ -51,10 +69,10 @@ impl Snapshot {
             snapshot.note(&program.file_name().unwrap_or_default().to_string_lossy());
             program
         } else {
-            snapshot.copy(&program)?
+            snapshot.copy(0, &program)?
         };
         let has_shell = command.iter().any(|word| is_shell(Path::new(word)));
-        for (before, word) in command.iter().zip(&command[1..]) {
+        for (number, (before, word)) in (1..).zip(command.iter().zip(&command[1..])) {
             if has_shell && before == "-c" {
                 snapshot.watched.follow_commands(word)?;
             }
@@ -64,9 +82,9 @@ impl Snapshot {
             // Other files may be ones that the solver writes, so they stay where they are.
             let is_code =
                 before != "-o" && path.is_file() && (awaits_script || is_executable(&path));
-            let word = if is_code && !is_runtime(&path) {
+            let word = if is_code && !is_runtime(&path) || snapshot.build_of(&path).is_some() {
                 awaits_script = false;
-                snapshot.copy(&path)?.into()
+                snapshot.copy(number, &path)?.into()
             } else {
                 snapshot.note(word);
                 word.into()
@@ -74,45 +92,130 @@ impl Snapshot {
             snapshot.launch.args.push(word);
         }
         snapshot.digest.extend(snapshot.watched.hashes());
+        if snapshot.copies.iter().any(|copy| is_executable(&copy.original)) {
+            warm_up(&snapshot.launch);
+        }
         Ok(snapshot)
     }
 
+    /// Whether it runs source, which may load more source.
+    pub fn is_interpreted(&self) -> bool {
+        !self.endings().is_empty()
+    }
+
+    /// Whether it holds something that a compiler made.
+    pub fn has_product(&self) -> bool {
+        self.copies.iter().any(|copy| !copy.is_script) || self.watched.has_binary()
+    }
+
+    /// Counts the code that it may load as part of it, and watches the files that it names.
+    pub fn add_modules(&mut self, source: Option<&Source>) -> Result<()> {
+        let modules =
+            source.map(|source| identity::modules(source, &self.endings())).unwrap_or_default();
+        for file in modules.iter().filter(|file| !self.digest.contains(&file.hash)) {
+            self.modules.extend([&*file.path, "\0", &file.hash]);
+        }
+        self.watched
+            .follow_packages(modules.iter().map(|file| self.base.join(&file.path)).collect())
+    }
+
     pub fn files(&self) -> Vec<PathBuf> {
-        self.copies.iter().chain(self.watched.paths()).cloned().collect()
+        let copies = self.copies.iter().map(|copy| &copy.path);
+        copies.chain(&self.folders).chain(self.watched.paths()).cloned().collect()
+    }
+
+    /// The path of a file from the solver's folder, if it lies within that.
+    pub fn home_of(&self, path: &Path) -> Option<PathBuf> {
+        let folder = fs::canonicalize(files::folder_of(path)).ok()?;
+        Some(folder.strip_prefix(&self.base).ok()?.join(path.file_name()?))
+    }
+
+    fn endings(&self) -> BTreeSet<&'static str> {
+        // A whole build holds all the code that its runtime loads.
+        if self.folders.is_empty() {
+            identity::endings(self.watched.commands())
+        } else {
+            BTreeSet::new()
+        }
     }
 
     fn note(&mut self, word: &str) {
         self.digest.extend([word, "\0"]);
     }
 
-    fn copy(&mut self, original: &Path) -> Result<PathBuf> {
+    /// The build that `path` is, or is part of.
+    fn build_of(&self, path: &Path) -> Option<PathBuf> {
+        let builds = self.base.join(BUILDS);
+        Some(builds.join(path.strip_prefix(&builds).ok()?.iter().next()?))
+            .filter(|build| build.is_dir())
+    }
+
+    /// Returns what the word is to name instead.
+    fn copy(&mut self, word: usize, original: &Path) -> Result<PathBuf> {
+        let place = self.scratch.path().join(word.to_string());
+        let Some(build) = self.build_of(original) else {
+            return self.copy_file(
+                word,
+                original,
+                place.join(original.file_name().unwrap_or_default()),
+            );
+        };
+        let mut walk = ignore::WalkBuilder::new(&build);
+        for entry in walk.standard_filters(false).sort_by_file_path(Path::cmp).build() {
+            let original = entry?.into_path();
+            if original.is_file() {
+                let path = place.join(original.strip_prefix(&build)?);
+                let bytes = files::read(&original, MAX_FILE_MIB)?;
+                self.note(&files::short_hash(&bytes));
+                write_program(&path, &bytes)?;
+                let home = self.home_of(&original);
+                self.copies.push(FileCopy { word, original, home, path, is_script: false });
+            }
+        }
+        self.folders.push(place.clone());
+        let inner = original.strip_prefix(&build)?;
+        self.note(&inner.to_string_lossy());
+        Ok(place.join(inner))
+    }
+
+    fn copy_file(&mut self, word: usize, original: &Path, mut path: PathBuf) -> Result<PathBuf> {
         let bytes = files::read(original, MAX_FILE_MIB)?;
         self.note(&files::short_hash(&bytes));
-        let name = original.file_name().unwrap_or_default();
-        let mut copy = self.scratch.path().join(self.launch.args.len().to_string()).join(name);
-        if let Some(text) = script_text(&bytes) {
+        let text = script_text(&bytes);
+        if let Some(text) = &text {
             let original = fs::canonicalize(original)?;
-            self.watched.follow_copy(&original, &text)?;
+            self.watched.follow_copy(&original, text)?;
             // A script finds its modules and data from its own path, so its copy lies beside it.
             let beside = tempfile::Builder::new()
                 .prefix(".tester-")
-                .suffix(name)
+                .suffix(path.file_name().unwrap_or_default())
                 .tempfile_in(files::folder_of(&original));
             if let Ok(file) = beside {
-                copy = file.path().to_path_buf();
-                guardian::remove_later(&copy);
-                self.scripts.push(file.into_temp_path());
+                self.scratch.adopt(file.path())?;
+                path = file.into_temp_path().keep()?;
             }
         }
-        let write = || {
-            fs::create_dir_all(files::folder_of(&copy))?;
-            fs::write(&copy, &bytes)?;
-            fs::set_permissions(&copy, fs::Permissions::from_mode(0o700))
-        };
-        write().with_context(|| format!("cannot copy the solver to {}", copy.display()))?;
-        self.copies.push(copy.clone());
-        Ok(copy)
+        write_program(&path, &bytes)?;
+        let is_script = text.is_some();
+        let home = self.home_of(original).filter(|_| is_script);
+        self.copies.push(FileCopy {
+            word,
+            original: original.into(),
+            home,
+            path: path.clone(),
+            is_script,
+        });
+        Ok(path)
     }
+}
+
+fn write_program(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        fs::create_dir_all(files::folder_of(path))?;
+        fs::write(path, bytes)?;
+        files::make_executable(path)
+    };
+    write().with_context(|| format!("cannot copy the solver to {}", path.display()))
 }
 
 fn locate(program: &str, base: &Path) -> Result<PathBuf> {
@@ -130,8 +233,8 @@ fn locate(program: &str, base: &Path) -> Result<PathBuf> {
     }
 }
 
-fn is_runtime(program: &Path) -> bool {
-    let name = program.file_name().and_then(OsStr::to_str).unwrap_or_default();
-    let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    RUNTIMES.contains(&name) || is_shell(program) || files::is_system_program(program)
+pub fn is_runtime(program: &Path) -> bool {
+    RUNTIMES.contains(&identity::program_name(&program.to_string_lossy()))
+        || is_shell(program)
+        || files::is_system_program(program)
 }

@@ -1,5 +1,6 @@
 //! Files that a solver reaches by name. A copy would go unused, so they are watched instead.
 
+use std::collections::HashSet;
 use std::fs;
 
 use std::path::{Path, PathBuf};
@@ -22,17 +23,32 @@ pub struct Watched {
     /// Scripts that are copied, and so are free to change.
     copied: Vec<PathBuf>,
     files: Vec<File>,
+    /// The command, and each line of a script that may start a program.
+    commands: String,
+    /// Every word of the command and of the scripts.
+    words: HashSet<String>,
 }
 
 struct File {
     path: PathBuf,
     hash: String,
+    is_script: bool,
     modified: Option<SystemTime>,
 }
 
 impl Watched {
-    pub fn new(base: PathBuf) -> Self {
-        Self { base, copied: Vec::new(), files: Vec::new() }
+    pub fn new(base: PathBuf, command: &[String]) -> Self {
+        let commands = command.join(" ");
+        let words = words(&commands).map(String::from).collect();
+        Self { base, copied: Vec::new(), files: Vec::new(), commands, words }
+    }
+
+    pub fn commands(&self) -> &str {
+        &self.commands
+    }
+
+    pub fn has_binary(&self) -> bool {
+        self.files.iter().any(|file| !file.is_script)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
@@ -77,10 +93,37 @@ impl Watched {
         Ok(())
     }
 
+    /// Watches those of `modules` whose name, and whose folders' names, the scripts hold. Watching
+    /// them all would stop a run for an edit to some other script.
+    pub fn follow_packages(&mut self, mut modules: Vec<PathBuf>) -> Result<()> {
+        loop {
+            let named = Vec::from_iter(modules.extract_if(.., |path| self.is_named(path)));
+            if named.is_empty() {
+                return Ok(());
+            }
+            named.into_iter().try_for_each(|path| self.add(path))?;
+        }
+    }
+
+    fn is_named(&self, module: &Path) -> bool {
+        let homes = self.copied.iter().map(|script| files::folder_of(script)).chain([&*self.base]);
+        let mut routes = homes.filter_map(|home| module.strip_prefix(home).ok());
+        routes.any(|route| {
+            let route = route.with_extension("");
+            let mut names = route.iter().map(|name| name.to_string_lossy());
+            names.all(|name| name == "__init__" || self.words.contains(&*name))
+        })
+    }
+
     fn follow(&mut self, script: &Path, text: &str) -> Result<()> {
+        self.words.extend(words(text).map(String::from));
         let interpreter = text.lines().next().and_then(|line| line.strip_prefix("#!"));
-        let mut words = interpreter.unwrap_or_default().split_whitespace();
-        if has_extension(script, "sh") || words.any(|word| is_shell(Path::new(word))) {
+        let interpreter = interpreter.unwrap_or_default();
+        self.commands.extend([" ", interpreter]);
+        if has_extension(script, "sh")
+            || interpreter.split_whitespace().any(|word| is_shell(Path::new(word)))
+        {
+            self.commands.extend([" ", text]);
             self.follow_commands(text)?;
         }
         self.follow_imports(script, text)
@@ -94,8 +137,7 @@ impl Watched {
         };
         text.lines()
             .filter(is_import)
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'))
-            .filter(|word| !word.is_empty())
+            .flat_map(words)
             .try_for_each(|word| self.add(script.with_file_name(word).with_extension(extension)))
     }
 
@@ -105,9 +147,15 @@ impl Watched {
         }
         let modified = modified(&path);
         let bytes = files::read(&path, MAX_FILE_MIB)?;
-        self.files.push(File { path: path.clone(), hash: files::short_hash(&bytes), modified });
-        script_text(&bytes).map_or(Ok(()), |text| self.follow(&path, &text))
+        let text = script_text(&bytes);
+        let hash = files::short_hash(&bytes);
+        self.files.push(File { path: path.clone(), hash, is_script: text.is_some(), modified });
+        text.map_or(Ok(()), |text| self.follow(&path, &text))
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
 /// The text of a file, unless it is a binary.

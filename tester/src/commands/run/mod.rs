@@ -1,49 +1,58 @@
 //! `tester run` from end to end: plan, prepare, run, store, report.
 
 mod args;
+mod baseline;
 mod plan;
-mod provenance;
 mod publish;
+mod record;
+mod resume;
 mod select;
 mod summary;
+mod watch;
 
 use anyhow::{Context, Result};
 
 pub use self::args::Args;
+use self::baseline::Baseline;
 use self::plan::Plan;
+use self::record::Recorder;
 pub use self::summary::summarise;
+use super::compare::scale;
 use super::project::Project;
 use super::{Exit, note, print};
 use crate::analysis::compare::Comparison;
-use crate::analysis::compare::live::LiveComparison;
-use crate::engine::{self, Answers, Engine, Session, Work};
-use crate::model::{Filter, Run, Warning};
+use crate::config::Doubt;
+use crate::engine::{self, Answers, Work};
+use crate::model::{Filter, Run, StoredRun};
 use crate::output::document::Format;
-use crate::output::progress::Progress;
 use crate::output::warn;
-use crate::problem::CaseInfo;
 use crate::process::interrupt;
 
 /// Bad input is found before anything is stored or overwritten.
 pub fn run(args: &Args) -> Result<Exit> {
     let project = &Project::open()?;
-    let baseline = args.against.as_deref().map(|name| project.store.resolve(name)).transpose()?;
-    let Some(mut plan) = Plan::new(project, args, baseline.as_ref())? else {
+    let Some(plan) = Plan::new(project, args)? else {
         note("The last run had no failures.");
         return Ok(Exit::Success);
     };
-    let request = plan.request.clone();
+    warn_of_assumptions(project, args);
+    let request = &plan.request;
     publish::check_writable(request.csv.as_deref().unwrap_or(&project.csv()))?;
     interrupt::catch();
-    let solver = project.solver(&plan.solver)?;
+    let outputs = [&request.in_dir, &request.out_dir].into_iter().chain(&request.csv);
+    let solver = project.solver_without(&plan.solver, outputs.cloned().collect())?;
+    let rival = plan.rival(project)?.map(|rival| project.solver(&rival)).transpose()?;
     let problem = project.problem(&request.in_dir)?;
+    let recorder = Recorder { project, plan: &plan, fingerprints: problem.fingerprints() };
+    recorder.check_resumed(&solver)?;
     let mut cases = problem.prepare(plan.seeds.as_slice())?;
     if !args.resume && !args.filters.is_empty() {
         select::keep_matching(&mut cases, &args.filters.iter().cloned().collect(), project)?;
     }
     let answers = Answers::open(&request.out_dir, &request.in_dir)?;
-    let live =
-        baseline.as_ref().map(|baseline| select::pair_with(baseline, &mut cases)).transpose()?;
+    let test =
+        plan.baseline.as_ref().map(|baseline| baseline.start_test(project, &plan, &mut cases));
+    let test = test.transpose()?;
     let work = Work {
         root: &project.root,
         config: &project.config,
@@ -53,10 +62,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         solver: &solver,
         limits: plan.limits()?,
         jobs: request.jobs,
-        may_stop_early: args.stop_early,
+        may_stop_early: request.stop_early,
         notify: note,
     };
-    let mut engine = match engine::open(&request.remote, work) {
+    let engine = match engine::open(&request.remote, work) {
         Err(error) if args.remote.placement().is_none() => {
             return Err(error.context("cannot resume where the run began; --local resumes here"));
         }
@@ -64,82 +73,60 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     interrupt::check()?;
 
-    let (mut stored, journal) = plan.open_run(project, &solver, &cases)?;
-    let session = Session { stored: &stored, journal, answers: Some(answers) };
-    let watched = watch(session, &mut *engine, &cases, live, args.stop_early);
-    drop(engine);
-    let (warnings, is_settled) = watched.with_context(|| {
+    let collapse = test.as_ref().and_then(|test| test.collapse);
+    let mut sides = recorder.open(&solver, rival.as_ref(), &cases, collapse)?;
+    let live = test.map(|test| test.live);
+    watch::run(project, engine, &mut sides, &cases, answers, live).with_context(|| {
         format!(
             "the run has stopped; its results so far are kept as {}, for `tester run --resume`",
-            stored.id
+            sides[0].stored.id
         )
     })?;
-    let mut run = stored.load()?;
-    if is_settled && run.results.len() < stored.info.seed_list()?.as_slice().len() {
-        stored.info.record.stopped_early = true;
-        stored.save_info()?;
-        run.stored = Some(stored);
-    }
-    report(project, args, &run, baseline.as_ref(), warnings)
+    let baseline = match sides.get(1) {
+        Some(rerun) => Some(rerun.stored.load()?),
+        None => plan.baseline.map(|baseline| baseline.run),
+    };
+    report(project, &sides[0].stored, baseline.as_ref(), Format::json_if(args.json))
 }
 
-/// Runs the cases under a progress bar. Also says whether the comparison ended the run.
-fn watch(
-    mut session: Session<'_>,
-    engine: &mut dyn Engine,
-    cases: &[CaseInfo],
-    mut live: Option<LiveComparison>,
-    stops_early: bool,
-) -> Result<(Vec<Warning>, bool)> {
-    let earlier = session.stored.results()?;
-    let mut progress = Progress::new(cases.len(), session.stored.info.record.objective, &earlier);
-    let is_settled = |live: &LiveComparison| stops_early && live.settled().is_some();
-    if let Some(live) = &mut live {
-        for result in &earlier {
-            live.push(result);
-        }
-        if is_settled(live) {
-            return Ok((Vec::new(), true));
-        }
-    }
-    let warnings = session.run(engine, cases, &earlier, |result| {
-        if let Some(live) = &mut live {
-            live.push(result);
-        }
-        progress.add(result, || live.as_ref().map(LiveComparison::status));
-        live.as_ref().is_some_and(is_settled)
-    })?;
-    Ok((warnings, live.as_ref().is_some_and(is_settled)))
+fn warn_of_assumptions(project: &Project, args: &Args) {
+    let is_overridden = |doubt: &Doubt| match doubt {
+        Doubt::TimeLimit { .. } => args.case.time_limit.is_some(),
+        Doubt::Measure { .. } => args.measure.measure.is_some(),
+        Doubt::Solver { .. } => args.solver.is_chosen(),
+        _ => false,
+    };
+    project.config.doubts().iter().filter(|doubt| !is_overridden(doubt)).for_each(warn);
 }
 
 /// Writes the CSV file and the summary. The summary is printed even if the file cannot be written.
 fn report(
     project: &Project,
-    args: &Args,
-    run: &Run,
+    stored: &StoredRun,
     baseline: Option<&Run>,
-    warnings: Vec<Warning>,
+    format: Format,
 ) -> Result<Exit> {
-    let stored = run.stored.as_ref().context("the run is not stored")?;
-    let bests =
-        project.store.bests_for_ratios(&[run].into_iter().chain(baseline).collect::<Vec<_>>())?;
-    let mut summary = summarise(project, stored, run, &bests)?;
-    summary.warnings.extend(warnings);
+    let run = &stored.load()?;
+    let runs = Vec::from_iter([run].into_iter().chain(baseline));
+    let scale = &scale(project, stored.info.request.measure, &runs)?;
+    let mut summary = summarise(project, stored, run, scale)?;
     summary.warnings.iter().for_each(warn);
-    if summary.cases < summary.planned && !summary.stopped_early {
-        print(summary.render(Format::json_if(args.json))?)?;
+    let rerun = baseline.filter(|_| stored.info.request.interleave);
+    let done = rerun.map_or(summary.cases, |rerun| rerun.results.len().min(summary.cases));
+    if done < summary.planned && !summary.stopped_early {
+        print(summary.render(format)?)?;
+        let planned = summary.planned;
         note(format!(
-            "Interrupted after {} of {} cases. `tester run --resume` runs the rest.",
-            summary.cases, summary.planned
+            "Interrupted after {done} of {planned} cases. `tester run --resume` runs the rest."
         ));
         return Ok(Exit::Interrupted);
     }
-    let published = publish::write_csv(project, stored, run, &bests);
+    Baseline::forget(stored);
+    let published = publish::write_csv(project, stored, run, scale.bests());
     summary.csv = published.as_ref().ok().cloned().flatten();
-    summary.comparison = baseline
-        .map(|baseline| Comparison::new(baseline, run, &Filter::default(), &bests))
-        .transpose()?;
-    print(summary.render(Format::json_if(args.json))?)?;
+    let compare = |baseline| Comparison::new(baseline, run, &Filter::default(), scale);
+    summary.comparison = baseline.map(compare).transpose()?;
+    print(summary.render(format)?)?;
     published.with_context(|| {
         format!("the results are kept; `tester show {} --csv` prints them", stored.id)
     })?;

@@ -1,15 +1,31 @@
-//! Writing a finished run's CSV file, without ever destroying a fuller one.
+//! Writing a finished run's CSV file. `scores.csv` is the baseline, so no run spoils it by accident.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use crate::commands::project::Project;
-use crate::model::{Bests, Run, StoredRun};
+use crate::model::{Bests, Run, RunInfo, StoredRun, same_hash};
 use crate::output::note;
 use crate::store::scores;
 use crate::util::files;
+use crate::util::text::quote;
+
+/// Why a run does not replace `scores.csv`.
+#[derive(Debug, thiserror::Error)]
+enum Kept {
+    #[error("--solver ran another solver")]
+    OtherSolver,
+    #[error("--again ran an earlier solver")]
+    EarlierSolver,
+    #[error("no case of this run was accepted")]
+    NothingAccepted,
+    #[error("this run lacks {0} of its {1} seeds")]
+    MissingSeeds(usize, usize),
+    #[error("it cannot be read ({0:#})")]
+    Unreadable(anyhow::Error),
+}
 
 /// Finds a hopeless path before the run, not after it.
 pub fn check_writable(path: &Path) -> Result<()> {
@@ -28,22 +44,72 @@ pub fn write_csv(
     let lock = File::create(project.store.history.folder("cache")?.join("scores.lock"))?;
     let _ = lock.lock();
     let path = stored.info.request.csv.clone().unwrap_or_else(|| project.csv());
-    if let (None, Some(reason)) = (&stored.info.request.csv, reason_to_keep(&path, run)) {
-        let (path, id) = (path.display(), &stored.id);
-        note(format!("{path} is left alone: {reason}. `tester show {id} --csv` prints this run."));
-        return Ok(None);
+    let mut remedy = None;
+    if stored.info.request.csv.is_none() {
+        match replaceable(&path, &stored.info, run) {
+            Ok(Some(old)) if is_stand_in(project, &stored.info, &old) => {
+                remedy = Some(way_back(project, old, &path, stored)?);
+            }
+            Ok(_) => {}
+            Err(reason) => {
+                let (path, id) = (path.display(), &stored.id);
+                note(format!(
+                    "{path} is left alone: {reason}. `tester show {id} --csv` prints this run."
+                ));
+                return Ok(None);
+            }
+        }
     }
     files::replace(&path, &scores::to_csv(run, |result| bests.ratio(result))?)?;
+    if let Some(command) = remedy {
+        let path = path.display();
+        note(format!(
+            "This replaced another solver's results in {path}. `{command}` brings them back."
+        ));
+    }
     Ok(Some(path))
 }
 
-fn reason_to_keep(path: &Path, run: &Run) -> Option<String> {
-    path.metadata().ok().filter(|meta| meta.len() > 0)?;
-    match scores::read(path, run.objective) {
-        Ok(old) => {
-            let lost = old.results.iter().filter(|result| run.get(result.seed).is_none()).count();
-            (lost > 0).then(|| format!("this run lacks {lost} of its {} seeds", old.results.len()))
-        }
-        Err(error) => Some(format!("it cannot be read ({error:#})")),
+/// What the file holds, if `run` may replace it.
+fn replaceable(path: &Path, info: &RunInfo, run: &Run) -> Result<Option<Run>, Kept> {
+    if info.request.again.is_some() {
+        return Err(Kept::EarlierSolver);
+    } else if info.record.solver.name.is_some() {
+        return Err(Kept::OtherSolver);
+    } else if !path.metadata().is_ok_and(|meta| meta.len() > 0) {
+        return Ok(None);
     }
+    let old = scores::read(path, run.objective).map_err(Kept::Unreadable)?;
+    let lost = old.results.iter().filter(|result| run.get(result.seed).is_none()).count();
+    if lost > 0 {
+        return Err(Kept::MissingSeeds(lost, old.results.len()));
+    } else if run.accepted().next().is_none() && old.accepted().next().is_some() {
+        return Err(Kept::NothingAccepted);
+    }
+    Ok(Some(old))
+}
+
+/// Whether a solver that is not the project's own is about to replace the results of another.
+fn is_stand_in(project: &Project, info: &RunInfo, old: &Run) -> bool {
+    let solver = &info.record.solver;
+    let is_own = match &project.config.solver {
+        Some(own) => own.run.0 == solver.command,
+        None => !info.request.arguments.iter().any(|word| word == "--"),
+    };
+    let mut fingerprints = old.results.iter().map(|result| result.solver.as_deref());
+    let is_same =
+        fingerprints.all(|old| old.is_some_and(|old| same_hash(old, &solver.fingerprint)));
+    (solver.revision.is_some() || !is_own) && !is_same
+}
+
+/// The command that writes `old` again. Results that no stored run has are saved with `stored`.
+fn way_back(project: &Project, mut old: Run, path: &Path, stored: &StoredRun) -> Result<String> {
+    project.store.link_to_history(&mut old)?;
+    let name = path.to_string_lossy();
+    if let Some(original) = old.stored.filter(|original| original.id != stored.id) {
+        return Ok(format!("tester show {} --csv > {}", original.id, quote([name])));
+    }
+    let copy = stored.folder.join("replaced.csv");
+    files::replace(&copy, &fs::read(path)?)?;
+    Ok(quote(["cp".into(), copy.to_string_lossy(), name]))
 }

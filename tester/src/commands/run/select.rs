@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
-use crate::analysis::compare::live::{LiveComparison, turn};
 use crate::commands::project::Project;
-use crate::engine::check_same_cases;
-use crate::model::{Filter, Run, SeedList};
+use crate::model::{Filter, SeedList};
 use crate::problem::CaseInfo;
 use anyhow::{Result, bail, ensure};
 
@@ -64,15 +62,4 @@ pub fn keep_matching(cases: &mut Vec<CaseInfo>, filter: &Filter, project: &Proje
 fn check_names(filter: &Filter, cases: &[CaseInfo]) -> Result<()> {
     let names = cases.iter().flat_map(|case| case.features.iter()).map(|(name, _)| name);
     filter.check(&Vec::from_iter(BTreeSet::from_iter(names)))
-}
-
-/// Starts a comparison with `baseline`, and shuffles `cases` so that any start of them is a fair
-/// sample. The order is the same each time, so a resumed run continues the same test.
-pub fn pair_with(baseline: &Run, cases: &mut [CaseInfo]) -> Result<LiveComparison> {
-    let is_shared = |case: &CaseInfo| baseline.get(case.seed).is_some();
-    ensure!(cases.iter().any(is_shared), "{} has none of these seeds", baseline.label);
-    check_same_cases(baseline, cases)?;
-    cases.sort_by_cached_key(|case| turn(case.seed));
-    let order: Vec<u64> = cases.iter().map(|case| case.seed).collect();
-    Ok(LiveComparison::new(baseline, &order))
 }

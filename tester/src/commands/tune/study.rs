@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use crate::analysis::compare::Conclusion;
 use crate::analysis::compare::live::LiveComparison;
 use crate::commands::project::Project;
-use crate::engine::{self, Engine, Session, Work, check_same_cases};
+use crate::engine::{self, Engine, Keep, Pairing, Session, Work, check_same_cases};
 use crate::model::{
     CaseResult, Run, RunInfo, RunRecord, RunRequest, SeedList, StoredRun, Variables, Warning,
 };
@@ -44,6 +44,7 @@ pub struct Study<'a> {
     stored: Vec<StoredRun>,
     seeds: String,
     problem: &'a dyn Problem,
+    solver: &'a crate::solver::Solver,
     engine: Box<dyn Engine + 'a>,
     /// What all the study's runs have in common.
     template: RunInfo,
@@ -108,6 +109,7 @@ impl<'a> Study<'a> {
             history,
             seeds: search.seeds.to_string(),
             problem: work.problem,
+            solver: work.solver,
             engine: engine::open(&Default::default(), work)?,
             template: RunInfo { request, record },
             warned: HashSet::new(),
@@ -185,14 +187,24 @@ impl<'a> Study<'a> {
         if !is_dropped {
             let mut progress = Progress::new(cases.len(), earlier.objective, &earlier.results);
             // Answers would take most of a study's space, and only a failure's is ever wanted.
-            let mut session = Session { stored: &stored, journal, answers: None };
-            let warnings = session.run(&mut *self.engine, cases, &earlier.results, |result| {
-                progress.add(result, || Some(title.into()));
-                is_dropped = is_hopeless(result);
-                is_dropped
-            })?;
+            let solver = &self.solver.variant(setting)?;
+            let session = Session { stored: &stored, solver, cases, journal, keep: Keep::Failures };
+            let report = engine::run_sessions(
+                &mut *self.engine,
+                &mut [session],
+                Pairing::Free,
+                |_, result| {
+                    progress.add(result, || Some(title.into()));
+                    is_dropped = is_hopeless(result);
+                    is_dropped
+                },
+            )?;
             drop(progress);
-            warnings.iter().filter(|&new| self.warned.insert(discriminant(new))).for_each(warn);
+            report
+                .warnings
+                .iter()
+                .filter(|&new| self.warned.insert(discriminant(new)))
+                .for_each(warn);
         }
         if is_dropped && !stored.info.record.stopped_early {
             stored.info.record.stopped_early = true;

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 
 use super::message::{Event, Message};
 use crate::engine::usual_jobs;
-use crate::process::sys;
+use crate::process::interrupt;
 
 const AGENT: &str = "agent.lock";
 const WORKERS: &str = "workers.lock";
@@ -54,7 +54,7 @@ impl Visit {
         ensure!(agent.try_lock_shared().is_err(), "the run has ended");
         std::thread::spawn(move || {
             let _ = agent.lock_shared();
-            sys::signal(std::process::id() as sys::Pid, sys::SIGTERM);
+            interrupt::request();
         });
         let slots = fs::read_dir(archive.join(SLOTS))?.map(|entry| Ok(entry?.path()));
         let slots = slots.collect::<io::Result<_>>()?;

@@ -4,16 +4,16 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf, absolute};
-
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
 use crate::config::{self, Config, Words};
 use crate::engine::Work;
-use crate::process::guardian;
+use crate::model::Variables;
+use crate::process::Scratch;
+use crate::solver::Solver;
 use crate::util::files;
 
 const ORDER_FILE: &str = "order.json";
@@ -32,15 +32,21 @@ pub enum Reach {
 pub struct Order {
     pub project: PathBuf,
     pub in_dir: PathBuf,
-    pub solver_folder: PathBuf,
-    pub program: PathBuf,
-    pub args: Vec<OsString>,
-
     pub time_limit: Duration,
     pub memory_limit_mib: u64,
     /// In place of those in the problem's settings.
     pub judge: Option<Vec<String>>,
     pub generator: Option<Vec<String>>,
+}
+
+/// A solver as workers call it. Relative paths start from the archive.
+#[derive(Serialize, Deserialize)]
+pub struct Shipped {
+    pub folder: PathBuf,
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    pub env: Variables,
+    pub stderr_kib: Option<usize>,
 }
 
 impl Order {
@@ -60,40 +66,44 @@ impl Order {
 }
 
 pub struct Archive {
-    folder: TempDir,
+    folder: Scratch,
+    reach: Reach,
+    root: PathBuf,
     in_dir: PathBuf,
     bytes: u64,
+    batches: u32,
+    /// What has been added since the last tar file.
+    unsent: Vec<PathBuf>,
 }
 
 impl Archive {
     /// Gathers what `work` needs, and the `extras` that the user named.
     pub fn pack(work: Work<'_>, reach: Reach, extras: &[PathBuf]) -> Result<Self> {
-        let scratch = absolute(work.scratch)?;
-        let folder = tempfile::Builder::new().prefix("archive-").tempdir_in(scratch)?;
-        guardian::remove_later(folder.path());
-        let mut archive = Self { folder, in_dir: absolute(work.in_dir)?, bytes: 0 };
+        let folder = Scratch::within(work.scratch)?;
+        let here = absolute(work.root)?;
+        let mut archive = Self {
+            folder,
+            reach,
+            root: here.clone(),
+            in_dir: absolute(work.in_dir)?,
+            bytes: 0,
+            batches: 0,
+            unsent: Vec::new(),
+        };
         let tester = std::env::current_exe()?;
         fs::copy(&tester, archive.path().join("tester"))
             .with_context(|| format!("cannot copy {}", tester.display()))?;
 
-        let (here, launch) = (absolute(work.root)?, &work.solver.launch);
         let problem = work.config.problem.as_ref();
         let mut order = Order {
             project: here.clone(),
             in_dir: archive.in_dir.clone(),
-            solver_folder: launch.folder.clone().unwrap_or_else(|| here.clone()),
-            program: launch.program.clone(),
-            args: launch.args.clone(),
-
             time_limit: work.limits.time,
             memory_limit_mib: work.limits.memory_mib,
             judge: problem.map(|problem| problem.judge.0.clone()),
             generator: problem.and_then(|problem| Some(problem.generator.clone()?.0)),
         };
-        // The checkout of a revision lies outside the shared folder.
-        if reach == Reach::Copies || launch.folder.is_some() {
-            archive.add_solver(&mut order, &work.solver.files())?;
-        }
+        archive.add_solver(work.solver)?;
         if reach == Reach::Copies {
             (order.project, order.in_dir) = (mirror(&here), "in".into());
             files::make_folder(&archive.path().join(&order.project))?;
@@ -116,38 +126,82 @@ impl Archive {
     }
 
     /// Writes the whole archive as a tar file.
-    pub fn tar(&self, to: &Path) -> Result<()> {
-        tar(self.path(), to)
+    pub fn tar(&mut self, to: &Path) -> Result<()> {
+        self.unsent.clear();
+        tar(to, |builder| builder.append_dir_all(".", self.path()))
     }
 
-    /// Writes a tar file that puts the cases of `seeds` into a host's archive.
-    pub fn tar_cases(&self, seeds: &[u64], to: &Path) -> Result<()> {
-        let staging = tempfile::tempdir_in(self.path())?;
-        files::make_folder(&staging.path().join("in"))?;
+    /// Writes what has been added since as a tar file. Says whether there was anything.
+    pub fn tar_unsent(&mut self, to: &Path) -> Result<bool> {
+        let names = std::mem::take(&mut self.unsent);
+        tar(to, |builder| {
+            names
+                .iter()
+                .try_for_each(|name| builder.append_path_with_name(self.path().join(name), name))
+        })?;
+        Ok(!names.is_empty())
+    }
+
+    /// Copies cases that some host cannot make.
+    pub fn add_cases(&mut self, seeds: &[u64]) -> Result<()> {
+        files::make_folder(&self.path().join("in"))?;
         for name in seeds.iter().map(|&seed| treant_gen::file_name(seed)) {
             let case = self.in_dir.join(&name);
-            fs::copy(&case, staging.path().join("in").join(name))
+            let copy = Path::new("in").join(name);
+            fs::copy(&case, self.path().join(&copy))
                 .with_context(|| format!("cannot copy {}", case.display()))?;
+            self.unsent.push(copy);
         }
-        tar(staging.path(), to)
+        Ok(())
     }
 
-    /// Copies the solver's own files and those that its arguments name, and points `order` at them.
-    fn add_solver(&mut self, order: &mut Order, own: &[PathBuf]) -> Result<()> {
-        own.iter().try_for_each(|file| self.add(file))?;
-        if own.contains(&order.program) {
-            order.program = mirror(&order.program);
+    /// Adds the solvers of a batch. Returns the name of the file that lists them.
+    pub fn add_solvers(&mut self, solvers: &[&Solver]) -> Result<String> {
+        let shipped =
+            solvers.iter().map(|solver| self.add_solver(solver)).collect::<Result<Vec<_>>>()?;
+        self.batches += 1;
+        let name = format!("solvers-{}.json", self.batches);
+        fs::write(self.path().join(&name), serde_json::to_vec(&shipped)?)?;
+        self.unsent.push(name.clone().into());
+        Ok(name)
+    }
+
+    /// Copies the solver's own files and those that its arguments name.
+    fn add_solver(&mut self, solver: &Solver) -> Result<Shipped> {
+        let launch = solver.launch.clone();
+        // A checkout, or a stored solver, lies outside the shared folder.
+        let is_shared = self.reach == Reach::SharedFolder && launch.folder.is_none();
+        let folder = launch.folder.unwrap_or_else(|| self.root.clone());
+        let mut shipped = Shipped {
+            folder,
+            program: launch.program,
+            args: launch.args,
+            env: launch.env,
+            stderr_kib: launch.stderr_kib,
+        };
+        if is_shared {
+            return Ok(shipped);
         }
-        for word in &mut order.args {
-            let path = order.solver_folder.join(&*word);
-            if own.contains(&path) {
-                *word = route(&order.solver_folder, &path).into();
+        let own = solver.files();
+        for file in &own {
+            self.add(file)?;
+        }
+        let is_own = |path: &Path| own.iter().any(|file| path.starts_with(file));
+        if is_own(&shipped.program) {
+            shipped.program = mirror(&shipped.program);
+        }
+        for word in &mut shipped.args {
+            let path = shipped.folder.join(&*word);
+            if is_own(&path) {
+                *word = route(&shipped.folder, &path).into();
             } else if Path::new(word).is_relative() && path.is_file() {
                 self.add(&path)?;
             }
         }
-        order.solver_folder = mirror(&order.solver_folder);
-        files::make_folder(&self.path().join(&order.solver_folder))
+        shipped.folder = mirror(&shipped.folder);
+        files::make_folder(&self.path().join(&shipped.folder))?;
+        self.unsent.push(shipped.folder.clone());
+        Ok(shipped)
     }
 
     /// Copies the file that a word of a problem's command names, and points the word at it.
@@ -181,6 +235,7 @@ impl Archive {
             ensure!(self.bytes <= MAX_MIB << 20, "{}: the limit is {MAX_MIB} MiB in all", failed());
             files::make_folder(files::folder_of(&copy))?;
             fs::copy(path, copy).with_context(failed)?;
+            self.unsent.push(mirror(path));
         }
         Ok(())
     }
@@ -205,11 +260,14 @@ fn route(folder: &Path, file: &Path) -> PathBuf {
     up.join(mirror(file))
 }
 
-fn tar(folder: &Path, to: &Path) -> Result<()> {
+fn tar(
+    to: &Path,
+    fill: impl FnOnce(&mut tar::Builder<fs::File>) -> std::io::Result<()>,
+) -> Result<()> {
     let mut builder = tar::Builder::new(fs::File::create(to)?);
     // Not every `tar` unpacks sparse entries.
     builder.sparse(false);
-    builder.append_dir_all(".", folder)?;
+    fill(&mut builder)?;
     Ok(builder.finish()?)
 }
 

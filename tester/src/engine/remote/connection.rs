@@ -4,7 +4,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::num::NonZeroU16;
-use std::os::unix::process::CommandExt;
+
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -14,6 +14,7 @@ use anyhow::{Context, Result, bail};
 use super::message::{Event, Message};
 use super::{cannot_run_tester, log_tail, worker};
 use crate::model::Host;
+use crate::process::own_group;
 
 /// ssh keeps the first value that it meets, so the user's own `--ssh` options win over these.
 const SSH_OPTIONS: &[&str] = &[
@@ -43,7 +44,8 @@ impl Site {
     /// The archive of the host called `alias`, as a word for that host's shell.
     pub fn archive_word(&self, alias: &str) -> String {
         let name = self.scratch.file_name().unwrap_or_default().display();
-        format!("\"${{TMPDIR:-/tmp}}/{name}-{alias}\"")
+        // Not named as a scratch folder is, or a tester on the host would take it for a stale one.
+        format!("\"${{TMPDIR:-/tmp}}/tester-{alias}-{name}\"")
     }
 }
 
@@ -76,7 +78,7 @@ impl Connection {
             }
         };
         // In a group of its own, it outlasts Ctrl-C for long enough to clear up.
-        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
+        own_group(&mut command).stdin(Stdio::piped()).stdout(Stdio::piped());
         let child = command.stderr(File::create(&log)?).spawn().with_context(|| {
             format!("--hosts needs `{}`, which cannot be run", command.get_program().display())
         })?;
@@ -124,10 +126,10 @@ impl Connection {
             command = Command::new(JOIN[0]);
             command.args(&JOIN[1..]).args([&self.alias, &self.alias, &for_login_shell(&script)]);
         }
-        command.process_group(0).current_dir(&site.scratch).stdin(File::open(tar)?);
+        own_group(&mut command).current_dir(&site.scratch).stdin(File::open(tar)?);
         let output = command.output()?;
         if !output.status.success() {
-            bail!(": cannot send it cases{}", log_tail(&output.stderr));
+            bail!(": cannot send it files{}", log_tail(&output.stderr));
         }
         Ok(())
     }

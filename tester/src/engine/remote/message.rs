@@ -23,6 +23,8 @@ pub enum Event {
     /// The host will run this many cases at a time.
     Ready(usize),
     Finished {
+        /// The place of the solver in its batch.
+        place: usize,
         result: Box<CaseResult>,
         answer: Packed,
         stderr: Packed,

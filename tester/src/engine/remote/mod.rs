@@ -38,10 +38,9 @@ pub fn split(text: &str) -> Result<Vec<String>> {
 }
 
 pub(super) fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn Engine + 'a>> {
-    let solver = work.solver;
     if placement.slurm {
         let archive = Archive::pack(work, Reach::SharedFolder, &[])?;
-        return Ok(Box::new(Rounds { cluster: Slurm::new(archive, placement, work)?, solver }));
+        return Ok(Box::new(Rounds(Slurm::new(archive, placement, work)?)));
     }
     let ssh = match (&placement.ssh, std::env::var("PARALLEL_SSH")) {
         (Some(words), _) => words.clone(),
@@ -50,7 +49,7 @@ pub(super) fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn 
     let archive = Archive::pack(work, Reach::Copies, &placement.ship)?;
     let jobs = work.jobs.or(work.config.run.jobs);
     let cluster = Parallel::connect(archive, &placement.hosts, &ssh, jobs, work.may_stop_early)?;
-    Ok(Box::new(Rounds { cluster, solver }))
+    Ok(Box::new(Rounds(cluster)))
 }
 
 fn cannot_run_tester() -> String {

@@ -4,22 +4,20 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::num::NonZeroU16;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use tempfile::TempDir;
 
 use super::archive::Archive;
 use super::connection::{Connection, Site};
 use super::message::Message;
 use super::rounds::{Cluster, Receiver, TICK, chunk_word};
 use super::{MAX_CHUNK, log_tail, worker};
+use crate::engine::Job;
 use crate::model::{Host, Warning};
-use crate::problem::CaseInfo;
-use crate::process::{guardian, interrupt, sys};
+use crate::process::{Detached, Scratch, interrupt, sys};
 
 /// Hosts that are set up at once. More would only share the uplink.
 const CONNECTING: usize = 16;
@@ -29,13 +27,13 @@ pub struct Parallel {
     site: Site,
     archive: Archive,
     may_stop_early: bool,
-    _scratch: TempDir,
+    _scratch: Scratch,
 }
 
 impl Parallel {
     /// Readies every host, or fails.
     pub fn connect(
-        archive: Archive,
+        mut archive: Archive,
         hosts: &[Host],
         ssh: &[String],
         jobs: Option<NonZeroU16>,
@@ -46,9 +44,7 @@ impl Parallel {
             ensure!(names.insert(name), "--hosts names {name} twice");
         }
         // A socket's path must be short, which `$TMPDIR` on macOS is not.
-        let scratch =
-            tempfile::Builder::new().prefix("tester-").rand_bytes(12).tempdir_in("/tmp")?;
-        guardian::remove_later(scratch.path());
+        let scratch = Scratch::within("/tmp".as_ref())?;
         sys::raise_file_limit();
         let site = Site { scratch: scratch.path().into(), ssh: ssh.to_vec() };
         let version = command(&site).arg("--version").stdin(Stdio::null()).output();
@@ -62,12 +58,12 @@ impl Parallel {
             let host = Host { jobs: host.jobs.or(jobs), ..host.clone() };
             Connection::open(&site, place, &host, &tar)
         };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(CONNECTING).build()?;
-        let opened = pool.install(|| hosts.par_iter().enumerate().map(open).collect::<Result<_>>());
+        let opened = in_parallel(|| hosts.par_iter().enumerate().map(open).collect::<Result<_>>())?;
         Ok(Self { connections: opened?, site, archive, may_stop_early, _scratch: scratch })
     }
 
-    fn start(&self, cases: &[&CaseInfo], env: &str) -> Result<Running> {
+    /// Dropping the result starts no more jobs; the agents end those that run.
+    fn start(&self, cases: &[Job], solvers: &str) -> Result<Detached> {
         let jobs: Vec<usize> = self.connections.iter().map(|connection| connection.jobs).collect();
         let (slots, sizes) = divide(cases.len(), &jobs, self.may_stop_early);
         let logins = self.connections.iter().zip(slots);
@@ -82,23 +78,29 @@ impl Parallel {
         )?;
 
         let job = format!(
-            "cd {} && exec ./tester {} --env={env} --name \"$PARALLEL_SSHHOST\" {{}}",
+            "cd {} && exec ./tester {} --solvers={solvers} --name \"$PARALLEL_SSHHOST\" {{}}",
             self.site.archive_word("$PARALLEL_SSHHOST"),
             worker::SUBCOMMAND
         );
         let mut command = command(&self.site);
         command.args(["--line-buffer", "--jobs", "100%", "--sshloginfile", "./logins", &job]);
-        command.process_group(0).stdin(File::open(path("chunks"))?).stdout(Stdio::piped());
-        let child = command.stderr(File::create(path("parallel.log"))?).spawn();
-        let child = child.context("cannot start GNU Parallel")?;
-        guardian::watch(child.id() as sys::Pid);
-        Ok(Running(child))
+        command.stdin(File::open(path("chunks"))?).stdout(Stdio::piped());
+        command.stderr(File::create(path("parallel.log"))?);
+        Detached::spawn(&mut command).context("cannot start GNU Parallel")
     }
 }
 
 impl Cluster for Parallel {
-    fn round(&mut self, cases: &[&CaseInfo], env: &str, take: &mut Receiver) -> Result<String> {
-        let mut running = self.start(cases, env)?;
+    fn archive(&mut self) -> &mut Archive {
+        &mut self.archive
+    }
+
+    fn slots(&self) -> usize {
+        self.connections.iter().map(|connection| connection.jobs).sum()
+    }
+
+    fn round(&mut self, jobs: &[Job], solvers: &str, take: &mut Receiver) -> Result<String> {
+        let mut running = self.start(jobs, solvers)?;
         let output = BufReader::new(running.0.stdout.take().context("no pipe from Parallel")?);
         let (sender, messages) = sync_channel(64);
         std::thread::spawn(move || {
@@ -124,20 +126,26 @@ impl Cluster for Parallel {
         Ok(log_tail(&fs::read(self.site.scratch.join("parallel.log"))?))
     }
 
-    fn regroup(&mut self, lacking: &[u64]) -> Result<Vec<Warning>> {
+    fn regroup(&mut self) -> Result<Vec<Warning>> {
         let mut losses = Vec::new();
         let mut lose =
             |host: &Host, log| losses.push(Warning::LostHost { host: host.name.clone(), log });
-        if !lacking.is_empty() {
-            let tar = self.site.scratch.join("cases.tar");
-            self.archive.tar_cases(lacking, &tar)?;
-            self.connections.retain(|connection| {
-                let sent = connection.send(&self.site, &tar);
-                sent.map_err(|error| lose(&connection.host, format!("{error:#}"))).is_ok()
-            });
-        }
         for lost in self.connections.extract_if(.., Connection::has_ended) {
             lose(&lost.host, lost.log_tail());
+        }
+        let tar = self.site.scratch.join("more.tar");
+        if self.archive.tar_unsent(&tar)? {
+            let send = |connection: &Connection| connection.send(&self.site, &tar);
+            let mut outcomes =
+                in_parallel(|| self.connections.par_iter().map(send).collect::<Vec<_>>())?
+                    .into_iter();
+            self.connections.retain(|connection| match outcomes.next() {
+                Some(Err(error)) => {
+                    lose(&connection.host, format!("{error:#}"));
+                    false
+                }
+                _ => true,
+            });
         }
         let texts = Vec::from_iter(losses.iter().map(Warning::to_string));
         ensure!(!self.connections.is_empty(), "no host is left: {}", texts.join("\n"));
@@ -152,16 +160,8 @@ impl Drop for Parallel {
     }
 }
 
-/// GNU Parallel at work. Dropping it starts no more jobs; the agents end those that run.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let group = self.0.id() as sys::Pid;
-        sys::signal_group(group, sys::SIGKILL);
-        guardian::release(group);
-        let _ = self.0.wait();
-    }
+fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(CONNECTING).build()?.install(work))
 }
 
 /// Parallel, deaf to the user's profile and with all its files in the scratch folder.

@@ -1,17 +1,15 @@
-//! Handing cases to an engine again and again, until each has come back once.
+//! Handing jobs to an engine again and again, until each has come back once.
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 
+use super::archive::Archive;
 use super::message::{Event, Message};
-use crate::engine::{Batch, Engine, Listener};
-use crate::model::{CaseFiles, CaseResult, Warning};
-use crate::problem::CaseInfo;
+use crate::engine::{Batch, BatchReport, Engine, Job, Listener};
+use crate::model::{CaseFiles, CaseResult, Load, Warning};
 use crate::process::interrupt;
 use crate::solver::Solver;
 
@@ -25,61 +23,68 @@ pub type Receiver<'a> = dyn FnMut(Message) -> Result<ControlFlow<()>> + 'a;
 
 /// Workers and the engine that schedules them. Dropping it ends their work and clears up.
 pub trait Cluster {
-    /// Submits `cases` once, with `env` as a word for the workers.
-    /// Returns when the engine is done with them, `take` breaks or the
-    /// user interrupts, with what the engine has to say about any that did not come back.
-    fn round(&mut self, cases: &[&CaseInfo], env: &str, take: &mut Receiver) -> Result<String>;
+    fn archive(&mut self) -> &mut Archive;
 
-    /// Readies the next round: forgets lost workers, with a warning for each, and gives the
-    /// others the cases of the `lacking` seeds.
-    fn regroup(&mut self, lacking: &[u64]) -> Result<Vec<Warning>>;
+    fn slots(&self) -> usize;
+
+    /// Readies a round: forgets lost workers, with a warning for each, and gives the others what
+    /// is new in the archive.
+    fn regroup(&mut self) -> Result<Vec<Warning>>;
+
+    /// Submits `jobs` once, for the list of `solvers` in that file of the archive. Returns when the
+    /// engine is done with them, `take` breaks or the user interrupts, with what the engine has to
+    /// say about any that did not come back.
+    fn round(&mut self, jobs: &[Job], solvers: &str, take: &mut Receiver) -> Result<String>;
 }
 
 /// The engine over a cluster.
-pub struct Rounds<'a, C> {
-    pub cluster: C,
-    pub solver: &'a Solver,
-}
+pub struct Rounds<C>(pub C);
 
-impl<C: Cluster> Engine for Rounds<'_, C> {
-    fn run(&mut self, (cases, env): Batch, listener: &mut Listener) -> Result<Vec<Warning>> {
-        let env = BASE64_URL_SAFE_NO_PAD.encode(serde_json::to_vec(env)?);
-        let mut tally = Tally {
-            solver: self.solver,
-            fingerprint: self.solver.info.fingerprint.as_str().into(),
-            awaited: cases.iter().map(|case| case.seed).collect(),
-            lacking: Vec::new(),
-            warnings: BTreeMap::new(),
-            is_stopped: false,
-        };
-        let (mut warnings, mut sent, mut idle_rounds) = (Vec::new(), HashSet::new(), 0);
+impl<C: Cluster> Engine for Rounds<C> {
+    fn slots(&self) -> usize {
+        self.0.slots()
+    }
+
+    fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<BatchReport> {
+        let Self(cluster) = self;
+        let solvers = cluster.archive().add_solvers(batch.solvers)?;
+        let mut tally = Tally { solvers: batch.solvers, ..Tally::default() };
+        for job in batch.jobs {
+            tally.awaited.extend(job.solvers.iter().map(|&place| (place, job.case.seed)));
+        }
+        let mut warnings = Vec::new();
+        let mut sent = HashSet::new();
+        let mut idle_rounds = 0;
         loop {
-            let left: Vec<_> =
-                cases.iter().filter(|case| tally.awaited.contains(&case.seed)).collect();
+            warnings.extend(cluster.regroup()?);
+            let awaited = tally.awaited.len();
+            let left = tally.left(batch.jobs);
             let log =
-                self.cluster.round(&left, &env, &mut |message| tally.take(message, listener))?;
+                cluster.round(&left, &solvers, &mut |message| tally.take(message, listener))?;
             if tally.awaited.is_empty() || tally.is_stopped || interrupt::requested() {
                 warnings.extend(tally.warnings.into_values());
-                return Ok(warnings);
+                let load = Load { jobs: cluster.slots(), ..Load::default() };
+                return Ok(BatchReport { warnings, load: Some(load) });
             }
             let mut lacking = std::mem::take(&mut tally.lacking);
             lacking.retain(|&seed| sent.insert(seed));
-            let is_idle = tally.awaited.len() == left.len() && lacking.is_empty();
+            let is_idle = tally.awaited.len() == awaited && lacking.is_empty();
             idle_rounds = if is_idle { idle_rounds + 1 } else { 0 };
             ensure!(
                 idle_rounds < MAX_IDLE_ROUNDS,
                 "no worker returned a result in {MAX_IDLE_ROUNDS} tries{log}"
             );
-            warnings.extend(self.cluster.regroup(&lacking)?);
+            cluster.archive().add_cases(&lacking)?;
         }
     }
 }
 
 /// What has come back so far.
+#[derive(Default)]
 struct Tally<'a> {
-    solver: &'a Solver,
-    fingerprint: Arc<str>,
-    awaited: HashSet<u64>,
+    solvers: &'a [&'a Solver],
+    /// By the solver's place and the seed.
+    awaited: HashSet<(usize, u64)>,
     lacking: Vec<u64>,
     /// One for each host, though each of its chunks may repeat it with other figures.
     warnings: BTreeMap<String, Warning>,
@@ -87,14 +92,26 @@ struct Tally<'a> {
 }
 
 impl Tally<'_> {
+    fn left<'a>(&self, jobs: &[Job<'a>]) -> Vec<Job<'a>> {
+        let mut left = jobs.to_vec();
+        left.retain_mut(|Job { case, solvers }| {
+            solvers.retain(|&place| self.awaited.contains(&(place, case.seed)));
+            !solvers.is_empty()
+        });
+        left
+    }
+
     fn take(&mut self, message: Message, listener: &mut Listener<'_>) -> Result<ControlFlow<()>> {
         let Message { from, event } = message;
         match event {
-            Event::Finished { result, answer, stderr } if self.awaited.remove(&result.seed) => {
-                self.solver.check_unchanged()?;
-                let (host, solver) = (Some(from.into()), Some(self.fingerprint.clone()));
+            Event::Finished { place, result, answer, stderr }
+                if self.awaited.remove(&(place, result.seed)) =>
+            {
+                self.solvers[place].check_unchanged()?;
+                let host = Some(from.into());
+                let solver = Some(self.solvers[place].info.fingerprint.as_str().into());
                 let files = CaseFiles { answer: answer.unpack()?, stderr: stderr.unpack()? };
-                let flow = listener(CaseResult { host, solver, ..*result }, files)?;
+                let flow = listener(place, CaseResult { host, solver, ..*result }, files)?;
                 self.is_stopped = flow.is_break();
                 return Ok(flow);
             }
@@ -109,8 +126,11 @@ impl Tally<'_> {
     }
 }
 
-/// Cases as the one word that a worker takes: `seed:hash,seed:hash`.
-pub fn chunk_word(cases: &[&CaseInfo]) -> String {
-    let entries = cases.iter().map(|case| format!("{}:{}", case.seed, case.hash));
-    entries.collect::<Vec<_>>().join(",")
+/// Jobs as the one word that a worker takes: `seed:hash:solver:solver,seed:hash:solver`.
+pub fn chunk_word(jobs: &[Job]) -> String {
+    let entry = |Job { case, solvers }: &Job| {
+        let places: String = solvers.iter().map(|place| format!(":{place}")).collect();
+        format!("{}:{}{places}", case.seed, case.hash)
+    };
+    jobs.iter().map(entry).collect::<Vec<_>>().join(",")
 }

@@ -5,45 +5,36 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 
 use super::agent::{self, Visit};
-use super::archive::Order;
+use super::archive::{Order, Shipped};
 use super::log_tail;
 use super::message::{Event, Message, Packed};
-use crate::engine::Engine;
 use crate::engine::local::Local;
-use crate::model::{Limits, Variables, Warning};
+use crate::engine::{Batch, Engine, Job};
+use crate::model::{Limits, Warning};
 use crate::problem::{Attempt, CaseInfo, Problem, Site};
-use crate::process::{Ending, Failure, Launch, Supervisor, guardian, interrupt};
+use crate::process::{Cause, Ending, Failure, Launch, Scratch, Supervisor, interrupt, warm_up};
 use crate::solver::Solver;
+use crate::util::files;
 
 /// The name of the subcommand.
 pub const SUBCOMMAND: &str = "internal-worker";
 /// An engine that ends a job signals its processes one by one, and may reach the solver first.
 const SIGNAL_GRACE: Duration = Duration::from_secs(1);
-/// What loaders and `env` say of a program that they cannot start.
-const LOADER_COMPLAINTS: &[&str] = &[
-    "error while loading shared libraries",
-    ": version `",
-    "Error relocating",
-    "Library not loaded",
-    "Exec format error",
-    "/env: ",
-];
 
-/// Runs `chunk`, whose entries are `seed:hash`, or with none is the host's agent. Without `jobs`,
+/// Runs `chunk` with the `solvers` that this file lists, or with none is the host's agent. Without `jobs`,
 /// it shares the agent's. Says whether all went well.
-pub fn serve(name: &str, jobs: Option<usize>, env: &str, chunk: &[String]) -> Result<bool> {
+pub fn serve(name: &str, jobs: Option<usize>, solvers: &str, chunk: &[String]) -> Result<bool> {
     if chunk.is_empty() {
         return agent::serve(jobs).map(|()| true);
     }
     interrupt::catch();
     let archive = std::env::current_dir()?;
     let visit = jobs.is_none().then(|| Visit::begin(&archive)).transpose()?;
-    let env = serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(env)?)?;
+
     let jobs = visit.as_ref().map(Visit::jobs).or(jobs).unwrap_or(1);
-    match run_chunk(name, jobs, &env, chunk, &archive, visit.as_ref()) {
+    match run_chunk(name, jobs, solvers, chunk, &archive, visit.as_ref()) {
         _ if interrupt::requested() => bail!("interrupted"),
         Ok(()) => Ok(true),
         Err(error) => Message::print(name, Event::Error(format!("{error:#}"))).map(|()| false),
@@ -53,7 +44,7 @@ pub fn serve(name: &str, jobs: Option<usize>, env: &str, chunk: &[String]) -> Re
 fn run_chunk(
     name: &str,
     jobs: usize,
-    env: &Variables,
+    solvers: &str,
     chunk: &[String],
     archive: &Path,
     visit: Option<&Visit>,
@@ -61,55 +52,76 @@ fn run_chunk(
     let tell = |event| Message::print(name, event);
     let order = Order::read(archive)?;
     let scratch = match visit {
-        Some(_) => tempfile::tempdir_in(archive)?,
-        None => tempfile::Builder::new().prefix("tester-").tempdir()?,
+        Some(_) => Scratch::within(archive)?,
+        None => Scratch::new()?,
     };
-    guardian::remove_later(scratch.path());
+
     let config = order.config(archive)?;
     std::env::set_current_dir(archive.join(&order.project))?;
     let in_dir = &archive.join(&order.in_dir);
     let site = Site { root: Path::new("."), in_dir, cache: scratch.path(), notify: drop };
     let problem = crate::problem::open(config.problem.as_ref(), site)?;
 
-    let mut cases = Vec::new();
-    let entries = chunk.iter().map(|entry| {
-        let (seed, hash) = entry.split_once(':').context("a case has no hash")?;
-        Ok((seed.parse::<u64>()?, hash))
-    });
-    let (seeds, hashes): (Vec<u64>, Vec<&str>) = entries.collect::<Result<_>>()?;
-    let made = problem.prepare(&seeds).ok();
-    for (place, (&seed, hash)) in seeds.iter().zip(hashes).enumerate() {
-        // A generator that does not work here must not hide the cases that were sent instead.
-        let case = match &made {
-            Some(made) => made.get(place).cloned(),
-            None => problem.prepare(&[seed]).ok().and_then(|mut made| made.pop()),
-        };
-        match case.filter(|case| case.hash == hash) {
-            Some(case) => cases.push(case),
+    let entries = chunk.iter().map(|entry| Entry::parse(entry));
+    let entries: Vec<Entry> = entries.collect::<Option<_>>().context("the chunk is garbled")?;
+    let mut seeds = Vec::from_iter(entries.iter().map(|entry| entry.seed));
+    seeds.sort_unstable();
+    seeds.dedup();
+    // A generator that does not work here must not hide the cases that were sent instead.
+    let one_by_one =
+        |_| seeds.iter().flat_map(|&seed| problem.prepare(&[seed])).flatten().collect();
+    let cases = problem.prepare(&seeds).unwrap_or_else(one_by_one);
+    let mut wanted = Vec::new();
+    for Entry { seed, hash, solvers } in entries {
+        match cases.iter().find(|case| case.seed == seed && case.hash == hash) {
+            Some(case) => wanted.push(Job { case, solvers }),
             None if visit.is_some() => tell(Event::Lacks(seed))?,
             None => bail!("the case of seed {seed} in {} is not the same", order.in_dir.display()),
         }
     }
 
-    let solver = Solver::shipped(Launch {
-        program: locate(archive.join(&order.program))?,
-        args: order.args,
-
-        folder: Some(archive.join(&order.solver_folder)),
-        ..Launch::default()
-    });
-    let mut engine = Local {
-        problem: &Hosted { problem: &*problem, visit, name },
-        solver: &solver,
-
-        limits: Limits { time: order.time_limit, memory_mib: order.memory_limit_mib },
-        jobs,
-    };
-    let warnings = engine.run((&cases, env), &mut |result, files| {
+    let solvers = read_solvers(archive, solvers)?;
+    let batch = Batch { solvers: &Vec::from_iter(&solvers), jobs: &wanted };
+    let limits = Limits { time: order.time_limit, memory_mib: order.memory_limit_mib };
+    let mut engine = Local { problem: &Hosted { problem: &*problem, visit, name }, limits, jobs };
+    let report = engine.run(batch, &mut |place, result, files| {
         let (answer, stderr) = (Packed::of(&files.answer), Packed::of(&files.stderr));
-        tell(Event::Finished { result: result.into(), answer, stderr }).map(ControlFlow::Continue)
+        tell(Event::Finished { place, result: result.into(), answer, stderr })
+            .map(ControlFlow::Continue)
     })?;
-    warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))
+    report.warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))
+}
+
+/// One job of a chunk.
+struct Entry<'a> {
+    seed: u64,
+    hash: &'a str,
+    solvers: Vec<usize>,
+}
+
+impl<'a> Entry<'a> {
+    fn parse(entry: &'a str) -> Option<Self> {
+        let mut parts = entry.split(':');
+        let seed = parts.next()?.parse().ok()?;
+        let hash = parts.next()?;
+        Some(Self {
+            seed,
+            hash,
+            solvers: parts.map(|place| place.parse().ok()).collect::<Option<_>>()?,
+        })
+    }
+}
+
+fn read_solvers(archive: &Path, list: &str) -> Result<Vec<Solver>> {
+    let list: Vec<Shipped> = serde_json::from_slice(&files::read(&archive.join(list), 64)?)?;
+    let solver = |Shipped { folder, program, args, env, stderr_kib }| {
+        let program = locate(archive.join(program))?;
+        let folder = Some(archive.join(folder));
+        let launch = Launch { program, args, env, folder, stderr_kib, ..Launch::default() };
+        warm_up(&launch);
+        Ok(Solver::shipped(launch))
+    };
+    list.into_iter().map(solver).collect()
 }
 
 /// An interpreter is not shipped, and may lie elsewhere on this machine.
@@ -155,16 +167,16 @@ impl Problem for Hosted<'_> {
 
 impl Hosted<'_> {
     fn examine(&self, failure: &Failure, ending: &Ending) -> Result<()> {
-        let is_complaint = |line: &str| LOADER_COMPLAINTS.iter().any(|text| line.contains(text));
-        let (reason, said) = (&failure.reason, String::from_utf8_lossy(&ending.stderr));
-        if reason.starts_with("the judge") && is_complaint(reason) {
-            bail!("cannot run the judge: {reason}");
-        } else if ending.stdout.is_empty() && said.lines().next().is_some_and(is_complaint) {
-            bail!("cannot run the solver{}", log_tail(&ending.stderr));
-        } else if reason.contains("SIGTERM") || reason.contains("SIGKILL") {
-            std::thread::sleep(SIGNAL_GRACE);
-        } else if reason.contains("SIGILL") {
-            Message::print(self.name, Event::Warning(Warning::IllegalInstruction))?;
+        match failure.cause {
+            Cause::CannotLoad if failure.is_judges => {
+                bail!("cannot run the judge: {}", failure.reason)
+            }
+            Cause::CannotLoad => bail!("cannot run the solver{}", log_tail(&ending.stderr)),
+            Cause::Killed => std::thread::sleep(SIGNAL_GRACE),
+            Cause::IllegalInstruction => {
+                Message::print(self.name, Event::Warning(Warning::IllegalInstruction))?
+            }
+            _ => {}
         }
         Ok(())
     }

@@ -9,9 +9,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::engine::Job;
 use crate::engine::remote::message::{Event, Message};
 use crate::engine::remote::rounds::Receiver;
-use crate::problem::CaseInfo;
 use crate::util::text::log_tail;
 
 pub struct Inbox<'a> {
@@ -26,9 +26,10 @@ struct Task {
 }
 
 impl<'a> Inbox<'a> {
-    pub fn new(folder: &'a Path, chunks: &[&[&CaseInfo]]) -> Self {
+    pub fn new(folder: &'a Path, chunks: &[&[Job]]) -> Self {
         let tasks = chunks.iter().enumerate().map(|(task, chunk)| {
-            (format!("{task}.out").into(), Task { bytes_read: 0, owed: chunk.len() })
+            let owed = chunk.iter().map(|job| job.solvers.len()).sum();
+            (format!("{task}.out").into(), Task { bytes_read: 0, owed })
         });
         Self { folder, tasks: tasks.collect() }
     }

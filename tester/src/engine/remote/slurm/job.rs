@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::os::unix::process::CommandExt;
+
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::process::own_group;
 use crate::util::text::log_tail;
 
 /// Submits, prints the job's id, and cancels the job when standard input closes, as it does even if
@@ -38,7 +39,7 @@ impl Job {
     pub fn submit(words: &[OsString], log: &Path) -> Result<Self> {
         let mut command = Command::new("/bin/sh");
         command.args(["-c", SUBMIT, "sh"]).args(words).stderr(File::create(log)?);
-        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped());
+        own_group(&mut command).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut job = Self { child: command.spawn()?, id: String::new() };
         let mut output = BufReader::new(job.child.stdout.take().context("no pipe from sbatch")?);
         output.read_line(&mut job.id)?;

@@ -19,13 +19,15 @@ use super::archive::Archive;
 use super::message::{Event, Message};
 use super::rounds::{Cluster, Receiver, TICK, chunk_word};
 use super::{MAX_CHUNK, Notice, cannot_run_tester, worker};
-use crate::engine::Work;
+use crate::engine::{self, Work};
 use crate::model::{Placement, Warning};
-use crate::problem::CaseInfo;
+
 use crate::process::interrupt;
 
 /// Slurm's default `MaxArraySize` allows this many. Cases beyond it wait for the next array.
 const MAX_TASKS: usize = 1000;
+/// How many tasks are taken to run at once, where the user has not said.
+const USUAL_TASKS: usize = 16;
 const CASES_PER_JOB: usize = 8;
 /// The controller is asked only after this long without a result, as other users need it too.
 const QUIET: Duration = Duration::from_secs(3);
@@ -69,7 +71,7 @@ impl Slurm {
     }
 
     /// The batch script. It holds none of the user's text.
-    fn script(&self, chunks: &[&[&CaseInfo]], env: &str) -> Result<String> {
+    fn script(&self, chunks: &[&[engine::Job]], solvers: &str) -> Result<String> {
         let mut script = String::from("#!/bin/sh\ncase $SLURM_ARRAY_TASK_ID in\n");
         for (task, chunk) in chunks.iter().enumerate() {
             let _ = writeln!(script, "{task}) chunk={} ;;", chunk_word(chunk));
@@ -87,15 +89,15 @@ if ! ./tester --version >/dev/null; then
     printf '{unfit}' "$SLURMD_NODENAME" "$(uname -sm)"
     exit 1
 fi
-exec ./tester {worker} --env={env} --name="$SLURMD_NODENAME" --jobs="{jobs}" "$chunk"
+exec ./tester {worker} --solvers={solvers} --name="$SLURMD_NODENAME" --jobs="{jobs}" "$chunk"
 "#
         );
         Ok(script)
     }
 
-    fn submit(&self, chunks: &[&[&CaseInfo]], env: &str, folder: &Path) -> Result<Job> {
+    fn submit(&self, chunks: &[&[engine::Job]], solvers: &str, folder: &Path) -> Result<Job> {
         let (script, log) = (folder.join("array.sh"), folder.join("sbatch.log"));
-        fs::write(&script, self.script(chunks, env)?)?;
+        fs::write(&script, self.script(chunks, solvers)?)?;
         let mut words = vec![OsString::from("--job-name=tester"), "--output=/dev/null".into()];
         // A requeued task waits for minutes, and would repeat the cases that it had finished.
         words.push("--no-requeue".into());
@@ -108,7 +110,21 @@ exec ./tester {worker} --env={env} --name="$SLURMD_NODENAME" --jobs="{jobs}" "$c
 }
 
 impl Cluster for Slurm {
-    fn round(&mut self, cases: &[&CaseInfo], env: &str, take: &mut Receiver) -> Result<String> {
+    fn archive(&mut self) -> &mut Archive {
+        &mut self.archive
+    }
+
+    fn slots(&self) -> usize {
+        let tasks = self.throttle.trim_start_matches('%').parse().unwrap_or(USUAL_TASKS);
+        tasks * self.jobs.map_or(1, |jobs| usize::from(jobs.get()))
+    }
+
+    fn round(
+        &mut self,
+        cases: &[engine::Job],
+        solvers: &str,
+        take: &mut Receiver,
+    ) -> Result<String> {
         self.rounds += 1;
         let folder = self.archive.path().join(self.rounds.to_string());
         fs::create_dir(&folder)?;
@@ -116,7 +132,7 @@ impl Cluster for Slurm {
         let usual = usual.max(cases.len().div_ceil(MAX_TASKS)).min(MAX_CHUNK.into());
         let chunks: Vec<_> =
             cases.chunks(self.chunk.map_or(usual, usize::from)).take(MAX_TASKS).collect();
-        let job = self.submit(&chunks, env, &folder)?;
+        let job = self.submit(&chunks, solvers, &folder)?;
         (self.notify)(Notice::Submitted { job: job.id.clone(), is_again: self.rounds > 1 });
 
         let mut inbox = Inbox::new(&folder, &chunks);
@@ -147,7 +163,7 @@ impl Cluster for Slurm {
         Ok(inbox.complaints())
     }
 
-    fn regroup(&mut self, _lacking: &[u64]) -> Result<Vec<Warning>> {
+    fn regroup(&mut self) -> Result<Vec<Warning>> {
         // Slurm itself shuns a lost node, and the nodes read the user's own cases.
         Ok(Vec::new())
     }

@@ -1,0 +1,83 @@
+//! The flags that choose a solver, and those that set a case's limits.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::parse_time_limit;
+use super::project::Project;
+use crate::model::Limits;
+use crate::solver::Request;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Which solver")]
+pub struct SolverArgs {
+    /// The solver under [solvers.NAME] in tester.toml
+    #[arg(long, value_name = "NAME", conflicts_with = "command")]
+    pub solver: Option<String>,
+    /// The solver exactly as this stored run had it
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["solver", "rev", "command"])]
+    pub again: Option<String>,
+    /// Build and run the solver of this git revision
+    #[arg(long, value_name = "REV")]
+    pub rev: Option<String>,
+    /// Set a variable for the solver, and for {NAME} in its commands
+    #[arg(short, long, value_name = "NAME=VALUE", value_parser = parse_variable)]
+    pub env: Vec<(String, String)>,
+    /// Skip the build, and run the solver as it is
+    #[arg(long, conflicts_with = "rev")]
+    pub no_build: bool,
+    /// The solver [default: the one in tester.toml, else the `solver` beside the tester]
+    #[arg(last = true, value_name = "CMD")]
+    pub command: Vec<String>,
+}
+
+impl SolverArgs {
+    pub fn request(&self) -> Request {
+        let Self { solver, again, rev, env, no_build, command } = self.clone();
+        let env = env.into_iter().collect();
+        Request { name: solver, command, env, revision: rev, again, no_build }
+    }
+
+    /// Whether the flags name a solver.
+    pub fn is_chosen(&self) -> bool {
+        self.solver.is_some()
+            || self.again.is_some()
+            || self.rev.is_some()
+            || !self.command.is_empty()
+    }
+}
+
+fn parse_variable(text: &str) -> Result<(String, String)> {
+    let (name, value) = text.split_once('=').context("write it as NAME=VALUE")?;
+    ensure!(!name.is_empty(), "the name is empty");
+    Ok((name.into(), value.into()))
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct CaseArgs {
+    /// The folder of cases; missing ones are made [default: in]
+    #[arg(long = "in", value_name = "DIR")]
+    pub in_dir: Option<PathBuf>,
+    /// Wall time for each case [default: 2]
+    #[arg(long, value_name = "SECS", value_parser = parse_time_limit)]
+    pub time_limit: Option<Duration>,
+    /// Memory for each case [default: 1024]
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..))]
+    pub memory_limit: Option<u64>,
+}
+
+impl CaseArgs {
+    pub fn limits(&self, project: &Project) -> Limits {
+        let usual = project.limits();
+        Limits {
+            time: self.time_limit.unwrap_or(usual.time),
+            memory_mib: self.memory_limit.unwrap_or(usual.memory_mib),
+        }
+    }
+
+    pub fn in_dir(&self, project: &Project) -> PathBuf {
+        self.in_dir.clone().unwrap_or_else(|| project.in_dir())
+    }
+}
