@@ -1,7 +1,11 @@
 //! `tester run` and its kin, driven as a user drives them.
 
+mod again;
 mod against;
+mod baseline;
 mod basics;
+mod building;
+mod contest;
 mod faults;
 mod folder;
 mod history;
