@@ -1,0 +1,186 @@
+//! Making a crate's paths and macros right for its place in the bundle.
+//!
+//! A library becomes a module of `crate::_bundled`. Each module of a crate imports that crate's
+//! prelude, which stands in for its dependencies, so rustc still does the resolving. An exported
+//! macro always lands at the root, so it gets a unique name there and its own in the library.
+
+use anyhow::Result;
+use proc_macro2::{Group, TokenTree};
+
+use super::crates::ROOT;
+use super::inline::{Inliner, Place};
+use super::source::Source;
+use super::tokens::{Attribute, ends_in_path, is_mark, is_separator, is_word, range};
+
+/// A prelude cannot offer macros of these names: rustc would not choose between it and `std`.
+pub const STD_MACROS: &[&str] = &[
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "dbg",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "eprint",
+    "eprintln",
+    "format",
+    "matches",
+    "panic",
+    "print",
+    "println",
+    "todo",
+    "unreachable",
+    "vec",
+    "write",
+    "writeln",
+];
+
+/// The name at the root of the bundle of a library's exported macro.
+pub fn exported(module: &str, name: &str) -> String {
+    format!("_{module}_{}", name.trim_start_matches("r#"))
+}
+
+impl Inliner<'_> {
+    pub fn define_macro(
+        &mut self,
+        source: &mut Source,
+        name: &TokenTree,
+        body: &Group,
+        attributes: &[Attribute],
+        outer: &Place,
+    ) -> Result<()> {
+        let mut place = outer.clone();
+        place.in_macro = true;
+        let export = attributes.iter().find(|attribute| attribute.name == "macro_export");
+        if let Some((export, (_, solver))) = export.zip(self.solver).filter(|_| !outer.in_macro) {
+            let conditions = outer.conditions.clone() + &self.conditions(attributes);
+            let unique = exported(&self.own.module, &name.to_string());
+            source.replace(range(name), &unique);
+            source.replace(export.range.clone(), "#[macro_export]");
+            if STD_MACROS.iter().any(|known| is_word(name, known)) {
+                let rule = format!("($($all:tt)*) => {{ crate::{unique}! {{ $($all)* }} }}");
+                let forward = format!("{conditions}macro_rules! {name} {{ {rule} }}\n");
+                let first = attributes.iter().find(|attribute| !source.is_comment(attribute));
+                source.insert(first.unwrap_or(export).range.start, forward);
+            }
+            place.has_local_inner_macros = export.body.len() > 1;
+            place.called_as = Some(name.to_string()).filter(|name| solver.calls.contains(name));
+            self.found.macros.push((name.to_string(), conditions));
+        }
+        self.walk(source, &Vec::from_iter(body.stream()), &place)
+    }
+
+    /// Rewrites the path or name that starts at `at`, if need be. Returns how many tokens that took.
+    pub fn redirect(
+        &mut self,
+        source: &mut Source,
+        tokens: &[TokenTree],
+        at: usize,
+        attributes: &[Attribute],
+        place: &Place,
+    ) -> usize {
+        let (before, token, after) = (&tokens[..at], &tokens[at], &tokens[at + 1..]);
+        let TokenTree::Ident(ident) = token else { return 1 };
+        let word = ident.to_string();
+        let is_library = self.solver.is_some();
+        let is_variable = before.last().is_some_and(|last| is_mark(last, '$'));
+        let follows_separator = at >= 2 && is_separator(&tokens[at - 2..]);
+        let is_import = before.last().is_some_and(|last| is_word(last, "use"));
+        let own = self.own.path();
+        let is_own_crate = is_library && (is_variable || place.called_as.is_none());
+
+        match (word.as_str(), after) {
+            ("extern", [kind, ..]) if is_word(kind, "crate") => {
+                return self.extern_crate(source, &tokens[at..], attributes, place);
+            }
+            ("crate", [next, ..])
+                if is_own_crate && (is_separator(after) || is_word(next, "as")) =>
+            {
+                source.replace(range(token), own);
+            }
+            ("pub", [TokenTree::Group(scope), ..])
+                if is_library
+                    && place.called_as.is_none()
+                    && scope.stream().to_string() == "crate" =>
+            {
+                source.replace(range(&after[0]), format!("(in {own})"));
+            }
+            (_, [next, ..])
+                if is_import && self.found.macros.iter().any(|(name, _)| *name == word) =>
+            {
+                let unique = exported(&self.own.module, &word);
+                if is_mark(next, ';') {
+                    source.replace(range(token), format!("crate::{unique} as {word}"));
+                } else if is_word(next, "as") {
+                    source.replace(range(token), format!("crate::{unique}"));
+                }
+            }
+            // A keyword since the edition of 2024.
+            ("gen", _)
+                if self.own.edition < 2024
+                    && !before.last().is_some_and(|last| is_mark(last, '\'')) =>
+            {
+                source.replace(range(token), "r#gen");
+            }
+            (_, [bang, TokenTree::Group(_), ..]) if is_mark(bang, '!') && !is_variable => {
+                let is_keyword = !ends_in_path(&tokens[..=at]);
+                if place.has_local_inner_macros && !follows_separator && !is_keyword {
+                    source.insert(range(token).start, format!("${own}::"));
+                }
+                self.found.calls.insert(word.clone());
+            }
+            _ => {}
+        }
+
+        // The prelude serves other paths. In these it would clash with a crate of the judge's.
+        if let Some(module) = self.own.libraries.get(&word).filter(|_| is_separator(after)) {
+            let is_call = !follows_separator && after.get(3).is_some_and(|next| is_mark(next, '!'));
+            let path = format!("crate::{ROOT}::{module}");
+            if follows_separator && !ends_in_path(&tokens[..at - 2]) {
+                source.replace(range(&tokens[at - 2]).start..range(token).end, path);
+            } else if (is_import || is_call) && !is_variable && !place.submodules.contains(&word) {
+                source.replace(range(token), path);
+            }
+        }
+        self.found.words.insert(word);
+        1
+    }
+
+    fn extern_crate(
+        &mut self,
+        source: &mut Source,
+        tokens: &[TokenTree],
+        attributes: &[Attribute],
+        place: &Place,
+    ) -> usize {
+        let Some(end) = tokens.iter().position(|token| is_mark(token, ';')) else { return 2 };
+        let (name, alias) = (tokens[2].to_string(), tokens[end - 1].to_string());
+        let whole = range(&tokens[0]).start..range(&tokens[end]).end;
+        let macro_use = attributes.iter().find(|attribute| attribute.name == "macro_use");
+        let is_library = self.solver.is_some();
+        let own = Some(&self.own.module).filter(|_| is_library && name == "self");
+        if let Some(module) = own.or(self.own.libraries.get(&name)) {
+            source.replace(whole, format!("use crate::{ROOT}::{module} as {alias};"));
+            self.found.macro_sources.extend(macro_use.map(|_| module.clone()));
+            if place.depth == 0 && alias != name && alias != "_" {
+                self.found.aliases.push((module.clone(), alias));
+            }
+        } else if is_library && place.depth == 0 {
+            // Only at the root does it bring in macros, and a name for every module.
+            let attribute = macro_use.map_or("", |found| &source.text[found.range.clone()]);
+            let conditions = self.conditions(attributes);
+            let item = format!("{conditions}{attribute} extern crate {name} as _;");
+            self.found.root_items.extend(macro_use.map(|_| item));
+            if name == "alloc" {
+                self.found.root_items.insert("extern crate alloc;".into());
+            }
+        } else {
+            return end + 1;
+        }
+        if let Some(attribute) = macro_use {
+            source.replace(attribute.range.clone(), "");
+        }
+        self.found.words.insert(name);
+        end + 1
+    }
+}
