@@ -38,26 +38,31 @@ fn last_lines(text: &str) -> Vec<String> {
 /// The command that runs `seed` again as this run did.
 fn reproduce(project: &Project, run: &RunInfo, seed: u64) -> String {
     let mut words = vec!["tester".to_string(), "run".into(), "--seeds".into(), seed.to_string()];
-    let mut flag = |name: &str, value: String, is_needed: bool| {
-        if is_needed {
-            words.extend([name.to_string(), value]);
-        }
-    };
-    let (limits, asked, solver) = (project.limits(), &run.request, &run.record.solver);
-    flag("--in", asked.in_dir.display().to_string(), asked.in_dir != project.in_dir());
-    flag(
-        "--time-limit",
-        asked.time_limit.to_string(),
-        asked.time_limit != limits.time.as_secs_f64(),
-    );
-    flag(
-        "--memory-limit",
-        asked.memory_limit_mib.to_string(),
-        asked.memory_limit_mib != limits.memory_mib,
-    );
-    flag("--rev", solver.revision.clone().unwrap_or_default(), solver.revision.is_some());
-    solver.env.iter().for_each(|(name, value)| flag("--env", format!("{name}={value}"), true));
-    if project.config.solver.as_ref().is_none_or(|own| own.run.0 != solver.command) {
+    let mut flag = |name: &str, value: String| words.extend([name.to_string(), value]);
+    let (asked, solver) = (&run.request, &run.record.solver);
+    let limits = project.limits();
+    if asked.in_dir != project.in_dir() {
+        flag("--in", asked.in_dir.display().to_string());
+    }
+    if asked.time_limit != limits.time.as_secs_f64() {
+        flag("--time-limit", asked.time_limit.to_string());
+    }
+    if asked.memory_limit_mib != limits.memory_mib {
+        flag("--memory-limit", asked.memory_limit_mib.to_string());
+    }
+    for (name, value) in &solver.env {
+        flag("--env", format!("{name}={value}"));
+    }
+    if let Some(again) = &asked.again {
+        flag("--again", again.clone());
+        return quote(words);
+    }
+    if let Some(revision) = &solver.revision {
+        flag("--rev", revision.clone());
+    }
+    if let Some(name) = &solver.name {
+        flag("--solver", name.clone());
+    } else if project.config.solver.as_ref().is_none_or(|own| own.run.0 != solver.command) {
         words.push("--".into());
         words.extend(solver.command.iter().cloned());
     }
