@@ -65,7 +65,7 @@ fn with_no_measure_named_the_opposite_of_another_is_a_warning() {
     let warnings = found["warnings"].as_array().unwrap();
     assert!(
         warnings.len() == 1
-            && warnings[0].to_string().contains("`sum` the candidate is worse (-2.87%)")
+            && warnings[0].to_string().contains("the candidate is worse by `sum` (-2.87%). ")
     );
 }
 

@@ -61,15 +61,15 @@ impl<'a> Trial<'a> {
     }
 
     /// If the user named no measure, those that give the opposite of `verdict`.
-    pub fn other_measures(&self, scale: &Scale, verdict: Conclusion) -> Vec<Caveat> {
+    pub fn other_measures(&self, scale: &Scale, verdict: Conclusion) -> Option<Caveat> {
         let (opposite, way) = match verdict {
             Conclusion::Better if !scale.is_named() => (Conclusion::Worse, -1.0),
             Conclusion::Worse if !scale.is_named() => (Conclusion::Better, 1.0),
-            _ => return Vec::new(),
+            _ => return None,
         };
         // Ranks among all stored runs take too long to read for a warning.
         let between_two = Scale::from(scale.objective()).in_measure(Measure::Rank);
-        let mut caveats = Vec::new();
+        let mut opposed = Vec::new();
         for scale in
             [scale.in_measure(Measure::Sum), scale.in_measure(Measure::Relative), between_two]
         {
@@ -79,12 +79,11 @@ impl<'a> Trial<'a> {
                 let rule = StopRule { tolerance: None, ..self.rule };
                 let found = self.method.test(&scale, rule, counted, late);
                 if found.verdict == opposite {
-                    let (measure, gain) = (scale.measure(), found.change.gain);
-                    caveats.push(Caveat::OtherMeasure { measure, verdict: opposite, gain });
+                    opposed.push((scale.measure(), found.change.gain));
                 }
             }
         }
-        caveats
+        (!opposed.is_empty()).then_some(Caveat::OtherMeasures { verdict: opposite, gains: opposed })
     }
 }
 

@@ -43,21 +43,21 @@ pub enum Caveat {
     #[error("both sides are the same solver, so any difference comes from chance.")]
     OneSolverByChance,
     #[error(
-        "by {} the candidate is {verdict}{}. Name the contest's measure with --measure, or with \
+        "the candidate is {verdict} by {}. Name the contest's measure with --measure, or with \
          `measure` under [problem] in tester.toml.",
-        basis(*.measure),
-        .gain.map(|gain| format!(" ({})", percent(gain))).unwrap_or_default()
+        .gains.iter().map(describe_gain).collect::<Vec<_>>().join(", and by ")
     )]
-    OtherMeasure { measure: Measure, verdict: Conclusion, gain: Option<f64> },
+    OtherMeasures { verdict: Conclusion, gains: Vec<(Measure, Option<f64>)> },
     #[error("{0}.")]
     Assumed(Doubt),
 }
 
 const INTERLEAVE: &str = "`tester run --against RUN --interleave` runs both under the same load.";
 
-fn basis(measure: Measure) -> String {
-    let among = if measure == Measure::Rank { ", between these two runs," } else { "" };
-    format!("the measure `{measure}`{among}")
+fn describe_gain(&(measure, gain): &(Measure, Option<f64>)) -> String {
+    let among = if measure == Measure::Rank { " between these two runs" } else { "" };
+    let gain = gain.map(|gain| format!(" ({})", percent(gain))).unwrap_or_default();
+    format!("`{measure}`{among}{gain}")
 }
 
 pub fn of_pair(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Caveat> {
