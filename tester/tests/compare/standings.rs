@@ -48,6 +48,11 @@ fn a_run_that_lacks_seeds_is_also_placed_on_those_it_has() {
     folder.write("me.csv", "seed,score\n7,31\n");
     let ran = folder.run("tester standings board me.csv").expect(0, "lacks 2 of the 3 cases");
     ran.expect(0, "me.csv takes place 4 of 4, or place 1 on the 1 case that it ran");
+    folder.write("board/input.csv", INPUT.replace(",6\n", ",six\n"));
+    folder.write("board/result.csv", format!("raw\n{ROWS}Total,700,60,9\n"));
+    let ran =
+        folder.run("tester standings board --where 'n>0'").expect(0, "lacks some scores of cy");
+    ran.expect(0, "the last row, `Total`").expect(0, "1 case with no number for `n`");
     folder.write("me.csv", "seed,score\n0,31\n");
     folder.run("tester standings board me.csv").expect(2, "none of the seeds");
 }

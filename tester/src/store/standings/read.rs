@@ -96,7 +96,7 @@ fn cases(table: &Table) -> Result<Vec<Case>> {
 fn add_case(cases: &mut Vec<Case>, seed: &str, features: Features) -> Result<()> {
     ensure!((cases.len() as u64) < MAX_SEEDS, "more than the limit of {MAX_SEEDS} cases");
     let parse = || {
-        let number = style(b',').parse(seed).ok();
+        let number = style(b',').parse(seed.strip_suffix(".0").unwrap_or(seed)).ok();
         // A seed in a spreadsheet's 8.24778E+18 is not the seed any more.
         let is_exact = !seed.contains(['e', 'E']);
         let whole = number.filter(|_| is_exact).and_then(|number| number.to_string().parse().ok());

@@ -1,13 +1,19 @@
 //! Places in a contest's standings, worked out as AtCoder's viewer does.
 
+mod doubts;
+mod runs;
+
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::compare::check_same_cases;
-use crate::model::{Features, Filter, Measure, Objective, Run, Score};
-use crate::store::standings::{Case, Entrant, FAILED, MAX_SCORES, Sheet, USUAL_BASE};
-use crate::util::text::count;
+use self::doubts::{Doubt, doubts};
+use self::runs::entrant;
+pub use self::runs::sheet_of;
+use crate::model::{Filter, Measure, Objective, Run, Score};
+use crate::store::standings::{Case, Sheet};
 
 /// What `standings --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -43,27 +49,11 @@ pub struct Place {
     pub rank_on_own_cases: Option<usize>,
 }
 
-/// Why a place may not be what it seems.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Doubt {
-    #[error(
-        "{name} lacks {missing} of the {cases} cases, which earn nothing; `tester run --seeds-from` \
-         with input.csv runs them all"
-    )]
-    RunLacksCases { name: String, missing: usize, cases: usize },
-    #[error("{} of result.csv stop short or have gaps; those cases earn nothing", count(*.0, "row"))]
-    ShortRows(usize),
-    #[error("{0} was run to {1} the score, and these standings reward the opposite")]
-    Objective(String, &'static str),
-    #[error("{0} has scores below 0, which this format counts as failures")]
-    Negative(String),
-}
-
 impl Standings {
     /// Ranks the entrants of `sheet` and `runs` together, on the cases that pass `filter`.
     pub fn new(mut sheet: Sheet, runs: &[&Run], filter: &Filter) -> Result<Self> {
         let first_added = sheet.entrants.len();
-        let mut warnings = Vec::new();
+        let mut warnings = doubts(&sheet, runs, filter);
         for run in runs {
             let entrant = entrant(run, &sheet.cases);
             ensure!(
@@ -73,11 +63,6 @@ impl Standings {
                 run.label
             );
             sheet.entrants.push(entrant);
-            if run.objective != sheet.objective {
-                let aim = if run.objective == Objective::Max { "maximise" } else { "minimise" };
-                warnings.push(Doubt::Objective(run.label.clone(), aim));
-            }
-            warnings.extend(has_negative_scores(run).then(|| Doubt::Negative(run.label.clone())));
         }
         ensure!(!sheet.entrants.is_empty(), "the standings have no entrants; name a run to add");
         let cases = passing(&sheet.cases, filter)?;
@@ -112,8 +97,9 @@ impl Standings {
                 rank_on_own_cases,
             });
         }
-        let short = standings[..first_added].iter().filter(|place| place.missing > 0).count();
-        warnings.extend((short > 0).then_some(Doubt::ShortRows(short)));
+        let short = standings[..first_added].iter().filter(|place| place.missing > 0);
+        let short: Vec<String> = short.map(|place| place.name.clone()).collect();
+        warnings.extend((!short.is_empty()).then_some(Doubt::ShortRows(short)));
         standings.sort_by(|a, b| b.total.value().total_cmp(&a.total.value()));
         for place in 0..standings.len() {
             let total = standings[place].total.value();
@@ -188,7 +174,7 @@ fn rank(totals: &[f64], row: usize) -> usize {
 /// The places of the cases that pass.
 fn passing(cases: &[Case], filter: &Filter) -> Result<Vec<usize>> {
     let names = cases.iter().flat_map(|case| case.features.iter()).map(|(name, _)| name);
-    let names: std::collections::BTreeSet<&str> = names.collect();
+    let names: BTreeSet<&str> = names.collect();
     filter.check(&Vec::from_iter(names))?;
     let passes = |&place: &usize| {
         filter.matches(cases[place].seed.unwrap_or_default(), &cases[place].features)
@@ -196,48 +182,4 @@ fn passing(cases: &[Case], filter: &Filter) -> Result<Vec<usize>> {
     let passing: Vec<usize> = (0..cases.len()).filter(passes).collect();
     ensure!(!passing.is_empty(), "no case has {filter}");
     Ok(passing)
-}
-
-fn entrant(run: &Run, cases: &[Case]) -> Entrant {
-    let score = |case: &Case| match case.seed.and_then(|seed| run.get(seed)) {
-        Some(result) if result.is_accepted() => result.score.value(),
-        Some(_) => FAILED,
-        None => f64::NAN,
-    };
-    let name = run.stored.as_ref().and_then(|stored| stored.info.request.name.clone());
-    Entrant {
-        name: name.unwrap_or_else(|| run.label.clone()),
-        scores: cases.iter().map(score).collect(),
-    }
-}
-
-fn has_negative_scores(run: &Run) -> bool {
-    run.accepted().any(|result| result.score.value() < 0.0)
-}
-
-/// The standings of `runs` alone, on every seed that one of them has.
-pub fn sheet_of(runs: &[&Run], measure: Measure) -> Result<Sheet> {
-    let mut features = std::collections::BTreeMap::<u64, Features>::new();
-    for run in runs {
-        ensure!(!run.results.is_empty(), "{} has no results", run.label);
-        ensure!(!has_negative_scores(run), Doubt::Negative(run.label.clone()));
-        for result in &run.results {
-            let known = features.entry(result.seed).or_default();
-            for (name, value) in result.features.iter() {
-                if known.get(name).is_none() {
-                    known.set(name, value);
-                }
-            }
-        }
-    }
-    ensure!(
-        runs.len() * features.len() <= MAX_SCORES,
-        "more than the limit of {MAX_SCORES} scores; name fewer runs"
-    );
-    check_same_cases(runs)?;
-    let cases: Vec<Case> =
-        features.into_iter().map(|(seed, features)| Case { seed: Some(seed), features }).collect();
-    let entrants = runs.iter().map(|run| entrant(run, &cases)).collect();
-    let objective = runs.first().map(|run| run.objective).unwrap_or_default();
-    Ok(Sheet { measure, objective, base: USUAL_BASE, cases, entrants })
 }
