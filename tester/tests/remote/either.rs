@@ -32,6 +32,7 @@ on_both_engines!(
     a_solver_that_cannot_start_is_an_error,
     another_contests_programs_are_not_built_again,
     an_old_revision_runs,
+    interleaved_solvers_share_a_host,
 );
 
 #[track_caller]
@@ -169,4 +170,17 @@ fn an_old_revision_runs(engine: Engine) {
     folder.set_solver("exit 3");
     folder.run(&format!("{} --seeds 0-1 --rev HEAD", engine.run())).expect(0, "");
     folder.run(&format!("{} --seeds 0-1", engine.run())).expect(1, "exited with code 3");
+}
+
+fn interleaved_solvers_share_a_host(engine: Engine) {
+    let folder = Folder::with_solver("echo 0; echo -1");
+    folder.run("tester run --seeds 0-11").expect(0, "");
+    folder.set_solver(GIVE_UP);
+    folder.run(&format!("{} --against latest --interleave", engine.run())).expect(0, "12 ties");
+    folder.write("rerun.csv", folder.run("tester show latest~1 --csv").stdout);
+    assert_ran_on_workers(&folder, engine);
+    assert_eq!(folder.column("rerun.csv", "host"), folder.column("scores.csv", "host"));
+    assert_eq!(folder.run("tester show latest~1 --answer 5").stdout, "0\n-1\n");
+    assert_eq!(folder.run("tester show latest --answer 5").stdout, "-1\n");
+    engine.wait_until_clean(&folder);
 }
