@@ -7,10 +7,12 @@ mod recipe;
 mod revision;
 mod snapshot;
 mod stored;
+mod variant;
 mod watched;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::Result;
 
@@ -93,6 +95,9 @@ struct Workspace {
     builder: Builder,
     scratch: PathBuf,
     revision: Option<String>,
+    /// The source that variants are built from, with each file's hash.
+    inputs: Vec<(PathBuf, String)>,
+    stderr_kib: Option<usize>,
     /// Holds the folder, if it is not the project's own.
     copy: Option<Scratch>,
 }
@@ -114,7 +119,11 @@ impl Solver {
         // Before the build, which an edit made while it runs would not reach.
         let mut origin = workspace.capture(site)?;
         let env = workspace.recipe.env.clone();
+        let start = SystemTime::now();
         let mut snapshot = workspace.freeze(&env, Some(site.notify))?;
+        if env.keys().any(|name| workspace.recipe.builds_with(name)) {
+            workspace.note_inputs(origin.source.as_ref(), start);
+        }
         if snapshot.is_interpreted() && !workspace.recipe.build.is_empty() {
             // The build may have written modules.
             origin.source = workspace.capture(site)?.source;
@@ -126,27 +135,6 @@ impl Solver {
     /// A solver that another machine's tester has frozen, and keeps the record of.
     pub fn shipped(launch: Launch) -> Self {
         Self { launch, ..Self::default() }
-    }
-
-    /// This solver with further variables. It is built again only if the build names one of them.
-    pub fn variant(&self, setting: &Variables) -> Result<Self> {
-        let mut env = self.info.env.clone();
-        env.extend(setting.clone());
-        let Some((workspace, snapshot)) = self.frozen.clone() else {
-            return Ok(Self::shipped(Launch { env, ..self.launch.clone() }));
-        };
-        let is_changed = |name: &String| self.info.env.get(name) != env.get(name);
-        if !setting.keys().any(|name| is_changed(name) && self.builds_with(name)) {
-            return Self::assemble(workspace, snapshot, env);
-        }
-        let mut snapshot = workspace.freeze(&env, None)?;
-        snapshot.add_modules(self.origin.source.as_ref())?;
-        Self::assemble(workspace, snapshot.into(), env)
-    }
-
-    /// Whether another value of this variable needs another build.
-    pub fn builds_with(&self, name: &str) -> bool {
-        self.frozen.as_ref().is_some_and(|(workspace, _)| workspace.recipe.builds_with(name))
     }
 
     /// What another machine needs: the copies that `launch` names, and the files that they name.
@@ -170,6 +158,7 @@ impl Solver {
             *word = word.to_str().map_or(word.clone(), |word| recipe::fill(word, &env).into());
         }
         launch.env = env.clone();
+        launch.stderr_kib = workspace.stderr_kib;
         launch.folder = copy.is_some().then(|| builder.folder.clone());
         let mut info = SolverInfo {
             name: recipe.name.clone(),
@@ -194,7 +183,16 @@ impl Workspace {
         let cache = site.history.folder("cache/builds")?;
         let builder = Builder { folder: site.root.into(), cache: Some(cache), is_skipped: false };
         let scratch = site.history.folder("scratch")?;
-        Ok(Self { recipe, builder, scratch, revision: None, copy: None })
+        let stderr_kib = site.config.run.stderr_limit.map(|kib| kib as usize);
+        Ok(Self {
+            recipe,
+            builder,
+            scratch,
+            inputs: Vec::new(),
+            stderr_kib,
+            revision: None,
+            copy: None,
+        })
     }
 
     fn move_to(&mut self, folder: PathBuf, copy: Scratch) {

@@ -119,6 +119,15 @@ impl Snapshot {
             .follow_packages(modules.iter().map(|file| self.base.join(&file.path)).collect())
     }
 
+    /// Restores the programs that a later build has replaced, so that the user keeps their own.
+    pub fn put_back(&self) -> Result<()> {
+        for copy in self.copies.iter().filter(|copy| !copy.is_script) {
+            files::replace(&copy.original, &fs::read(&copy.path)?)?;
+            files::make_executable(&copy.original)?;
+        }
+        Ok(())
+    }
+
     pub fn files(&self) -> Vec<PathBuf> {
         let copies = self.copies.iter().map(|copy| &copy.path);
         copies.chain(&self.folders).chain(self.watched.paths()).cloned().collect()
