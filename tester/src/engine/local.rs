@@ -111,7 +111,8 @@ impl Local<'_> {
     }
 }
 
-fn record(
+/// An attempt as it is stored.
+pub fn record(
     case: &CaseInfo,
     attempt: Attempt,
     solver: &Solver,

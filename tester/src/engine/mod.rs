@@ -12,6 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use self::answers::Answers;
+pub use self::local::record;
 pub use self::session::{Keep, Pairing, Session, check_same_cases, run_sessions};
 use crate::config::Config;
 use crate::model::{CaseFiles, CaseResult, Limits, Load, Placement, Warning};

@@ -1,6 +1,6 @@
 //! Running a solver's build, and finding the program that it made.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -22,6 +22,12 @@ pub struct Builder {
 }
 
 impl Builder {
+    /// Keeps other testers from building here until the result has been copied.
+    pub fn lock(&self, steps: &[Vec<String>]) -> Option<File> {
+        let cache = self.cache.as_ref().filter(|_| !steps.is_empty())?;
+        File::create(cache.join("lock")).ok().filter(|file| file.lock().is_ok())
+    }
+
     /// Runs `steps`, and returns the path to run for `program`. That is the one that cargo has just
     /// built, where a workspace or a setting sends it elsewhere than `program` says.
     pub fn build(

@@ -116,6 +116,7 @@ impl Solver {
             workspace.revision = Some(commit);
             workspace.move_to(folder, scratch);
         }
+        let _lock = workspace.builder.lock(&workspace.recipe.build);
         // Before the build, which an edit made while it runs would not reach.
         let mut origin = workspace.capture(site)?;
         let env = workspace.recipe.env.clone();
@@ -183,7 +184,7 @@ impl Workspace {
         let cache = site.history.folder("cache/builds")?;
         let builder = Builder { folder: site.root.into(), cache: Some(cache), is_skipped: false };
         let scratch = site.history.folder("scratch")?;
-        let stderr_kib = site.config.run.stderr_limit.map(|kib| kib as usize);
+        let stderr_kib = None;
         Ok(Self {
             recipe,
             builder,

@@ -25,6 +25,7 @@ impl Solver {
         if !setting.keys().any(|name| is_changed(name) && self.builds_with(name)) {
             return Self::assemble(workspace, snapshot, env);
         }
+        let _lock = workspace.builder.lock(&workspace.recipe.build);
         let built = workspace.freeze(&env, None);
         snapshot.put_back()?;
         workspace.check_inputs()?;
