@@ -7,5 +7,6 @@ mod scale;
 pub mod standings;
 pub mod stats;
 pub mod summary;
+pub mod winners;
 
 pub use self::scale::Scale;
