@@ -26,6 +26,11 @@ const MAX_PARENT: usize = 60;
 const SHARED_MEMORY: &str = "/dev/shm";
 const MIN_FREE_MEMORY: u64 = 4 << 30;
 
+#[cfg(target_os = "linux")]
+const UNFIT: StatVfsMountFlags = StatVfsMountFlags::RDONLY.union(StatVfsMountFlags::NOEXEC);
+#[cfg(not(target_os = "linux"))]
+const UNFIT: StatVfsMountFlags = StatVfsMountFlags::RDONLY;
+
 /// A folder that no other user can enter.
 pub struct Scratch {
     folder: TempDir,
@@ -44,7 +49,7 @@ impl Scratch {
     pub fn quick() -> Result<Self> {
         let is_ample = |room: rustix::fs::StatVfs| {
             room.f_bavail.saturating_mul(room.f_frsize) >= MIN_FREE_MEMORY
-                && !room.f_flag.contains(StatVfsMountFlags::RDONLY)
+                && !room.f_flag.intersects(UNFIT)
         };
         let is_allowed = sys::has_proc() && std::env::var_os("TMPDIR").is_none();
         if is_allowed && rustix::fs::statvfs(SHARED_MEMORY).is_ok_and(is_ample) {
