@@ -2,6 +2,7 @@
 
 pub mod ahc054;
 pub mod external;
+pub mod picture;
 pub mod placeholders;
 
 use std::path::{Path, PathBuf};
@@ -92,6 +93,14 @@ impl Attempt {
             features.set(name.as_str(), *value);
         }
         Self { outcome, ending, target: None, features }
+    }
+
+    /// What a case says of itself outranks what a solver says of it.
+    fn on(mut self, case: &CaseInfo) -> Self {
+        for (name, value) in case.features.iter() {
+            self.features.set(name, value);
+        }
+        self
     }
 }
 

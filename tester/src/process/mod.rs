@@ -1,6 +1,8 @@
 //! Running other people's programs safely: under limits, and with nothing left behind.
 
 mod child;
+pub mod clipboard;
+pub mod debugger;
 mod detached;
 mod ending;
 pub mod explain;
@@ -21,7 +23,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 
 pub use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 pub use self::child::{Child, Input, Readable, Reading, attend};
@@ -65,9 +67,4 @@ impl Launch {
         }
         command
     }
-}
-
-/// Runs a build command in `folder`, in silence.
-pub fn build(words: &[String], folder: &Path) -> anyhow::Result<()> {
-    build_showing(words, folder, &|_| {})
 }

@@ -95,7 +95,7 @@ impl Problem for Ahc054 {
             judge::play(&case, &placeholders::seeded(solver, info.seed), limits, supervisor)?;
         Ok(Attempt {
             target: Some(self.targets.get(&info.hash, &case).into()),
-            ..Attempt::new(outcome.map(|moves| u64::from(moves).into()), ending)
+            ..Attempt::new(outcome.map(|moves| u64::from(moves).into()), ending).on(info)
         })
     }
 }

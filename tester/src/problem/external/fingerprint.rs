@@ -111,3 +111,37 @@ impl Watch {
 fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).ok()?.modified().ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KEYS: &str = "tools = 'tools'\njudge = 'tools/target/release/vis'\ngen = 'sh gen.sh 5'";
+
+    #[test]
+    fn only_what_can_change_a_score_or_a_case_changes_a_fingerprint() {
+        let fingerprints = |file: &str, keys: &str| {
+            let root = tempfile::tempdir().unwrap();
+            for name in ["tools/Cargo.toml", "tools/src/lib.rs", "tools/src/bin/vis.rs", "gen.sh"] {
+                files::replace(&root.path().join(name), b"old").unwrap();
+            }
+            files::replace(&root.path().join(file), b"new").unwrap();
+            both(&toml::from_str(keys).unwrap(), root.path()).unwrap()
+        };
+        let keys = format!("objective = 'max'\n{KEYS}");
+        let before = fingerprints("notes", &keys);
+        for (file, keys, expected) in [
+            ("tools/target/release/vis", keys.clone(), [false, false]),
+            ("tools/src/bin/draft.rs", keys.replace("max", "min"), [false, false]),
+            ("tools/src/lib.rs", keys.clone(), [true, false]),
+            ("tools/src/bin/vis.rs", keys.clone(), [true, false]),
+            ("notes", keys.clone() + "\nscore_regex = '(.)'", [true, false]),
+            ("gen.sh", keys.clone(), [false, true]),
+            ("notes", keys.replace('5', "6"), [false, true]),
+        ] {
+            let after = fingerprints(file, &keys);
+            let changed = [after.judge != before.judge, after.generator != before.generator];
+            assert_eq!(changed, expected, "{file} {keys}");
+        }
+    }
+}

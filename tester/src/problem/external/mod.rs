@@ -19,7 +19,7 @@ use self::judge::Judge;
 use super::{Attempt, CaseInfo, Fingerprints, Problem, Site, placeholders};
 use crate::config::ProblemConfig;
 use crate::model::Limits;
-pub use crate::process::stand_in;
+
 use crate::process::stand_in::StandIn;
 use crate::process::{self, Ending, Launch, Scratch, Supervisor};
 
@@ -95,14 +95,12 @@ impl Problem for External {
         let solver = &placeholders::seeded(solver, info.seed);
         let trial =
             Trial { seed: info.seed, judge: &self.judge, solver, limits, supervisor, folder, case };
-        let mut attempt = match &self.stand_in {
+        let attempt = match &self.stand_in {
             Some(stand_in) => interactive::play(&trial, stand_in)?,
             None => batch::play(&trial)?,
         };
         self.judge.watch.check()?;
-        // What the case says of itself outranks what a solver says of it.
-        info.features.iter().for_each(|(name, value)| attempt.features.set(name, value));
-        Ok(attempt)
+        Ok(attempt.on(info))
     }
 }
 

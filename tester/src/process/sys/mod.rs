@@ -26,8 +26,6 @@ pub type Pid = i32;
 
 /// Stands for the caller where a thread is named.
 pub const THIS_THREAD: Pid = 0;
-pub const SIGKILL: Signal = Signal::KILL;
-pub const SIGTERM: Signal = Signal::TERM;
 
 /// Whether to use `/proc` and the calls that only Linux has. `TESTER_NO_PROC=1` turns them off, so
 /// that the path which macOS takes can be tested on Linux.
