@@ -4,9 +4,12 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use serde_json::{Map, Value};
 
 use crate::measure::{cost, race};
 use crate::{Bench, row, stand_ins};
+
+const TARGETS: &str = ".tester/cache/ahc054-targets-1.txt";
 
 fn run(bench: &Bench, flags: &str, role: &str) -> Result<Command> {
     let mut command = bench.ours("tester", &format!("run --csv ours.csv {flags} --"));
@@ -18,34 +21,109 @@ fn seconds(millis: f64) -> String {
     format!("{:.2} s", millis / 1e3)
 }
 
-pub fn against_pahcer(bench: &Bench) -> Result<()> {
-    let (judge, solver) = (bench.args.peers.join("tester"), stand_ins::words("give-up")?);
+/// Has pahcer run these steps on `count` seeds, and checks that it scores them all.
+fn set_pahcer_up(bench: &Bench, count: usize, steps: &[String]) -> Result<Map<String, Value>> {
+    let steps: String = steps.iter().map(|step| format!("[[test.test_steps]]\n{step}\n")).collect();
     let config = format!(
         r#"general.version = "0.4.0"
         problem = {{ problem_name = "ahc054", objective = "Max", score_regex = 'Score = (?P<score>\d+)' }}
         [test]
         start_seed = 0
-        end_seed = 3000
+        end_seed = {count}
         threads = 2
         out_dir = "pahcer"
         compile_steps = []
-        [[test.test_steps]]
-        program = {judge:?}
-        args = {solver:?}
+        {steps}"#
+    );
+    let _ = fs::remove_dir_all(bench.path("pahcer"));
+    fs::write(bench.path("pahcer_config.toml"), config)?;
+    cost(bench.command(&bench.args.pahcer, "run"))?;
+    let scores: Map<_, _> =
+        serde_json::from_slice(&fs::read(bench.path("pahcer/best_scores.json"))?)?;
+    ensure!(scores.len() == count, "pahcer scored only {} cases", scores.len());
+    Ok(scores)
+}
+
+/// The step of pahcer's that reads the case and writes the answer.
+fn solving_step(words: &[String]) -> String {
+    format!(
+        r#"program = {:?}
+        args = {:?}
         stdin = "in/{{SEED04}}.txt"
         stdout = "pahcer/out/{{SEED04}}.txt"
         stderr = "pahcer/err/{{SEED04}}.txt"
-        measure_time = true"#
-    );
-    fs::write(bench.path("pahcer_config.toml"), config)?;
+        measure_time = true"#,
+        words[0],
+        &words[1..]
+    )
+}
+
+fn judging_step(words: &[String]) -> String {
+    let files = ["in/{SEED04}.txt".into(), "pahcer/out/{SEED04}.txt".into()];
+    format!(
+        "program = {:?}\nargs = {:?}\nmeasure_time = false",
+        words[0],
+        [&words[1..], &files].concat()
+    )
+}
+
+fn peer(bench: &Bench, name: &str) -> Vec<String> {
+    vec![bench.args.peers.join(name).to_string_lossy().into()]
+}
+
+/// Both harnesses with the same judge, as for any other contest.
+pub fn other_contests(bench: &Bench) -> Result<()> {
+    cost(bench.ours("gen", "--seeds 0-999"))?;
+    for (work, judge, role) in [
+        (
+            "1000 interactive cases, through the contest's `tester`",
+            peer(bench, "tester"),
+            "give-up",
+        ),
+        ("1000 batch cases, through the contest's `vis`", peer(bench, "vis"), "answer"),
+        ("The same, through a judge that does no work", stand_ins::words("score")?, "answer"),
+    ] {
+        let is_interactive = role == "give-up";
+        let solver = stand_ins::words(role)?;
+        let steps = if is_interactive {
+            vec![solving_step(&[&judge[..], &solver].concat())]
+        } else {
+            vec![solving_step(&solver), judging_step(&judge)]
+        };
+        let their_scores = set_pahcer_up(bench, 1000, &steps)?;
+        let config = format!(
+            "[problem]\nobjective = 'max'\ninteractive = {is_interactive}\njudge = {judge:?}"
+        );
+        fs::write(bench.path("tester.toml"), config)?;
+        let pahcer = || Ok(bench.command(&bench.args.pahcer, "run"));
+        let [theirs, ours] = race(5, [&pahcer, &|| run(bench, "--seeds 0-999 -j 2", role)])?;
+        fs::remove_file(bench.path("tester.toml"))?;
+        for record in csv::Reader::from_path(bench.path("ours.csv"))?.records() {
+            let record = record?;
+            let seed = format!("{:0>4}", &record[0]);
+            ensure!(
+                their_scores[&seed] == record[1].parse::<u64>()?,
+                "the scores of seed {seed} differ"
+            );
+        }
+        let ratio = format!("{:.2}× as long", ours.wall_ms / theirs.wall_ms);
+        row(
+            work,
+            &format!("pahcer: {} of wall time", seconds(theirs.wall_ms)),
+            &seconds(ours.wall_ms),
+            &ratio,
+        );
+    }
+    Ok(())
+}
+
+pub fn against_pahcer(bench: &Bench) -> Result<()> {
     let pahcer = || Ok(bench.command(&bench.args.pahcer, "run"));
     let cached = || run(bench, "--seeds 0-2999 -j 2", "give-up");
-    let uncached = || fs::remove_dir_all(bench.path(".tester/cache")).map(|()| cached())?;
+    let uncached = || fs::remove_file(bench.path(TARGETS)).map(|()| cached())?;
     cost(cached()?)?;
-    cost(pahcer()?)?;
-    let scored: serde_json::Map<_, _> =
-        serde_json::from_slice(&fs::read(bench.path("pahcer/best_scores.json"))?)?;
-    ensure!(scored.len() == 3000, "pahcer scored only {} cases", scored.len());
+    let judged = [peer(bench, "tester"), stand_ins::words("give-up")?].concat();
+    set_pahcer_up(bench, 3000, &[solving_step(&judged)])?;
 
     let [theirs, cached, uncached] = race(5, [&pahcer, &cached, &uncached])?;
     for (work, ours) in

@@ -32,11 +32,12 @@ struct Args {
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 7] = [
     ("gen", single::generate),
     ("game", single::game),
     ("target", single::target),
     ("batch", batch::against_pahcer),
+    ("contests", batch::other_contests),
     ("size", batch::size),
     ("jobs", batch::jobs),
 ];

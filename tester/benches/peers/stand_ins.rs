@@ -20,6 +20,8 @@ pub fn play() -> Option<Result<()>> {
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
     (args.get(1) == Some(&"as")).then(|| match args[2..] {
         ["give-up"] => give_up(),
+        ["answer"] => Ok(io::stdout().write_all(b"-1\n")?),
+        ["score", _, _] => Ok(io::stdout().write_all(b"Score = 1\n")?),
         ["busy"] => {
             (0..100_000_000u64).fold(0, |sum, step| std::hint::black_box(sum ^ step));
             give_up()
