@@ -138,16 +138,18 @@ impl Selector {
             || name.starts_with(".draft-")
             || PRODUCT_NAMES.contains(&&*name)
             || PRODUCT_EXTENSIONS.iter().any(|product| extension == *product)
-            || if is_folder { self.is_built(path, &name) } else { is_case_or_answer(path) }
+            || if is_folder { self.is_generated(path, &name) } else { is_case_or_answer(path) }
     }
 
-    fn is_built(&self, folder: &Path, name: &str) -> bool {
+    fn is_generated(&self, folder: &Path, name: &str) -> bool {
         let folder = self.root.join(folder);
         let has_beside = |name| folder.with_file_name(name).exists();
         TOOL_FOLDERS.contains(&name)
             || BUILD_MARKS.iter().any(|mark| folder.join(mark).exists())
             || (folder.join("CMakeCache.txt").exists() && !folder.join("CMakeLists.txt").exists())
             || (name == "target" && (has_beside("Cargo.toml") || has_beside("pom.xml")))
+            // Where pahcer keeps its results.
+            || (folder.join("best_scores.json").exists() && folder.join("json").exists())
             // .NET builds into both.
             || (matches!(name, "bin" | "obj") && has_beside("obj/project.assets.json"))
     }
