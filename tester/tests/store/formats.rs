@@ -1,0 +1,61 @@
+//! A history that mixes runs stored in each format.
+
+use crate::folder::{Folder, GIVE_UP};
+
+const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
+
+fn mixed() -> Folder {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.write(".tester/runs/.keep", "");
+    let stored = format!(
+        "'{TESTS}/run/format-1/runs' '{TESTS}/store/format-2/runs' '{TESTS}/store/format-2/source'"
+    );
+    folder.run(&format!("cp -R {stored} .tester")).expect(0, "");
+    folder
+}
+
+#[test]
+fn both_formats_open_whole_side_by_side() {
+    let folder = mixed();
+    assert_eq!(
+        folder.run("tester show wisj --csv").stdout,
+        include_str!("../run/format-1/scores.csv")
+    );
+    assert_eq!(folder.run("tester show second --csv").stdout, include_str!("format-2/scores.csv"));
+    assert_eq!(folder.run("tester show wisj --stderr 2").stdout, "odd\n");
+    assert_eq!(folder.run("tester show second --answer 1").stdout, "0\n-1\n");
+    assert_eq!(folder.run("tester show second --stderr 2").stdout, "even\n");
+    folder.run("tester restore second -o old").expect(0, "");
+    assert_eq!(folder.read("old/solve.sh"), "echo 0; echo -1; echo even >&2\n");
+    folder.run("tester restore wisj -o older").expect(2, "no source was stored");
+    assert_eq!(
+        folder.run("tester compare wisj second --json").json()["fixed_failures"][0]["seed"],
+        2
+    );
+}
+
+#[test]
+fn pruning_a_run_of_format_1_keeps_its_scores() {
+    let folder = mixed();
+    folder.run("tester prune --keep 0").expect(0, "Pruned 1 run and freed 25 B of answers");
+    assert_eq!(
+        folder.run("tester show wisj --csv").stdout,
+        include_str!("../run/format-1/scores.csv")
+    );
+    folder.run("tester show wisj").expect(0, "exited with code 1");
+}
+
+#[test]
+fn a_false_length_or_a_newer_format_is_an_error() {
+    let folder = mixed();
+    let run = ".tester/runs/20261225-064600-wisj";
+    folder.write(&format!("{run}/files.lz4"), [0xff; 25]);
+    folder.run("tester show wisj --answer 0").expect(2, "impossible length");
+    let results = format!("{run}/results.jsonl");
+    folder.write(&results, folder.read(&results).replacen("18", "x", 1));
+    for _ in 0..2 {
+        folder.run("tester list").expect(0, "results.jsonl: line 1").expect(0, "2/3");
+    }
+    folder.write(&format!("{run}/run.json"), r#"{"format": 3}"#);
+    folder.run("tester list").expect(0, "needs a newer tester");
+}

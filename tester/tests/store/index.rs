@@ -1,0 +1,165 @@
+//! The index gives what reading every run would, whatever happens to it or to them.
+
+use std::fs;
+
+use rand::{Rng, SeedableRng};
+use treant_tester::model::{Bests, CaseFiles, CaseResult, Objective, Run, Score};
+use treant_tester::store::Store;
+
+use crate::{add_run, case, info, project, store};
+
+fn best(store: &Store, objective: Objective) -> Option<u64> {
+    let history = store.history.clone().with_objective(objective, "built-in");
+    let store = Store { history, root: store.root.clone(), objective };
+    store.bests_seen(objective, &[]).unwrap().best(&case(0, 1)).map(|score| score.value() as u64)
+}
+
+#[test]
+fn it_notices_runs_that_are_added_grown_edited_and_removed() {
+    let folder = project();
+    let store = store(&folder);
+    assert_eq!(best(&store, Objective::Max), None);
+    assert!(!store.history.root.exists());
+    add_run(&store.history, info(), &[(50, 0)]);
+    let run = add_run(&store.history, info(), &[]);
+    assert_eq!(best(&store, Objective::Max), Some(50));
+    run.journal().unwrap().unwrap().append(&case(0, 70), &CaseFiles::default()).unwrap();
+    assert_eq!([best(&store, Objective::Max), best(&store, Objective::Min)], [Some(70), Some(50)]);
+
+    let results = format!(".tester/runs/{}/results.jsonl", run.id);
+    folder.write(&results, folder.read(&results).replace(":70,", ":60, "));
+    assert_eq!(best(&store, Objective::Max), Some(60));
+    fs::rename(&run.folder, folder.path("aside")).unwrap();
+    assert_eq!(best(&store, Objective::Max), Some(50));
+    fs::rename(folder.path("aside"), &run.folder).unwrap();
+    assert_eq!(best(&store, Objective::Max), Some(60));
+}
+
+#[test]
+fn a_damaged_index_is_made_afresh() {
+    let folder = project();
+    let store = store(&folder);
+    for score in [50, 70, 60] {
+        add_run(&store.history, info(), &[(score, 0); 6]);
+    }
+    let listed = folder.run("tester list --json").stdout;
+    let path = folder.path(".tester/cache/index-1.redb");
+    let whole = fs::read(&path).unwrap();
+    let used: Vec<usize> = (0..whole.len()).filter(|&place| whole[place] != 0).collect();
+    let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+    for round in 0..40 {
+        let mut damaged = whole.clone();
+        for _ in 0..=round {
+            damaged[used[random.gen_range(0..used.len())]] ^= 1 << random.gen_range(0..8);
+        }
+        damaged.truncate(if round % 10 == 0 { round * 1000 } else { whole.len() });
+        fs::write(&path, damaged).unwrap();
+        let ran = folder.run("tester list --json");
+        assert_eq!((&*ran.stderr, &ran.stdout), ("", &listed));
+    }
+    fs::remove_dir_all(folder.path(".tester/cache")).unwrap();
+    folder.write(".tester/cache", "no folder can be made here");
+    assert_eq!(folder.run("tester list --json").stdout, listed);
+}
+
+#[test]
+fn totals_equal_those_worked_out_from_every_result() {
+    let folder = project();
+    let mut store = store(&folder);
+    let mut random = rand_pcg::Pcg64::seed_from_u64(2);
+    for _ in 0..30 {
+        let mut info = info();
+        info.record.judge = [None, Some("a"), Some("b")][random.gen_range(0..3)].map(String::from);
+        let cases =
+            Vec::from_iter((0..random.gen_range(1..6)).map(|_| (random.gen_range(0..6), 0)));
+        add_run(&store.history, info, &cases);
+    }
+    for objective in [Objective::Max, Objective::Min] {
+        store.history = store.history.with_objective(objective, "built-in");
+        let runs =
+            Vec::from_iter(store.history.runs().unwrap().iter().map(|run| run.load().unwrap()));
+        let overviews = store.overviews(objective, &[&runs[3]], true).unwrap();
+        for (run, (stored, totals)) in runs.iter().zip(&overviews.stored) {
+            assert_eq!((&stored.id, totals.cases), (&run.label, run.results.len()));
+            let [relative, rank] = naive_means(&runs, run);
+            assert!((totals.relative.unwrap() - relative).abs() < 1e-12);
+            assert!((totals.rank.unwrap() - rank).abs() < 1e-12);
+            let bests = store.bests_with_entrants(objective, &[run, run]).unwrap();
+            let ranks: f64 = run.results.iter().map(|result| bests.rank_share(result)).sum();
+            assert!((ranks / totals.cases as f64 - rank).abs() < 1e-12);
+        }
+        let on_seed = store.results_on(2).unwrap().into_iter().map(|found| found.result);
+        assert!(on_seed.eq(runs.iter().filter_map(|run| run.get(2).cloned())));
+    }
+}
+
+/// The relative score and the rank share of one of `runs`, by their definitions.
+fn naive_means(runs: &[Run], run: &Run) -> [f64; 2] {
+    let sign = if run.objective == Objective::Max { 1.0 } else { -1.0 };
+    let mut sums = [0.0; 2];
+    for own in run.accepted() {
+        let is_rival = |other: &&CaseResult| {
+            other.judge.is_none() || own.judge.is_none() || other.judge == own.judge
+        };
+        let entrants =
+            Vec::from_iter(runs.iter().filter_map(|run| run.get(own.seed)).filter(is_rival));
+        let scores = entrants
+            .iter()
+            .filter(|other| other.is_accepted())
+            .map(|other| sign * other.score.value());
+        let score = sign * own.score.value();
+        let better = scores.clone().filter(|&other| other > score).count() as f64;
+        let ties = scores.clone().filter(|&other| other == score).count() as f64 - 1.0;
+        sums[0] += (score / scores.fold(f64::MIN, f64::max)).powf(sign);
+        sums[1] += 1.0 - (better + ties / 2.0) / entrants.len() as f64;
+    }
+    sums.map(|sum| sum / run.results.len() as f64)
+}
+
+#[test]
+fn scores_keep_every_digit_and_their_own_case() {
+    let folder = project();
+    let store = store(&folder);
+    let scores = ["18446744073709551615", "-9007199254740993", "0.125"]
+        .map(|text| Score::parse(text).unwrap());
+    let results = Vec::from_iter(scores.map(|score| CaseResult {
+        score,
+        case_hash: Some(format!("case{score}")),
+        ..case(0, 1)
+    }));
+    for result in &results {
+        let run = store.history.create(info(), &[]).unwrap();
+        run.journal().unwrap().unwrap().append(result, &CaseFiles::default()).unwrap();
+    }
+    let bests: Bests = store.bests_seen(Objective::Max, &[]).unwrap();
+    assert!(results.iter().all(|result| bests.best(result) == Some(result.score)));
+}
+
+#[test]
+fn runs_of_the_built_in_problem_stay_apart_from_the_projects() {
+    let folder = project();
+    let mut store = store(&folder);
+    let mut built_in = info();
+    built_in.record.problem = "built-in".into();
+    add_run(&store.history, built_in, &[(5, 0)]);
+    add_run(&store.history, info(), &[(70, 0)]);
+    store.history = store.history.with_objective(Objective::Min, "built-in");
+    let listed = store.overviews(Objective::Min, &[], false).unwrap().stored;
+    let listed = Vec::from_iter(
+        listed.iter().map(|(run, totals)| (run.info.record.objective, totals.relative)),
+    );
+    assert_eq!(listed, [(Objective::Max, Some(1.0)), (Objective::Min, Some(1.0))]);
+}
+
+#[test]
+fn commands_at_once_share_the_index() {
+    let folder = project();
+    let store = store(&folder);
+    for score in 1..=20 {
+        add_run(&store.history, info(), &[(score, 0)]);
+    }
+    for command in [(); 6].map(|()| folder.start("tester list --json")) {
+        let ran = crate::folder::Ran::from(command.wait_with_output().unwrap()).expect(0, "");
+        assert_eq!(ran.json()[9]["share_of_best"], 0.5);
+    }
+}
