@@ -1,12 +1,174 @@
-//! `tester try`
+//! `tester try`: one case, watched closely, and no run stored.
 
-use anyhow::{Result, bail};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use treant_gen::file_name;
 
 use super::Exit;
+use super::choice::{CaseArgs, SolverArgs};
+use super::project::Project;
+use super::report::replay_view;
+use crate::config::Words;
+use crate::engine;
+use crate::model::{CaseFiles, CaseResult, Limits, Verdict, hashes_agree, same_case};
+use crate::output::attempt::Tried;
+use crate::output::pages::{CaseSide, CaseView};
+use crate::output::{note, print, sanitizer, warn};
+use crate::problem::ahc054::{Answer, Folders, Replay};
+use crate::problem::picture::Painter;
+use crate::problem::{Attempt, CaseInfo, Problem, placeholders};
+use crate::process::debugger::Debugger;
+use crate::process::{Launch, Supervisor, clipboard, interrupt};
+use crate::solver::Solver;
+use crate::util::files;
 
+/// Run one case with the solver's standard error on the screen; no run is stored
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  tester try 41
+  tester try 41 --solver asan
+  tester try 41 --debugger gdb
+  tester try 41 --copy -- python3 main.py")]
+pub struct Args {
+    /// The case's seed
+    seed: u64,
+    /// Run the solver under gdb, lldb or any other command, with no limits
+    #[arg(long, value_name = "CMD")]
+    debugger: Option<Words>,
+    /// Put the answer on the clipboard, for the contest's web visualiser
+    #[arg(long)]
+    copy: bool,
+    #[command(flatten)]
+    case: CaseArgs,
+    #[command(flatten)]
+    solver: SolverArgs,
+}
 
-pub fn run(_: Args) -> Result<Exit> {
-    bail!("this command is not built yet")
+pub fn run(args: Args) -> Result<Exit> {
+    let project = Project::open()?;
+    let in_dir = args.case.in_dir(&project);
+    let limits = args.case.limits(&project);
+    let solver = Solver::prepare(project.solver_site(), &args.solver.request())?;
+    let problem = project.problem(&in_dir)?;
+    let case = &problem.prepare(&[args.seed])?[0];
+
+    let launch = watched(&solver.launch);
+    let attempt = match &args.debugger {
+        Some(debugger) => debug(&debugger.0, &*problem, case, &launch, limits)?,
+        None => Some(problem.attempt(case, &launch, limits, &Supervisor::start())?),
+    };
+    interrupt::check()?;
+    let Some(attempt) = attempt else {
+        note("The debugger never started the solver.");
+        return Ok(Exit::Success);
+    };
+
+    let (mut result, written) = engine::record(case, attempt, &solver, &"".into());
+    result.judge = problem.fingerprints().map(|fingerprints| fingerprints.judge.into());
+    // The answers in `out/` are those of scores.csv, and so stay.
+    let answer = project.store.history.folder("try")?.join(file_name(args.seed));
+    files::replace_quickly(&answer, &written.answer)?;
+    let page = page(&project, &in_dir, &result, &written);
+    let picture = save_picture(page, &answer);
+    interrupt::check()?;
+
+    let mut earlier = project.store.results_on(args.seed)?;
+    earlier.retain(|found| {
+        same_case(&found.result, &result)
+            && hashes_agree(found.result.judge.as_deref(), result.judge.as_deref())
+    });
+    let tried = Tried {
+        result: &result,
+        is_debugged: args.debugger.is_some(),
+        sanitizer: sanitizer::excerpt(&String::from_utf8_lossy(&written.stderr)),
+        objective: project.objective(),
+        best: project.store.bests_seen(project.objective(), &[])?.best(&result),
+        latest: earlier.last(),
+        answer: &answer,
+        picture,
+    };
+    if written.stderr.last().is_some_and(|&last| last != b'\n') {
+        note("");
+    }
+    print(tried.text())?;
+    if args.copy {
+        match clipboard::copy(&written.answer) {
+            Ok(()) => note("The answer is on the clipboard."),
+            Err(error) => warn(format_args!("the answer was not copied: {error:#}")),
+        }
+    }
+    Ok(if result.is_accepted() { Exit::Success } else { Exit::Failure })
+}
+
+/// The solver with its standard error on ours.
+fn watched(solver: &Launch) -> Launch {
+    const OPTIONS: &str = "ASAN_OPTIONS";
+    let mut launch = solver.clone();
+    launch.stderr_echo = Some(|bytes| _ = std::io::stderr().write_all(bytes));
+    // The legend would push the report off the screen. The user's options come later, and so win.
+    let own = launch.env.remove(OPTIONS).or(std::env::var(OPTIONS).ok()).unwrap_or_default();
+    launch.env.insert(OPTIONS.into(), format!("print_legend=0:{own}"));
+    launch
+}
+
+/// Judges each start of the solver under the debugger, and returns the last.
+fn debug(
+    words: &[String],
+    problem: &dyn Problem,
+    case: &CaseInfo,
+    solver: &Launch,
+    limits: Limits,
+) -> Result<Option<Attempt>> {
+    let supervisor = Supervisor::start();
+    let mut debugger = Debugger::start(words, &placeholders::seeded(solver, case.seed), limits)?;
+    let unlimited = Limits { time: Limits::MAX_TIME, memory_mib: u64::MAX };
+    let mut last = None;
+    while let Some(relay) = debugger.next_start()? {
+        let attempt = problem.attempt(case, &relay, unlimited, &supervisor)?;
+        interrupt::check()?;
+        match &attempt.outcome {
+            Ok(score) => note(format_args!("[judge: score {score}]")),
+            Err(failure) => note(format_args!("[judge: {}]", failure.reason)),
+        }
+        last = Some(attempt);
+    }
+    let status = debugger.finish()?;
+    if !status.success() {
+        let name = &words[0];
+        ensure!(last.is_some(), "`{name}` ended without starting the solver ({status})");
+        warn(format_args!("`{name}` did not end well ({status})"));
+    }
+    Ok(last)
+}
+
+fn page(
+    project: &Project,
+    in_dir: &Path,
+    result: &CaseResult,
+    written: &CaseFiles,
+) -> Result<String> {
+    let seed = result.seed;
+    let mut side = CaseSide::new("This try".into(), result);
+    side.set_stderr(&written.stderr);
+    let mut view = CaseView { title: format!("Seed {seed}"), ..CaseView::default() };
+    if let Some(config) = &project.config.problem {
+        let painter = Painter::of_built(config, &project.root, in_dir, &project.out_dir())?;
+        side.set_picture(Ok(&painter.draw(seed, &painter.case(seed)?, &written.answer)?.text));
+    } else {
+        let case = Folders { cases: in_dir.into(), answers: project.out_dir() }.case(seed)?;
+        let failure = side.failure.clone().filter(|_| result.verdict != Verdict::WrongAnswer);
+        let answer = Answer { label: side.label.clone(), text: written.answer.clone(), failure };
+        view = replay_view(&Replay::new(view.title, case, vec![answer]), &[], None)?;
+    }
+    CaseView { sides: vec![side], ..view }.page(0)
+}
+
+/// Writes the page beside the `answer`. An earlier try's page must not be taken for this one's.
+fn save_picture(page: Result<String>, answer: &Path) -> Result<PathBuf> {
+    let path = answer.with_extension("html");
+    let _ = std::fs::remove_file(&path);
+    files::replace_quickly(&path, page?.as_bytes())?;
+    Ok(path)
 }

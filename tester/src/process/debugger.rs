@@ -7,13 +7,15 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Launch, Scratch, interrupt};
+use super::{Launch, Scratch, interrupt, sys};
+use crate::model::Limits;
 use crate::util::text::quote;
 
 const GLANCE: Duration = Duration::from_millis(10);
@@ -30,7 +32,8 @@ pub struct Debugger {
 
 impl Debugger {
     /// Starts `words`, which are a debugger and its flags, on `solver`.
-    pub fn start(words: &[String], solver: &Launch) -> Result<Self> {
+    pub fn start(words: &[String], solver: &Launch, limits: Limits) -> Result<Self> {
+ sys::allow_stack(limits);
         let pipes = Scratch::new()?;
         let [input, output] = ["in", "out"].map(|name| pipes.path().join(name));
         make_pipe(&input)?;
@@ -39,9 +42,18 @@ impl Debugger {
         let program = which::which(name).ok();
         let program = program.with_context(|| format!("the debugger `{name}` was not found"))?;
         let args = arguments(words, solver, &input, &output);
-        let child = Launch { program, args, ..solver.clone() }.command().spawn();
-        let child = child.with_context(|| format!("cannot start the debugger `{name}`"))?;
-        Ok(Self { child, pipes, _deaf: Deaf::new() })
+        let mut command = Launch { program, args, ..solver.clone() }.command();
+        // It shares our process group, so the guardian cannot end it.
+        #[cfg(target_os = "linux")]
+        // SAFETY: the closure makes one system call, and allocates nothing.
+        unsafe {
+            use rustix::process::{Signal, set_parent_process_death_signal};
+            let tie = || Ok(set_parent_process_death_signal(Some(Signal::KILL))?);
+            std::os::unix::process::CommandExt::pre_exec(&mut command, tie);
+        }
+        let deaf = Deaf::new();
+let child = command.spawn().with_context(|| format!("cannot start the debugger `{name}`"))?;
+        Ok(Self { child, pipes, _deaf: deaf })
     }
 
     /// Waits until the solver starts, and returns the relay that a judge must then run as its
@@ -64,9 +76,12 @@ impl Debugger {
         Ok(Some(Launch { program: "/bin/sh".into(), args, ..Launch::default() }))
     }
 
-    /// How the debugger ended.
+    /// How the debugger ended. If Ctrl-C ended it, that was meant for the tester too.
     pub fn finish(mut self) -> Result<ExitStatus> {
-        Ok(self.child.wait()?)
+        let status = self.child.wait()?;
+if status.signal() == Some(libc::SIGINT) { interrupt::request(); }
+interrupt::check()?;
+Ok(status)
     }
 }
 
@@ -118,10 +133,13 @@ struct Deaf(libc::sigaction);
 
 impl Deaf {
     fn new() -> Self {
+// A child would inherit SIG_IGN, but not a handler.
+extern "C" fn do_nothing(_: libc::c_int) {}
         // SAFETY: zeroes are a valid `sigaction`, and both pointers are to whole ones.
         unsafe {
             let (mut ignore, mut former): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
-            ignore.sa_sigaction = libc::SIG_IGN;
+            ignore.sa_sigaction = do_nothing as extern "C" fn(libc::c_int) as libc::sighandler_t;
+ignore.sa_flags = libc::SA_RESTART;
             libc::sigaction(libc::SIGINT, &ignore, &mut former);
             Self(former)
         }
