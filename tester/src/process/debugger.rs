@@ -33,7 +33,7 @@ pub struct Debugger {
 impl Debugger {
     /// Starts `words`, which are a debugger and its flags, on `solver`.
     pub fn start(words: &[String], solver: &Launch, limits: Limits) -> Result<Self> {
- sys::allow_stack(limits);
+        sys::allow_stack(limits);
         let pipes = Scratch::new()?;
         let [input, output] = ["in", "out"].map(|name| pipes.path().join(name));
         make_pipe(&input)?;
@@ -52,7 +52,8 @@ impl Debugger {
             std::os::unix::process::CommandExt::pre_exec(&mut command, tie);
         }
         let deaf = Deaf::new();
-let child = command.spawn().with_context(|| format!("cannot start the debugger `{name}`"))?;
+        let child =
+            command.spawn().with_context(|| format!("cannot start the debugger `{name}`"))?;
         Ok(Self { child, pipes, _deaf: deaf })
     }
 
@@ -79,9 +80,11 @@ let child = command.spawn().with_context(|| format!("cannot start the debugger `
     /// How the debugger ended. If Ctrl-C ended it, that was meant for the tester too.
     pub fn finish(mut self) -> Result<ExitStatus> {
         let status = self.child.wait()?;
-if status.signal() == Some(libc::SIGINT) { interrupt::request(); }
-interrupt::check()?;
-Ok(status)
+        if status.signal() == Some(libc::SIGINT) {
+            interrupt::request();
+        }
+        interrupt::check()?;
+        Ok(status)
     }
 }
 
@@ -133,13 +136,13 @@ struct Deaf(libc::sigaction);
 
 impl Deaf {
     fn new() -> Self {
-// A child would inherit SIG_IGN, but not a handler.
-extern "C" fn do_nothing(_: libc::c_int) {}
+        // A child would inherit SIG_IGN, but not a handler.
+        extern "C" fn do_nothing(_: libc::c_int) {}
         // SAFETY: zeroes are a valid `sigaction`, and both pointers are to whole ones.
         unsafe {
             let (mut ignore, mut former): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
             ignore.sa_sigaction = do_nothing as extern "C" fn(libc::c_int) as libc::sighandler_t;
-ignore.sa_flags = libc::SA_RESTART;
+            ignore.sa_flags = libc::SA_RESTART;
             libc::sigaction(libc::SIGINT, &ignore, &mut former);
             Self(former)
         }

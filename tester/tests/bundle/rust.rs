@@ -94,6 +94,8 @@ fn each_crate_keeps_its_own_features() {
         "[solver]\nbuild = 'cargo build --features local'\nrun = 'target/app'",
     );
     assert_eq!(output(&folder, ""), "Fast local [false, true] true");
+    folder.run("tester bundle --no-check").expect(0, "features of the build (--features=local)");
+    assert_eq!(output(&folder, "--features ''"), "Fast judge [false, true] true");
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn standard_error_comes_live_and_whole() {
         let mut lines = BufReader::new(tester.stderr.take().unwrap()).lines().map(Result::unwrap);
         assert!(lines.any(|line| line == "early"));
         folder.write("go", "");
-        assert!(lines.map(|line| line.parse().unwrap()).eq(1..=100_000));
+        assert!(lines.map(|line| line.parse::<u32>().unwrap()).eq(1..=100_000));
         assert!(tester.wait().unwrap().success());
         assert!(folder.path(".tester/try/0000.html").exists());
     }

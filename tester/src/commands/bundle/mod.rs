@@ -76,6 +76,10 @@ enum Warning {
     NoHeader { file: PathBuf, line: usize, name: String },
     #[error("the build defines {0}, and the judge will not")]
     LocalMacro(String),
+    #[error(
+        "the file has the features of the build ({0}); if those are for local use, give --features ''"
+    )]
+    LocalFeatures(String),
     #[error("{file} gives the solver {0}, and the judge will not", file = config::FILE)]
     LocalSettings(String),
     #[error("`{0}!` tests a feature of its caller; the library's own calls get the solver's")]

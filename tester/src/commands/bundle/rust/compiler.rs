@@ -1,14 +1,15 @@
 //! Building a Rust bundle as the judge would: alone in a package that has only registry crates.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
 
-use super::crates::Crate;
+use super::Part;
 use crate::commands::bundle::Warning;
 use crate::commands::bundle::proof::{self, Compile};
-use crate::process::Launch;
+use crate::process::{Failed, Launch};
 use crate::util::files;
 
 const JUDGES_EDITION: u16 = 2024;
@@ -17,14 +18,21 @@ pub struct Compiler {
     /// The newest among the bundled crates.
     edition: u16,
     dependencies: toml::Table,
+    /// The packages among those that the code never names, with what it would call each.
+    unnamed: Vec<(String, String)>,
     /// The workspace's lock file, and a folder that keeps the built dependencies for next time.
     kept: Option<(PathBuf, PathBuf)>,
 }
 
 impl Compiler {
-    pub fn new(crates: &[&Crate], metadata: Option<&Metadata>) -> Self {
+    pub fn new(parts: &[&Part<'_>], metadata: Option<&Metadata>) -> Self {
         let mut dependencies = toml::Table::new();
-        for published in crates.iter().flat_map(|own| &own.registry) {
+        let words: BTreeSet<&String> = parts.iter().flat_map(|part| &part.found.words).collect();
+        let mut unnamed = Vec::new();
+        for published in parts.iter().flat_map(|part| &part.of.registry) {
+            if published.alias == published.name && !words.contains(&published.name) {
+                unnamed.push((published.package.clone(), published.name.clone()));
+            }
             let version = format!("={}", published.version);
             let features: Vec<String> = published.features.iter().cloned().collect();
             let entry = toml::toml! {
@@ -39,14 +47,38 @@ impl Compiler {
             let lock = metadata.workspace_root.join("Cargo.lock");
             (lock.into(), metadata.target_directory.join("bundle").into())
         });
-        let edition = crates.iter().map(|own| own.edition).max().unwrap_or(JUDGES_EDITION);
-        Self { edition, dependencies, kept }
+        let edition = parts.iter().map(|part| part.of.edition).max().unwrap_or(JUDGES_EDITION);
+        Self { edition, dependencies, unnamed, kept }
+    }
+
+    /// Many packages list all the judge's crates, which take minutes to build. So those that the code
+    /// never names are added only if they are missed, as they may be by what a derive writes.
+    fn build(&self, folder: &Path, edition: u16, emit: &str) -> Result<()> {
+        let mut named = self.dependencies.clone();
+        named.retain(|package, _| self.unnamed.iter().all(|(unnamed, _)| unnamed != package));
+        let outcome = self.build_with(named, folder, edition, emit);
+        let failed = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Failed>());
+        let misses = |failed: &Failed| {
+            self.unnamed.iter().any(|(_, name)| failed.output.contains(&format!("`{name}`")))
+        };
+        if failed.is_some_and(misses) {
+            return self.build_with(self.dependencies.clone(), folder, edition, emit);
+        }
+        outcome
     }
 
     /// Builds the package in `folder`, and keeps a copy of its program there.
-    fn build(&self, folder: &Path, edition: u16, emit: &str) -> Result<()> {
+    fn build_with(
+        &self,
+        dependencies: toml::Table,
+        folder: &Path,
+        edition: u16,
+        emit: &str,
+    ) -> Result<()> {
+        if let Some((lock, _)) = &self.kept {
+            std::fs::copy(lock, folder.join("Cargo.lock")).context(lock.display().to_string())?;
+        }
         let edition = edition.to_string();
-        let dependencies = self.dependencies.clone();
         let manifest = toml::toml! {
             dependencies = dependencies
             [workspace]
@@ -77,9 +109,6 @@ impl Compiler {
 impl Compile for Compiler {
     fn compile(&self, text: &str, folder: &Path, warnings: &mut Vec<Warning>) -> Result<PathBuf> {
         files::replace(&folder.join("src/main.rs"), text.as_bytes())?;
-        if let Some((lock, _)) = &self.kept {
-            std::fs::copy(lock, folder.join("Cargo.lock")).context(lock.display().to_string())?;
-        }
         self.build(folder, self.edition, "build")?;
         if self.edition < JUDGES_EDITION {
             let complaint = self.build(folder, JUDGES_EDITION, "check").err();

@@ -85,10 +85,15 @@ pub fn bundle(
     calls: &[Call],
 ) -> Result<Bundle> {
     let target = target::find(path, binary, calls)?;
+    let mut warnings = Vec::new();
     let mut graph = None;
     let solver = match &target.package {
         Some(package) => {
+            let is_builds = features.is_none();
             let flags = features.unwrap_or_else(|| target::feature_flags(package, calls));
+            if is_builds && flags.iter().any(|flag| flag != "--no-default-features") {
+                warnings.push(Warning::LocalFeatures(flags.join(" ")));
+            }
             graph.insert(Graph::of(package, &flags)?).binary(package, target.root)
         }
         None => {
@@ -120,7 +125,6 @@ pub fn bundle(
     }
 
     let parts: Vec<&Part<'_>> = [&main].into_iter().chain(libraries.values()).collect();
-    let mut warnings = Vec::new();
     for part in &parts {
         let two_faced = part.found.two_faced.intersection(&part.found.calls);
         warnings.extend(two_faced.cloned().map(Warning::TwoFacedMacro));
@@ -132,13 +136,13 @@ pub fn bundle(
     if !features.is_empty() {
         subject += &format!(" (features: {})", features.join(", "));
     }
-    let crates: Vec<&Crate> = parts.iter().map(|part| part.of).collect();
+
     Ok(Bundle {
         text: join(&parts, &libraries),
         subject,
         files: parts.iter().flat_map(|part| part.found.files.clone()).collect(),
         warnings,
-        compiler: Box::new(Compiler::new(&crates, graph.as_ref().map(|graph| &graph.metadata))),
+        compiler: Box::new(Compiler::new(&parts, graph.as_ref().map(|graph| &graph.metadata))),
     })
 }
 
