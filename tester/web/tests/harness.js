@@ -113,7 +113,7 @@ export function pageTest(name, makeFile, check, { schemes = ["light"], width = 1
         viewport: { width, height: 860 },
       });
       context.after(() => page.close());
-      page.setDefaultTimeout(120_000);
+      page.setDefaultTimeout(Number(process.env.TIMEOUT_MS ?? 120_000));
       /** @type {string[]} */
       const problems = [];
       page.on("pageerror", (error) => problems.push(String(error)));

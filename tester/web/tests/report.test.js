@@ -28,7 +28,7 @@ function storedRuns() {
     project.tester(
       "run",
       "--seeds",
-      "0-11",
+      "0-59",
       "--time-limit",
       "60",
       "-m",
@@ -148,7 +148,7 @@ pageTest(
 pageTest(
   "column names and reasons stay text",
   () => {
-    const rows = seeds(9, (seed) =>
+    const rows = seeds(24, (seed) =>
       seed ? [seed, 5 * seed, "AC", "", seed, seed] : [0, 0, "WA", HOSTILE, 0, 0],
     );
     return reportOf(`seed,score,verdict,reason,${HOSTILE},__proto__`, [rows]);
