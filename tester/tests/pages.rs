@@ -252,7 +252,7 @@ fn a_report_follows_the_measure_in_its_headline_cases_and_trend() {
     assert_eq!(column(&pair, "relative"), &json!([0.5, 1.0]));
     let pair = data(&report(&folder, "latest~1 latest --measure sum"), "report");
     assert_eq!(column(&pair, "points"), &json!([-20.0, 970.0]));
-    assert_eq!(pair["lists"][0]["picks"], json!([{ "seed": "0", "figure": "-20" }]));
+    assert_eq!(pair["lists"][0]["seeds"], json!(["0"]));
 }
 
 #[test]

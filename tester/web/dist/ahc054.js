@@ -93,6 +93,7 @@
 }
 #panels .notices {
   display: grid;
+  align-content: start;
   gap: 6px;
 }
 #panels .status {
@@ -158,7 +159,7 @@
     padding: 6px 8px;
     font-size: 13px;
   }
-  #controls :is(button, select, input) {
+  #controls :is(button, select, [type="number"]) {
     padding-inline: 7px;
   }
   #scrub {
@@ -193,8 +194,10 @@
       <option value="500">500 turns/s</option>
       <option value="2000">2,000 turns/s</option>
     </select>
-    <label><input id="route" type="checkbox" checked /> Route</label>
-    <label><input id="heat" type="checkbox" /> Heat map</label>
+    <span class="bar">
+      <label><input id="route" type="checkbox" checked /> Route</label>
+      <label><input id="heat" type="checkbox" /> Heat map</label>
+    </span>
   </div>
   <div id="stage">
     <div id="panels"></div>

@@ -62,6 +62,11 @@ export function mountCase(root, { title, command, sides, replay }, options = {})
   root.replaceChildren(element);
   const player = replay && mountReplay(element, replay.recording, options);
   if (command) {
+    if (!replay && sides.every(({ picture, note }) => picture === null && !note)) {
+      element.append(
+        make("p", "muted", "This command writes the case's own page, with its picture:"),
+      );
+    }
     element.append(
       make(
         "p",

@@ -39,6 +39,7 @@ export class Cases {
     this.report = report;
     this.byKey = new Map(report.columns.map((column) => [column.key, column]));
     this.rows = report.columns[0].values.map((_, row) => row);
+    this.rowOf = new Map(this.rows.map((row) => [this.seed(row), row]));
     /** Of each run. A run that lacks a seed has `null`. */
     this.verdicts = report.runs.map((run) => this.column(run.verdict).values);
     /** Only a report of two runs has these. */

@@ -8,7 +8,6 @@ import { mountReport } from "./report.js";
 /** @type {import("./types").Report} */
 const report = embedded("report");
 const cases = new Cases(report);
-const rowOf = new Map(cases.rows.map((row) => [cases.seed(row), row]));
 const dialog = find("dialog", HTMLDialogElement);
 const steps = [find("#previous-case", HTMLButtonElement), find("#next-case", HTMLButtonElement)];
 
@@ -46,7 +45,7 @@ function viewOf(row) {
 /** Opens the case that the address names, or closes the dialog if it names none. */
 function showCase() {
   const seed = address().get("case") ?? "";
-  const row = rowOf.get(seed);
+  const row = cases.rowOf.get(seed);
   shown?.destroy();
   shown = undefined;
   if (row === undefined) return dialog.close();

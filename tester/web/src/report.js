@@ -1,7 +1,7 @@
 // The report of one run or of two, as the file and the dashboard both show it.
 
 import { scatterChart, spreadChart, timeChart } from "./case-charts.js";
-import { Cases } from "./cases.js";
+import { Cases, textAt } from "./cases.js";
 import { destroyCharts, drawChart } from "./chart.js";
 import { find, fromMarkup, grouped, make, makeButton, onSchemeChange } from "./dom.js";
 import { makeGauge } from "./gauge.js";
@@ -22,6 +22,14 @@ import { CaseTable } from "./table.js";
  */
 
 /**
+ * A sentence, with what it has between backticks set as code.
+ * @param {string} text
+ */
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? make("code", "", part) : part));
+}
+
+/**
  * @param {HTMLElement} card
  * @param {Report} report
  */
@@ -33,7 +41,7 @@ function showVerdict(card, { headline, runHeadings, runs }) {
   if (headline.gauge) find("header", HTMLElement, card).append(makeGauge(headline.gauge));
   find("#alerts", HTMLElement, card).append(
     ...headline.warnings.map((text) =>
-      make("p", "notice warning", make("span", "", make("b", "", "Warning: "), text)),
+      make("p", "notice warning", make("span", "", make("b", "", "Warning: "), ...withCode(text))),
     ),
     ...headline.alerts.map((text) => make("p", "notice bad", text)),
   );
@@ -52,15 +60,18 @@ function showVerdict(card, { headline, runHeadings, runs }) {
 
 /**
  * @param {HTMLElement} card
- * @param {Report} report
+ * @param {Cases} cases
  * @param {CaseTable} table
  * @param {ReportOptions["openCase"]} openCase
  */
-function showLists(card, { lists, replays }, table, openCase) {
+function showLists(card, cases, table, openCase) {
+  const { lists, replays } = cases.report;
   card.hidden = !lists.length;
-  for (const { title, total, picks, filter, sort } of lists) {
-    const seeds = picks.map(({ seed }) => seed);
-    const chips = picks.map(({ seed, figure }) => {
+  for (const { title, seeds, total, column, filter, sort } of lists) {
+    const chips = seeds.map((seed) => {
+      const row = cases.rowOf.get(seed) ?? 0;
+      // A fall to 0 has no ratio.
+      const figure = textAt(cases.column(column), row) || `to ${textAt(cases.column("b"), row)}`;
       const chip = makeButton("", () => openCase(seed, seeds));
       chip.append(make("b", "", seed), " ", make("span", "muted", figure));
       chip.dataset.seed = seed;
@@ -68,8 +79,8 @@ function showLists(card, { lists, replays }, table, openCase) {
       return chip;
     });
     const heading = make("h2", "", title);
-    if (total > picks.length) {
-      heading.append(" ", make("span", "muted", `${grouped(picks.length)} of ${grouped(total)}`));
+    if (total > seeds.length) {
+      heading.append(" ", make("span", "muted", `${grouped(seeds.length)} of ${grouped(total)}`));
       const all = makeButton(`All ${grouped(total)} ↓`, () => {
         table.change({ filter, sort, show: "all" });
         table.root.scrollIntoView();
@@ -153,7 +164,7 @@ export function mountReport(root, report, options) {
   });
   table.setState(options.state ?? new URLSearchParams());
   showVerdict(find("#verdict", HTMLElement, element), report);
-  showLists(find("#picks", HTMLElement, element), report, table, options.openCase);
+  showLists(find("#picks", HTMLElement, element), cases, table, options.openCase);
 
   const draw = () =>
     showCharts(find("#figures", HTMLElement, element), cases, open, options.openRun);

@@ -108,12 +108,14 @@ export function trendChart(trend, onPick) {
       pointStyle,
       pointRadius: radius,
       pointHitRadius: 5,
+      clip: 10,
       pointBackgroundColor: fills,
     };
   };
   const crosses = {
     pointStyle: "crossRot",
     pointRadius: 2 * radius + 1,
+    clip: 10,
     borderWidth: 2,
     borderColor: colour("bad"),
   };
@@ -132,7 +134,12 @@ export function trendChart(trend, onPick) {
   };
   const hasShortRun = trend.points.some(({ cases }) => cases < mostCases);
   const values = points.map(({ y }) => y);
-  const format = trend.isShare ? share : tickFormat(Math.min(...values), Math.max(...values));
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  const format = trend.isShare ? share : tickFormat(least, most);
+  // The margin round the points must not reach below 0, or a share's above 100%.
+  const margin = (most - least) / 10;
+  const min = least >= 0 && least < margin ? 0 : undefined;
+  const max = trend.isShare && most + margin >= 1 ? 1 : undefined;
   return {
     type: "scatter",
     data: { datasets: datasets.filter(({ data }) => data.length) },
@@ -148,6 +155,8 @@ export function trendChart(trend, onPick) {
         ),
         y: {
           ...goodWayUp(axis(trend.title), trend.lowerIsBetter),
+          min,
+          max,
           grace: "10%",
           ticks: { callback: (value) => format(Number(value)) },
         },

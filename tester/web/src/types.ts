@@ -82,25 +82,23 @@ alerts: Array<string>, };
  */
 export type Kind = "seed" | "score" | "number" | "ratio" | "share" | "change" | "verdict" | "outcome" | "prose";
 
-export type List = { title: string, picks: Array<Pick>, 
+export type List = { title: string, 
+/**
+ * As text, since JavaScript would round a 64-bit seed.
+ */
+seeds: Array<string>, 
 /**
  * How many cases it has before it is cut short.
  */
 total: number, 
 /**
- * How the table shows them all.
+ * The column that got them picked.
+ */
+column: string, 
+/**
+ * With this filter and order, the table shows them all.
  */
 filter: string, sort: string, };
-
-export type Pick = { 
-/**
- * As text, since JavaScript would round a 64-bit seed.
- */
-seed: string, 
-/**
- * What got it picked: a verdict, a gain or a ratio.
- */
-figure: string, };
 
 /**
  * Columns are named by their keys.

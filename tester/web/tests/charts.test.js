@@ -53,7 +53,7 @@ for (const [objective, factor] of [
       assert.ok((await places(page, "bands")).dots.every(({ up }) => up > 0.5));
       assert.ok(parseFloat(await page.getAttribute(".gauge circle", "cx")) > 50);
 
-      assert.match(await page.textContent("#picks"), /Largest regressions1 -2\d\.\d\d%/);
+      assert.match(await page.textContent("#picks"), /Largest regressions1 −20\.0%/);
       await page.fill("#filter", "2");
       assert.match(await page.textContent("td.change.good"), /^\+2\d\.\d%$/);
     },

@@ -89,11 +89,12 @@ pub fn run(args: Args) -> Result<Exit> {
         report.trend = trend::trend(&project.store, problem, &runs, &scale, is_projects)?;
     }
     report.headline.lines.extend(origin.remark().map(String::from));
+    let seeds = report.listed_seeds();
     let mut viewer = Viewer::Nothing;
-    if is_projects && origin != Origin::Elsewhere {
+    if !seeds.is_empty() && is_projects && origin != Origin::Elsewhere {
         viewer = Viewer::open(&project, args.in_dir.clone(), args.out_dir.clone());
     }
-    let views = views(&viewer, &runs, &report.listed_seeds());
+    let views = views(&viewer, &runs, &seeds);
     if is_projects && (origin == Origin::Here || views.values().any(CaseView::is_drawn)) {
         report.command = Some(vis_command(&args));
     }

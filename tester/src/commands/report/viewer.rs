@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use crate::commands::project::Project;
-use crate::model::Run;
+use crate::model::{CaseResult, Run};
 use crate::output::pages::{Animation, CaseSide, CaseView};
 use crate::problem::ahc054::{Folders, Replay};
+use crate::problem::picture::Painter;
 
 /// What can draw a project's cases.
 pub enum Viewer {
     Replays(Folders),
+    /// With the reason, if the contest's programs cannot be had.
+    Pictures(Result<Box<Painter>>),
     /// Cases are shown in words alone.
     Nothing,
 }
@@ -24,7 +27,19 @@ impl Viewer {
         let answers = answers.unwrap_or_else(|| project.out_dir());
         match &project.config.problem {
             None => Self::Replays(Folders { cases, answers }),
-            Some(_) => Self::Nothing,
+            Some(config) => {
+                Self::Pictures(Painter::open(config, &project.root, &cases, &answers).map(Box::new))
+            }
+        }
+    }
+
+    /// The text of the case that `row` of `run` ran.
+    pub fn input(&self, run: &Run, row: &CaseResult) -> Result<String> {
+        match self {
+            Self::Replays(folders) => Ok(String::from_utf8(folders.case_of(run, row)?.to_bytes())?),
+            Self::Pictures(Ok(painter)) => painter.case_of(run, row),
+            Self::Pictures(Err(cause)) => bail!("{cause:#}"),
+            Self::Nothing => bail!("the cases of {} are not in this folder", run.label),
         }
     }
 
@@ -40,6 +55,19 @@ impl Viewer {
                         side.note = Some(format!("No replay: {cause:#}"));
                     }
                 })?;
+            }
+            Self::Pictures(Ok(painter)) => {
+                for (run, sides) in runs.iter().zip(&mut sides) {
+                    for (seed, picture) in painter.of_run(run, seeds)? {
+                        let text = picture.as_ref().map(|picture| &*picture.text);
+                        sides.entry(seed).and_modify(|side| side.set_picture(text));
+                    }
+                }
+            }
+            Self::Pictures(Err(cause)) => {
+                for side in sides.iter_mut().flat_map(BTreeMap::values_mut) {
+                    side.set_picture(Err(cause));
+                }
             }
             Self::Nothing => {}
         }

@@ -94,7 +94,8 @@ impl Folders {
         Ok((case, Answer { label: run.title(), text, failure }))
     }
 
-    fn case_of(&self, run: &Run, row: &CaseResult) -> Result<Case> {
+    /// The case that `row` of `run` ran.
+    pub fn case_of(&self, run: &Run, row: &CaseResult) -> Result<Case> {
         let Some(hash) = &row.case_hash else { return self.case(row.seed) };
         let own_folder = run.stored.iter().map(|stored| &stored.info.request.in_dir);
         let paths = own_folder.chain([&self.cases]).map(|folder| folder.join(file_name(row.seed)));

@@ -1,5 +1,6 @@
 //! The short lists of cases that most deserve a look.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use serde::Serialize;
@@ -7,116 +8,87 @@ use serde::Serialize;
 use super::{Reference, Subject};
 use crate::analysis::compare::Outcome;
 use crate::model::{CaseResult, Measure};
-use crate::util::text::{figure, percent};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 pub struct List {
     title: &'static str,
-    picks: Vec<Pick>,
+    /// As text, since JavaScript would round a 64-bit seed.
+    seeds: Vec<String>,
     /// How many cases it has before it is cut short.
     total: usize,
-    /// How the table shows them all.
+    /// The column that got them picked.
+    column: &'static str,
+    /// With this filter and order, the table shows them all.
     filter: String,
     sort: String,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-struct Pick {
-    /// As text, since JavaScript would round a 64-bit seed.
-    seed: String,
-    /// What got it picked: a verdict, a gain or a ratio.
-    figure: String,
 }
 
 /// Each list that has cases, with the first `length` of them.
 pub fn lists(subject: &Subject, length: usize) -> Vec<List> {
     let lists = [failures(subject, length), regressions(subject, length), worst(subject, length)];
-    lists.into_iter().filter(|list| !list.picks.is_empty()).collect()
+    lists.into_iter().filter(|list| !list.seeds.is_empty()).collect()
 }
 
 /// The lists' seeds, one from each in turn.
 pub fn seeds(lists: &[List]) -> Vec<u64> {
-    let mut picks: Vec<_> = lists.iter().flat_map(|list| list.picks.iter().enumerate()).collect();
-    picks.sort_by_key(|&(place, _)| place);
+    let mut seeds: Vec<_> = lists.iter().flat_map(|list| list.seeds.iter().enumerate()).collect();
+    seeds.sort_by_key(|&(place, _)| place);
     let mut met = HashSet::new();
-    let seeds = picks.iter().filter_map(|(_, pick)| pick.seed.parse().ok());
+    let seeds = seeds.iter().filter_map(|(_, seed)| seed.parse().ok());
     seeds.filter(|&seed| met.insert(seed)).collect()
 }
 
-/// New failures come first.
 fn failures(subject: &Subject, length: usize) -> List {
-    let merit = |result: &CaseResult| {
+    let (seeds, total) = lowest(subject, length, |result| {
         let before = subject.baseline.and_then(|baseline| baseline.get(result.seed));
-        (!result.is_accepted()).then(|| f64::from(!before.is_some_and(CaseResult::is_accepted)))
-    };
-    let (picks, total) = lowest(subject, length, merit, |result| result.verdict.to_string());
-    List { title: "Failures", picks, total, filter: "verdict!=AC".into(), sort: String::new() }
+        let is_new = before.is_some_and(CaseResult::is_accepted);
+        (!result.is_accepted()).then_some(if is_new { 0.0 } else { 1.0 })
+    });
+    let (filter, sort) = ("verdict!=AC".into(), String::new());
+    List { title: "Failures", seeds, total, column: "verdict", filter, sort }
 }
 
 fn regressions(subject: &Subject, length: usize) -> List {
     let scale = subject.scale;
-    let is_sum = scale.measure() == Measure::Sum;
-    let before = |result: &CaseResult| subject.baseline?.get(result.seed);
-    let merit = |result: &CaseResult| {
-        let outcome = Outcome::of(scale.objective(), before(result)?, result);
-        let is_loss = super::table::in_words(outcome) == "loss";
-        is_loss.then_some(scale.merit(before(result)?, result))
-    };
-    let show = |result: &CaseResult| {
-        let gain = before(result).and_then(|before| match is_sum {
-            true => scale.gain(before, result).map(points),
-            false => scale.gain_fraction(before, result).map(percent),
-        });
-        gain.unwrap_or_else(|| format!("to {}", result.score))
-    };
-    let (picks, total) = lowest(subject, length, merit, show);
-    let sort = if is_sum { "points" } else { "change" }.into();
-    List { title: "Largest regressions", picks, total, filter: "loss".into(), sort }
-}
-
-fn points(gain: f64) -> String {
-    if gain.fract() == 0.0 { gain.to_string() } else { figure(gain) }
+    let (seeds, total) = lowest(subject, length, |result| {
+        let before = subject.baseline?.get(result.seed)?;
+        let is_loss = match Outcome::of(scale.objective(), before, result) {
+            Outcome::Gain(gain) => gain < 0.0,
+            outcome => outcome == Outcome::NoRatio(Ordering::Less),
+        };
+        is_loss.then(|| scale.merit(before, result))
+    });
+    let column = if scale.measure() == Measure::Sum { "points" } else { "change" };
+    let (filter, sort) = ("loss".into(), column.into());
+    List { title: "Largest regressions", seeds, total, column, filter, sort }
 }
 
 fn worst(subject: &Subject, length: usize) -> List {
-    let key = subject.figure_key();
-    let descends = subject.is_by_score() && subject.minimises();
-    // A case that holds the best score seen is no worst case.
-    let is_capped = !subject.is_by_score()
-        && (subject.reference != Reference::Target
-            || subject.scale.measure() != Measure::Geometric);
-    let merit = |result: &CaseResult| {
+    let is_by_score = subject.is_by_score();
+    let descends = is_by_score && subject.minimises();
+    // A case that holds the best score seen is no worst case. One at its target may be.
+    let is_to_target = subject.figure_key() == "ratio" && subject.reference == Reference::Target;
+    let is_capped = !is_by_score && !is_to_target;
+    let (seeds, total) = lowest(subject, length, |result| {
         let figure = subject.figure(result);
         let is_listed = result.is_accepted() && !(is_capped && figure >= 1.0);
         is_listed.then_some(if descends { -figure } else { figure })
-    };
-    let show = |result: &CaseResult| match subject.scale.measure() {
-        _ if subject.is_by_score() => result.score.to_string(),
-        Measure::Geometric => format!("{:.3}", subject.figure(result)),
-        _ => format!("{:.1}%", 100.0 * subject.figure(result)),
-    };
-    let (picks, total) = lowest(subject, length, merit, show);
-    let filter = if is_capped { format!("verdict=AC {key}<1") } else { "verdict=AC".into() };
-    let column = if subject.is_by_score() && subject.baseline.is_some() { "b" } else { key };
-    let sort = format!("{}{column}", if descends { "-" } else { "" });
-    List { title: "Worst cases", picks, total, filter, sort }
+    });
+    let column = if is_by_score && subject.baseline.is_some() { "b" } else { subject.figure_key() };
+    let filter = if is_capped { format!("verdict=AC {column}<1") } else { "verdict=AC".into() };
+    let sort = if descends { format!("-{column}") } else { column.into() };
+    List { title: "Worst cases", seeds, total, column, filter, sort }
 }
 
-/// The `length` cases of least `merit`, and the number of all that have one.
+/// The `length` seeds of least `merit`, and the number of all that have one.
 fn lowest(
     subject: &Subject,
     length: usize,
     merit: impl Fn(&CaseResult) -> Option<f64>,
-    show: impl Fn(&CaseResult) -> String,
-) -> (Vec<Pick>, usize) {
+) -> (Vec<String>, usize) {
     let results = subject.run.results.iter();
-    let mut merits: Vec<_> = results.filter_map(|result| Some((merit(result)?, result))).collect();
+    let mut merits: Vec<_> = results.filter_map(|row| Some((merit(row)?, row.seed))).collect();
     merits.sort_by(|one, other| one.0.total_cmp(&other.0));
-    let pick = |&(_, result): &(f64, &CaseResult)| Pick {
-        seed: result.seed.to_string(),
-        figure: show(result),
-    };
-    (merits.iter().take(length).map(pick).collect(), merits.len())
+    (merits.iter().take(length).map(|(_, seed)| seed.to_string()).collect(), merits.len())
 }

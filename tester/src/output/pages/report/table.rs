@@ -151,7 +151,7 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
     table.columns
 }
 
-pub fn in_words(outcome: Outcome) -> &'static str {
+fn in_words(outcome: Outcome) -> &'static str {
     match outcome {
         Outcome::Gain(0.0) => "tie",
         Outcome::Gain(0.0..) | Outcome::NoRatio(Ordering::Greater) => "win",
