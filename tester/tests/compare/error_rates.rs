@@ -90,7 +90,7 @@ fn a_tolerance_ends_a_run_with_no_change_and_spares_a_real_gain() {
 #[ignore = "prints a table"]
 fn table_of_false_alarms() {
     let row = |name: &str, measure: Measure, has_targets: bool, draw: Draw| {
-        let trials = if measure == Geometric { 4000 } else { 2000 };
+        let trials = if measure == Geometric { 4000 } else { 1000 };
         let fixed = [10, 30, 100].map(|seeds| Test::fixed(measure, seeds));
         let tests =
             fixed.into_iter().chain([Test { has_targets, ..Test::stopping(measure, 3000) }]);
@@ -110,41 +110,24 @@ fn table_of_false_alarms() {
 #[test]
 #[ignore = "prints a table"]
 fn table_of_seeds_saved() {
-    let row =
-        |name: &str, test: fn(Measure, usize) -> Test, share: fn(&Rates) -> f64, draw: Draw| {
-            let rates = Measure::ALL.map(|measure| test(measure, 3000).rates(1000, draw));
-            let cells = rates.map(|rates| format!(" {:.0} ({:.1}%) |", rates.seeds, share(&rates)));
-            println!("| {name} |{}", cells.concat());
-        };
-    for gain in [1, 2, 5, 10, 50] {
-        row(
-            &format!("+{gain}%"),
-            with_targets,
-            |rates| rates.better,
-            &gain_of(f64::from(gain) / 100.0, 0.3),
-        );
+    let row = |name: &str, test: Test, share: fn(&Rates) -> f64, draw: Draw| {
+        let rates = Measure::ALL.map(|measure| Test { measure, ..test }.rates(500, draw));
+        let cells = rates.map(|rates| format!(" {:.0} ({:.1}%) |", rates.seeds, share(&rates)));
+        println!("| {name} | {} |{}", test.seeds, cells.concat());
+    };
+    let stopping = |seeds| with_targets(Geometric, seeds);
+    let better = |rates: &Rates| rates.better;
+    for (gain, seeds) in [(1, 3000), (2, 3000), (5, 3000), (10, 1000), (50, 300)] {
+        row(&format!("+{gain}%"), stopping(seeds), better, &gain_of(f64::from(gain) / 100.0, 0.3));
     }
-    row("plain loss", with_targets, |rates| rates.worse, &plain_loss());
-    row("steady gain", with_targets, |rates| rates.better, &steady_gain());
-    row(
-        "plain loss, 25 seeds",
-        |measure, _| with_targets(measure, 25),
-        |rates| rates.worse,
-        &plain_loss(),
-    );
-    row(
-        "steady gain, 40 seeds",
-        |measure, _| with_targets(measure, 40),
-        |rates| rates.better,
-        &steady_gain(),
-    );
+    row("plain loss", stopping(25), |rates| rates.worse, &plain_loss());
+    row("steady gain", stopping(40), better, &steady_gain());
+
+    let test = tolerating(Geometric, 1500);
     let dismissed = |rates: &Rates| rates.dismissed;
-    row("tolerance: no change", tolerating, dismissed, &gain_of(0.0, 0.1));
-    row("tolerance: the same scores", tolerating, dismissed, &|_| (1.0, 1.0));
-    row("tolerance: +2%", tolerating, dismissed, &gain_of(0.02, 0.1));
-    row("tolerance: +50% on one case in 20", tolerating, dismissed, &|random| {
-        (1.0, either(random, 0.05, 1.5, 1.0))
-    });
+    row("no change", test, dismissed, &gain_of(0.0, 0.1));
+    row("+2%", test, dismissed, &gain_of(0.02, 0.1));
+    row("+50% on one case in 20", test, dismissed, &|random| (1.0, either(random, 0.05, 1.5, 1.0)));
 }
 
 /// Replays each two of the files in `$SCORES`, in random orders. Swapping each seed's two scores at

@@ -103,7 +103,7 @@ impl Test {
         let undecided =
             Found { verdict: Conclusion::Unclear, is_dismissed: false, seeds: pairs.len() };
         if !self.stops_early {
-            return Found { verdict: Comparison::verdict_of(&scale, &pairs).0, ..undecided };
+            return Found { verdict: Comparison::conclusion_of(&scale, &pairs), ..undecided };
         }
         let order: Vec<u64> = candidate.results.iter().map(|result| result.seed).collect();
         let rule = StopRule::new(&scale, baseline, self.tolerance);

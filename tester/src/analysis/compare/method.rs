@@ -9,7 +9,9 @@ use super::evidence::{Evidence, StopRule};
 use super::tally::{Conclusion, Tally};
 use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
-use crate::analysis::stats::{Interval, MIN_DIFFERING, Moments, bootstrap_interval, signs};
+use crate::analysis::stats::{
+    Interval, MIN_DIFFERING, Moments, bootstrap_interval, bootstrap_side, signs,
+};
 
 /// Where the intervals come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -57,13 +59,7 @@ fn fixed(scale: &Scale, rule: StopRule, cases: &[Difference]) -> Finding {
     let has_enough = moments.differing() >= MIN_DIFFERING;
     let interval = has_enough.then(|| bootstrap_interval(&gains)).flatten();
     let side = interval.map_or(Ordering::Equal, Interval::side);
-    // One flaky solver passes every case and then fails every case at most once in 4ⁿ trials.
-    let is_broken = tally.new_failures == tally.cases && tally.cases >= 3;
-    let verdict = if is_broken {
-        Conclusion::Worse
-    } else {
-        tally.conclude(scale.measure(), side, signs::fixed)
-    };
+    let verdict = conclude(scale, &tally, side);
     let within_tolerance = match interval {
         Some(_) => rule.tolerates(scale, &tally, || interval),
         // Nearly all are ties, and only the sequential test bounds the change in those.
@@ -71,6 +67,20 @@ fn fixed(scale: &Scale, rule: StopRule, cases: &[Difference]) -> Finding {
     };
     let change = Change::new(scale, moments.mean(), interval, tally.unit());
     Finding { verdict, change, within_tolerance }
+}
+
+/// The verdict of the fixed test alone, which costs far less than its interval.
+pub(super) fn conclusion(scale: &Scale, cases: &[Difference]) -> Conclusion {
+    let gains = gains(cases);
+    let has_enough = Moments::of(&gains).differing() >= MIN_DIFFERING;
+    let side = if has_enough { bootstrap_side(&gains) } else { Ordering::Equal };
+    conclude(scale, &cases.iter().collect(), side)
+}
+
+fn conclude(scale: &Scale, tally: &Tally, side: Ordering) -> Conclusion {
+    // One flaky solver passes every case and then fails every case at most once in 4ⁿ trials.
+    let is_broken = tally.new_failures == tally.cases && tally.cases >= 3;
+    if is_broken { Conclusion::Worse } else { tally.conclude(scale.measure(), side, signs::fixed) }
 }
 
 fn replay(scale: &Scale, rule: StopRule, cases: &[Difference], late: &[Difference]) -> Evidence {

@@ -188,6 +188,13 @@ impl Comparison {
         (found.verdict, found.change)
     }
 
+    /// As [`Comparison::verdict_of`], and much quicker, for callers that need no interval.
+    pub fn conclusion_of(scale: &Scale, pairs: &[(&CaseResult, &CaseResult)]) -> Conclusion {
+        let cases: Vec<Difference> =
+            pairs.iter().map(|(old, new)| scale.difference(old, new)).collect();
+        method::conclusion(scale, &cases)
+    }
+
     /// What `--fail-if-worse` fails on: the verdict "worse", or any new failure.
     pub fn is_regression(&self) -> bool {
         self.verdict == Conclusion::Worse || !self.new_failures.is_empty()

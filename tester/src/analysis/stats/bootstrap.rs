@@ -1,5 +1,7 @@
 //! The interval for a sample whose size was fixed beforehand.
 
+use std::cmp::Ordering;
+
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -19,14 +21,25 @@ const SEED: u64 = 54;
 /// The bootstrap follows skew but is too narrow for few values, where Student's is right. Ties say
 /// nothing about the size of a difference, so only the other values count as degrees of freedom.
 pub fn bootstrap_interval(values: &[f64]) -> Option<Interval> {
+    let student = students_interval(values)?;
+    let Interval { low, high } = percentiles(values);
+    Some(student.including(low).including(high))
+}
+
+/// The side of 0 on which [`bootstrap_interval`] lies. Resampling can only widen Student's interval,
+/// so it is skipped when that holds 0.
+pub fn bootstrap_side(values: &[f64]) -> Ordering {
+    let student = students_interval(values).filter(|student| student.side().is_ne());
+    student.and_then(|_| bootstrap_interval(values)).map_or(Ordering::Equal, Interval::side)
+}
+
+fn students_interval(values: &[f64]) -> Option<Interval> {
     let moments = Moments::of(values);
     if moments.count < 2 {
         return None;
     }
     let error = (moments.variance() / moments.count as f64).sqrt();
-    let student = Interval::around(moments.mean, t_quantile(moments.differing.max(2) - 1) * error);
-    let Interval { low, high } = percentiles(values);
-    Some(student.including(low).including(high))
+    Some(Interval::around(moments.mean, t_quantile(moments.differing.max(2) - 1) * error))
 }
 
 fn t_quantile(freedom: usize) -> f64 {

@@ -4,7 +4,7 @@ mod bootstrap;
 mod sequential;
 pub mod signs;
 
-pub use self::bootstrap::{MIN_DIFFERING, bootstrap_interval, pairs_to_settle};
+pub use self::bootstrap::{MIN_DIFFERING, bootstrap_interval, bootstrap_side, pairs_to_settle};
 pub use self::sequential::Sequential;
 
 /// The share of trials in which an interval may miss the true mean.
