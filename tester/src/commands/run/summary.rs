@@ -35,9 +35,9 @@ fn last_lines(text: &str) -> Vec<String> {
     lines
 }
 
-/// The command that runs `seed` again as this run did.
+/// The command that runs `seed` again as this run did, and stores nothing.
 fn reproduce(project: &Project, run: &RunInfo, seed: u64) -> String {
-    let mut words = vec!["tester".to_string(), "run".into(), "--seeds".into(), seed.to_string()];
+    let mut words = vec!["tester".to_string(), "try".into(), seed.to_string()];
     let mut flag = |name: &str, value: String| words.extend([name.to_string(), value]);
     let (asked, solver) = (&run.request, &run.record.solver);
     let limits = project.limits();
