@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use crate::commands::project::Project;
-use crate::model::{Filter, SeedList};
+use crate::model::{Filter, Run, SeedList};
 use crate::problem::CaseInfo;
 use anyhow::{Result, bail, ensure};
 
@@ -42,13 +42,12 @@ pub fn keep_matching(cases: &mut Vec<CaseInfo>, filter: &Filter, project: &Proje
     let mut known = cases.clone();
     if check_names(filter, &known).is_err() {
         // A feature that the solver prints is known only from runs before.
-        for stored in project.store.history.runs()? {
-            let run = stored.load()?;
-            for CaseInfo { seed, hash, features } in &mut known {
-                let earlier = run.get(*seed).filter(|row| row.case_hash.as_ref() == Some(hash));
-                for (name, value) in earlier.iter().flat_map(|row| row.features.iter()) {
-                    features.set(name, value);
-                }
+        for stored in project.store.history.newest_first()? {
+            recall(&mut known, &stored.load()?);
+            let is_known =
+                |case: &CaseInfo| filter.features().all(|name| case.features.get(name).is_some());
+            if known.iter().all(is_known) {
+                break;
             }
         }
         check_names(filter, &known)?;
@@ -57,6 +56,16 @@ pub fn keep_matching(cases: &mut Vec<CaseInfo>, filter: &Filter, project: &Proje
     cases.retain(|_| passes.next() == Some(true));
     ensure!(!cases.is_empty(), "none of the seeds passes --where");
     Ok(())
+}
+
+/// Gives each case the features that it lacks and `run` has.
+fn recall(cases: &mut [CaseInfo], run: &Run) {
+    for CaseInfo { seed, hash, features } in cases {
+        let earlier = run.get(*seed).filter(|row| row.case_hash.as_ref() == Some(hash));
+        for (name, value) in earlier.iter().flat_map(|row| row.features.iter()) {
+            features.set(name, features.get(name).unwrap_or(value));
+        }
+    }
 }
 
 fn check_names(filter: &Filter, cases: &[CaseInfo]) -> Result<()> {
