@@ -7,6 +7,7 @@ mod scale;
 pub mod standings;
 pub mod stats;
 pub mod summary;
+pub mod tuning;
 pub mod winners;
 
 pub use self::scale::Scale;

@@ -1,6 +1,8 @@
 //! The `[tune]` table of `tester.toml`: which parameters there are, and what values each may take.
 
 use std::collections::BTreeMap;
+use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +11,8 @@ const MAX_MAGNITUDE: f64 = 1e15;
 
 /// By the name of the environment variable.
 pub type Space = BTreeMap<String, Parameter>;
+/// Parameters' values, as the text that the solver is given.
+pub type Setting = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,8 +20,39 @@ pub struct TuneConfig {
     #[serde(deserialize_with = "super::values::seed_list")]
     pub seeds: Option<treant_gen::SeedList>,
     pub trials: Option<usize>,
+    pub budget: Option<Budget>,
     #[serde(deserialize_with = "named_like_variables")]
     pub params: Space,
+    /// Settings to try first.
+    pub start: Vec<toml::Spanned<Start>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Start(#[serde(deserialize_with = "super::values::variables")] pub Setting);
+
+/// The time that a study may take.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Budget(pub Duration);
+
+impl FromStr for Budget {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().to_lowercase().parse::<jiff::SignedDuration>() {
+            Ok(time) if time.is_positive() => Ok(Self(time.unsigned_abs())),
+            _ => Err("a budget is a time with its unit, such as 90s, 30m or 1h30m"),
+        }
+    }
+}
+
+impl TryFrom<toml::Value> for Budget {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        value.as_str().unwrap_or_default().parse()
+    }
 }
 
 fn named_like_variables<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Space, D::Error> {
@@ -61,14 +96,11 @@ impl TryFrom<Declared> for Parameter {
             (Some(ends), None, None) => ends.map(|end| end as f64),
             (None, Some(ends), None) => ends,
             (None, None, Some(_)) if log => return Err("a choice has no log scale"),
-            (None, None, Some(values)) if values.len() < 2 => {
-                return Err("a choice needs two values or more");
-            }
             (None, None, Some(values)) => {
                 let text = |value: &toml::Value| {
                     value.as_str().map_or_else(|| value.to_string(), String::from)
                 };
-                return Ok(Self::Choice(values.iter().map(text).collect()));
+                return Self::Choice(values.iter().map(text).collect()).checked();
             }
             _ => {
                 return Err(
@@ -76,19 +108,35 @@ impl TryFrom<Declared> for Parameter {
                 );
             }
         };
-        if !(low.abs() <= MAX_MAGNITUDE && high.abs() <= MAX_MAGNITUDE) {
-            Err("the ends of a range must lie within ±1e15")
-        } else if low >= high {
-            Err("the low end of a range must be below its high end")
-        } else if log && low <= 0.0 {
-            Err("a log scale must start above 0")
-        } else {
-            Ok(Self::Range { low, high, is_whole: int.is_some(), is_log: log })
-        }
+        Self::Range { low, high, is_whole: int.is_some(), is_log: log }.checked()
     }
 }
 
 impl Parameter {
+    /// Refuses a parameter that could not be searched.
+    pub fn checked(self) -> Result<Self, &'static str> {
+        match self {
+            Self::Choice(ref values) if values.len() < 2 => {
+                Err("a choice needs two values or more")
+            }
+            Self::Choice(ref values) if values.iter().any(|value| value.contains('\0')) => {
+                Err("a value cannot hold a NUL character")
+            }
+            Self::Range { low, high, .. }
+                if !(low.abs() <= MAX_MAGNITUDE && high.abs() <= MAX_MAGNITUDE) =>
+            {
+                Err("the ends of a range must lie within ±1e15")
+            }
+            Self::Range { low, high, .. } if low >= high => {
+                Err("the low end of a range must be below its high end")
+            }
+            Self::Range { low, is_log: true, .. } if low <= 0.0 => {
+                Err("a log scale must start above 0")
+            }
+            _ => Ok(self),
+        }
+    }
+
     /// The interval of positions, less its upper end.
     pub fn span(&self) -> (f64, f64) {
         match *self {
@@ -114,6 +162,32 @@ impl Parameter {
                     if is_whole { 0 } else { (4.0 - size.log10().floor()).max(0.0) as usize };
                 let rounded = format!("{value:.decimals$}").parse().unwrap_or(value);
                 (rounded.clamp(low, high) + 0.0).to_string()
+            }
+        }
+    }
+
+    /// The value that lies `share` of the way from the first to the last.
+    pub fn value_along(&self, share: f64) -> String {
+        let (start, end) = self.span();
+        let value = self.value_at(start + (end - start) * share.clamp(0.0, 1.0));
+        self.spelled(&value).unwrap_or(value)
+    }
+
+    pub fn allows(&self, value: &str) -> bool {
+        self.spelled(value).is_some()
+    }
+
+    /// The one spelling of a value, if the parameter may take it. A real always has a point, so
+    /// that a compiler does not take it for an integer.
+    pub fn spelled(&self, value: &str) -> Option<String> {
+        match *self {
+            Self::Choice(ref values) => values.iter().find(|known| *known == value).cloned(),
+            Self::Range { low, high, is_whole, .. } => {
+                let number = value.trim().parse::<f64>().ok()? + 0.0;
+                let has_point = number.fract() != 0.0;
+                let point = if is_whole || has_point { "" } else { ".0" };
+                let is_allowed = (low..=high).contains(&number) && !(is_whole && has_point);
+                is_allowed.then(|| format!("{number}{point}"))
             }
         }
     }

@@ -12,6 +12,7 @@ mod pahcer;
 pub mod scores;
 pub mod source;
 pub mod standings;
+pub mod study;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,82 @@
+//! The search alone, on noisy gains, with no processes.
+
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+use treant_tester::analysis::tuning::{Allowance, Order, Search, Trial};
+use treant_tester::config::tune::Setting;
+
+const PLANE: &str = "X.real = [0, 1]\nY.real = [0, 1]";
+
+/// The leader, all the trials, and the runs of each round.
+fn search(
+    space: &str,
+    mut allowance: Allowance,
+    mut merit: impl FnMut(&Setting) -> f64,
+) -> (Setting, Vec<Trial>, Vec<usize>) {
+    let space = toml::from_str(space).unwrap();
+    let mut trials = vec![Trial::defaults(Setting::new(), &Vec::from_iter(0..40))];
+    let mut search = Search::new(&space, &[]);
+    let mut rounds = Vec::new();
+    loop {
+        let round = search.next(&trials, allowance);
+        if round.is_empty() {
+            return (trials[search.leader(&trials).unwrap()].setting.clone(), trials, rounds);
+        }
+        rounds.push(round.iter().map(|order| order.seeds.len()).sum());
+        for Order { trial, setting, seeds } in round {
+            if trial == trials.len() {
+                trials.push(Trial { setting: setting.clone(), ..Trial::default() });
+            }
+            allowance.runs -= seeds.len();
+            for seed in seeds {
+                assert!(trials[trial].merits.insert(seed, merit(&setting)).is_none());
+            }
+        }
+    }
+}
+
+fn trials(trials: usize) -> Allowance {
+    Allowance { trials, runs: usize::MAX, slots: 1, least_seeds: 1 }
+}
+
+fn value(setting: &Setting, name: &str) -> f64 {
+    setting[name].parse().unwrap()
+}
+
+#[test]
+fn later_trials_gather_round_the_best_value() {
+    let miss = |setting: &Setting| (value(setting, "X") - 70.0).abs();
+    let (_, trials, _) = search("X.real = [0, 100]", trials(60), |setting| -miss(setting));
+    // A fifth of random draws would be this near.
+    assert!(trials[31..].iter().filter(|trial| miss(&trial.setting) < 10.0).count() > 18);
+}
+
+#[test]
+fn a_small_space_is_tried_once_through() {
+    let (_, trials, _) = search("X.int = [1, 5]\nY.choice = ['a', 'b', 'c']", trials(30), |_| 0.0);
+    assert_eq!(trials.len() - 1, 15);
+}
+
+#[test]
+fn it_follows_a_valley_across_parameters_within_its_runs() {
+    let loss = |setting: &Setting| {
+        let (x, y) = (value(setting, "X"), value(setting, "Y"));
+        20.0 * (x - y - 0.2).powi(2) + 2.0 * (x + y - 1.2).powi(2)
+    };
+    let mut rng = Pcg64::seed_from_u64(1);
+    let mut losses = Vec::new();
+    for _ in 0..4 {
+        let noisy = |at: &Setting| 1.0 - loss(at) + rng.gen_range(-0.5..0.5);
+        let (best, _, rounds) = search(PLANE, Allowance { runs: 300, ..trials(usize::MAX) }, noisy);
+        assert!((200..=300).contains(&rounds.iter().sum::<usize>()), "{rounds:?}");
+        losses.push(loss(&best));
+    }
+    // One random setting in 100 loses so little, and one run's noise is seven times as much.
+    assert!(losses.iter().sum::<f64>() / 4.0 < 0.04, "{losses:?}");
+}
+
+#[test]
+fn rounds_are_wide_enough_for_many_cores() {
+    let (_, _, rounds) = search(PLANE, Allowance { slots: 24, ..trials(36) }, |at| value(at, "X"));
+    assert!(rounds.len() >= 4 && rounds[..4].iter().all(|&runs| runs >= 6 * 24), "{rounds:?}");
+}
