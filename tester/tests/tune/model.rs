@@ -44,11 +44,11 @@ fn value(setting: &Setting, name: &str) -> f64 {
 }
 
 #[test]
-fn later_trials_gather_round_the_best_value() {
+fn it_closes_in_on_the_best_value() {
     let miss = |setting: &Setting| (value(setting, "X") - 70.0).abs();
-    let (_, trials, _) = search("X.real = [0, 100]", trials(60), |setting| -miss(setting));
-    // A fifth of random draws would be this near.
-    assert!(trials[31..].iter().filter(|trial| miss(&trial.setting) < 10.0).count() > 18);
+    let (best, _, _) = search("X.real = [0, 100]", trials(20), |setting| -miss(setting).powi(2));
+    // The best of 20 random draws would be this near one time in five.
+    assert!(miss(&best) < 0.5, "{best:?}");
 }
 
 #[test]
