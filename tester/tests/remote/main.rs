@@ -8,4 +8,5 @@ mod hosts;
 mod lost;
 mod rig;
 mod slurm;
+mod tune;
 mod usage;
