@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::config::Config;
 use crate::model::{Limits, Measure, Objective};
-use crate::output::{note, pages, warn_once};
+use crate::output::{note, warn_once};
 use crate::problem::{self, Problem, Site, ahc054, external};
 use crate::solver::{self, Request, Solver};
 use crate::store::history::History;
@@ -68,22 +68,6 @@ impl Project {
 
     pub fn scratch(&self) -> Result<PathBuf> {
         self.store.history.folder("scratch")
-    }
-
-    /// What pages need. Folders that are not given are the project's.
-    pub fn for_pages(
-        &self,
-        cases: Option<PathBuf>,
-        answers: Option<PathBuf>,
-    ) -> pages::Context<'_> {
-        let cases = cases.unwrap_or_else(|| self.in_dir());
-        let answers = answers.unwrap_or_else(|| self.out_dir());
-        pages::Context {
-            store: &self.store,
-            problem: self.problem_name(),
-            time_limit: self.limits().time.as_secs_f64(),
-            folders: ahc054::Folders { cases, answers },
-        }
     }
 
     /// The name under which its runs are stored.

@@ -15,7 +15,10 @@ fn folder() -> Folder {
          [ -e {hold} ] && [ $(wc -l < {calls}) -gt 30 ] && sleep 1000\necho $((100 + AT + $1))\n"
     );
     folder.write("solver.in", solver);
-    folder.write_program("make", "#!/bin/sh\nsed \"s/ AT / $1 /\" solver.in > built\nchmod +x built\n");
+    folder.write_program(
+        "make",
+        "#!/bin/sh\nsed \"s/ AT / $1 /\" solver.in > built\nchmod +x built\n",
+    );
     folder.write_program("judge", "#!/bin/sh\nread -r score < \"$2\"\necho \"Score = $score\"\n");
     folder.write(
         "tester.toml",

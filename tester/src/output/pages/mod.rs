@@ -39,21 +39,3 @@ pub fn save(path: &Path, page: &str) -> Result<()> {
     note(format_args!("wrote {}", path.display()));
     Ok(())
 }
-
-/// Where a replay's files are looked for.
-pub struct Context<'a> {
-    pub store: &'a crate::store::Store,
-    pub problem: &'a str,
-    pub time_limit: f64,
-    pub folders: crate::problem::ahc054::Folders,
-}
-
-/// The page of a replay, which opens at `turn`.
-pub fn replay(replay: &crate::problem::ahc054::Replay, turn: u32) -> Result<String> {
-    let recording = serde_json::to_value(replay.recording())?;
-    let player = crate::problem::ahc054::Replay::PLAYER;
-    let side = |label: &str| CaseSide { label: label.into(), ..CaseSide::default() };
-    let (title, sides) = (replay.title.clone(), replay.labels().map(side).collect());
-    let replay = Some(Animation { facts: replay.facts(), recording, player });
-    CaseView { title, command: None, sides, replay }.page(turn)
-}
