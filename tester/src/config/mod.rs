@@ -60,6 +60,9 @@ pub struct RunConfig {
     pub time_limit: Option<Duration>,
     #[serde(deserialize_with = "values::mebibytes")]
     pub memory_limit: Option<u64>,
+    /// KiB of a solver's standard error that are kept.
+    #[serde(deserialize_with = "values::kibibytes")]
+    pub stderr_limit: Option<u32>,
     pub jobs: Option<NonZeroU16>,
     #[serde(rename = "in")]
     pub in_dir: Option<PathBuf>,

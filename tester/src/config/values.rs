@@ -116,3 +116,8 @@ pub fn seconds<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Duration>,
 pub fn mebibytes<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u64>, D::Error> {
     NonZeroU64::deserialize(source).map(|limit| Some(limit.get()))
 }
+
+pub fn kibibytes<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u32>, D::Error> {
+    let limit = u32::deserialize(source).ok().filter(|limit| (1..=1 << 20).contains(limit));
+    limit.map(Some).ok_or_else(|| D::Error::custom("give a number of KiB from 1 to 1048576"))
+}
