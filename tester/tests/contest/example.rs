@@ -38,6 +38,18 @@ pub fn empty() -> Folder {
     folder
 }
 
+/// Script tools, which need no build. A case is its seed plus 10, and a score is its answer.
+pub fn scripted() -> Folder {
+    let folder = empty();
+    folder.write_script("tools/gen", GEN);
+    folder.write_script("tools/vis", r#"echo "Score = $(cat "$2")""#);
+    folder
+}
+
+/// The usual `gen seeds.txt`.
+pub const GEN: &str = r#"line=0; for seed in $(cat "$1"); do
+    echo $((seed + 10)) > in/000$line.txt; line=$((line + 1)); done"#;
+
 impl Example {
     /// The example as a competitor unpacks it, with nothing built.
     pub fn unpacked(&self) -> Folder {
@@ -60,7 +72,7 @@ impl Example {
         let programs = self.programs.get_or_init(|| {
             let folder = self.unpacked();
             let source = if folder.path("main.cpp").exists() { "main.cpp" } else { "main.rs" };
-            folder.run(&format!("tester init --solver {source}")).expect(0, "");
+            folder.run(&format!("tester init --no-check --solver {source}")).expect(0, "");
             folder.run("tester run --seeds 0").expect(0, "");
             [paths[0], paths[1], "a.out"].map(|path| fs::read(folder.path(path)).unwrap())
         });
@@ -74,12 +86,26 @@ impl Example {
     pub fn with_solver(&self, script: &str) -> Folder {
         let folder = self.built();
         folder.set_solver(script);
-        folder.run("tester init -- ./solver").expect(0, "");
+        folder.run("tester init --no-check --measure geometric -- ./solver").expect(0, "");
         folder
     }
 }
 
 impl Folder {
+    pub fn write_script(&self, name: &str, script: &str) {
+        self.write_program(name, format!("#!/bin/sh\n{script}\n"));
+    }
+
+    /// A value of `tester.toml` as it is written, or nothing.
+    pub fn setting(&self, table: &str, key: &str) -> String {
+        let settings = self.settings();
+        settings
+            .get(table)
+            .and_then(|table| table.get(key))
+            .map(toml::Value::to_string)
+            .unwrap_or_default()
+    }
+
     pub fn remove(&self, names: &[&str]) {
         names.iter().for_each(|name| fs::remove_file(self.path(name)).unwrap());
     }

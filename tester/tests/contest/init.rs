@@ -1,22 +1,28 @@
 //! `tester init`
 
-use crate::example::{BOTH, BOXES, TOUR, empty};
+use crate::example::{BOTH, BOXES, TOUR, empty, scripted};
 
 #[test]
 fn a_batch_problem_and_a_cpp_solver_are_found() {
     let folder = TOUR.built();
     folder.remove(&["main.py"]);
-    insta::assert_snapshot!(folder.run("tester init").expect(0, "").stdout, @r#"
+    let told = folder.run("tester init --measure relative").expect(0, "").stdout;
+    let (head, check) = told.split_once("Check").unwrap();
+    insta::assert_snapshot!(head, @r#"
     Problem     batch, judged by tools/target/release/vis
     Solver      C++, main.cpp
     Cases       tools/in/; missing ones are made with the contest's gen
-    Objective   min (guessed from "lower the score, the better" in tools/README.md)
-    Time limit  20 s (guessed from "Time limit: 20 sec" in tools/README.md)
-    Features    n, side (guessed from tools/src/lib.rs)
-
-    Wrote tester.toml. Check its guesses against the statement, then: tester run
+    Objective   min (from "lower the score, the better" in tools/README.md)
+    Measure     relative
+    Time limit  20 s (from "Time limit: 20 sec" in tools/README.md)
+    Features    n, side (from tools/src/lib.rs)
     "#);
+    assert!(
+        check.ends_with("Wrote tester.toml. Next: tester run\n")
+            && !folder.path("tools/in").exists()
+    );
     assert_eq!(folder.run("tester run --json").expect(0, "").json()["cases"], 100);
+    assert!(check.contains(&format!("seed 0 scored {} in", folder.results("score")[0])));
 }
 
 #[test]
@@ -27,7 +33,6 @@ fn a_cargo_workspace_that_ignores_the_tools_builds_both_once() {
     folder.remove(&["main.rs", "main.py"]);
     folder.run("tester init").expect(0, "interactive").expect(0, "the binary `ahc999`");
     let run = "env CARGO_TARGET_DIR=elsewhere tester run --seeds 0-3";
-    folder.run(run).expect(0, "Compiling tools");
     let built =
         || folder.path("tools/target/release/tester").metadata().unwrap().modified().unwrap();
     let first = built();
@@ -54,12 +59,12 @@ fn python_solvers_run_and_odd_paths_stay_text() {
 fn guesses_are_owned_up_to_and_flags_settle_them() {
     let folder = TOUR.built();
     folder.remove(&["tools/README.md"]);
-    folder.run("tester init").expect(0, "max (assumed").expect(0, "(guessed, over main.");
-    let flags = "--objective MIN --time-limit 3.5 --features _,L --build 'cp good \"my solver\"' -- './my solver'";
+    folder.run("tester init").expect(0, "max (assumed").expect(0, "Passed over main.py");
+    let flags = "--objective MIN --measure sum --time-limit 3.5 --features _,L --build 'cp good \"my solver\"' -- './my solver'";
     folder.run(&format!("tester init {flags}")).expect(2, "--force");
     assert_eq!(folder.settings()["problem"]["objective"].as_str(), Some("max"));
     let told = folder.run(&format!("tester init --force {flags}")).expect(0, "Time limit  3.5 s\n");
-    assert!(!told.stdout.contains("guess"));
+    assert!(!told.stdout.contains("assumed"));
     folder.run("tester run --seeds 0 --time-limit 60").expect(0, "");
     assert_eq!(folder.results("objective"), ["min"]);
     assert_eq!(
@@ -75,9 +80,9 @@ fn what_is_lacking_is_named_and_nothing_is_written() {
     folder.write("tools/README.md", "");
     folder.run("tester init").expect(2, "tools has no `tester`, `vis` or `score`");
     folder.write("tools/vis.py", "");
-    folder.run("tester init").expect(2, "found no C++, Rust or Python solver");
-    folder.write("main.go", "");
-    folder.run("tester init --solver main.go").expect(2, "--build");
+    folder.run("tester init").expect(2, "found no C++, Rust, Python");
+    folder.write("main.nim", "");
+    folder.run("tester init --solver main.nim").expect(2, "--build");
     assert!(!folder.path("tester.toml").exists());
     folder.run("tester init -- true").expect(0, "there is no gen");
     folder.run("tester run").expect(2, "tools/in/0000.txt is missing");
@@ -89,4 +94,46 @@ fn a_misspelt_key_suggests_the_right_one() {
     folder.write("tester.toml", folder.read("tester.toml").replace("objective", "objetcive"));
     let message = "tester.toml, line 4: unknown key `objetcive`; did you mean `objective`?";
     folder.run("tester run").expect(2, message);
+}
+
+#[test]
+fn windows_binaries_are_named_and_ahc054_is_no_surprise() {
+    let folder = empty();
+    folder.run("tester run --seeds 0 -- echo -1").expect(0, "");
+    assert!(!folder.run("tester run --seeds 0 -- echo -1").stderr.contains("tester init"));
+    folder.write("tools/vis.exe", "MZ");
+    folder.run("tester init").expect(2, "tools/vis.exe is built for Windows");
+    folder.run("tester check").expect(1, "tester init");
+    folder.run("tester run --seeds 0 -- echo -1").expect(0, "built-in problem, AHC054; set it up");
+}
+
+#[test]
+fn a_repository_of_many_contests_is_not_set_up_as_one() {
+    let folder = scripted();
+    folder.run("sh -c 'mkdir a b; cp -R tools a; mv tools b'").expect(0, "");
+    folder.run("tester init -- cat").expect(2, "a/tools and b/tools both hold");
+    folder.run("tester init --tools b/tools -- cat").expect(0, "seed 0 scored 10");
+}
+
+#[test]
+fn cases_of_other_seeds_or_settings_are_left_alone() {
+    let folder = scripted();
+    folder.write("tools/seeds.txt", "0\n77\n");
+    folder.run("tester init -- cat").expect(0, "Cases       in/");
+    folder.write("in/0001.txt", "87\n");
+    folder
+        .run("tester init --force -- cat")
+        .expect(0, "in/0001.txt is not the case that `gen` makes");
+    assert!(!folder.run("tester run --seeds 0-2").expect(0, "").stderr.contains("seeds.txt"));
+    assert_eq!(folder.results("score"), ["10", "11", "12"]);
+}
+
+#[test]
+fn an_interactive_problem_keeps_its_vis_and_its_web_visualiser() {
+    let folder = scripted();
+    folder.write_script("tools/tester", r#"echo "Score = $("$@")" >&2"#);
+    folder.write("tools/README.md", "[web](https://img.atcoder.jp/ahc999/Ab_1.html?lang=ja)");
+    folder.run("tester init -- cat").expect(0, "seed 0 scored 10");
+    assert_eq!(folder.setting("problem", "vis"), r#"["tools/vis"]"#);
+    assert!(folder.setting("problem", "visualiser").ends_with("/ahc999/Ab_1.html?lang=ja\""));
 }

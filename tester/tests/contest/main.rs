@@ -2,11 +2,14 @@
 
 mod ahc054;
 mod cases;
+mod check;
 mod example;
+mod facts;
 mod faults;
 #[allow(dead_code, reason = "other tests use the rest")]
 #[path = "../run/folder.rs"]
 mod folder;
 mod init;
 mod pahcer;
+mod solvers;
 mod workflow;

@@ -1,6 +1,6 @@
-//! `tester init --from pahcer_config.toml`
+//! `tester init` in a pahcer project.
 
-use crate::example::{BOXES, TOUR, empty};
+use crate::example::{BOXES, TOUR, empty, scripted};
 use crate::folder::{Folder, Ran};
 
 const STREAMS: &str = "stdin = './tools/in/{SEED04}.txt'\nstdout = './tools/out/{SEED04}.txt'";
@@ -13,8 +13,8 @@ fn convert(folder: &Folder, problem: &str, steps: &str) -> Ran {
     folder.run("tester init --force --from pahcer_config.toml")
 }
 
-fn setting(folder: &Folder, table: &str, key: &str) -> String {
-    folder.settings()[table].get(key).map(toml::Value::to_string).unwrap_or_default()
+fn compile(program: &str, args: &str) -> String {
+    format!("[[test.compile_steps]]\nprogram = '{program}'\nargs = {args}\n")
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn an_interactive_project_calls_its_tester_directly() {
         args = ['run', '--bin', 'tester', '--release', 'python3', '../main.py']"
     );
     convert(&folder, "objective = 'Max'", &steps).expect(0, "interactive");
-    assert_eq!(setting(&folder, "problem", "judge"), r#"["tools/target/release/tester"]"#);
+    assert_eq!(folder.setting("problem", "judge"), r#"["tools/target/release/tester"]"#);
     folder.run("tester run").expect(0, "");
     assert_eq!(folder.results("seed"), ["2", "3", "4"]);
     assert!(
@@ -36,8 +36,6 @@ fn an_interactive_project_calls_its_tester_directly() {
 #[test]
 fn a_batch_project_keeps_its_objective_pattern_and_compile_steps() {
     let folder = TOUR.built();
-    let compile =
-        |program, args| format!("[[test.compile_steps]]\nprogram = '{program}'\nargs = {args}\n");
     let steps = [
         compile("mkdir", "['-p', 'my build']"),
         compile("cp", "['good', 'my build/ahc999']"),
@@ -48,7 +46,7 @@ fn a_batch_project_keeps_its_objective_pattern_and_compile_steps() {
     let problem = r"objective = 'Min'
         score_regex = 'Score = (?P<score>\d)'";
     convert(&folder, problem, &steps.concat()).expect(0, "batch");
-    assert_eq!(setting(&folder, "solver", "run"), r#"["my build/ahc999"]"#);
+    assert_eq!(folder.setting("solver", "run"), r#"["my build/ahc999"]"#);
     folder.run("tester run").expect(0, "");
     assert_eq!(folder.results("objective"), ["min"; 3]);
     assert!(folder.results("score").iter().all(|first_digit| first_digit.len() == 1));
@@ -62,10 +60,10 @@ fn a_solver_that_cargo_ran_is_built_once() {
         args = ['run', '-r', '--bin=a', '--features', 'local', '--', '--fast']\n{VIS}"
     );
     convert(&folder, "objective = 'Min'", &steps).expect(0, "Unpack the contest's tools");
-    assert_eq!(setting(&folder, "problem", "gen"), r#"["tools/target/release/gen"]"#);
+    assert_eq!(folder.setting("problem", "gen"), r#"["tools/target/release/gen"]"#);
     let build = r#"["cargo", "build", "--release", "--bin", "a", "--features", "local"]"#;
-    assert_eq!(setting(&folder, "solver", "build"), build);
-    assert_eq!(setting(&folder, "solver", "run"), r#"["target/release/a", "--fast"]"#);
+    assert_eq!(folder.setting("solver", "build"), build);
+    assert_eq!(folder.setting("solver", "run"), r#"["target/release/a", "--fast"]"#);
 }
 
 #[test]
@@ -73,11 +71,12 @@ fn what_cannot_carry_over_is_said() {
     let folder = TOUR.built();
     let alone = format!("[[test.test_steps]]\nprogram = './good'\n{STREAMS}");
     convert(&folder, "objective = 'Min'", &alone).expect(0, "own score never counts");
-    assert_eq!(setting(&folder, "problem", "judge"), r#"["tools/target/release/vis"]"#);
+    assert_eq!(folder.setting("problem", "judge"), r#"["tools/target/release/vis"]"#);
     let extra = format!("{alone}\n{VIS}\n[[test.test_steps]]\nprogram = 'beep'");
     convert(&folder, "objective = 'Min'", &extra).expect(0, "Left out the test step `beep`");
     let seeded = format!("{alone}\nargs = ['{{SEED}}']");
-    convert(&folder, "objective = 'Min'", &seeded).expect(2, "not told its seed");
+    convert(&folder, "objective = 'Min'", &seeded).expect(0, "");
+    assert_eq!(folder.setting("solver", "run"), r#"["./good", "{seed}"]"#);
     convert(&folder, "objective = 'Low'", &alone).expect(2, "pahcer_config.toml, line 2");
     convert(&folder, "objective = 'Min'", "test_steps = []").expect(2, "no test step reads a case");
 }
@@ -94,7 +93,66 @@ fn a_file_that_pahcer_wrote_converts() {
     let folder = BOXES.built();
     folder.write("pahcer_config.toml", text);
     folder.run("tester init --from pahcer_config.toml").expect(0, "interactive");
-    assert_eq!(setting(&folder, "solver", "run"), r#"["./a.out"]"#);
-    assert_eq!(setting(&folder, "run", "seeds"), r#""0-49""#);
-    assert_eq!(setting(&folder, "run", "in"), r#""tools/in""#);
+    assert_eq!(folder.setting("solver", "run"), r#"["./a.out"]"#);
+    assert_eq!(folder.setting("run", "seeds"), r#""0-49""#);
+    assert_eq!(folder.setting("run", "in"), r#""tools/in""#);
+}
+
+#[test]
+fn a_judge_that_was_moved_into_place_is_called_where_it_is_built() {
+    for (example, judge, steps) in [
+        (&BOXES, "tester", format!("program = './tester'\nargs = ['./good']\n{STREAMS}")),
+        (
+            &TOUR,
+            "vis",
+            format!(
+                "program = './good'\n{STREAMS}\n[[test.test_steps]]\nprogram = './vis'
+            args = ['./tools/in/{{SEED04}}.txt', './tools/out/{{SEED04}}.txt']"
+            ),
+        ),
+    ] {
+        let folder = example.built();
+        folder.write(judge, "the user's own");
+        folder.write("keep.txt", "");
+        let steps = [
+            compile(
+                "cargo",
+                &format!("['build', '--release', '--bin', '{judge}']\ncurrent_dir = './tools'"),
+            ),
+            compile("rm", &format!("['-f', './{judge}', 'keep.txt']")),
+            compile("mv", &format!("['./tools/target/release/{judge}', './{judge}']")),
+            compile("mv", "['keep.txt', 'kept.txt']"),
+            format!("[[test.test_steps]]\n{steps}"),
+        ];
+        convert(&folder, "objective = 'Max'", &steps.concat()).expect(0, "seed 2 scored");
+        assert_eq!(folder.setting("solver", "build"), r#"["cp", "-R", "keep.txt", "kept.txt"]"#);
+        folder.run("tester run").expect(0, "");
+        assert_eq!(folder.read(judge), "the user's own");
+    }
+}
+
+#[test]
+fn a_member_of_a_workspace_runs_the_binary_just_built() {
+    let folder = scripted();
+    let steps = [
+        compile("cargo", "['build', '--release']"),
+        compile("mv", "['../target/release/sol', './sol']"),
+        format!("[[test.test_steps]]\nprogram = './sol'\n{STREAMS}"),
+    ];
+    convert(&folder, "objective = 'Max'", &steps.concat()).expect(0, "");
+    assert_eq!(folder.setting("solver", "run"), r#"["target/release/sol"]"#);
+}
+
+#[test]
+fn plain_init_takes_the_file_and_the_step_that_call_a_judge() {
+    let folder = BOXES.built();
+    let alone = format!("[[test.test_steps]]\nprogram = './good'\n{STREAMS}\n");
+    let judged =
+        format!("{alone}[[test.test_steps]]\nprogram = './tester'\nargs = ['./good']\n{STREAMS}");
+    convert(&folder, "objective = 'Max'", &judged).expect(0, "interactive");
+    folder.run("mv pahcer_config.toml pahcer_judge.toml").expect(0, "");
+    convert(&folder, "objective = 'Max'", &alone).expect(0, "");
+    let told = folder.run("tester init --force").expect(0, "Converted pahcer_judge.toml");
+    told.expect(0, "Passed over pahcer_config.toml").expect(0, "seed 2 scored");
+    assert_eq!(folder.setting("problem", "judge"), r#"["tools/target/release/tester"]"#);
 }

@@ -1,12 +1,55 @@
 //! `tester check`
 
-use anyhow::{Result, bail};
+use std::path::Path;
 
-use super::Exit;
+use anyhow::Result;
 
+use super::init::{self, Calls, Tools};
+use super::project::Project;
+use super::{Exit, print};
+use crate::config::FILE;
+use crate::output::warn;
+
+/// Try the set-up on one case, and say how to mend it
+///
+/// Builds the contest's programs and the solver, makes a case in a scratch folder, runs it and
+/// reads its score. It stores no run and edits nothing. The exit code is 1 if it does not work.
 #[derive(clap::Args)]
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<Exit> {
-    bail!("this command is not built yet")
+    let project = Project::open()?;
+    if let Some(surprise) = init::surprise(&project.root) {
+        print(init::plain(&format!("The check failed: {surprise}.\n")))?;
+        return Ok(Exit::Failure);
+    }
+    let problem = project.config.problem.as_ref();
+    let tools = match problem.and_then(|problem| problem.tools.as_deref()) {
+        Some(folder) => Tools::package(folder),
+        None => Tools::at(Path::new("tools")),
+    };
+    let written = problem.map(Calls::of).unwrap_or_default();
+    let rehearsal = init::rehearse(&project, &tools, written.clone())?;
+    project.config.doubts().into_iter().for_each(warn);
+    rehearsal
+        .foreign_case(&project.in_dir())
+        .into_iter()
+        .chain(rehearsal.judge_doubt)
+        .for_each(warn);
+
+    let edits = rehearsal.calls.edits_from(&written);
+    let mut text = String::new();
+    text.extend(
+        rehearsal.gen_fault.map(|fault| format!("No way of calling gen worked: {fault}\n")),
+    );
+    if !edits.is_empty() {
+        text +=
+            &format!("The contest's programs do not work as {FILE} calls them. Under [problem]:\n");
+        text.extend(edits.iter().map(|edit| format!("  {edit}\n")));
+    }
+    text.extend(rehearsal.trouble.as_ref().map(|trouble| format!("{trouble}\n")));
+    let lead = if edits.is_empty() { "The set-up works:" } else { "With that," };
+    text.extend(rehearsal.success.map(|success| format!("{lead} {success}.\n")));
+    print(init::plain(&text))?;
+    Ok(if edits.is_empty() && rehearsal.trouble.is_none() { Exit::Success } else { Exit::Failure })
 }

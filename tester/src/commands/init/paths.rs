@@ -27,18 +27,32 @@ pub fn program(path: &Path) -> String {
     if word.contains('/') { word } else { format!("./{word}") }
 }
 
-/// What `folder` holds, in order, but for hidden files.
-pub fn entries(folder: &Path) -> Vec<PathBuf> {
-    let listing = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let visible = listing.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut paths: Vec<PathBuf> = visible.map(|entry| tidy(&entry.path())).collect();
-    paths.sort();
-    paths
-}
-
 /// The file's extension in lower case, or nothing.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The file's name without its extension, in lower case.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The folder that holds `path`.
+pub fn folder(path: &Path) -> PathBuf {
+    tidy(&path.join(".."))
+}
+
+/// A path of the project, as a program that works in `folder` must name it.
+pub fn seen_from(folder: &Path, path: &str) -> String {
+    let mut back = PathBuf::new();
+    for part in folder.components() {
+        match part {
+            Component::CurDir => {}
+            Component::Normal(_) => back.push(".."),
+            _ => return word(&std::path::absolute(path).unwrap_or(path.into())),
+        }
+    }
+    word(&back.join(path))
 }
 
 /// Owned words.

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
+use super::package::{self, MANIFEST};
 use super::paths;
-use crate::util::files;
+use super::survey::{self, Survey, pattern};
 
-/// The judges that contests ship, best first, and whether each is interactive.
-const JUDGES: [(&str, bool); 3] = [("tester", true), ("vis", false), ("score", false)];
+/// The judges that contests ship, best first, and whether each is usually interactive.
+const JUDGES: [(&str, bool); 4] =
+    [("tester", true), ("vis", false), ("score", false), ("judge", false)];
 
 /// The folder of a contest's programs.
 #[derive(Default)]
@@ -23,25 +25,45 @@ impl Tools {
         Self { folder: paths::tidy(folder), is_awaited: false }
     }
 
-    /// A cargo package that a project names, whether or not it is there yet.
+    /// A cargo package that a project names, whether or not it is there yet. A folder of only
+    /// cases and answers is what git leaves of one that it ignores.
     pub fn package(folder: &Path) -> Self {
-        Self { is_awaited: !paths::tidy(folder).exists(), ..Self::at(folder) }
+        let tools = Self::at(folder);
+        Self { is_awaited: !tools.is_package() && tools.judges().is_empty(), ..tools }
     }
 
-    /// The folder `named`, else `tools`, else one near by that holds a judge.
-    pub fn find(named: Option<&Path>) -> Result<Self> {
+    /// The folder `named`, else `tools`, else the one near by that holds a judge.
+    pub fn find(named: Option<&Path>, survey: &Survey) -> Result<Self> {
         if let Some(folder) = named {
             ensure!(folder.is_dir(), "--tools: {} is not a folder", folder.display());
             return Ok(Self::at(folder));
         }
-        let usual = Path::new("tools");
-        let near =
-            paths::entries(Path::new(".")).into_iter().flat_map(|entry| [entry.join(usual), entry]);
-        let mut candidates = [usual.into()].into_iter().chain(near).map(|folder| Self::at(&folder));
-        let found = candidates.find(|tools| tools.judge().is_ok());
-        found.or_else(|| usual.is_dir().then(|| Self::at(usual))).context(
-            "there is no tools/ here; unpack the contest's tools.zip in this folder, or give --tools DIR",
-        )
+        let usual = Self::at(Path::new("tools"));
+        if !usual.judges().is_empty() {
+            return Ok(usual);
+        }
+        let near = survey.folders.iter().map(PathBuf::as_path).chain([Path::new("../tools")]);
+        let mut found: Vec<Self> =
+            near.map(Self::at).filter(|tools| !tools.judges().is_empty()).collect();
+        // A user's own `score.py` or `vis.py` seldom has a generator beside it.
+        let rank = |tools: &Self| (tools.program("gen").is_some(), tools.is_package());
+        let best = found.iter().map(rank).max();
+        found.retain(|tools| Some(rank(tools)) == best);
+        if best != Some((true, true)) {
+            survey.folders.iter().try_for_each(|folder| Self::at(folder).refuse_windows())?;
+        }
+        match &found[..] {
+            [] if usual.folder.is_dir() => Ok(usual),
+            [] => bail!(
+                "there is no tools/ here; unpack the contest's tools.zip in this folder, or give --tools DIR"
+            ),
+            [_] => Ok(found.remove(0)),
+            [first, second, ..] => bail!(
+                "{} and {} both hold a contest's programs; run `tester init` in one contest's folder, or give --tools DIR",
+                first.folder.display(),
+                second.folder.display()
+            ),
+        }
     }
 
     /// Whether contests give one of their programs this name.
@@ -51,22 +73,34 @@ impl Tools {
 
     /// Whether the programs are built by cargo.
     pub fn is_package(&self) -> bool {
-        self.is_awaited || self.manifest().is_file()
+        self.is_awaited || self.folder.join(MANIFEST).is_file()
     }
 
-    /// The judge's command, and whether it is interactive.
+    /// The commands that may be the judge, the likeliest first, and whether each is usually interactive.
+    pub fn judges(&self) -> Vec<(Vec<String>, bool)> {
+        JUDGES.iter().filter_map(|&(name, kind)| Some((self.program(name)?, kind))).collect()
+    }
+
+    /// The likeliest judge.
     pub fn judge(&self) -> Result<(Vec<String>, bool)> {
-        let found = JUDGES.iter().find_map(|&(name, kind)| Some((self.program(name)?, kind)));
-        found.with_context(|| {
-            format!("{} has no `tester`, `vis` or `score` to judge answers", self.folder.display())
-        })
+        if let Some(judge) = self.judges().into_iter().next() {
+            return Ok(judge);
+        }
+        self.refuse_windows()?;
+        bail!(
+            "{} has no `tester`, `vis` or `score` to judge answers; unpack the contest's tools.zip there, or give --tools DIR",
+            self.folder.display()
+        )
     }
 
     /// The command for the program `name`: a cargo binary, a ready-built one, or a Python script.
     pub fn program(&self, name: &str) -> Option<Vec<String>> {
         let built = self.folder.join("target/release").join(name);
-        let (ready, script) = (self.folder.join(name), self.folder.join(name).with_extension("py"));
-        if self.builds(name) || built.is_file() {
+        let ready = self.folder.join(name);
+        let script = ready.with_extension("py");
+        let is_built = self.is_awaited
+            || package::binaries(&self.folder).iter().any(|binary| binary.name == name);
+        if is_built || built.is_file() {
             Some(vec![paths::program(&built)])
         } else if ready.is_file() {
             Some(vec![paths::program(&ready)])
@@ -75,21 +109,37 @@ impl Tools {
         }
     }
 
-    fn builds(&self, name: &str) -> bool {
-        let is_declared = || {
-            let manifest: toml::Table = files::read_text(&self.manifest(), 1).ok()?.parse().ok()?;
-            let mut binaries = manifest.get("bin")?.as_array()?.iter();
-            Some(
-                binaries
-                    .any(|binary| binary.get("name").and_then(toml::Value::as_str) == Some(name)),
-            )
-        };
-        let source = self.folder.join("src/bin").join(name);
-        let is_implied = source.with_extension("rs").is_file() || source.join("main.rs").is_file();
-        self.is_package() && (self.is_awaited || is_implied || is_declared() == Some(true))
+    /// One of the contest's programs, if it is here as built for Windows.
+    pub fn windows_program(&self) -> Option<PathBuf> {
+        let mut programs =
+            ["tester.exe", "vis.exe", "gen.exe"].iter().map(|name| self.folder.join(name));
+        programs.find(|path| path.is_file()).map(|path| paths::tidy(&path))
     }
 
-    fn manifest(&self) -> PathBuf {
-        self.folder.join("Cargo.toml")
+    fn refuse_windows(&self) -> Result<()> {
+        match self.windows_program().filter(|_| self.judges().is_empty()) {
+            Some(program) => bail!(
+                "{} is built for Windows and does not run here; download the tools' source (the statement's other link, a zip with a Cargo.toml) and unpack it as tools/",
+                program.display()
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The files that explain the programs.
+    pub fn readmes(&self) -> Vec<PathBuf> {
+        let mut files = survey::entries(&self.folder);
+        files.retain(|path| paths::stem(path).starts_with("readme"));
+        files.sort_by_key(|path| paths::extension(path) != "md");
+        files
+    }
+
+    /// The address of the web visualiser, and the name of the contest in it.
+    pub fn visualiser(&self) -> Option<(String, String)> {
+        let link = pattern(r"https://img\.atcoder\.jp/([\w-]+)/[\w./-]+\.html(?:\?lang=\w+)?");
+        self.readmes().iter().find_map(|path| {
+            let text = survey::text(path);
+            link.captures(&text).map(|found| (found[0].into(), found[1].into()))
+        })
     }
 }

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
 use serde::Deserialize;
 
-use super::paths::{self, words};
+use crate::commands::init::paths::{self, words};
 use crate::util::text::quote;
 
 /// Flags of `cargo run` that take a value.
@@ -21,7 +20,7 @@ const VALUED: [&str; 8] = [
 ];
 
 /// A step as pahcer writes it. Only its words, and not its streams, start from `current_dir`.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Step {
     pub program: String,
     #[serde(default)]
@@ -92,31 +91,64 @@ impl Step {
         [&self.program].into_iter().chain(&self.args).map(|word| self.rebase(word)).collect()
     }
 
+    /// The words that are no flags, as paths from the project's folder.
+    pub fn operands(&self) -> Vec<PathBuf> {
+        let operands = self.args.iter().filter(|word| !word.starts_with('-'));
+        operands.map(|word| paths::tidy(&self.current_dir.join(word))).collect()
+    }
+
+    /// The step that its last `count` words spell, as a judge starts them.
+    pub fn inner(&self, count: usize) -> Option<Self> {
+        let mut words = self.args.iter().skip(self.args.len().checked_sub(count)?).cloned();
+        let (program, current_dir) = (words.next()?, self.current_dir.clone());
+        Some(Self { program, args: words.collect(), current_dir, stdin: None, stdout: None })
+    }
+
+    /// The step with another program, and one more flag.
+    pub fn as_program(&self, program: &str, flag: &str) -> Self {
+        Self {
+            program: program.into(),
+            args: [&words([flag])[..], &self.args].concat(),
+            ..self.clone()
+        }
+    }
+
     /// A compile step's command.
-    pub fn compile(&self) -> Result<Vec<String>> {
+    pub fn compile(&self) -> Vec<String> {
         let folder = self.folder();
-        let written = [vec![self.program.clone()], self.args.clone()].concat();
-        let within = |name| paths::word(&folder.join(name));
-        Ok(match self.program.as_str() {
-            _ if folder == Path::new(".") => written,
-            "make" => [written, words(["-C", &within(".")])].concat(),
+        let mut written = [vec![self.program.clone()], self.args.clone()].concat();
+        if folder == Path::new(".") {
+            return written;
+        }
+        match self.program.as_str() {
+            "make" => written.extend(words(["-C", &paths::word(&folder)])),
+            "go" => _ = written.splice(1..1, words(["-C", &paths::word(&folder)])),
             "cargo" => {
-                let (manifest, target) = (within("Cargo.toml"), within("target"));
-                [written, words(["--manifest-path", &manifest, "--target-dir", &target])].concat()
+                for place in 1..written.len() {
+                    if ["--target-dir", "--manifest-path"].contains(&written[place - 1].as_str()) {
+                        written[place] = paths::word(&folder.join(&written[place]));
+                    }
+                }
+                if !written.contains(&"--manifest-path".into()) {
+                    written.extend(words([
+                        "--manifest-path",
+                        &paths::word(&folder.join("Cargo.toml")),
+                    ]));
+                }
             }
-            _ => bail!(
-                "the compile step `{}` runs in {}; give one that runs here with --build",
-                self.shown(),
-                folder.display()
-            ),
-        })
+            _ => {
+                let script = r#"cd "$0" && exec "$@""#;
+                written.splice(0..0, words(["sh", "-c", script, &paths::program(&folder)]));
+            }
+        }
+        written
     }
 
     /// `word` from the project's folder, if it is a path.
     fn rebase(&self, word: &str) -> String {
         let path = self.current_dir.join(word);
         let is_path = word.contains('/') && !word.starts_with('-') && !word.contains('=');
-        if is_path || word.contains("{SEED") || path.is_file() {
+        if is_path || (word.contains("{SEED") && word.contains('.')) || path.is_file() {
             paths::program(&path)
         } else {
             word.into()

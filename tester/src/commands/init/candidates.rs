@@ -1,0 +1,184 @@
+//! The programs in a project that may be its solver, the likeliest first.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+
+use super::package::{self, Binary, MANIFEST};
+use super::paths;
+use super::survey::{self, Survey, pattern};
+use super::tools::Tools;
+
+const USUAL_NAME: &str = r"^(solver?|solution|sol|a|ans|answer|submit|submission|ahc\w*\d)$";
+const USUAL_FOLDER: &str =
+    r"(?i)^(\.|src.*|bin|a|main|solver?|solution|submi(t|ssion)|cpp|rust|java|go|python|ahc\d+)$";
+/// Words in the path of a program that serves the solver.
+const HELPER_NAME: &str = r"(?i)(^|[^a-z])(tests?|tester|eval|evaluat\w+|vis|visuali\w+|gen|generat\w+|judge|scores?|bench\w*|opt|optimi\w+|optuna|tune|plot|run|runner|input|sample\w*|template|lib|library|utils?|setup|examples?)([^a-z]|$)";
+/// A solver starts no other program, and draws and fetches nothing.
+const HELPER_CODE: &str = r"(?m)^\s*(import|from) (subprocess|optuna|matplotlib|pandas|boto3|requests|glob|sqlite3)\b|\bos\.system\(|\bCommand::new\(";
+const READS_INPUT: [&str; 12] = [
+    "stdin",
+    "Stdin",
+    "cin",
+    "scanf",
+    "input(",
+    "input!",
+    "open(0",
+    "getchar",
+    "System.in",
+    "Console.Read",
+    "OpenStandardInput",
+    "fmt.Scan",
+];
+
+#[derive(Clone)]
+pub enum Kind {
+    C,
+    Cpp,
+    Rust,
+    Cargo(Binary),
+    Python,
+    /// A project file, or a lone source file.
+    CSharp,
+    Java,
+    Go,
+}
+
+pub struct Candidate {
+    pub source: PathBuf,
+    pub kind: Kind,
+    /// How unlikely it is.
+    cost: usize,
+    pub is_helper: bool,
+    pub reads_input: bool,
+}
+
+impl Kind {
+    /// The language of a file, if it is one that `init` can build.
+    pub fn of(source: &Path) -> Option<Self> {
+        Some(match paths::extension(source).as_str() {
+            "c" => Self::C,
+            "cpp" | "cc" | "cxx" => Self::Cpp,
+            "rs" => match package_of(source)
+                .iter()
+                .flat_map(|folder| package::binaries(folder))
+                .find(|binary| binary.source == source)
+            {
+                Some(binary) => Self::Cargo(binary),
+                None => Self::Rust,
+            },
+            "py" => Self::Python,
+            "cs" | "csproj" => Self::CSharp,
+            "java" => Self::Java,
+            "go" => Self::Go,
+            _ => return None,
+        })
+    }
+}
+
+/// The folder of the cargo package that a file of the project lies in.
+pub fn package_of(source: &Path) -> Option<PathBuf> {
+    source.ancestors().skip(1).map(paths::tidy).find(|folder| folder.join(MANIFEST).is_file())
+}
+
+/// The project file that builds a C# source.
+pub fn project_of(source: &Path) -> Option<PathBuf> {
+    let mut near =
+        source.ancestors().skip(1).flat_map(|folder| survey::entries(&paths::tidy(folder)));
+    near.find(|path| paths::extension(path) == "csproj")
+}
+
+pub fn find(survey: &Survey, tools: &Tools) -> Vec<Candidate> {
+    let signs = Signs::new();
+    let mut found = Vec::new();
+    for source in &survey.files {
+        let Some(kind) = Kind::of(source) else { continue };
+        let is_contests = Tools::is_usual(&paths::stem(source))
+            && (tools.folder == Path::new(".") || source.starts_with(&tools.folder));
+        if !is_contests && let Some(code) = program_text(source, &kind, survey, &signs) {
+            found.push(signs.weigh(source, kind, &code));
+        }
+    }
+    found.sort_by_cached_key(|candidate| {
+        let changed = candidate.source.metadata().and_then(|meta| meta.modified()).ok();
+        (candidate.cost, candidate.source.components().count(), Reverse(changed))
+    });
+    found
+}
+
+/// The code of the program that `source` starts. `None` if it is only a part of one.
+fn program_text(source: &Path, kind: &Kind, survey: &Survey, signs: &Signs) -> Option<String> {
+    let with_modules = |extension| {
+        let folder = paths::folder(source);
+        let modules =
+            survey.under(&folder, extension).filter(|path| !path.starts_with(folder.join("bin")));
+        modules.take(200).map(|path| survey::text(path)).collect()
+    };
+    match kind {
+        Kind::Cargo(_) if source.ends_with("main.rs") => Some(with_modules("rs")),
+        Kind::Cargo(_) => Some(survey::text(source)),
+        Kind::Python => (!source.ends_with("__init__.py")).then(|| survey::text(source)),
+        Kind::CSharp if paths::extension(source) == "csproj" => Some(with_modules("cs")),
+        Kind::CSharp => project_of(source).is_none().then(|| survey::text(source)),
+        Kind::Rust
+            if package_of(source).is_some_and(|folder| {
+                source.ends_with("build.rs") || source.starts_with(paths::tidy(&folder.join("src")))
+            }) =>
+        {
+            None
+        }
+        // A file that is still empty, or whose `main` is in a macro, counts by its name.
+        _ => Some(survey::text(source))
+            .filter(|code| signs.main.is_match(code) || paths::stem(source) == "main"),
+    }
+}
+
+struct Signs {
+    main: Regex,
+    usual_name: Regex,
+    usual_folder: Regex,
+    helper_name: Regex,
+    helper_code: Regex,
+}
+
+impl Signs {
+    fn new() -> Self {
+        Self {
+            main: pattern(r"\bmain\s*\("),
+            usual_name: pattern(USUAL_NAME),
+            usual_folder: pattern(USUAL_FOLDER),
+            helper_name: pattern(HELPER_NAME),
+            helper_code: pattern(HELPER_CODE),
+        }
+    }
+
+    fn weigh(&self, source: &Path, kind: Kind, code: &str) -> Candidate {
+        let name = paths::stem(source);
+        let is_default = matches!(&kind, Kind::Cargo(binary) if binary.is_default);
+        let is_project = is_default || paths::extension(source) == "csproj";
+        let is_helper = !is_default
+            && (self.helper_name.is_match(&source.to_string_lossy())
+                || self.helper_code.is_match(code));
+        let reads_input = READS_INPUT.iter().any(|sign| {
+            code.match_indices(sign).any(|(start, _)| !code[..start].ends_with(char::is_alphabetic))
+        });
+        let odd_folders = paths::folder(source)
+            .iter()
+            .filter(|name| !self.usual_folder.is_match(&name.to_string_lossy()))
+            .count();
+        let mut cost = match name.as_str() {
+            _ if is_default => 0,
+            _ if is_project => 2,
+            "main" | "program" => 2,
+            name if self.usual_name.is_match(name) => 3,
+            _ => 5,
+        };
+        cost += 3 * odd_folders;
+        cost += if reads_input || is_default { 0 } else { 2 };
+        // Beside a compiled solver, a Python one is usually a first sketch or the contest's sample.
+        cost += if matches!(kind, Kind::Python) { 2 } else { 0 };
+        cost += if is_helper { 10 } else { 0 };
+        Candidate { source: source.into(), kind, cost, is_helper, reads_input }
+    }
+}

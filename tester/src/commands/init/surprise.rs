@@ -1,0 +1,31 @@
+//! Noticing a folder that belongs to another contest and has not been set up.
+
+use std::path::Path;
+
+use super::contests::Identity;
+use super::pahcer;
+use super::tools::Tools;
+use crate::config::FILE;
+use crate::problem::ahc054;
+
+/// What to say before the built-in problem is played in `root`, if that would be a surprise.
+pub fn surprise(root: &Path) -> Option<String> {
+    if root.join(FILE).exists() {
+        return None;
+    }
+    let tools = Tools::at(&root.join("tools"));
+    let pahcer = pahcer::files_in(root).into_iter().next();
+    let sign = match (Identity::find(&tools, None), &pahcer) {
+        (Some(identity), _) if identity.name == ahc054::NAME => return None,
+        (Some(identity), _) => format!("looks like {}", identity.name),
+        (None, Some(path)) => format!("has {}", path.display()),
+        _ if !tools.judges().is_empty() || tools.windows_program().is_some() => {
+            "has a contest's tools/".into()
+        }
+        _ => return None,
+    };
+    Some(format!(
+        "this folder {sign}, but has no {FILE}, so this run plays the built-in problem, {}; set it up with `tester init`",
+        ahc054::NAME.to_uppercase()
+    ))
+}

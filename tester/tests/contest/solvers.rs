@@ -1,0 +1,158 @@
+//! Solvers as people keep them.
+
+use crate::example::scripted;
+use crate::folder::Folder;
+
+const INIT: &str = "tester init --force --objective max --measure sum --time-limit 60";
+const PACKAGE: &str = "[package]\nname = 'ahc999'\nedition = '2021'\n";
+const RUST: &str =
+    "fn main() { print!(\"{}\", std::io::read_to_string(std::io::stdin()).unwrap()) }";
+const CPP: &str = "#include <cstdio>\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\", n); }";
+
+fn with(files: &[(&str, &str)]) -> Folder {
+    let folder = scripted();
+    for (name, text) in files {
+        folder.write(name, text);
+    }
+    folder
+}
+
+/// Expects a solver that answers with its case, where its compiler is installed.
+fn runs(compiler: &str, files: &[(&str, &str)]) {
+    if which::which(compiler).is_err() {
+        return eprintln!("skipped: `{compiler}` is not installed");
+    }
+    let folder = with(files);
+    folder.run(INIT).expect(0, "seed 0 scored 10");
+    folder.run("tester run --seeds 3").expect(0, "");
+    assert_eq!(folder.results("score"), ["13"]);
+}
+
+#[test]
+fn helpers_are_passed_over() {
+    let helper = "import subprocess\nprint(input())";
+    let cases: [(&[(&str, &str)], &str); 6] = [
+        (&[("A/main.py", "input()"), ("tools/runner.py", helper)], "Python, A/main.py\n"),
+        (
+            &[("src/cpp/solve.cpp", CPP), ("src/cpp/lib.cpp", ""), ("sum.py", helper)],
+            "C++, src/cpp/solve.cpp\n",
+        ),
+        (
+            &[("x.csproj", ""), ("Program.cs", "Console.ReadLine()"), ("input.py", "input()")],
+            "C#, x.csproj\n",
+        ),
+        (
+            &[("Cargo.toml", PACKAGE), ("src/bin/cloud.rs", ""), ("src/bin/local.rs", RUST)],
+            "`local` of Cargo.toml\n",
+        ),
+        (
+            &[
+                ("Cargo.toml", &format!("{PACKAGE}[[bin]]\nname = 'x-a'\npath = 'src/bin/a.rs'")),
+                ("src/bin/a.rs", RUST),
+            ],
+            "`x-a` of Cargo.toml\n",
+        ),
+        (
+            &[
+                ("submission/Cargo.toml", PACKAGE),
+                ("submission/src/main.rs", RUST),
+                ("tester/Cargo.toml", PACKAGE),
+                ("tester/src/bin/all.rs", RUST),
+            ],
+            "of submission/Cargo.toml\n",
+        ),
+    ];
+    for (files, solver) in cases {
+        with(files).run(&format!("{INIT} --no-check")).expect(0, solver);
+    }
+}
+
+#[test]
+fn a_choice_among_solvers_is_assumed_until_it_is_named() {
+    let folder = with(&[("a.rs", RUST), ("a.py", "print(int(input()) + 1)")]);
+    folder.run(INIT).expect(0, "Rust, a.rs (assumed)").expect(0, "Passed over a.py");
+    folder.run("tester run --seeds 0").expect(0, "the solver `a.rs` is only assumed");
+    assert!(
+        !folder
+            .run(&format!("{INIT} --solver a.py"))
+            .expect(0, "scored 11")
+            .stdout
+            .contains("assumed")
+    );
+}
+
+#[test]
+fn a_cargo_binary_is_named_by_its_source_or_its_name() {
+    let folder = with(&[("Cargo.toml", PACKAGE), ("src/main.rs", RUST), ("src/bin/beam.rs", RUST)]);
+    for name in ["src/bin/beam.rs", "./src/../src/bin/beam.rs", "beam"] {
+        folder.run(&format!("{INIT} --no-check --solver {name}")).expect(0, "");
+        assert_eq!(
+            folder.setting("solver", "build"),
+            r#"["cargo", "build", "--release", "--bin", "beam"]"#
+        );
+    }
+}
+
+#[test]
+fn cpp_is_built_as_the_judge_builds_it() {
+    let main = "#include <cstdio>\n#include \"part.hpp\"\n#if defined ONLINE_JUDGE && defined ATCODER && __cplusplus > 201703
+        int main() { int n; scanf(\"%d\", &n); printf(\"%d\", same(n)); }\n#endif";
+    runs(
+        "g++",
+        &[
+            ("src/main.cpp", main),
+            ("src/part.hpp", "int same(int);"),
+            ("src/part.cpp", "int same(int n) { return n; }"),
+        ],
+    );
+}
+
+#[test]
+fn ac_library_is_found_or_asked_for() {
+    let folder = with(&[("main.cpp", &format!("#include <atcoder/all>\n{CPP}"))]);
+    let told = folder.run(INIT).expect(0, "");
+    if told.stdout.contains("seed 0 scored") {
+        return eprintln!("skipped: ac-library is installed");
+    }
+    told.expect(0, "run `git clone https://github.com/atcoder/ac-library` in this folder. Then");
+    folder.write("ac-library/atcoder/all", "");
+    folder.run("tester check").expect(0, "seed 0 scored 10");
+    folder.run("mv ac-library lib").expect(0, "");
+    folder.run("tester check").expect(1, "add `-I lib` to `build`");
+    folder.run(INIT).expect(0, "seed 0 scored 10");
+}
+
+#[test]
+fn pypy_runs_where_the_source_asks_for_it() {
+    runs("pypy3", &[("main.py", "import __pypy__\nprint(input())")]);
+}
+
+#[test]
+fn java_runs_from_its_package() {
+    let main = "package ahc; public class Main { public static void main(String[] a) { System.out.println(Part.read()); } }";
+    let part = "package ahc; class Part { static int read() { return new java.util.Scanner(System.in).nextInt(); } }";
+    runs("javac", &[("src/ahc/Main.java", main), ("src/ahc/Part.java", part)]);
+}
+
+#[test]
+fn go_runs_with_the_files_of_its_package() {
+    let main = "package main\nimport \"fmt\"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(same(n)) }";
+    let part = "package main\nfunc same(n int) int { return n }";
+    runs(
+        "go",
+        &[("solver/main.go", main), ("solver/part.go", part), ("solver/go.mod", "module ahc")],
+    );
+}
+
+#[test]
+fn csharp_runs_on_the_installed_sdk() {
+    let project = "<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><OutputType>Exe</OutputType>
+        <TargetFramework>net5.0</TargetFramework></PropertyGroup></Project>";
+    runs(
+        "dotnet",
+        &[
+            ("Main.csproj", project),
+            ("Program.cs", "System.Console.WriteLine(System.Console.ReadLine());"),
+        ],
+    );
+}
