@@ -22,6 +22,9 @@ const run = (project, comment, script) =>
     script,
   );
 
+/** Chart.js knows the colours of CSS by name. */
+const FOREST = /forest(?!green)/i;
+
 const forest = new Project();
 pageTest(
   "a row with no replay has the command that opens its own game",
@@ -85,7 +88,7 @@ pageTest(
   () => {
     forest.write("tour.csv", "seed,score\n0,3\n1,4\n2,5\n");
     forest.tester("report", "tour.csv");
-    assert.doesNotMatch(readFileSync(forest.path("report.html"), "utf8"), /forest/i);
+    assert.doesNotMatch(readFileSync(forest.path("report.html"), "utf8"), FOREST);
     return forest.path("report.html");
   },
   async (page) => {
@@ -112,7 +115,7 @@ pageTest(
       "read seed; [ $seed = 5 ] && echo oops >&2 && exit 1; echo $((90 + 3 * seed))",
     );
     tour.tester("report", "latest~1", "latest");
-    assert.doesNotMatch(readFileSync(tour.path("report.html"), "utf8"), /forest/i);
+    assert.doesNotMatch(readFileSync(tour.path("report.html"), "utf8"), FOREST);
     return tour.path("report.html");
   },
   async (page) => {
@@ -125,7 +128,7 @@ pageTest(
     assert.equal(await frames[1].locator("text").textContent(), "picture-of-120");
     await page.keyboard.press("Escape");
     await page.click("#picks [data-seed='5']");
-    assert.equal(await page.innerText("dialog pre"), "oops");
+    assert.equal(await page.innerText("dialog pre"), "oops\n");
   },
 );
 
@@ -133,7 +136,7 @@ pageTest(
   "two pictures are scaled to a narrow page",
   () => {
     tour.tester("vis", "--seed", "2", "--run", "latest~1", "--run", "latest", "-o", "two.html");
-    assert.doesNotMatch(readFileSync(tour.path("two.html"), "utf8"), /forest/i);
+    assert.doesNotMatch(readFileSync(tour.path("two.html"), "utf8"), FOREST);
     return tour.path("two.html");
   },
   async (page) => {

@@ -30,7 +30,7 @@ function storedRuns() {
       "--seeds",
       "0-59",
       "--time-limit",
-      "60",
+      comment === HOSTILE ? "60" : "50",
       "-m",
       comment,
       "--",
@@ -62,6 +62,11 @@ pageTest(
     assert.match(
       await page.textContent("#cases tbody tr"),
       /^0Replay.*new failure.*already revealed/,
+    );
+
+    assert.match(
+      await page.textContent("#verdict .warning:has-text('limits')"),
+      /^Warning: the time limits differ/,
     );
 
     await page.click("#picks [data-seed='0']");

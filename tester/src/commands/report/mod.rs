@@ -94,9 +94,14 @@ pub fn run(args: Args) -> Result<Exit> {
     if !seeds.is_empty() && is_projects && origin != Origin::Elsewhere {
         viewer = Viewer::open(&project, args.in_dir.clone(), args.out_dir.clone());
     }
-    let views = views(&viewer, &runs, &seeds);
-    if is_projects && (origin == Origin::Here || views.values().any(CaseView::is_drawn)) {
+    let mut views = views(&viewer, &runs, &seeds);
+    // Answers that replay to their scores are the only sign left that the files are this problem's.
+    let can_show =
+        is_projects && (origin == Origin::Here || views.values().any(CaseView::is_drawn));
+    if can_show {
         report.command = Some(vis_command(&args));
+    } else if origin == Origin::Unknown {
+        views.clear();
     }
     for (row, run) in report.runs.iter_mut().zip(&runs) {
         row.argument = quote([lasting_name(&project, run)]);

@@ -102,6 +102,8 @@ impl Headline {
             listed(verdict.code(), &having.map(|result| result.seed).collect::<Vec<_>>())
         });
         let mood = if failed == 0 { "plain" } else { "bad" };
-        Self { mood, title, lines, gauge: None, warnings: Vec::new(), alerts: alerts.collect() }
+        let warnings = subject.run.stored.iter().flat_map(|run| &run.info.record.warnings);
+        let warnings = warnings.map(ToString::to_string).collect();
+        Self { mood, title, lines, gauge: None, warnings, alerts: alerts.collect() }
     }
 }
