@@ -1,0 +1,74 @@
+// The report of one run or of two, and the diff of their source.
+
+import { make, makeButton } from "../dom.js";
+import { mountReport } from "../report.js";
+import { get } from "./api.js";
+import { card, errorNotice, field, hint, runOptions, select, tabs } from "./controls.js";
+import { showDiff } from "./diff.js";
+import { currentStamp, onChange } from "./pulse.js";
+import { address, go, onLeave, remember } from "./route.js";
+
+const REPORT_KEYS = ["filter", "show", "sort", "page"];
+
+/** @type {import("./route.js").View} */
+export async function reportView(params, signal) {
+  const stamp = currentStamp("runsStamp");
+  const loadingNames = get("names", {}, signal);
+  if (!params.has("b")) {
+    const [b, a] = await loadingNames;
+    if (!b) return (root) => root.append(card("Compare", hint("There are no runs yet.")));
+    params = new URLSearchParams({ a: a?.id ?? "", b: b.id });
+    remember(Object.fromEntries(params));
+  }
+  const [a, b] = [params.get("a") ?? "", params.get("b") ?? ""];
+  const isSource = params.get("tab") === "source" && a !== "";
+  const loading = isSource
+    ? get("source", { a, b }, signal).then((diff) => ({ diff }))
+    : get("report", { a, b }, signal);
+  // If the runs cannot be compared, the pickers must still be there to choose others.
+  const [names, loaded] = await Promise.all([loadingNames, loading.catch((error) => ({ error }))]);
+
+  return (root) => {
+    /** @param {import("./route.js").Changes} changes */
+    const pick = (changes) => go(address("report", { a, b, tab: params.get("tab"), ...changes }));
+    const pickA = select(runOptions(names, "No baseline"), a, (id) => pick({ a: id }));
+    const pickB = select(runOptions(names), b, (id) => pick({ b: id }));
+    const swap = makeButton("Swap", () => pick({ a: b, b: a }));
+    swap.disabled = !a;
+    const bar = make("div", "bar toolbar", field("A", pickA), swap, field("B", pickB));
+    /** @type {[string, string, string][]} */
+    const pages = [
+      ["charts", "Charts and cases", address("report", { a, b })],
+      ["source", "Source diff", address("report", { a, b, tab: "source" })],
+    ];
+    if (a) bar.append(tabs(pages, isSource ? "source" : "charts"));
+    const body = make("div", "");
+    root.append(bar, body);
+
+    if ("error" in loaded) return body.append(errorNotice(loaded.error));
+    if ("diff" in loaded) return showDiff(body, loaded.diff);
+    const { destroy } = mountReport(body, loaded.report, {
+      state: params,
+      onState: (state) => remember(Object.fromEntries(REPORT_KEYS.map((k) => [k, state.get(k)]))),
+      openCase: (seed, order) =>
+        go(address("case", { seed, runs: [a, b].filter(Boolean).join() }), { order }),
+      openRun: (id) => go(address("report", { b: id })),
+    });
+    onLeave(signal, destroy);
+    if (loaded.isRunning) body.before(refreshNotice(stamp, signal));
+  };
+}
+
+/**
+ * A report does not redraw by itself, since rows would move while they are being read.
+ * @param {import("./pulse.js").Stamp} stamp
+ * @param {AbortSignal} signal
+ */
+function refreshNotice(stamp, signal) {
+  const button = makeButton("Show newer results", () => dispatchEvent(new Event("popstate")));
+  button.disabled = true;
+  onChange(stamp, 0, signal, async () => void (button.disabled = false));
+  const text =
+    "This is part of a run in progress. To decide before it ends, use the interval on the Runs page.";
+  return make("p", "notice", text, button);
+}

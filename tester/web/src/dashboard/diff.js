@@ -1,0 +1,52 @@
+// The difference between the stored source of two runs.
+
+import { grouped, make } from "../dom.js";
+import { card, hint } from "./controls.js";
+
+/** @import { FileDiff, SourceDiff } from "./types" */
+
+/** A longer diff of one file starts folded. */
+const OPEN_LINES = 400;
+
+/**
+ * @param {HTMLElement} root
+ * @param {SourceDiff} diff
+ */
+export function showDiff(root, { files, settings, notes }) {
+  root.className = "stack";
+  root.append(...notes.map((note) => make("p", "notice", note)));
+  if (settings.length) {
+    const rows = settings.map((cells) =>
+      make("tr", "", ...cells.map((cell) => make("td", "prose", cell))),
+    );
+    const head = make("tr", "", ...["Setting", "A", "B"].map((title) => make("th", "text", title)));
+    const table = make("table", "data", make("thead", "", head), make("tbody", "", ...rows));
+    root.append(card("Settings that differ", make("div", "scroll", table)));
+  }
+  if (files?.length === 0) root.append(card("Source", hint("The two runs have the same source.")));
+  root.append(...(files ?? []).map(showFile));
+}
+
+/** @param {FileDiff} file */
+function showFile({ path, change, added, removed, hunks, note }) {
+  const summary = make("summary", "", make("b", "", path), " ", make("span", "pill", change), " ");
+  summary.append(make("span", "count good", `+${grouped(added)}`), " ");
+  summary.append(make("span", "count bad", `−${grouped(removed)}`));
+  const details = make("details", "card file", summary);
+  const fill = () => {
+    if (details.childElementCount > 1) return;
+    const bodies = hunks.map((lines) => make("tbody", "", ...lines.map(showLine)));
+    details.append(note ? hint(note) : make("div", "scroll", make("table", "diff", ...bodies)));
+  };
+  details.addEventListener("toggle", fill);
+  details.open = added + removed <= OPEN_LINES;
+  if (details.open) fill();
+  return details;
+}
+
+/** @param {import("./types").DiffLine} line */
+function showLine({ a, b, text }) {
+  const [kind, sign] = a === null ? ["good", "+"] : b === null ? ["bad", "−"] : ["", ""];
+  const margins = [a, b, sign].map((cell) => make("td", "muted", String(cell ?? "")));
+  return make("tr", kind, ...margins, make("td", "code", text));
+}

@@ -1,0 +1,100 @@
+// The map of which run wins, over two features of the input.
+
+import { grouped, make } from "../dom.js";
+import { percent } from "../format.js";
+import { card, field, hint, select } from "./controls.js";
+import { go, here } from "./route.js";
+
+/** @import { Grid, MapCell } from "./types" */
+
+/** @param {number} place */
+export function swatch(place) {
+  return make("span", `swatch run-${place}`);
+}
+
+/**
+ * @param {Grid} grid
+ * @param {(cell: number) => void} choose
+ * @returns {{element: HTMLElement, mark(cell: number | null): void}}
+ */
+export function winnersMap(grid, choose) {
+  const { map, features } = grid;
+  if (!map) {
+    const advice =
+      "The map needs 20 shared seeds or more, and a feature that varies. features in tester.toml names them.";
+    return { element: card("Which run wins", hint(advice)), mark() {} };
+  }
+  /** @type {[string, string][]} */
+  const options = features.map((name) => [name, name]);
+  /** @param {import("./route.js").Changes} changes */
+  const turn = (changes) => go(here({ x: map.x.name, y: map.y?.name, cell: null, ...changes }));
+  const axes = [
+    field(
+      "Across",
+      select(options, map.x.name, (x) => turn({ x })),
+    ),
+  ];
+  if (map.y)
+    axes.push(
+      field(
+        "Up",
+        select(options, map.y.name, (y) => turn({ y })),
+      ),
+    );
+
+  const buttons = map.cells.map((cell, place) => {
+    const button = showCell(grid, cell);
+    button.addEventListener("click", () => choose(place));
+    return button;
+  });
+  const width = map.x.bands.length;
+  const board = make("div", "map");
+  board.style.setProperty("--columns", String(width));
+  for (const [row, band] of [...(map.y?.bands ?? [""]).entries()].reverse()) {
+    board.append(
+      make("span", "muted side", band),
+      ...buttons.slice(row * width, (row + 1) * width),
+    );
+  }
+  const corner = make(
+    "span",
+    "muted side",
+    map.y ? `↑ ${map.y.name}` : "",
+    make("br", ""),
+    `${map.x.name} →`,
+  );
+  board.append(corner, ...map.x.bands.map((band) => make("span", "muted", band)));
+
+  const bar = make("div", "bar", make("h2", "grow", "Which run wins"), ...axes);
+  const legend = hint(
+    "Each cell gives its leader and the lead over the next run. ",
+    "A solid cell is a clear win; a pale one may be chance. Click a cell for its seeds.",
+  );
+  return {
+    element: make("section", "card stack", bar, board, legend),
+    mark(chosen) {
+      for (const [place, button] of buttons.entries())
+        button.ariaPressed = String(place === chosen);
+    },
+  };
+}
+
+/**
+ * @param {Grid} grid
+ * @param {MapCell} cell
+ */
+function showCell({ runs }, { cases, leader, second, gain, interval, isClear }) {
+  const count = make("small", "", `${grouped(cases)} ${cases === 1 ? "case" : "cases"}`);
+  if (leader === null || second === null) {
+    const button = make("button", "", make("b", "", cases ? "tie" : ""), count);
+    return Object.assign(button, { disabled: cases === 0 });
+  }
+  const lead = make("span", "", gain === null ? "" : percent(gain));
+  const name = make("b", "", runs[leader].run.label);
+  const button = make("button", `run-${leader} ${isClear ? "clear" : ""}`, name, lead, count);
+  const range = interval?.map((end) => percent(end)).join(" to ");
+  const verb = isClear ? "clearly beats" : "leads, perhaps by chance,";
+  button.title = `${name.textContent} ${verb} ${runs[second].run.label}`;
+  if (range) button.title += ` (95% interval ${range})`;
+  return button;
+}
