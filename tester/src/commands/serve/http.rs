@@ -1,0 +1,101 @@
+//! Listening on loopback, and handing each admitted request to a handler that may block.
+
+use std::convert::Infallible;
+use std::io::ErrorKind;
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::{Bytes, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, StatusCode};
+use hyper_util::rt::{TokioIo, TokioTimer};
+
+use super::guard::{Guard, Target};
+use super::reply::Reply;
+
+/// The port to try first, so that a forwarded port stays right from day to day.
+const USUAL_PORT: u16 = 8054;
+const MAX_BODY_BYTES: usize = 64 << 10;
+/// As many as a browser opens connections. The limit also bounds the memory in use.
+const HANDLERS: usize = 6;
+const STOP_CHECK: Duration = Duration::from_millis(100);
+
+/// A request that the guard let through.
+pub struct Request {
+    pub method: Method,
+    pub target: Target,
+    pub query: String,
+    pub body: Bytes,
+}
+
+/// Listens on `port`, or with none on the usual port or any free one.
+pub fn listen(port: Option<u16>) -> Result<TcpListener> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    let wanted = port.unwrap_or(USUAL_PORT);
+    match bind(wanted) {
+        Err(error) if error.kind() == ErrorKind::AddrInUse && port.is_none() => bind(0),
+        listener => listener,
+    }
+    .with_context(|| format!("cannot listen on port {wanted}"))
+}
+
+/// Answers requests until `should_stop` says so.
+pub fn serve(
+    listener: TcpListener,
+    guard: Guard,
+    handle: impl Fn(Request) -> Reply + Send + Sync + 'static,
+    should_stop: impl Fn() -> bool,
+) -> Result<()> {
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.enable_all().max_blocking_threads(HANDLERS).build()?;
+    let (guard, handle) = (Arc::new(guard), Arc::new(handle));
+    listener.set_nonblocking(true)?;
+    let served = runtime.block_on(async {
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        while !should_stop() {
+            let stream = match tokio::time::timeout(STOP_CHECK, listener.accept()).await {
+                Ok(Ok((stream, _))) => stream,
+                // Out of file descriptors, most likely. That passes as connections close.
+                Ok(Err(_)) => {
+                    tokio::time::sleep(STOP_CHECK).await;
+                    continue;
+                }
+                Err(_) => continue,
+            };
+            let (guard, handle) = (guard.clone(), handle.clone());
+            let service = service_fn(move |request| answer(request, guard.clone(), handle.clone()));
+            let mut connection = http1::Builder::new();
+            // With a timer, hyper drops a client that never finishes its headers.
+            connection.timer(TokioTimer::new());
+            tokio::spawn(connection.serve_connection(TokioIo::new(stream), service));
+        }
+        Ok(())
+    });
+    runtime.shutdown_timeout(Duration::from_secs(2));
+    served
+}
+
+async fn answer(
+    request: hyper::Request<Incoming>,
+    guard: Arc<Guard>,
+    handle: Arc<impl Fn(Request) -> Reply + Send + Sync + 'static>,
+) -> Result<hyper::Response<Full<Bytes>>, Infallible> {
+    let (head, body) = request.into_parts();
+    let Some(target) = guard.admit(&head) else {
+        let text = "Open the address that `tester serve` printed.";
+        return Ok(Reply::refusal(StatusCode::FORBIDDEN, text).into_response());
+    };
+    let Ok(body) = Limited::new(body, MAX_BODY_BYTES).collect().await else {
+        let text = format!("a request may hold at most {} KiB", MAX_BODY_BYTES >> 10);
+        return Ok(Reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, text).into_response());
+    };
+    let query = head.uri.query().unwrap_or_default().to_string();
+    let request = Request { method: head.method, target, query, body: body.to_bytes() };
+    let reply = tokio::task::spawn_blocking(move || handle(request)).await;
+    let crashed = |error| Reply::refusal(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}"));
+    Ok(reply.unwrap_or_else(crashed).into_response())
+}
