@@ -1,0 +1,10 @@
+//! `tester serve`, asked as a browser asks it. `web/tests/dashboard*.test.js` click through it.
+
+#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "../run/folder.rs"]
+mod folder;
+mod guards;
+mod launching;
+mod served;
+mod views;
+mod visualiser;

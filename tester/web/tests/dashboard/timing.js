@@ -1,0 +1,27 @@
+// For `benches/dashboard`: opens each address in a new tab, and prints how many milliseconds passed
+// until its view was painted.
+
+import { chromium } from "playwright-core";
+
+const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu"] });
+const context = await browser.newContext({ viewport: { width: 1280, height: 860 } });
+await context.addInitScript(() => {
+  window.painted = new Promise((resolve) => {
+    const afterPaint = () => setTimeout(() => resolve(performance.now()));
+    const observer = new MutationObserver(() => {
+      if (document.querySelector(".view")) requestAnimationFrame(afterPaint);
+    });
+    observer.observe(document, { childList: true, subtree: true });
+  });
+});
+for (const address of process.argv.slice(2)) {
+  const page = await context.newPage();
+  await page.goto(address);
+  const milliseconds = await page.evaluate(() => window.painted);
+  const failures = await page.locator("[role=alert]:visible").allInnerTexts();
+  if (failures.length) throw new Error(failures.join());
+  console.log(milliseconds);
+  await page.close();
+}
+await browser.close();
