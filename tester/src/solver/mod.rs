@@ -184,7 +184,7 @@ impl Workspace {
         let cache = site.history.folder("cache/builds")?;
         let builder = Builder { folder: site.root.into(), cache: Some(cache), is_skipped: false };
         let scratch = site.history.folder("scratch")?;
-        let stderr_kib = None;
+        let stderr_kib = site.config.run.stderr_limit.map(|kib| kib as usize);
         Ok(Self {
             recipe,
             builder,

@@ -72,3 +72,13 @@ fn a_build_of_several_files_is_frozen_whole() {
     assert_eq!(folder.score(""), 6.0);
     assert_eq!(folder.score("--again five"), 5.0);
 }
+
+#[test]
+fn the_cap_on_kept_standard_error_is_a_setting() {
+    let script = "head -c 100000 /dev/zero >&2; echo 1";
+    for (setting, is_whole) in [("", false), ("stderr_limit = 100\n", true)] {
+        let folder = contest(script, &format!("{setting}[solver]\nrun = './solver'"));
+        folder.score("");
+        assert_eq!(folder.read("out/stderr/0000.txt").len() == 100_000, is_whole);
+    }
+}

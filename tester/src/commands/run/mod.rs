@@ -31,6 +31,7 @@ use crate::process::interrupt;
 /// Bad input is found before anything is stored or overwritten.
 pub fn run(args: &Args) -> Result<Exit> {
     let project = &Project::open()?;
+    super::init::surprise(&project.root).into_iter().for_each(warn);
     let Some(plan) = Plan::new(project, args)? else {
         note("The last run had no failures.");
         return Ok(Exit::Success);
