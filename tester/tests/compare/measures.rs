@@ -132,6 +132,8 @@ fn many_fixed_failures_outweigh_lost_points_but_few_do_not_outweigh_a_large_loss
     assert_eq!(verdicts(&halved, ""), "wwww");
     let too_few_to_prove = pair(100, |seed| [(seed >= 4).then_some(5000), Some(4999)]);
     assert_eq!(compared(&too_few_to_prove, "")["verdict"], "unclear");
+    let nothing_else = pair(100, |seed| [(seed >= 4).then_some(5000), Some(5000)]);
+    nothing_else.run("tester compare a.csv b.csv").expect(0, "unclear (only 4 fixed failures)");
 }
 
 #[test]

@@ -52,6 +52,9 @@ impl Comparison {
                 Some(format!("{} against lower results elsewhere", count(fixed, "fixed failure")))
             }
             _ if is_clear => Some("the cases that have no ratio point the other way".into()),
+            _ if fixed > 0 && differing < MIN_DIFFERING => {
+                Some(format!("only {}", count(fixed, "fixed failure")))
+            }
             _ if differing + self.ties == 0 => Some("no case is accepted on both sides".into()),
             _ if differing == 0 => Some("every score is the same".into()),
             _ if differing < MIN_DIFFERING => {
@@ -83,7 +86,7 @@ impl Comparison {
         if self.change.interval.is_some() {
             let kind = if self.method == Method::Sequential { " sequential" } else { "" };
             line += &format!(" (95%{kind} interval {})", self.change.interval_text());
-        } else if self.wins + self.losses > 0 {
+        } else if change != 0.0 || self.wins + self.losses > 0 {
             line += " (too few seeds differ for an interval)";
         }
         let is_in_scores = matches!(self.measure, Measure::Geometric | Measure::Sum);
