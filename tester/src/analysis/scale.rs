@@ -16,27 +16,10 @@ pub struct Scale {
     bests: Arc<Bests>,
 }
 
-impl From<&Bests> for Scale {
-    fn from(bests: &Bests) -> Self {
-        Self::new(bests.objective, None, bests.clone())
-    }
-}
-
-impl From<&mut Bests> for Scale {
-    fn from(bests: &mut Bests) -> Self {
-        Self::from(&*bests)
-    }
-}
-
+/// A scale that knows no runs.
 impl From<Objective> for Scale {
     fn from(objective: Objective) -> Self {
         Self::new(objective, None, Bests::new(objective))
-    }
-}
-
-impl From<&Scale> for Scale {
-    fn from(scale: &Scale) -> Self {
-        scale.clone()
     }
 }
 

@@ -69,8 +69,7 @@ pub struct FailedCase {
 
 impl Summary {
     /// Leaves each failure's standard error and command for the caller to fill in.
-    pub fn of(stored: &StoredRun, run: &Run, scale: impl Into<Scale>) -> anyhow::Result<Self> {
-        let scale = scale.into();
+    pub fn of(stored: &StoredRun, run: &Run, scale: &Scale) -> anyhow::Result<Self> {
         let bests = scale.bests();
         let (accepted, failed): (Vec<_>, Vec<_>) =
             run.results.iter().partition(|result| result.is_accepted());
@@ -98,7 +97,7 @@ impl Summary {
         let mut ratios: Vec<(f64, &CaseResult)> =
             accepted.iter().map(|&result| (bests.ratio(result), result)).collect();
         ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let overview = Overview::new(run, &scale);
+        let overview = Overview::new(run, scale);
         Ok(Self {
             run: stored.id.clone(),
             name: stored.info.request.name.clone(),

@@ -1,9 +1,7 @@
 //! The ways in which a contest turns the scores of many cases into one figure.
 
 use std::fmt;
-use std::str::FromStr;
 
-use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::Objective;
@@ -61,15 +59,6 @@ impl Measure {
 impl fmt::Display for Measure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-impl FromStr for Measure {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> anyhow::Result<Self> {
-        let found = Self::ALL.into_iter().find(|measure| measure.name().eq_ignore_ascii_case(text));
-        found.context("the measure is one of geometric, sum, relative and rank")
     }
 }
 

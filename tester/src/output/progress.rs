@@ -23,7 +23,7 @@ pub struct Progress {
 
 impl Progress {
     /// A bar for `total` cases, of which `earlier` are done already.
-    pub fn new(total: usize, scale: impl Into<Scale>, earlier: &[CaseResult]) -> Self {
+    pub fn new(total: usize, scale: &Scale, earlier: &[CaseResult]) -> Self {
         let style =
             ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(total as u64)
@@ -34,7 +34,7 @@ impl Progress {
         bar.tick();
         let mut progress = Self {
             bar,
-            scale: scale.into(),
+            scale: scale.clone(),
             accepted: 0,
             failed: 0,
             score_sum: 0.0,

@@ -91,8 +91,6 @@ pub struct Settled {
 pub(super) struct Evidence {
     pub scale: Scale,
     pub rule: StopRule,
-    /// Whether it makes no allowance for collapses that it has not met.
-    pub is_eager: bool,
     pub tally: Tally,
     pub settled: Option<Settled>,
     gains: Sequential,
@@ -161,7 +159,7 @@ impl Evidence {
     fn with_unseen(&self) -> Interval {
         let moments = &self.gains.moments;
         let mean = moments.mean().unwrap_or_default();
-        if self.is_eager || moments.differing() >= GUARDED_PAIRS {
+        if moments.differing() >= GUARDED_PAIRS {
             return Interval { low: mean, high: mean };
         }
         let known = UNSEEN * self.rule.collapse * self.tally.unit();

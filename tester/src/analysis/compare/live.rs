@@ -38,10 +38,6 @@ pub struct LiveComparison {
 }
 
 impl LiveComparison {
-    pub fn new(baseline: &Run, order: &[u64]) -> Self {
-        Self::against(&Scale::from(baseline.objective), baseline, order)
-    }
-
     /// `order` is the planned order of the seeds, fixed before the run. Those that the baseline
     /// lacks are passed over. `scale` knows the baseline, and not the candidate.
     pub fn against(scale: &Scale, baseline: &Run, order: &[u64]) -> Self {
@@ -75,14 +71,6 @@ impl LiveComparison {
     /// Call it before the first result.
     pub fn with_rule(mut self, rule: StopRule) -> Self {
         self.evidence.rule = rule;
-        self
-    }
-
-    /// Lets a small steady change settle after about a dozen seeds, at the risk of missing rare large
-    /// changes the other way. For dropping trials whose winner is confirmed afterwards. Call it
-    /// before the first result.
-    pub fn eager(mut self) -> Self {
-        self.evidence.is_eager = true;
         self
     }
 

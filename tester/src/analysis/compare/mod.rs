@@ -101,13 +101,8 @@ pub struct Extreme {
 
 impl Comparison {
     /// With the tolerance that the candidate was run with, if any.
-    pub fn new(
-        baseline: &Run,
-        candidate: &Run,
-        filter: &Filter,
-        scale: impl Into<Scale>,
-    ) -> Result<Self> {
-        Self::with_tolerance(baseline, candidate, filter, &scale.into(), None)
+    pub fn new(baseline: &Run, candidate: &Run, filter: &Filter, scale: &Scale) -> Result<Self> {
+        Self::with_tolerance(baseline, candidate, filter, scale, None)
     }
 
     pub fn with_tolerance(

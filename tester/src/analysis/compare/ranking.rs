@@ -26,8 +26,7 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn new(run: &Run, scale: impl Into<Scale>) -> Self {
-        let scale = scale.into();
+    pub fn new(run: &Run, scale: &Scale) -> Self {
         let scores: Vec<f64> = run.accepted().map(|result| result.score.value()).collect();
         let ratio = scale.bests().mean_ratio(&run.results);
         let is_ratio = scale.measure() == Measure::Geometric;
@@ -79,8 +78,7 @@ pub struct Standing {
 }
 
 impl Ranking {
-    pub fn new(runs: &[&Run], filter: &Filter, scale: impl Into<Scale>) -> Result<Self> {
-        let scale = scale.into();
+    pub fn new(runs: &[&Run], filter: &Filter, scale: &Scale) -> Result<Self> {
         ensure!(!runs.is_empty(), "there are no runs to rank");
         check_comparable(runs, filter)?;
         let objective = runs[0].objective;
@@ -118,7 +116,7 @@ impl Ranking {
             let bests =
                 accepted.filter(|&(case, &best)| objective.rank(case.score, best).is_eq()).count();
             let standing =
-                Standing { rank: 0, ranked_by, relative, bests, run: Overview::new(run, &scale) };
+                Standing { rank: 0, ranked_by, relative, bests, run: Overview::new(run, scale) };
             keyed.push(((failures, shortfall.unwrap_or(f64::INFINITY)), standing));
         }
         let keys: Vec<(usize, f64)> = keyed.iter().map(|&(key, _)| key).collect();

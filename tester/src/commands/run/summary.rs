@@ -15,7 +15,7 @@ pub fn summarise(
     project: &Project,
     stored: &StoredRun,
     run: &Run,
-    scale: impl Into<Scale>,
+    scale: &Scale,
 ) -> Result<Summary> {
     let mut summary = Summary::of(stored, run, scale)?;
     for case in &mut summary.first_failures {
