@@ -109,7 +109,7 @@ fn arguments(words: &[String], solver: &Launch, input: &Path, output: &Path) -> 
         flags.push("--args".into());
     } else if name.contains("lldb") {
         flags.pop_if(|last| last == "--");
-        for (stream, path) in [("input", &*input), ("output", &output), ("error", "/dev/stderr")] {
+        for (stream, path) in [("input", &input), ("output", &output)] {
             arguments
                 .extend(["-O".into(), format!("settings set target.{stream}-path {path}").into()]);
         }

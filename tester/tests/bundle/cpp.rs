@@ -110,3 +110,19 @@ fn it_runs_as_at_the_judge_and_warns_of_what_only_the_build_gives() {
         .expect(0, "warning: the file is not accepted on seed 4: RE");
     assert!(!folder.path("scores.csv").exists());
 }
+
+#[test]
+fn a_build_is_followed_into_make_and_into_a_script() {
+    let solvers =
+        "[solver]\nbuild = 'make'\nrun = './a'\n[solvers.b]\nbuild = 'sh b.sh'\nrun = './a'";
+    let folder = folder_of(&[
+        ("tester.toml", solvers),
+        ("Makefile", "FLAGS = -Ione\na: a.o\n\tg++ a.o -o a\na.o: src/a.cpp\n\tg++ $(FLAGS) -c $<"),
+        ("b.sh", "#!/bin/sh\n# g++ old.cpp\ncd src && g++ \\\n -I ../two a.cpp"),
+        ("src/a.cpp", "#include <lib.hpp>"),
+        ("one/lib.hpp", "int one;"),
+        ("two/lib.hpp", "int two;"),
+    ]);
+    assert_eq!(folder.run("tester bundle --no-check").stdout.trim(), "int one;");
+    assert_eq!(folder.run("tester bundle --no-check --solver b").stdout.trim(), "int two;");
+}

@@ -179,7 +179,26 @@ fn a_loose_file_takes_its_modules_and_keeps_its_credits() {
 }
 
 #[test]
-fn code_that_the_judges_edition_refuses_gets_a_warning() {
+fn what_the_judge_would_build_otherwise_gets_a_warning() {
+    let lib = r#"#[macro_export] macro_rules! on { () => { cfg!(feature = "on") } } pub const ON: bool = on!();"#;
+    let folder = folder_of(&[
+        (
+            "Cargo.toml",
+            &manifest(
+                "app",
+                "[workspace]\n[dependencies]\nlib = { path = 'lib', features = ['on'] }",
+            ),
+        ),
+        ("build.rs", "fn main() {}"),
+        ("src/main.rs", "fn main() { lib::on!(); }"),
+        ("lib/Cargo.toml", &manifest("lib", "[features]\non = []")),
+        ("lib/src/lib.rs", lib),
+    ]);
+    folder
+        .run("tester bundle --no-check")
+        .expect(0, "app has a build script")
+        .expect(0, "`on!` tests a feature");
+
     let folder = folder_of(&[("a.rs", "extern \"C\" { fn abs(n: i32) -> i32; }\nfn main() {}")]);
     folder.run("tester bundle a.rs").expect(0, "does not compile in the edition of 2024");
 }

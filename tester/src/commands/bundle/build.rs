@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::config::SolverConfig;
+use crate::process::{Launch, Task};
+use crate::util::files;
 
 /// One call of a compiler or a build tool.
 #[derive(Clone, Debug, Default)]
@@ -13,27 +15,16 @@ pub struct Call {
 }
 
 impl Call {
-    /// The calls that build and run `solver`, with those in `sh -c '…'` taken apart.
+    /// The calls that build `solver`, and last the one that runs it.
     pub fn all_of(solver: &SolverConfig) -> Vec<Call> {
         let mut calls = Vec::new();
-        for step in solver.build.iter().chain([&solver.run]) {
-            let mut words = step.0.clone();
-            if let [shell, flag, script, ..] = &step.0[..]
-                && shell.ends_with("sh")
-                && flag == "-c"
-            {
-                let script = script.replace([';', '\n'], " ; ").replace("&&", " ; ");
-                words = shlex::split(&script).unwrap_or_default();
-            }
-            let mut folder = PathBuf::new();
-            for words in words.split(|word| word == ";" || word == "||") {
-                match words {
-                    [] => {}
-                    [cd, path] if cd == "cd" => folder.push(path),
-                    _ => calls.push(Call { folder: folder.clone(), words: words.into() }),
-                }
+        for step in solver.build.iter() {
+            match script_of(&step.0) {
+                Some((folder, script)) => calls.extend(calls_in(&script, folder)),
+                None => calls.push(Call { folder: PathBuf::new(), words: step.0.clone() }),
             }
         }
+        calls.push(Call { folder: PathBuf::new(), words: solver.run.0.clone() });
         calls
     }
 
@@ -67,18 +58,56 @@ impl Call {
 
     /// The files of these kinds that it reads.
     pub fn files(&self, extensions: &[&str]) -> Vec<PathBuf> {
-        let mut files = Vec::new();
+        let mut read = Vec::new();
         for pair in self.words.windows(2) {
             let path = self.folder.join(&pair[1]);
             if has_extension(&path, extensions) && !["-o", "-include"].contains(&pair[0].as_str()) {
-                files.push(path);
+                read.push(path);
             }
         }
-        files
+        read
     }
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     let own = path.extension().unwrap_or_default();
     extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+}
+
+/// The shell commands that a step of the build stands for, and the folder in which they start.
+fn script_of(words: &[String]) -> Option<(PathBuf, String)> {
+    let is_shell = ["sh", "bash", "zsh"].iter().any(|name| Path::new(&words[0]).ends_with(name));
+    let mut folder = PathBuf::new();
+    let script = match words {
+        [_, flag, script, ..] if is_shell && flag == "-c" => script.clone(),
+        [_, file, ..] if is_shell => files::read_text(file.as_ref(), 1).ok()?,
+        [file, ..] if has_extension(file.as_ref(), &["sh"]) => {
+            files::read_text(file.as_ref(), 1).ok()?
+        }
+        [make, arguments @ ..] if make == "make" => {
+            folder.extend(Call { folder: PathBuf::new(), words: words.into() }.values(&["-C"]));
+            let mut launch = Launch { program: make.into(), ..Launch::default() };
+            launch.args.extend(["--dry-run", "--always-make"].map(Into::into));
+            launch.args.extend(arguments.iter().map(Into::into));
+            files::decode(Task::new(&launch).run().ok()?.stdout)
+        }
+        _ => return None,
+    };
+    Some((folder, script))
+}
+
+/// Only `cd` is followed: a variable stays as it is written.
+fn calls_in(script: &str, mut folder: PathBuf) -> Vec<Call> {
+    let mut calls = Vec::new();
+    let script = script.replace("\\\n", " ").replace(';', " ; ").replace("&&", " ; ");
+    for line in script.lines().filter_map(shlex::split) {
+        for words in line.split(|word| word == ";" || word == "||") {
+            match words {
+                [] => {}
+                [cd, path] if cd == "cd" && !path.contains('$') => folder.push(path),
+                _ => calls.push(Call { folder: folder.clone(), words: words.into() }),
+            }
+        }
+    }
+    calls
 }

@@ -33,17 +33,23 @@ pub fn choose(named: Option<&Path>, names_binary: bool, calls: &[Call]) -> Resul
     if let Some(path) = named {
         return of_path(path);
     }
+    let sources = |extensions| {
+        let mut sources = Vec::new();
+        for source in calls.iter().flat_map(|call| call.files(extensions)) {
+            if source.is_file() && !source.starts_with("tools") && !sources.contains(&source) {
+                sources.push(source);
+            }
+        }
+        Some(sources).filter(|sources| !sources.is_empty() && !names_binary)
+    };
+    if let Some(sources) = sources(cpp::EXTENSIONS) {
+        return Ok(Choice::Cpp(sources));
+    }
     if cargo_call(calls).is_some() {
         return Ok(Choice::Rust(None));
     }
-    for call in calls.iter().filter(|_| !names_binary) {
-        let sources = call.files(cpp::EXTENSIONS);
-        if !sources.is_empty() {
-            return Ok(Choice::Cpp(sources));
-        }
-        if let Some(source) = call.files(&["rs"]).pop() {
-            return Ok(Choice::Rust(Some(source)));
-        }
+    if let Some(mut sources) = sources(&["rs"]) {
+        return Ok(Choice::Rust(sources.pop()));
     }
     let other = calls.last().and_then(|run| run.files(OTHER_LANGUAGES).pop());
     if let Some(other) = other.filter(|_| !names_binary) {

@@ -15,7 +15,7 @@ use self::choice::Choice;
 use self::proof::Compile;
 use super::Exit;
 use super::project::Project;
-use crate::config;
+use crate::config::{self, SolverConfig};
 use crate::output::{note, print, warn};
 use crate::process::Scratch;
 use crate::util::files;
@@ -38,6 +38,9 @@ pub struct Args {
     /// The binary to take, where a Rust package has several
     #[arg(long = "bin", value_name = "NAME")]
     binary: Option<String>,
+    /// Take the solver under [solvers.NAME] in tester.toml
+    #[arg(long, value_name = "NAME", conflicts_with = "source")]
+    solver: Option<String>,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -76,6 +79,8 @@ enum Warning {
     NoHeader { file: PathBuf, line: usize, name: String },
     #[error("the build defines {0}, and the judge will not")]
     LocalMacro(String),
+    #[error("{0} has a build script, which the judge will not run")]
+    BuildScript(String),
     #[error(
         "the file has the features of the build ({0}); if those are for local use, give --features ''"
     )]
@@ -94,8 +99,18 @@ enum Warning {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open()?;
-    let Bundle { text, subject, files, warnings, compiler } = make(&args, &project)?;
-    warnings.iter().chain(&local_settings(&project)).for_each(warn);
+    let solver = match &args.solver {
+        Some(name) => Some(
+            project
+                .config
+                .solvers
+                .get(name)
+                .with_context(|| format!("{} has no [solvers.{name}]", config::FILE))?,
+        ),
+        None => project.config.solver.as_ref(),
+    };
+    let Bundle { text, subject, files, warnings, compiler } = make(&args, solver)?;
+    warnings.iter().chain(&solver.and_then(local_settings)).for_each(warn);
     let size = text.len().div_ceil(1024);
     ensure!(
         size < MAX_KIB,
@@ -132,8 +147,8 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-fn make(args: &Args, project: &Project) -> Result<Bundle> {
-    let calls = project.config.solver.as_ref().map(Call::all_of).unwrap_or_default();
+fn make(args: &Args, solver: Option<&SolverConfig>) -> Result<Bundle> {
+    let calls = solver.map(Call::all_of).unwrap_or_default();
     let mut flags: Vec<String> =
         args.features.iter().map(|list| format!("--features={list}")).collect();
     flags.extend(args.no_default_features.then(|| "--no-default-features".into()));
@@ -150,11 +165,10 @@ fn make(args: &Args, project: &Project) -> Result<Bundle> {
 }
 
 /// Tuned values are easily left in `[solver.env]`, where the judge cannot see them.
-fn local_settings(project: &Project) -> Option<Warning> {
-    let solver = project.config.solver.as_ref()?;
+fn local_settings(solver: &SolverConfig) -> Option<Warning> {
     let mut settings: Vec<String> = solver.env.keys().cloned().collect();
     let [program, arguments @ ..] = &solver.run.0[..] else { return None };
-    if program.contains('/') {
+    if program.contains('/') && !files::is_system_program(program.as_ref()) {
         settings.extend(arguments.iter().map(|word| format!("`{word}`")));
     }
     (!settings.is_empty()).then(|| Warning::LocalSettings(settings.join(", ")))

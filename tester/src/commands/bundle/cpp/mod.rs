@@ -25,7 +25,11 @@ const SEARCH_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
 
 /// Joins `sources`. `calls` are the project's, and `folders` are searched before those they name.
 pub fn bundle(sources: &[PathBuf], calls: &[Call], folders: &[PathBuf]) -> Result<Bundle> {
-    let build = calls.iter().find(|call| !call.files(EXTENSIONS).is_empty());
+    let compiles = |call: &&Call| call.files(EXTENSIONS).contains(&sources[0]);
+    let build = calls
+        .iter()
+        .find(compiles)
+        .or(calls.iter().find(|call| !call.files(EXTENSIONS).is_empty()));
     let build = build.cloned().unwrap_or_default();
     let mut search = Search { quoted: build.paths(&["-iquote"]), folders: folders.into() };
     search.folders.extend(build.paths(&["-I"]));
@@ -92,7 +96,12 @@ impl Compile for Compiler {
         flags.extend(Some("-march=native".into()).filter(takes));
         let mut arguments = vec!["-O2", "-pthread", "-w", "-Iinclude", "Main.cpp", "-o", "main"];
         arguments.extend(flags.iter().map(String::as_str));
-        proof::build(&call(&arguments))?;
+        let built = proof::build(&call(&arguments));
+        if text.contains("#include <atcoder/") && !include.join("atcoder").exists() {
+            built.context("if ac-library is missing, -I names the folder that holds `atcoder`")?;
+        } else {
+            built?;
+        }
         Ok(folder.join("main"))
     }
 }

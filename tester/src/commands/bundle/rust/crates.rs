@@ -27,6 +27,8 @@ pub struct Crate {
     pub libraries: BTreeMap<String, String>,
     pub registry: Vec<Published>,
     pub is_proc_macro: bool,
+    /// The package's name, if it has a build script.
+    pub scripted: Option<String>,
     /// The licence and address that its manifest gives.
     pub credit: Option<String>,
 }
@@ -133,9 +135,11 @@ impl Graph {
 
     fn describe(&mut self, package: &Package) -> Crate {
         let folder = files::folder_of(package.manifest_path.as_ref());
+        let has_script = package.targets.iter().any(|target| target.is_custom_build());
         let mut described = Crate {
             edition: package.edition.as_str().parse().unwrap_or(u16::MAX),
             features: self.features_of(package).unwrap_or_default(),
+            scripted: has_script.then(|| package.name.to_string()),
             variables: BTreeMap::from([
                 ("CARGO_MANIFEST_DIR", folder.display().to_string()),
                 ("CARGO_PKG_NAME", package.name.to_string()),

@@ -156,6 +156,7 @@ impl Inliner<'_> {
         use TokenTree::{Group, Ident};
         match &tokens[at..] {
             [Ident(word), name @ Ident(_), body, ..] if word == "mod" => {
+                self.redirect(source, tokens, at + 1, &[], place);
                 self.submodule(source, name, body, attributes, place)?;
                 Ok(3)
             }

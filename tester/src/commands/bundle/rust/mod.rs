@@ -128,6 +128,7 @@ pub fn bundle(
     for part in &parts {
         let two_faced = part.found.two_faced.intersection(&part.found.calls);
         warnings.extend(two_faced.cloned().map(Warning::TwoFacedMacro));
+        warnings.extend(part.of.scripted.clone().map(Warning::BuildScript));
     }
     let here = Path::new(".").canonicalize()?;
     let mut subject = solver.root.strip_prefix(here).unwrap_or(&solver.root).display().to_string();
