@@ -21,7 +21,13 @@ pub trait Compile {
 /// Runs a compiler. The lines that explain a failure are in the error.
 pub fn build(launch: &Launch) -> Result<()> {
     let name = launch.program.file_name().unwrap_or_default().display();
-    Task::new(launch).succeed(format_args!("{name} failed")).map(drop)
+    // A first build of a package's dependencies can take minutes.
+    let show = |line: &str| {
+        if line.trim_start().starts_with("Compiling ") {
+            note(line);
+        }
+    };
+    Task::new(launch).show(&show).succeed(format_args!("{name} failed")).map(drop)
 }
 
 /// Runs `program` on one case, if a problem is set up, and says how that went.

@@ -93,7 +93,7 @@ impl Compiler {
         let program = which::which("cargo").context("`cargo` was not found")?;
         // It runs in the project's folder, so as to get the project's toolchain.
         let mut cargo = Launch { program, ..Launch::default() };
-        cargo.args.extend([emit, "--release", "--quiet", "--manifest-path"].map(Into::into));
+        cargo.args.extend([emit, "--release", "--manifest-path"].map(Into::into));
         cargo.args.extend([path.into(), "--target-dir".into(), target.clone().into()]);
         let flags = ["--cfg=atcoder", "-Awarnings"].join("\x1f");
         cargo.env.insert("CARGO_ENCODED_RUSTFLAGS".into(), flags);
