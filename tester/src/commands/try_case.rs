@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use treant_gen::file_name;
 
-use super::Exit;
 use super::choice::{CaseArgs, SolverArgs};
 use super::project::Project;
 use super::report::replay_view;
+use super::{Exit, init};
 use crate::config::Words;
 use crate::engine;
 use crate::model::{CaseFiles, CaseResult, Limits, Verdict, hashes_agree, same_case};
@@ -48,6 +48,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open()?;
+    init::surprise(&project.root).into_iter().for_each(warn);
     let in_dir = args.case.in_dir(&project);
     let limits = args.case.limits(&project);
     let solver = Solver::prepare(project.solver_site(), &args.solver.request())?;

@@ -53,28 +53,22 @@ impl Compiler {
 
     /// Many packages list all the judge's crates, which take minutes to build. So those that the code
     /// never names are added only if they are missed, as they may be by what a derive writes.
-    fn build(&self, folder: &Path, edition: u16, emit: &str) -> Result<()> {
+    fn build(&self, folder: &Path, edition: u16) -> Result<()> {
         let mut named = self.dependencies.clone();
         named.retain(|package, _| self.unnamed.iter().all(|(unnamed, _)| unnamed != package));
-        let outcome = self.build_with(named, folder, edition, emit);
+        let outcome = self.build_with(named, folder, edition);
         let failed = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Failed>());
         let misses = |failed: &Failed| {
             self.unnamed.iter().any(|(_, name)| failed.output.contains(&format!("`{name}`")))
         };
         if failed.is_some_and(misses) {
-            return self.build_with(self.dependencies.clone(), folder, edition, emit);
+            return self.build_with(self.dependencies.clone(), folder, edition);
         }
         outcome
     }
 
     /// Builds the package in `folder`, and keeps a copy of its program there.
-    fn build_with(
-        &self,
-        dependencies: toml::Table,
-        folder: &Path,
-        edition: u16,
-        emit: &str,
-    ) -> Result<()> {
+    fn build_with(&self, dependencies: toml::Table, folder: &Path, edition: u16) -> Result<()> {
         if let Some((lock, _)) = &self.kept {
             std::fs::copy(lock, folder.join("Cargo.lock")).context(lock.display().to_string())?;
         }
@@ -93,15 +87,13 @@ impl Compiler {
         let program = which::which("cargo").context("`cargo` was not found")?;
         // It runs in the project's folder, so as to get the project's toolchain.
         let mut cargo = Launch { program, ..Launch::default() };
-        cargo.args.extend([emit, "--release", "--manifest-path"].map(Into::into));
+        cargo.args.extend(["build", "--release", "--manifest-path"].map(Into::into));
         cargo.args.extend([path.into(), "--target-dir".into(), target.clone().into()]);
         let flags = ["--cfg=atcoder", "-Awarnings"].join("\x1f");
         cargo.env.insert("CARGO_ENCODED_RUSTFLAGS".into(), flags);
         proof::build(&cargo)?;
-        if emit == "build" {
-            let built = target.join("release/main");
-            std::fs::copy(&built, folder.join("main")).context(built.display().to_string())?;
-        }
+        let built = target.join("release/main");
+        std::fs::copy(&built, folder.join("main")).context(built.display().to_string())?;
         Ok(())
     }
 }
@@ -109,10 +101,12 @@ impl Compiler {
 impl Compile for Compiler {
     fn compile(&self, text: &str, folder: &Path, warnings: &mut Vec<Warning>) -> Result<PathBuf> {
         files::replace(&folder.join("src/main.rs"), text.as_bytes())?;
-        self.build(folder, self.edition, "build")?;
-        if self.edition < JUDGES_EDITION {
-            let complaint = self.build(folder, JUDGES_EDITION, "check").err();
-            warnings.extend(complaint.map(Warning::OldEdition));
+        match self.build(folder, JUDGES_EDITION) {
+            Err(complaint) if self.edition < JUDGES_EDITION => {
+                self.build(folder, self.edition)?;
+                warnings.push(Warning::OldEdition(complaint));
+            }
+            built => built?,
         }
         Ok(folder.join("main"))
     }
