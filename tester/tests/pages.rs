@@ -253,6 +253,7 @@ fn a_report_follows_the_measure_in_its_headline_cases_and_trend() {
     let pair = data(&report(&folder, "latest~1 latest --measure sum"), "report");
     assert_eq!(column(&pair, "points"), &json!([-20.0, 970.0]));
     assert_eq!(pair["lists"][0]["seeds"], json!(["0"]));
+    assert_eq!(pair["lists"][1]["seeds"], json!(["1"]));
 }
 
 #[test]

@@ -70,7 +70,7 @@ function showLists(card, cases, table, openCase) {
   for (const { title, seeds, total, column, filter, sort } of lists) {
     const chips = seeds.map((seed) => {
       const row = cases.rowOf.get(seed) ?? 0;
-      // A fall to 0 has no ratio.
+      // A score of 0 has no ratio.
       const figure = textAt(cases.column(column), row) || `to ${textAt(cases.column("b"), row)}`;
       const chip = makeButton("", () => openCase(seed, seeds));
       chip.append(make("b", "", seed), " ", make("span", "muted", figure));
@@ -112,9 +112,10 @@ function showCharts(root, cases, choose, openRun) {
     plots.push([canvas, config]);
     return [make("section", "card", make("h2", "", title), make("div", "plot", canvas))];
   };
+  const unit = cases.report.isLinear && cases.outcomes ? " (100% is a full mark)" : "";
   const scores = [
     ...figure("scatter", scatter.title, scatterChart(cases, choose)),
-    ...figure("spread", `${measureTitle}, case by case`, spreadChart(cases)),
+    ...figure("spread", `${measureTitle}, case by case${unit}`, spreadChart(cases)),
   ];
   const bands = features.flatMap((feature) =>
     figure(

@@ -40,7 +40,7 @@ pub struct Args {
     /// The run to set against A
     #[arg(value_name = "B")]
     second: Option<String>,
-    /// How many failures, regressions and worst cases to list, each with its picture or replay
+    /// How many failures, regressions, gains and worst cases to list, each with its picture or replay
     #[arg(long, value_name = "N", default_value_t = LIST_LENGTH)]
     #[arg(value_parser = clap::value_parser!(u16).range(..=1000))]
     replays: u16,

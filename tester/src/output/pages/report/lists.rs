@@ -6,7 +6,6 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::{Reference, Subject};
-use crate::analysis::compare::Outcome;
 use crate::model::{CaseResult, Measure};
 
 #[derive(Serialize)]
@@ -26,7 +25,12 @@ pub struct List {
 
 /// Each list that has cases, with the first `length` of them.
 pub fn lists(subject: &Subject, length: usize) -> Vec<List> {
-    let lists = [failures(subject, length), regressions(subject, length), worst(subject, length)];
+    let lists = [
+        failures(subject, length),
+        largest(subject, length, Ordering::Less),
+        largest(subject, length, Ordering::Greater),
+        worst(subject, length),
+    ];
     lists.into_iter().filter(|list| !list.seeds.is_empty()).collect()
 }
 
@@ -49,19 +53,22 @@ fn failures(subject: &Subject, length: usize) -> List {
     List { title: "Failures", seeds, total, column: "verdict", filter, sort }
 }
 
-fn regressions(subject: &Subject, length: usize) -> List {
+/// The largest gains if `side` is `Greater`, and the largest regressions if it is `Less`.
+fn largest(subject: &Subject, length: usize, side: Ordering) -> List {
     let scale = subject.scale;
     let (seeds, total) = lowest(subject, length, |result| {
         let before = subject.baseline?.get(result.seed)?;
-        let is_loss = match Outcome::of(scale.objective(), before, result) {
-            Outcome::Gain(gain) => gain < 0.0,
-            outcome => outcome == Outcome::NoRatio(Ordering::Less),
-        };
-        is_loss.then(|| scale.merit(before, result))
+        let is_on_side = before.is_accepted()
+            && result.is_accepted()
+            && scale.objective().rank(result.score, before.score) == side;
+        is_on_side.then(|| -scale.merit(before, result).abs())
     });
     let column = if scale.measure() == Measure::Sum { "points" } else { "change" };
-    let (filter, sort) = ("loss".into(), column.into());
-    List { title: "Largest regressions", seeds, total, column, filter, sort }
+    let (title, filter, sort) = match side {
+        Ordering::Less => ("Largest regressions", "loss", column.into()),
+        _ => ("Largest gains", "win", format!("-{column}")),
+    };
+    List { title, seeds, total, column, filter: filter.into(), sort }
 }
 
 fn worst(subject: &Subject, length: usize) -> List {
