@@ -12,7 +12,7 @@ use crate::store::study::Split;
 /// The fewest seeds in a band.
 pub(super) const MIN_SEEDS: usize = 5;
 /// Each band's best must lead the other's by this many standard errors to be worth fresh seeds.
-const LEAD: f64 = 1.5;
+const LEAD: f64 = 2.0;
 
 /// The split with most to gain, if the search's own results suggest any.
 pub(super) fn find(

@@ -16,10 +16,12 @@ pub struct Effects {
     pub gains: Vec<f64>,
     /// The variance of one run, among the better half of the trials.
     pub noise: f64,
+    /// The standard error of the first trial's level, which all the gains share.
+    pub shared_error: f64,
 }
 
 impl Effects {
-    /// Each trial needs a merit.
+    /// There must be a trial, and each needs a merit.
     pub fn of(trials: &[&Trial]) -> Self {
         let seeds = trials.iter().flat_map(|trial| trial.merits.keys());
         let mut by_seed: BTreeMap<u64, f64> = seeds.map(|&seed| (seed, 0.0)).collect();
@@ -27,11 +29,13 @@ impl Effects {
         let unexplained = runs.saturating_sub(trials.len()) as f64;
         // The seeds' effects absorb this much of the noise.
         let absorbed = (by_seed.len() as f64 - 1.0) / unexplained.max(1.0);
-        let mut found = Self { gains: Vec::new(), noise: 0.0 };
+        let mut found = Self { gains: Vec::new(), noise: 0.0, shared_error: 0.0 };
         for _ in 0..SWEEPS {
             let fits: Vec<Fit> = trials.iter().map(|trial| Fit::of(trial, &by_seed)).collect();
             found.gains = fits.iter().map(|fit| fit.level - fits[0].level).collect();
             found.noise = common_noise(&fits) / (1.0 - absorbed).max(0.05);
+            let first = fits[0].squares / fits[0].freedom.max(1.0);
+            found.shared_error = (first.max(found.noise) / (fits[0].freedom + 1.0)).sqrt();
 
             let mut sums: BTreeMap<u64, (f64, f64)> = BTreeMap::new();
             for (trial, fit) in trials.iter().zip(&fits) {

@@ -11,6 +11,9 @@ use crate::analysis::Scale;
 use crate::model::{CaseResult, Filter, Run};
 use crate::store::study::{Choice, Slot, Study};
 
+/// The model squares merits, which must not overflow.
+const MAX_MERIT: f64 = 1e100;
+
 pub struct Evidence<'a> {
     study: &'a Study,
     /// The defaults' results on the seeds that the search may use.
@@ -26,10 +29,18 @@ impl<'a> Evidence<'a> {
         let mut trials = Vec::new();
         for (number, entry) in study.record.trials.iter().enumerate() {
             let mut trial = Trial { setting: entry.setting.clone(), ..Trial::default() };
+            for (name, value) in &mut trial.setting {
+                // Format 1 wrote a real without its point.
+                let parameter = study.record.terms.parameters.get(name);
+                *value = parameter.and_then(|known| known.spelled(value)).unwrap_or(value.clone());
+            }
             let mut new_failures = 0;
             for result in study.run(Slot::search(number)).iter().flat_map(|run| &run.results) {
                 let Some(defaults) = baseline.get(result.seed) else { continue };
-                trial.merits.insert(result.seed, scale.merit(defaults, result));
+                trial.merits.insert(
+                    result.seed,
+                    scale.merit(defaults, result).clamp(-MAX_MERIT, MAX_MERIT),
+                );
                 new_failures += usize::from(defaults.is_accepted() && !result.is_accepted());
             }
             // Where the defaults fail too, a few failures may be no fault of the setting.

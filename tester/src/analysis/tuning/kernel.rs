@@ -30,9 +30,12 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Where a fit starts, for gains with a standard deviation of 1.
-    pub fn new(is_choice: Vec<bool>) -> Self {
-        let rate = 3.0 / (is_choice.len() as f64).sqrt();
+    /// Where a fit starts, for so many `trials` with gains of standard deviation 1.
+    pub fn new(is_choice: Vec<bool>, trials: usize) -> Self {
+        let axes = is_choice.len() as f64;
+        // Trials that lie closer together can show finer detail, such as a narrow valley.
+        let detail = (trials as f64 / 12.0).max(1.0).powf(1.0 / axes.max(4.0));
+        let rate = 3.0 * detail / axes.sqrt();
         let offset = 2.0 * rate;
         let mut numbers = vec![1.0, 0.05, 0.2];
         numbers.extend(is_choice.iter().map(|&is_choice| if is_choice { 0.8 } else { rate }));
@@ -139,7 +142,7 @@ mod tests {
 
     #[test]
     fn the_gradient_matches_finite_differences() {
-        let kernel = Kernel::new(vec![false, true, false]);
+        let kernel = Kernel::new(vec![false, true, false], 20);
         let one = RowDVector::from_vec(vec![0.2, 1.0, 0.9, 0.3, 0.5]);
         for other in [one.clone(), RowDVector::from_vec(vec![0.6, 2.0, 0.1, 0.2, 0.7])] {
             for (place, slope) in kernel.gradient(&one, &other).into_iter().enumerate() {

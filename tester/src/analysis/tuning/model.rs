@@ -59,10 +59,10 @@ impl<'a> Model<'a> {
     pub fn fit(cube: Cube<'a>, trials: &[Trial], kernel: Option<Kernel>) -> Option<Self> {
         let is_sound = |trial: &&Trial| !trial.has_failed && !trial.merits.is_empty();
         let sound: Vec<&Trial> = trials.iter().filter(is_sound).collect();
-        let Effects { gains, noise } = Effects::of(&sound);
+        let last = sound.len().checked_sub(1)? as f64;
+        let Effects { gains, noise, shared_error: defaults_error } = Effects::of(&sound);
         let mut sorted = gains.clone();
         sorted.sort_by(f64::total_cmp);
-        let last = sorted.len().checked_sub(1)? as f64;
         let quantile = |share: f64| sorted[(last * share).round() as usize];
         let width = (2.0 * (quantile(0.9) - quantile(0.5)) + noise.sqrt()).max(1e-9);
         let mut warp = Warp { knee: quantile(0.5), width, centre: 0.0, unit: 1.0 };
@@ -108,12 +108,11 @@ impl<'a> Model<'a> {
         let is_fitted = kernel.is_some();
         let builder = GaussianProcess::builder(rows, heights)
             .set_prior(ConstantPrior::new(UNTRIED))
-            .set_kernel(kernel.unwrap_or_else(|| Kernel::new(cube.choices())))
+            .set_kernel(kernel.unwrap_or_else(|| Kernel::new(cube.choices(), samples.len())))
             .set_noise(0.0)
             .set_cholesky_epsilon(Some(1e-6))
             .set_fit_parameters(FIT_STEPS, 0.01);
         let process = if is_fitted { builder } else { builder.fit_kernel() }.train();
-        let defaults_error = (noise / sound[0].merits.len() as f64).sqrt();
         Some(Self { cube, process, warp, noise: noise / warp.unit.powi(2), defaults_error })
     }
 

@@ -20,6 +20,8 @@ const FIRST_SHARE: usize = 12;
 const GROWTH: usize = 60;
 /// Runs in a round for each core, so that few cores wait at its end.
 const RUNS_PER_SLOT: usize = 6;
+/// New trials in one round, each of which holds files open.
+const MAX_ROUND: usize = 80;
 /// In the race, the leader runs on all the seeds, and the next two on a quarter.
 const RACE_SHARES: [usize; 3] = [1, 4, 4];
 /// Random draws before the space is taken to be used up.
@@ -120,7 +122,7 @@ impl<'a> Search<'a> {
         let width = (RUNS_PER_SLOT * allowance.slots).min(allowance.runs / 2).max(allowance.slots);
         // However many cores there are, the search needs several rounds to learn anything.
         let count = (made / 6).max(4).max(width.div_ceil(seeds).min(planned / 6));
-        let count = count.max(opening.saturating_sub(made)).min(affordable);
+        let count = count.max(opening.saturating_sub(made)).min(affordable).min(MAX_ROUND);
         let seeds = seeds.max(width.div_ceil(count));
 
         let tried: BTreeSet<&Setting> = trials.iter().map(|trial| &trial.setting).collect();

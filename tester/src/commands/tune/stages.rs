@@ -205,12 +205,9 @@ impl Stages<'_> {
     fn confirm(&mut self, choice: &Choice, place: usize) -> Result<()> {
         let seeds: SeedList = self.runner.study.record.confirmations[place].seeds.parse()?;
         let trials = choice.trials();
-        let names = Vec::from_iter(trials[1..].iter().map(|trial| format!("trial {trial}")));
-        note(format!(
-            "Confirming {} on seeds {}.",
-            names.join(" and "),
-            seed_list(seeds.as_slice())
-        ));
+        let names =
+            Vec::from_iter(trials[1..].iter().map(|trial| format!("trial {trial}"))).join(", ");
+        note(format!("Confirming {names} on seeds {}.", seed_list(seeds.as_slice())));
         let slot = |trial| Slot { trial, confirmation: Some(place) };
         let mut cases = self.problem.prepare(seeds.as_slice())?;
         if !self.is_filter_known(&cases) {
