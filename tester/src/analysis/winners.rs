@@ -55,10 +55,13 @@ pub fn lead(scale: &Scale, rows: &[&[&CaseResult]], groups: usize) -> Option<Lea
     // Bonferroni's correction: any run of any group might have been the one ahead.
     let level = FALSE_ALARMS / (groups * runs) as f64;
     let beats = |&rival: &usize| {
-        let gains: Vec<f64> = rows.iter().map(|row| scale.merit(row[rival], row[leader])).collect();
-        is_above_zero(&gains, level)
+        // A rival's failure is a gain so large that it would pass for noise, and hide a clear win.
+        let rows = rows.iter().filter(|row| row[rival].is_accepted() || !row[leader].is_accepted());
+        let gains: Vec<f64> = rows.map(|row| scale.merit(row[rival], row[leader])).collect();
+        gains.is_empty() || is_above_zero(&gains, level)
     };
-    let is_clear = verdict == Conclusion::Better && order[1..].iter().all(beats);
+    let is_clear =
+        rows.len() >= MIN_CASES && verdict == Conclusion::Better && order[1..].iter().all(beats);
     Some(Lead { leader, second, change, is_clear })
 }
 
@@ -96,7 +99,10 @@ mod tests {
         assert!((steady.change.gain.unwrap() - 0.1095).abs() < 1e-4);
         assert!(!lead_in(&rows[..MIN_CASES - 1], 16).unwrap().is_clear);
 
-        rows[0][1] = CaseResult { verdict: Verdict::TimeLimit, ..CaseResult::default() };
+        let failure = CaseResult { verdict: Verdict::TimeLimit, ..CaseResult::default() };
+        rows[0][0] = failure.clone();
+        assert!(lead_in(&rows, 16).unwrap().is_clear);
+        rows[0] = vec![scored(1000), failure, scored(500)];
         let failing = lead_in(&rows, 16).unwrap();
         assert_eq!((failing.leader, failing.is_clear), (0, false));
         assert!(lead_in(&[vec![scored(7), scored(7)]], 1).is_none());

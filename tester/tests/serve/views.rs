@@ -46,7 +46,7 @@ fn the_map_gives_each_run_the_inputs_that_it_is_best_on() {
     assert_eq!(grid["map"]["y"]["bands"], json!(["1", "2"]));
     let cells = &grid["map"]["cells"];
     assert_eq!(column(cells, "leader"), json!([0, 0, 1, 1, 0, 0, 1, 1]));
-    assert_eq!(cells[3]["isClear"], true);
+    assert_eq!(column(cells, "isClear"), json!(vec![true; 8]));
     assert_eq!(column(&grid["runs"], "bests"), json!([60, 60]));
     assert_eq!(column(&grid["runs"], "failures"), json!([0, 1]));
 
