@@ -103,3 +103,28 @@ fn a_run_that_is_killed_no_longer_shows_as_running() {
     wait_until(|| served.get("pulse")["running"] == 0);
     assert_ne!(served.get("pulse")["runsStamp"], stamp);
 }
+
+#[test]
+fn an_interleaved_run_has_one_card_and_is_paired_with_its_partner() {
+    let folder = contest();
+    let settings = folder.read("tester.toml");
+    folder.write("tester.toml", settings.replace("[problem]", "[problem]\nmeasure = 'rank'"));
+    let baseline = run(&folder, "--seeds 0-29");
+    let served = Served::start(&folder, "");
+    folder.write("gate", "29");
+    let line = format!("tester run --against {baseline} --interleave -e EFFORT=100");
+    let mut child = folder.command(&line).env("GATE", folder.path("gate")).spawn().unwrap();
+    wait_until(|| served.get("progress")[0]["paired"]["pairs"].as_u64() > Some(1));
+    let cards = served.get("progress");
+    let paired = &cards[0]["paired"];
+    assert_eq!((&cards[0]["isRunning"], &cards[1]), (&json!(true), &Value::Null));
+    assert_ne!(paired["baseline"]["id"], baseline);
+    // First of three on every seed, against a tie for second: 1 is twice 1 - 1.5 / 3.
+    assert!((paired["gain"].as_f64().unwrap() - 1.0).abs() < 1e-9, "{paired}");
+
+    folder.write("gate", "30");
+    assert!(child.wait().unwrap().success());
+    let ended = &served.get("progress")[0]["paired"];
+    assert_eq!((&ended["pairs"], &ended["baseline"]), (&json!(30), &paired["baseline"]));
+    assert!((ended["gain"].as_f64().unwrap() - 1.0).abs() < 1e-9, "{ended}");
+}

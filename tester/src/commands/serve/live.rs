@@ -151,7 +151,9 @@ impl Tracker {
 impl Pairing {
     fn new(project: &Project, run: &StoredRun, baseline: Run, order: &[u64]) -> Result<Self> {
         let (request, record) = (&run.info.request, &run.info.record);
-        let growing = baseline.stored.as_ref().filter(|stored| stored.is_running());
+        // A partner takes its lock a moment apart from the run.
+        let is_partner = record.partner.as_ref() == Some(&baseline.label) && run.is_running();
+        let growing = baseline.stored.as_ref().filter(|stored| is_partner || stored.is_running());
         // The test enters each new result in the ranks itself, so the scale must not hold it.
         let mut known = vec![without_results(run)];
         known.push(growing.map_or_else(|| baseline.clone(), without_results));

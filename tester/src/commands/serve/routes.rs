@@ -188,7 +188,15 @@ fn own_file(path: &str) -> Option<Reply> {
 fn load_runs(project: &Project, ids: &str, most: usize) -> Result<Vec<Run>> {
     let ids: Vec<&str> = ids.split(',').collect();
     ensure!(ids.len() <= most, "this view shows at most {}", count(most, "run"));
-    ids.iter().map(|id| stored_run(project, id)?.load()).collect()
+    ids.iter().map(|id| load_run(project, id)).collect()
+}
+
+/// The run, labelled by its name unless a newer run has taken that.
+fn load_run(project: &Project, id: &str) -> Result<Run> {
+    let stored = stored_run(project, id)?;
+    let is_its = |name: &String| project.store.history.get(name).is_ok_and(|run| run.id == id);
+    let label = stored.info.request.name.clone().filter(is_its).unwrap_or_else(|| id.into());
+    Ok(Run { label, ..stored.load()? })
 }
 
 fn runs_view(project: &Project) -> Result<RunsView> {
@@ -207,7 +215,7 @@ fn runs_view(project: &Project) -> Result<RunsView> {
 
 fn report_view(project: &Project, query: &Query) -> Result<ReportView> {
     let ids = query.a.iter().chain([&query.b]);
-    let runs: Vec<Run> = ids.map(|id| stored_run(project, id)?.load()).collect::<Result<_>>()?;
+    let runs: Vec<Run> = ids.map(|id| load_run(project, id)).collect::<Result<_>>()?;
     let is_running = runs.iter().flat_map(|run| &run.stored).any(|run| run.is_running());
     Ok(ReportView { report: report(project, &Vec::from_iter(&runs), None)?, is_running })
 }
