@@ -2,7 +2,7 @@
 
 import { axis, line } from "../chart.js";
 import { colour, grouped, make } from "../dom.js";
-import { percent } from "../format.js";
+import { percent, withoutIdleZero } from "../format.js";
 import { makeGauge } from "../gauge.js";
 import { field, hint, link, Plot, runLink, runOptions, select } from "./controls.js";
 import { address, currentRoute, onLeave, remember } from "./route.js";
@@ -115,14 +115,17 @@ function replaceIfNew(parent, ...children) {
  * @param {boolean} isRunning
  */
 function describe({ baseline, verdict, gain, interval, pairs, wins, losses, alerts }, isRunning) {
-  const unclear = isRunning ? "not yet clear against" : "no clear change from";
-  const words = { better: "better than", worse: "worse than", unclear }[verdict];
+  const unclear = isRunning ? "not yet clear" : "no clear change";
+  const words =
+    verdict === "unclear"
+      ? `against ${baseline.label}: ${unclear}`
+      : `${verdict} than ${baseline.label}`;
   const figure = make("b", "gain", gain === null ? "" : percent(gain));
   const range = interval
     ? `95% interval ${interval.map((end) => percent(end)).join(" to ")}`
     : "Too few pairs for an interval";
   const tally = `${grouped(pairs)} pairs · ${grouped(wins)} wins · ${grouped(losses)} losses`;
-  const text = make("div", "", make("p", "", figure, ` ${words} ${baseline.label}`));
+  const text = make("div", "", make("p", "", figure, ` ${words}`));
   text.append(make("p", "range", range), hint(tally));
   const gauge = gain !== null && interval ? [makeGauge({ gain, interval })] : [];
   return [text, ...gauge, ...alerts.map((alert) => make("p", "notice bad", alert))];
@@ -152,7 +155,7 @@ function narrowingChart({ steps }, planned) {
     { ...line("high", edge(1), "b", false), ...band, fill: "-1" },
   ];
   /** @param {number | string} value */
-  const callback = (value) => percent(Number(value));
+  const callback = (value) => withoutIdleZero(percent(Number(value)));
   const ticks = { callback, includeBounds: false, maxTicksLimit: 5 };
   const x = {
     ...axis("Pairs, with an interval that is valid at every look"),

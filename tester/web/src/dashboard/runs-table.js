@@ -81,7 +81,6 @@ export class RunsTable {
         show: ({ run }) => runLink({ ...run, label: run.tag }),
       },
       this.#editable("name", "Name"),
-      this.#editable("comment", "Comment"),
       {
         key: "figure",
         title: view.heading.replace(/./, (first) => first.toUpperCase()),
@@ -117,6 +116,7 @@ export class RunsTable {
         title: "Max ms",
         value: ({ maxTimeMs }) => (maxTimeMs === null ? null : Math.round(maxTimeMs)),
       },
+      this.#editable("comment", "Comment"),
       { key: "solver", title: "Solver", className: "text clip", value: (row) => row.solver },
       { key: "commit", title: "Commit", className: "text", value: (row) => row.commit },
       {

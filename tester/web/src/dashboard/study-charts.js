@@ -10,7 +10,12 @@ import { percent, withoutIdleZero } from "../format.js";
 /** @param {StudyView} study */
 export function searchChart(study) {
   const last = Math.max(1, ...study.trials.map(({ number }) => number));
-  const scale = { ...axis("Trial"), min: 0, max: last + 1, ticks: { precision: 0 } };
+  const scale = {
+    ...axis("Trial"),
+    min: 0,
+    max: last + 1,
+    ticks: { precision: 0, includeBounds: false },
+  };
   return gainChart(study, ({ number }) => number, scale, true);
 }
 
