@@ -31,6 +31,7 @@ fn source_is_the_same_with_git_and_without() {
         "pkg/__pycache__/core.pyc",
         "env/pyvenv.cfg",
         "report.html",
+        "tools/in/0003.txt:Zone.Identifier",
         "pahcer/best_scores.json",
         "pahcer/json/result_1.json",
         "table/0001.txt",

@@ -136,6 +136,8 @@ impl Selector {
         self.leave_out.iter().any(|named| named == path)
             || name.starts_with(".tester")
             || name.starts_with(".draft-")
+            // Windows leaves one beside each downloaded file that is copied into WSL.
+            || name.ends_with(":Zone.Identifier")
             || PRODUCT_NAMES.contains(&&*name)
             || PRODUCT_EXTENSIONS.iter().any(|product| extension == *product)
             || if is_folder { self.is_generated(path, &name) } else { is_case_or_answer(path) }
