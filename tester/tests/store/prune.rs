@@ -85,11 +85,13 @@ fn a_run_in_progress_or_about_to_start_loses_nothing() {
     journal.append(&case(0, 1), &answer(10)).unwrap();
     add_run(&history, info(), &[(2, 0), (2, 0)]);
     let starting = source(&folder, &history, "old");
+    let just_made = history.create(info(), &[]).unwrap();
 
     let report = history.prune(0, false).unwrap();
     assert_eq!((report.pruned.len(), report.spared[&running.id]), (1, Spared::Running));
     journal.append(&case(1, 1), &answer(11)).unwrap();
     assert_answers(&running, &[10, 11]);
+    assert!(!just_made.is_pruned());
     starting.restore(&folder.path("again")).unwrap();
 }
 

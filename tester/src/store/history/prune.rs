@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::journal::hold_still;
+use super::results::RESULTS_FILE;
 use super::run::{self, DIFF_FILE, INFO_FILE, PRUNED_FILE, is_pruned};
 use super::{History, RUNS, pack, repack};
 use crate::model::StoredRun;
@@ -119,6 +120,10 @@ impl Pruned {
         is_dry_run: bool,
     ) -> Result<bool> {
         let folder = &run.folder;
+        // It may be just starting, and not yet hold its lock.
+        if !folder.join(RESULTS_FILE).exists() {
+            return Ok(false);
+        }
         let Some(_still) = hold_still(folder) else {
             self.spared.insert(run.id.clone(), Spared::Running);
             return Ok(false);
