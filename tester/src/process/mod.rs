@@ -21,7 +21,6 @@ mod task;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-
 pub use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
@@ -29,11 +28,10 @@ use std::process::Command;
 pub use self::child::{Child, Input, Readable, Reading, attend};
 pub use self::detached::{Detached, own_group};
 pub use self::ending::{Cause, Ending, Failure, Stop};
-pub use self::pinning::Pinning;
-pub use self::supervisor::Supervisor;
-
 pub use self::load::LoadMeter;
+pub use self::pinning::Pinning;
 pub use self::scratch::Scratch;
+pub use self::supervisor::Supervisor;
 pub use self::sys::allow_stack;
 pub use self::task::{Failed, Task, build_launch, build_showing, warm_up};
 

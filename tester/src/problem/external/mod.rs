@@ -19,7 +19,6 @@ use self::judge::Judge;
 use super::{Attempt, CaseInfo, Fingerprints, Problem, Site, placeholders};
 use crate::config::ProblemConfig;
 use crate::model::Limits;
-
 use crate::process::stand_in::StandIn;
 use crate::process::{self, Ending, Launch, Scratch, Supervisor};
 

@@ -3,31 +3,29 @@
 //! The thread that talks to the child also watches it: each wait has a deadline or an alarm, so a
 //! turn costs no hand-over between threads, and nothing that the child does can block us.
 
-use std::fs::File;
-use std::os::fd::{AsFd, OwnedFd};
+mod wait;
 
+use std::fs::File;
+use std::os::fd::OwnedFd;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use self::wait::exchange;
+pub use self::wait::{Readable, attend};
 use super::pinning::Pinning;
 use super::pipes::Pipes;
 use super::sample::Group;
 use super::stderr::Stderr;
-use super::sys::{self, Alarm, Pid, PollFlags, Signal};
+use super::sys::{self, Pid, Signal};
 use super::{Ending, Launch, Stop, Supervisor};
 use crate::model::Limits;
 
 /// How often memory and cancellation are checked.
 const TICK: Duration = Duration::from_millis(25);
-/// Finding a group's members means listing every process, so it is done once in this many ticks.
-const TICKS_PER_CENSUS: u32 = 4;
 /// The time between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_millis(100);
-
-/// Something besides a child that [`attend`] can wait to read.
-pub type Readable<'a> = Option<&'a dyn AsFd>;
 
 /// Where a child's standard input comes from.
 pub enum Input {
@@ -61,7 +59,6 @@ pub struct Child<'a> {
     started: Instant,
     next_tick: Instant,
     ticks: u32,
-
     sampled_kib: Option<u64>,
     ended: Option<Instant>,
     stop: Option<Stop>,
@@ -98,7 +95,6 @@ impl<'a> Child<'a> {
             .spawn(&mut command)
             .with_context(|| format!("cannot start {}", launch.program.display()))?;
         let pid = child.id() as Pid;
-
         Ok(Self {
             supervisor,
             group: Group::of(pid),
@@ -110,7 +106,6 @@ impl<'a> Child<'a> {
             started,
             next_tick: started + TICK,
             ticks: 0,
-
             sampled_kib: None,
             ended: None,
             stop: None,
@@ -255,53 +250,6 @@ impl<'a> Child<'a> {
         })
     }
 
-    /// Waits for anything to happen, and enforces the limits. Says whether a plain `read`, which
-    /// an `alarm` makes safe, brought output.
-    fn wait(&mut self, alarm: Option<&Alarm>) -> bool {
-        let mut timeout = self.enforce_limits();
-        if let Some(alarm) =
-            alarm.filter(|_| self.stop.is_none() && self.pipes.is_only_output_due())
-        {
-            if self.pipes.await_output(alarm) {
-                return true;
-            }
-            timeout = Duration::ZERO;
-        }
-        exchange(&mut [self], &[], timeout);
-        false
-    }
-
-    /// Stops a child that has broken a limit. Returns how long it may be left alone.
-    fn enforce_limits(&mut self) -> Duration {
-        let (now, deadline) = (Instant::now(), self.started + self.limits.time);
-        if now >= self.next_tick {
-            self.next_tick = now + TICK;
-            self.tick();
-        }
-        if now >= deadline && self.stop.is_none() {
-            let starved = self.pipes.is_input_drained() && self.is_asleep();
-            self.stop = Some(Stop::Time { starved });
-        }
-        if self.stop.is_some() { Duration::ZERO } else { TICK.min(deadline - now) }
-    }
-
-    fn tick(&mut self) {
-        self.ticks += 1;
-        if self.ticks.is_multiple_of(TICKS_PER_CENSUS) {
-            self.group.census();
-        }
-        self.sample_memory();
-        if self.supervisor.is_cancelled() {
-            self.stop = Some(Stop::Cancelled);
-        } else if self.sampled_kib > Some(self.limits.memory_kib()) {
-            self.stop = Some(Stop::Memory);
-        }
-    }
-
-    fn sample_memory(&mut self) {
-        self.sampled_kib = self.sampled_kib.max(self.group.memory_kib());
-    }
-
     fn kill_and_reap(&mut self) -> std::io::Result<(std::process::ExitStatus, sys::Usage)> {
         // The leader may have moved to another group.
         sys::signal(self.pid(), Signal::KILL);
@@ -318,41 +266,4 @@ impl Drop for Child<'_> {
             let _ = self.kill_and_reap();
         }
     }
-}
-
-/// Enforces the limits of several children, and waits up to `longest` for anything to happen to
-/// them. Says which of `others` can be read.
-pub fn attend(
-    children: &mut [&mut Child<'_>],
-    others: &[Readable<'_>],
-    longest: Duration,
-) -> Vec<bool> {
-    let timeouts = children.iter_mut().map(|child| child.enforce_limits());
-    let timeout = timeouts.fold(longest, Duration::min);
-    exchange(children, others, timeout)
-}
-
-fn exchange(
-    children: &mut [&mut Child<'_>],
-    others: &[Readable<'_>],
-    mut timeout: Duration,
-) -> Vec<bool> {
-    let mut sources = Vec::with_capacity(4 * children.len() + others.len());
-    for child in children.iter() {
-        sources.extend(child.pipes.sources());
-        sources.push((child.exit_notice.as_ref().map(AsFd::as_fd), PollFlags::IN));
-        if child.exit_notice.is_none() && child.pipes.is_leaving() {
-            timeout = timeout.min(Duration::from_millis(1));
-        }
-    }
-    sources.extend(others.iter().map(|other| (other.map(AsFd::as_fd), PollFlags::IN)));
-    let mut ready = sys::poll(&sources, timeout);
-    for (child, &[output, errors, room, exit]) in children.iter_mut().zip(ready.as_chunks().0) {
-        child.pipes.serve([output, errors, room]);
-        if exit || (child.exit_notice.is_none() && sys::has_ended(child.pid())) {
-            child.ended = Some(Instant::now());
-            child.pipes.drain();
-        }
-    }
-    ready.split_off(4 * children.len())
 }
