@@ -31,7 +31,7 @@ pub enum Notice {
     MakingCases { in_dir: PathBuf, cases: usize },
     #[error("warning: {0}; an empty folder as `in` would be filled by seed")]
     MisnamedCases(String),
-    #[error("warning: today's `gen` makes other cases for seeds {} than those in {in_dir}, which were made under other settings or edited; the files are used as they are, so delete them or name another folder as `in`", seed_list(.seeds))]
+    #[error("warning: today's `gen` makes other cases for seeds {} than the folder `{in_dir}` holds. Those were made under other settings, or edited, and are used as they are; delete them to have them made again", seed_list(.seeds))]
     OtherCases { in_dir: PathBuf, seeds: Vec<u64> },
     #[error(
         "warning: the Rust toolchain that {0} names cannot be had, so the default one builds it"

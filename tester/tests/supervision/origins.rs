@@ -34,8 +34,11 @@ fn cases_that_were_made_under_other_settings_are_named_and_kept() {
 #[test]
 fn cases_that_came_with_the_contest_are_compared_too() {
     let folder = with_generator();
-    assert!(!said(&folder, 10, "").contains("other cases"));
-    assert!(said(&folder, 77, "").contains("makes other cases for seeds 0-1 than"));
+    for seed in 2..8 {
+        folder.write(&format!("in/000{seed}.txt"), format!("1{seed}\n"));
+    }
+    assert!(!said(&folder, 10, "--seeds 0-7").contains("other cases"));
+    assert!(said(&folder, 77, "--seeds 0-7").contains("makes other cases for seeds 0-7 than"));
 }
 
 #[test]

@@ -19,7 +19,8 @@ use crate::util::text::printable;
 pub(super) const MAX_CASE_MIB: u64 = 256;
 /// The list that a contest's `in/` was made from, beside it.
 pub(super) const SEEDS_FILE: &str = "seeds.txt";
-/// Of the cases that the tester did not make, this many are compared with what `gen` makes.
+/// Of the cases that the tester did not make, this many are compared with what `gen` makes. If one
+/// differs, so are the rest.
 const SAMPLES: usize = 3;
 
 pub(super) struct Cases {
@@ -75,25 +76,35 @@ impl Cases {
         let from = |origin| Vec::from_iter(cases.iter().filter(|case| origins.of(case) == origin));
         let (mut suspects, mut unknown) = (from(Origin::OtherGenerator), from(Origin::Unknown));
         unknown.sort_by_key(|case| case.seed);
-        suspects.extend(unknown.iter().step_by(unknown.len().div_ceil(SAMPLES).max(1)));
-        let misplaced = misplaced(&self.in_dir).into_iter().find_map(|(line, seed)| {
-            Some((unknown[unknown.binary_search_by_key(&line, |case| case.seed).ok()?], seed))
-        });
-        suspects.extend(misplaced.iter().map(|(case, _)| *case));
-        suspects.sort_by_key(|case| case.seed);
-        suspects.dedup_by_key(|case| case.seed);
-
-        let unasked = suspects.iter().filter(|case| origins.agrees(case).is_none());
-        let unasked: Vec<u64> = unasked.map(|case| case.seed).collect();
-        // A generator that does not work here is no reason to refuse the cases that exist.
-        let _ = self.generate(&unasked, false, origins);
-        if let Some((case, seed)) = misplaced.filter(|(case, _)| origins.agrees(case) != Some(true))
-        {
-            return Some(Notice::MisnamedCases(misnaming(&self.in_dir, case.seed, &seed)));
+        for (line, seed) in misplaced(&self.in_dir) {
+            if let Ok(place) = unknown.binary_search_by_key(&line, |case| case.seed) {
+                self.compare(&[unknown[place]], origins);
+                if origins.agrees(unknown[place]) != Some(true) {
+                    return Some(Notice::MisnamedCases(misnaming(&self.in_dir, line, &seed)));
+                }
+                break;
+            }
         }
-        suspects.retain(|case| origins.agrees(case) == Some(false));
-        let seeds: Vec<u64> = suspects.iter().map(|case| case.seed).collect();
+        let samples = unknown.iter().copied().step_by(unknown.len().div_ceil(SAMPLES).max(1));
+        if !self.compare(&Vec::from_iter(samples), origins).is_empty() {
+            suspects.extend(unknown);
+        }
+        let seeds = self.compare(&suspects, origins);
         (!seeds.is_empty()).then(|| Notice::OtherCases { in_dir: self.in_dir.clone(), seeds })
+    }
+
+    /// The seeds of those `cases` that today's generator is found to make differently.
+    fn compare(&self, cases: &[&CaseInfo], origins: &mut Origins) -> Vec<u64> {
+        let with = |origins: &Origins, answer| {
+            Vec::from_iter(
+                cases.iter().filter(|case| origins.agrees(case) == answer).map(|case| case.seed),
+            )
+        };
+        // A generator that does not work here is no reason to refuse the cases that exist.
+        let _ = self.generate(&with(origins, None), false, origins);
+        let mut seeds = with(origins, Some(false));
+        seeds.sort_unstable();
+        seeds
     }
 
     /// Notes what `gen` makes for `seeds`, and puts it in the folder if the cases `are_kept`.
