@@ -17,7 +17,7 @@ fn check(example: &Example, script: &str, flags: &str, verdict: &str, reason: &s
 
 #[track_caller]
 fn expect(folder: &Folder, flags: &str, verdict: &str, reason: &str) {
-    let ran = folder.run(&format!("tester run --seeds 0-1 -j 2 {flags}"));
+    let ran = folder.run(&format!("tester run --seeds 0-1 -j 2 --csv scores.csv {flags}"));
     let ran = ran.expect(if verdict == "AC" { 0 } else { 1 }, reason);
     assert_eq!(folder.results("verdict"), [verdict; 2], "{ran:#?}");
 }

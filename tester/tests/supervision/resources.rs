@@ -5,11 +5,6 @@ use crate::{BOTH_PATHS, ECHO_JUDGE};
 
 const READ_ALL: &str = "dd bs=65536 count=1 > /dev/null 2>&1";
 
-fn compile(folder: &Folder, source: &str) {
-    folder.write("main.cpp", source);
-    folder.run("c++ -O1 -pthread -o solver main.cpp").expect(0, "");
-}
-
 #[test]
 fn only_an_idle_solver_is_asked_whether_it_flushes() {
     for path in BOTH_PATHS {
@@ -41,6 +36,13 @@ fn the_stack_is_as_large_as_the_memory_limit() {
 }
 
 #[test]
+fn on_the_path_of_macos_a_solver_is_started_once_before_its_first_case() {
+    let folder = Folder::with_problem(ECHO_JUDGE, "read n; echo \"[$n]\" >> starts; echo 1");
+    folder.run("env TESTER_NO_PROC=1 tester run -j 1").expect(0, "");
+    assert_eq!(folder.read("starts"), "[]\n[10]\n[11]\n");
+}
+
+#[test]
 fn the_built_in_problem_takes_data_lines_too() {
     let folder =
         Folder::with_solver("echo '[DATA] Steps = 7' >&2; echo '[DATA] n = 1' >&2; echo -1");
@@ -53,8 +55,7 @@ fn the_built_in_problem_takes_data_lines_too() {
 #[test]
 fn what_a_solver_starts_after_quick_turns_has_every_core() {
     let folder = Folder::with_solver("");
-    compile(
-        &folder,
+    folder.write("main.cpp",
         r#"#include <cstdio>
         #include <pthread.h>
         #include <sched.h>
@@ -81,5 +82,6 @@ fn what_a_solver_starts_after_quick_turns_has_every_core() {
             puts("-1");
         }"#,
     );
+    folder.run("c++ -O1 -pthread -o solver main.cpp").expect(0, "");
     folder.run("tester run --seeds 0-19 -j 1 --time-limit 10").expect(0, "");
 }

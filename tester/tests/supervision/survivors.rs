@@ -2,8 +2,8 @@
 
 use std::process::Child;
 
+use crate::ECHO_JUDGE;
 use crate::folder::{Folder, send, wait_until};
-use crate::{BOTH_PATHS, ECHO_JUDGE};
 
 /// Starts a child, notes both process ids, and waits.
 const LINGER: &str = "sleep 1000 & echo $$ $! > new; mv new pids; wait";
@@ -44,7 +44,7 @@ fn a_run_under_nohup_goes_on() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_child_in_an_unknown_group_dies_with_the_tester() {
-    for path in BOTH_PATHS {
+    for path in crate::BOTH_PATHS {
         let folder = Folder::with_problem(ECHO_JUDGE, &format!("setsid -w sh -c '{LINGER}'"));
         let mut tester = start_lingering(&folder, &format!("{path} tester run --seeds 0"));
         tester.kill().unwrap();
