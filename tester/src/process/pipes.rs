@@ -4,6 +4,8 @@ use std::io::{ErrorKind, Read, Write};
 use std::os::fd::AsFd;
 use std::process::{ChildStderr, ChildStdin, ChildStdout};
 
+use rustix::buffer::spare_capacity;
+
 use super::stderr::Stderr;
 use super::sys::{self, Alarm, PollFlags, Source};
 
@@ -39,7 +41,7 @@ impl Pipes {
             backlog_sent: 0,
             closes_when_sent: false,
             output_blocks: false,
-            chunk: vec![0; CHUNK],
+            chunk: Vec::with_capacity(CHUNK),
             output: Vec::new(),
             errors,
         }
@@ -143,14 +145,15 @@ impl Pipes {
     }
 }
 
-/// One read from a pipe. Closes the pipe at its end.
-fn read<'a>(pipe: &mut Option<impl Read>, chunk: &'a mut [u8]) -> &'a [u8] {
-    match pipe.as_mut().map(|pipe| pipe.read(chunk)) {
-        Some(Ok(count)) if count > 0 => return &chunk[..count],
-        Some(Err(error)) if is_passing(&error) => {}
+/// One read from a pipe, into the room that `chunk` has. Closes the pipe at its end.
+fn read<'a>(pipe: &mut Option<impl AsFd>, chunk: &'a mut Vec<u8>) -> &'a [u8] {
+    chunk.clear();
+    match pipe.as_ref().map(|pipe| rustix::io::read(pipe, spare_capacity(chunk))) {
+        Some(Ok(1..)) => {}
+        Some(Err(error)) if is_passing(&error.into()) => {}
         _ => *pipe = None,
     }
-    &[]
+    chunk
 }
 
 fn drain(pipe: Option<impl Read + AsFd>, into: &mut Vec<u8>) {

@@ -185,8 +185,23 @@ fn clean(mut text: String) -> String {
 /// Blank lines and spaces at the ends of lines do not make another case. They still reach the
 /// solver, since a format may have an empty line for an empty list.
 pub fn hash(case: &str) -> String {
+    if is_tidy(case.as_bytes()) {
+        return files::short_hash(case.as_bytes());
+    }
     let lines = case.lines().map(str::trim_end).filter(|line| !line.is_empty());
     files::short_hash(lines.flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())
+}
+
+/// Whether every line ends with a visible letter and a line feed, as a generator's usually do.
+/// Splitting a case into its thousands of lines would add 3% to a quick solver's run.
+fn is_tidy(case: &[u8]) -> bool {
+    let [first, rest @ ..] = case else { return false };
+    // With no early exit, the compiler takes many bytes at a time.
+    let pairs = case.iter().zip(rest);
+    let has_flaw = pairs.fold(false, |found, (&before, &byte)| {
+        found | ((byte == b'\n') & !before.is_ascii_graphic())
+    });
+    !has_flaw && *first != b'\n' && case.ends_with(b"\n")
 }
 
 /// The line whose tokens are features.
@@ -219,4 +234,18 @@ fn misnaming(in_dir: &Path, line: u64, seed: &str) -> String {
     let (case, list) = (in_dir.join(file_name(line)), in_dir.with_file_name(SEEDS_FILE));
     let (case, list) = (case.display(), list.display());
     format!("going by {list}, {case} holds seed {seed:.40} and not seed {line}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_case_says_makes_its_hash() {
+        for case in
+            ["1 2\n3\n", "\n1 2\n3\n", "1 2 \n3\n", "1 2\n\n3\n", "1 2\u{3000}\n3\n", "1 2\n3"]
+        {
+            assert_eq!(hash(case), files::short_hash(b"1 2\n3\n"), "{case:?}");
+        }
+    }
 }
