@@ -137,3 +137,19 @@ fn an_interactive_problem_keeps_its_vis_and_its_web_visualiser() {
     assert_eq!(folder.setting("problem", "vis"), r#"["tools/vis"]"#);
     assert!(folder.setting("problem", "visualiser").ends_with("/ahc999/Ab_1.html?lang=ja\""));
 }
+
+#[test]
+fn with_no_gen_the_seeds_are_those_that_have_a_case() {
+    let folder = scripted();
+    folder.remove(&["tools/gen"]);
+    folder.write("tools/in/0003.txt", "8\n");
+    folder.run("tester init -- cat").expect(0, "seed 3 scored 8");
+    assert_eq!(folder.setting("run", "seeds"), r#""3""#);
+}
+
+#[test]
+fn a_users_own_scoring_script_is_not_taken_for_the_tools() {
+    let folder = empty();
+    folder.write("score.py", "");
+    folder.run("tester init -- cat").expect(2, "there is no tools/ here");
+}

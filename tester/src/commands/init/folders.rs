@@ -22,12 +22,7 @@ pub fn settle(draft: &mut Draft, rehearsal: &Rehearsal, is_named: bool) {
     let doubt = cases::misnamed(&folder).or_else(|| rehearsal.foreign_case(&folder));
     if draft.calls.generator.is_none() || is_named {
         draft.notes.extend(doubt.map(|doubt| format!("Take care: {doubt}.")));
-        let seeds = seeds_in(&folder);
-        if draft.calls.generator.is_none() && draft.seeds.is_none() && !seeds.is_empty() {
-            let first: treant_gen::SeedList = seeds.into_iter().take(100).collect();
-            draft.seeds = Some(first.to_string());
-        }
-        return;
+        return keep_to_present(draft);
     }
     let is_sound =
         |folder: &PathBuf| rehearsal.foreign_case(folder).is_none() && !is_filled_by_line(folder);
@@ -39,6 +34,15 @@ pub fn settle(draft: &mut Draft, rehearsal: &Rehearsal, is_named: bool) {
         draft.notes.push(format!("Cases will be made by seed in {}/: {doubt}.", sound.display()));
     }
     draft.in_dir = Some(sound);
+}
+
+/// With no generator, only the seeds that have a case can be run.
+pub fn keep_to_present(draft: &mut Draft) {
+    let seeds = draft.in_dir.as_deref().map(seeds_in).unwrap_or_default();
+    if draft.calls.generator.is_none() && draft.seeds.is_none() && !seeds.is_empty() {
+        let first: treant_gen::SeedList = seeds.into_iter().take(100).collect();
+        draft.seeds = Some(first.to_string());
+    }
 }
 
 /// Whether the contest's `gen`, run by hand, would fill `folder` with the cases of other seeds.

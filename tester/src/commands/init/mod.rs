@@ -61,6 +61,7 @@ pub fn run(args: Args) -> Result<Exit> {
     draft.features = args.features.clone().unwrap_or_default();
     let names_cases = draft.in_dir.is_some();
     draft.in_dir.get_or_insert_with(|| folders::present(&draft.tools.folder));
+    folders::keep_to_present(&mut draft);
     let facts = Facts::gather(&args, pahcer.as_ref(), &draft.tools, &survey);
 
     let mut rehearsal = Rehearsal { calls: draft.calls.clone(), ..Rehearsal::default() };

@@ -46,6 +46,7 @@ impl Tools {
         let mut found: Vec<Self> =
             near.map(Self::at).filter(|tools| !tools.judges().is_empty()).collect();
         // A user's own `score.py` or `vis.py` seldom has a generator beside it.
+        found.retain(|tools| tools.folder != Path::new(".") || tools.program("gen").is_some());
         let rank = |tools: &Self| (tools.program("gen").is_some(), tools.is_package());
         let best = found.iter().map(rank).max();
         found.retain(|tools| Some(rank(tools)) == best);
