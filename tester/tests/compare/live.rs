@@ -1,6 +1,6 @@
 use treant_tester::analysis::Scale;
 use treant_tester::analysis::compare::live::{LiveComparison, turn};
-use treant_tester::analysis::compare::{Comparison, Conclusion, Method};
+use treant_tester::analysis::compare::{Comparison, Conclusion, Method, StopRule};
 use treant_tester::model::{CaseResult, Objective, RunInfo};
 use treant_tester::store::history::History;
 
@@ -81,4 +81,13 @@ fn a_run_stopped_early_is_compared_as_it_was_while_it_ran() {
     assert_eq!((after.verdict, after.change), (settled.verdict, settled.change));
     assert_eq!(after.method, Method::Sequential);
     assert!(after.brief().contains("was stopped early"));
+}
+
+#[test]
+fn a_steady_loss_gets_an_interval_about_its_own_size() {
+    let rule = StopRule { collapse: 0.0, tolerance: None };
+    let mut live = against_hundreds(Objective::Max).with_rule(rule);
+    (0..11).for_each(|seed| live.push(&case(seed, 90.0)));
+    let [low, high] = live.settled().unwrap().change.interval.unwrap();
+    assert!(-0.2 < low && high < 0.0, "{low} {high}");
 }

@@ -141,18 +141,25 @@ impl Evidence {
     }
 
     pub fn change(&self) -> Change {
-        let interval = self.gains.interval().map(|interval| self.guarded(interval));
+        let mean = self.gains.moments.mean().unwrap_or_default();
+        let mut unseen = self.with_unseen();
+        if mean < 0.0 {
+            // The extra caution about a gain would only make a loss look larger.
+            unseen.low = mean - (unseen.high - mean);
+        }
+        let interval = self
+            .gains
+            .interval()
+            .map(|interval| interval.including(unseen.low).including(unseen.high));
         Change::new(&self.scale, self.gains.moments.mean(), interval, self.tally.unit())
     }
 
     pub fn is_within_tolerance(&self) -> bool {
-        let bounds = || self.gains.bounds().map(|bounds| self.guarded(bounds));
+        let bounds = || {
+            let Interval { low, high } = self.with_unseen();
+            Some(self.gains.bounds()?.including(low).including(high))
+        };
         !self.has_new_failure && self.rule.tolerates(&self.scale, &self.tally, bounds)
-    }
-
-    fn guarded(&self, interval: Interval) -> Interval {
-        let Interval { low, high } = self.with_unseen();
-        interval.including(low).including(high)
     }
 
     /// The mean as it would be after a few collapses of the candidate, and of the baseline.

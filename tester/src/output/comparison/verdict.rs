@@ -99,9 +99,14 @@ impl Comparison {
 
     /// How the tolerance came out, and how scores of 0 or below were taken.
     pub fn notes(&self) -> Vec<String> {
-        let tolerance = self.tolerance.zip(self.within_tolerance).map(|(tolerance, is_within)| {
-            let known = if is_within { "is" } else { "is not known to be" };
-            format!("The change {known} within the tolerance of {}", either_way(tolerance))
+        let tolerance = self.tolerance.and_then(|tolerance| {
+            let known = match self.within_tolerance? {
+                // The verdict's explanation says so.
+                true if self.verdict == Conclusion::Unclear => return None,
+                true => "is",
+                false => "is not known to be",
+            };
+            Some(format!("The change {known} within the tolerance of {}", either_way(tolerance)))
         });
         let left_out =
             listed("Left out of the mean for a score of 0 or below", &self.without_ratio);
