@@ -90,10 +90,10 @@ fn a_tolerance_ends_a_run_with_no_change_and_spares_a_real_gain() {
 #[ignore = "prints a table"]
 fn table_of_false_alarms() {
     let row = |name: &str, measure: Measure, has_targets: bool, draw: Draw| {
-        let trials = if measure == Geometric { 4000 } else { 1000 };
+        let (trials, most) = if measure == Geometric { (4000, 3000) } else { (1000, 1000) };
         let fixed = [10, 30, 100].map(|seeds| Test::fixed(measure, seeds));
         let tests =
-            fixed.into_iter().chain([Test { has_targets, ..Test::stopping(measure, 3000) }]);
+            fixed.into_iter().chain([Test { has_targets, ..Test::stopping(measure, most) }]);
         let cells: String =
             tests.map(|test| format!(" {:.1}% |", test.rates(trials, draw).alarms())).collect();
         println!("| {measure} | {name} |{cells}");
@@ -165,8 +165,8 @@ fn table_of_real_scores() {
                 })
             };
             let whole = replay(Test::fixed(Geometric, seeds), 1, 0.0);
-            let real = replay(Test::stopping(Geometric, seeds), 1000, 0.0);
-            let swapped = replay(Test::stopping(Geometric, seeds), 1000, 0.5).alarms();
+            let real = replay(Test::stopping(Geometric, seeds), 500, 0.0);
+            let swapped = replay(Test::stopping(Geometric, seeds), 500, 0.5).alarms();
             let names = [&baseline.label, &candidate.label];
             println!("{names:?}: {whole:.0?}; {real:.1?}; false alarms {swapped:.1}%");
         }
