@@ -24,7 +24,7 @@ fn headers_are_found_as_the_build_finds_them_and_inlined_once() {
         ("src/one.inc", "1"),
         (
             "src/part.hpp",
-            "#ifndef P\n#define P\n#include \"deep/base.hpp\"\nint part() { return base(); }\n#endif",
+            "#ifndef P\r#define P\r#include \"deep/base.hpp\"\rint part() { return base(); }\n#endif",
         ),
         (
             "lib dir/deep/base.hpp",

@@ -174,7 +174,7 @@ fn local_settings(solver: &SolverConfig) -> Option<Warning> {
     (!settings.is_empty()).then(|| Warning::LocalSettings(settings.join(", ")))
 }
 
-/// A source file, with its lines ended as both compilers read them.
+/// A source file, with every line ended by a line feed.
 fn read_source(path: &Path) -> Result<String> {
-    Ok(files::read_text(path, MAX_FILE_MIB)?.replace("\r\n", "\n"))
+    Ok(files::read_text(path, MAX_FILE_MIB)?.replace("\r\n", "\n").replace('\r', "\n"))
 }
