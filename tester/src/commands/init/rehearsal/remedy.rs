@@ -116,7 +116,7 @@ fn for_language(step: &[String]) -> Option<String> {
 pub fn case(failure: &Failure, seed: u64) -> String {
     match failure.cause {
         Cause::CannotLoad if failure.is_judges => "The judge was built for another system. Delete it and its target/ folder, and build it here".into(),
-        _ if failure.is_judges => format!("If the answer is legal, describe the judge under [problem] in {FILE}: `judge` with {{in}}, {{out}} and {{seed}} for its arguments, `interactive`, `score_regex` or `judge_folder`"),
+        _ if failure.is_judges => format!("If the judge has been edited, unpack the contest's tools.zip in another folder and run `tester init --force --tools DIR`. Else, if the answer is legal, describe the judge under [problem] in {FILE}: `judge` with {{in}}, {{out}} and {{seed}} for its arguments, `interactive`, `score_regex` or `judge_folder`"),
         Cause::Time => format!("If the statement allows more, raise `time_limit` under [run] in {FILE}. Else make the solver stop sooner"),
         Cause::Memory => format!("If the statement allows more, set `memory_limit` under [run] in {FILE}. Else make the solver use less"),
         Cause::CannotLoad => "The solver was built for another system. Build it here, with `build` under [solver]".into(),
