@@ -22,8 +22,9 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 enum Command {
-    Run(Box<run::Args>),
+    Run(run::Args),
     Try(try_case::Args),
     Compare(compare::Args),
     List(list::Args),

@@ -93,7 +93,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn warn_of_assumptions(project: &Project, args: &Args) {
     let is_overridden = |doubt: &Doubt| match doubt {
         Doubt::TimeLimit { .. } => args.case.time_limit.is_some(),
-        Doubt::Measure { .. } => args.measure.measure.is_some(),
+        Doubt::Measure => args.measure.measure.is_some(),
         Doubt::Solver { .. } => args.solver.is_chosen(),
         _ => false,
     };
