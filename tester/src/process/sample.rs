@@ -126,13 +126,22 @@ fn listing() -> Vec<Row> {
 
 /// A group's memory in the latest listing. Another thread renews that, so no game waits for `ps`.
 fn listed_kib(group: Pid) -> Option<u64> {
-    static LATEST: Mutex<(Option<Instant>, Vec<Row>)> = Mutex::new((None, Vec::new()));
-    let latest = || LATEST.lock().unwrap_or_else(PoisonError::into_inner);
-    let (asked, rows) = &mut *latest();
-    if asked.is_none_or(|asked| asked.elapsed() >= LISTING_AGE) {
-        *asked = Some(Instant::now());
-        let _ = std::thread::Builder::new().spawn(move || latest().1 = listing());
+    struct Latest {
+        rows: Vec<Row>,
+        taken: Option<Instant>,
+        is_being_renewed: bool,
     }
-    let members = rows.iter().filter(|row| row.group == group);
+    static LATEST: Mutex<Latest> =
+        Mutex::new(Latest { rows: Vec::new(), taken: None, is_being_renewed: false });
+    let lock = || LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    let renew = move || {
+        let rows = listing();
+        *lock() = Latest { rows, taken: Some(Instant::now()), is_being_renewed: false };
+    };
+    let mut latest = lock();
+    if !latest.is_being_renewed && latest.taken.is_none_or(|taken| taken.elapsed() >= LISTING_AGE) {
+        latest.is_being_renewed = std::thread::Builder::new().spawn(renew).is_ok();
+    }
+    let members = latest.rows.iter().filter(|row| row.group == group);
     members.map(|row| row.resident_kib).reduce(|sum, kib| sum + kib).filter(|&kib| kib > 0)
 }

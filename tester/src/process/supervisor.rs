@@ -66,6 +66,11 @@ impl Supervisor {
         }
     }
 
+    /// Kills all that its children started, whatever group it is in now.
+    pub(super) fn kill_descendants(&self) {
+        self.mark.kill_all();
+    }
+
     /// Starts a program in a group of its own, which does not outlive the tester.
     pub(super) fn spawn(&self, command: &mut Command) -> std::io::Result<Child> {
         self.mark.put_on(command);
@@ -94,7 +99,7 @@ impl Drop for Supervisor {
             self.sweep();
             sys::adopt_orphans(false);
             if !sys::has_proc() {
-                self.mark.kill_all();
+                self.kill_descendants();
             }
         }
     }

@@ -125,7 +125,11 @@ pub fn build_showing(words: &[String], folder: &Path, show: &dyn Fn(&str)) -> Re
 /// fall on the first case's clock. Linux makes no such scan.
 pub fn warm_up(launch: &Launch) {
     if !sys::has_proc() {
-        let quiet = Launch { stderr_echo: None, ..launch.clone() };
-        let _ = Task::new(&quiet).time_limit(FIRST_LAUNCH).run();
+        guardian::start();
+        let supervisor = Supervisor::on_any_thread();
+        let quiet = Launch { stderr_echo: None, shares_stderr: false, ..launch.clone() };
+        let limits = Limits { time: FIRST_LAUNCH, ..Limits::CONTEST };
+        let _ = Child::spawn(&supervisor, &quiet, Input::Nothing, limits).and_then(Child::finish);
+        supervisor.kill_descendants();
     }
 }
