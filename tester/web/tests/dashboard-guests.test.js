@@ -102,7 +102,7 @@ dashboardTest(
     assert.deepEqual(await reachFrom(frames[0].locator("#cost"), address), []);
 
     await page.getByRole("button", { name: "Web visualiser" }).click();
-    await sees(page, "#stage h2", "has not been fetched");
+    await sees(page, "#viewer h2", "has not been fetched");
     await page.getByText("Fetch it").click();
     await frames[0].getByText("1 / 17 1 1 / 2290!").waitFor();
     await frames[1].getByText("1 / 17 1 1 / 2170!").waitFor();
@@ -129,6 +129,6 @@ dashboardTest(
   },
   async ({ page, open }) => {
     await open("case?tab=visualiser");
-    await sees(page, "#stage", "tester serve --visualiser");
+    await sees(page, "#viewer", "tester serve --visualiser");
   },
 );

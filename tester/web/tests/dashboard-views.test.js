@@ -187,14 +187,18 @@ function forest() {
 
 dashboardTest("AHC054's replays keep their turn in the address", forest, async ({ page, open }) => {
   await open(`case?seed=1&runs=${ids.idle},${ids.again}`);
-  await sees(page, "#stage .status", "Turn 0");
-  assert.equal(await page.locator("#stage .status").count(), 2);
+  await sees(page, "#viewer .status", "Turn 0");
+  assert.equal(await page.locator("#viewer .status").count(), 2);
   for (let turn = 0; turn < 3; turn++) await page.keyboard.press("ArrowRight");
   await page.waitForFunction(() => location.hash.includes("turn=3"));
   await page.reload();
-  await sees(page, "#stage .status", "Turn 3");
+  await sees(page, "#viewer .status", "Turn 3");
+  const [player, view] = await Promise.all(
+    ["#controls", ".view"].map((part) => page.locator(part).boundingBox()),
+  );
+  assert.equal(player.width, view.width);
   await look(page, "replay");
   await page.keyboard.press("k");
   await sees(page, "h2", "Seed 0 in every run");
-  await sees(page, "#stage .status", "Turn 0");
+  await sees(page, "#viewer .status", "Turn 0");
 });

@@ -31,7 +31,7 @@ export async function caseView(params, signal) {
 
   return (root) => {
     const stage = make("div", drawing ? "stack" : "card stack", hint("Drawing…"));
-    stage.id = "stage";
+    stage.id = "viewer";
     const history = new Plot("Score history", signal);
     const historyCard = card(`Seed ${seed} in every run`, history.element);
     const answers = facts.answers.map(answerCard);

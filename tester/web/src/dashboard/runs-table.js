@@ -8,6 +8,8 @@ import { address, currentRoute, go, listIn, remember } from "./route.js";
 
 /** @import { RunRow, RunsView } from "./types" */
 
+const MEAN = new Intl.NumberFormat("en-US", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+
 export class RunsTable {
   /** @type {RunRow[]} Newest first. */
   #runs = [];
@@ -96,7 +98,7 @@ export class RunsTable {
         key: "mean",
         title: "Mean score",
         value: (row) => row.meanScore,
-        text: ({ meanScore }) => (meanScore === null ? "" : grouped(Number(meanScore.toFixed(1)))),
+        text: ({ meanScore }) => (meanScore === null ? "" : MEAN.format(meanScore)),
       },
       {
         key: "cases",
