@@ -86,8 +86,8 @@ pub fn of_pair(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Caveat> {
         pair.baseline.solver.is_some() && pair.baseline.solver == pair.candidate.solver
     };
     if pairs.iter().all(is_one_solver) {
-        let has_advice = differs && !is_interleaved && drifts.is_empty();
-        warnings.push(if has_advice { Caveat::OneSolver } else { Caveat::OneSolverByChance });
+        let may_be_load = differs && !is_interleaved;
+        warnings.push(if may_be_load { Caveat::OneSolver } else { Caveat::OneSolverByChance });
     }
     warnings.extend((!drifts.is_empty()).then_some(Caveat::Drift(drifts)));
     warnings
