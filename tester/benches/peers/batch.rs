@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 
-use crate::measure::{cost, race};
+use crate::measure::{Cost, cost, race};
 use crate::{Bench, row, stand_ins};
 
 const TARGETS: &str = ".tester/cache/ahc054-targets-1.txt";
@@ -19,6 +19,11 @@ fn run(bench: &Bench, flags: &str, role: &str) -> Result<Command> {
 
 fn seconds(millis: f64) -> String {
     format!("{:.2} s", millis / 1e3)
+}
+
+fn pahcer_row(work: &str, theirs: Cost, ours: Cost, ratio: &str) {
+    let peer = format!("pahcer: {} of wall time", seconds(theirs.wall_ms));
+    row(work, &peer, &seconds(ours.wall_ms), ratio);
 }
 
 /// Has pahcer run these steps on `count` seeds, and checks that it scores them all.
@@ -107,12 +112,7 @@ pub fn other_contests(bench: &Bench) -> Result<()> {
             );
         }
         let ratio = format!("{:.2}× as long", ours.wall_ms / theirs.wall_ms);
-        row(
-            work,
-            &format!("pahcer: {} of wall time", seconds(theirs.wall_ms)),
-            &seconds(ours.wall_ms),
-            &ratio,
-        );
+        pahcer_row(work, theirs, ours, &ratio);
     }
     Ok(())
 }
@@ -130,12 +130,7 @@ pub fn against_pahcer(bench: &Bench) -> Result<()> {
         [("3000 seeds of `-1`, targets cached", cached), ("The same, none cached", uncached)]
     {
         let ratio = format!("{:.1}× less", theirs.wall_ms / ours.wall_ms);
-        row(
-            work,
-            &format!("pahcer: {} of wall time", seconds(theirs.wall_ms)),
-            &seconds(ours.wall_ms),
-            &ratio,
-        );
+        pahcer_row(work, theirs, ours, &ratio);
     }
     Ok(())
 }
