@@ -88,8 +88,7 @@ export type PastScore = { run: RunLabel,
  */
 score: number | null, text: string, };
 
-export type Progress = { run: RunLabel, isRunning: boolean, done: number, planned: number, failures: number, 
-paired: Paired | null, 
+export type Progress = { run: RunLabel, isRunning: boolean, done: number, planned: number, failures: number, paired: Paired | null, 
 /**
  * Why it is not paired.
  */
