@@ -39,7 +39,8 @@ pub fn find(path: Option<&Path>, binary: Option<&str>, calls: &[Call]) -> Result
     let built = cargo.values(&["--bin"]);
     let chosen_package = cargo.value(&["-p", "--package"]);
     let program = calls.last().and_then(|run| Path::new(&run.words[0]).file_name());
-    let clues: [&dyn Fn(&Package, &str) -> bool; 5] = [
+    type Clue<'a> = &'a dyn Fn(&Package, &str) -> bool;
+    let clues: [Clue; 5] = [
         &|_, name| built.contains(&name),
         &|package, _| chosen_package.as_deref() == Some(package.name.as_str()),
         &|package, _| path.is_some() && package.manifest_path == manifest,
