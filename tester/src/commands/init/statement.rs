@@ -79,7 +79,8 @@ fn reads_as_statement(text: &str) -> bool {
         plain.lines().any(|line| names.contains(&line.trim_matches(['#', ' ', '\t'])))
     };
     pattern(LIMITS_LINE).is_match(&plain)
-        || (has_heading(["問題文", "Problem Statement"]) && has_heading(["出力", "Output"]))
+        || (has_heading(["問題文", "Problem Statement"])
+            && (has_heading(["出力", "Output"]) || has_heading(["得点", "Scoring"])))
 }
 
 fn without_markup(text: &str) -> String {
