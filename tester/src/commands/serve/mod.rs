@@ -26,10 +26,12 @@ use crate::process::interrupt;
 
 /// Open a live dashboard of runs, cases and studies in the browser
 #[derive(clap::Args)]
-#[command(
-    after_help = "The first line of standard output is the address to open. It holds a secret, \
-so keep it to yourself."
-)]
+#[command(after_help = "Examples:
+  tester serve
+  tester serve --port 9000 --no-open
+
+The first line of standard output is the address to open. It holds a secret, \
+so keep it to yourself.")]
 pub struct Args {
     /// The port on 127.0.0.1; 0 is any free one [default: 8054, or any free one]
     #[arg(long, value_name = "N")]
