@@ -49,6 +49,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let listener = http::listen(args.port)?;
     let guard = Guard::new(listener.local_addr()?.port());
     interrupt::catch();
+    let early = dashboard.clone();
+    std::thread::spawn(move || early.warm_up());
     let address = guard.address();
     print(format!("{address}\n"))?;
     note("The dashboard is at that address. Ctrl-C stops it.");

@@ -1,7 +1,7 @@
 //! What each address answers.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use hyper::{Method, StatusCode};
@@ -66,6 +66,8 @@ pub struct Dashboard {
     guests: Guests,
     trackers: Trackers,
     watch: Watch,
+    /// The table of runs, with the stamp that it was made at.
+    table: Mutex<Option<(u64, Arc<RunsView>)>>,
     /// Held while the contest's programs are built or run.
     tools: Mutex<()>,
 }
@@ -94,6 +96,26 @@ impl Dashboard {
         answer.unwrap_or_else(|error| Reply::refusal(StatusCode::BAD_REQUEST, format!("{error:#}")))
     }
 
+    /// Makes the first page while the browser starts. Any trouble is met again when it asks.
+    pub fn warm_up(&self) {
+        let _ = open_project().and_then(|project| self.table(&project));
+    }
+
+    /// It reads every score, so it is made again only when the history has changed.
+    fn table(&self, project: &Project) -> Result<Arc<RunsView>> {
+        let mut table = lock(&self.table);
+        let stamp = self.watch.look(project)?.stamp;
+        // pahcer's results count among the best scores, and the stamp does not follow them.
+        let is_current =
+            |(known, _): &(u64, _)| *known == stamp && project.store.pahcer_objective().is_none();
+        let view = match table.take().filter(is_current) {
+            Some((_, view)) => view,
+            None => runs_view(project)?.into(),
+        };
+        *table = Some((stamp, view.clone()));
+        Ok(view)
+    }
+
     fn pulse(&self) -> Result<Reply> {
         let project = open_project()?;
         let look = self.watch.look(&project)?;
@@ -113,7 +135,7 @@ impl Dashboard {
         let runs = |most| load_runs(project, &query.runs, most);
         let seed = query.seed.as_deref();
         match view {
-            "runs" => Reply::json(&runs_view(project)?),
+            "runs" => Reply::json(&*self.table(project)?),
             "names" => Reply::json(&Vec::from_iter(stored()?.iter().rev().map(RunLabel::of))),
             "progress" => {
                 let against = query.against.as_deref();
