@@ -15,6 +15,7 @@ use crate::output::warn;
 /// Builds the contest's programs and the solver, makes a case in a scratch folder, runs it and
 /// reads its score. It stores no run and edits nothing. The exit code is 1 if it does not work.
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  tester check && tester run")]
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<Exit> {
