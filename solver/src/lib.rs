@@ -8,6 +8,7 @@ mod budget;
 mod carving;
 mod cli;
 mod dead_end;
+mod estimate;
 mod layout;
 mod params;
 mod plan;

@@ -5,6 +5,7 @@ use treant_tools::{Board, Case, Cell, Fault, Forest};
 use crate::blocking::Blocker;
 use crate::budget::Budget;
 use crate::dead_end::is_safe;
+use crate::estimate;
 use crate::layout::Layout;
 use crate::params::{Params, Strategy};
 use crate::rng::Rng;
@@ -101,6 +102,12 @@ impl Plan {
     pub(crate) fn hurry(&mut self) {
         let learned = self.rooms.iter_mut().filter(|room| room.policy == Policy::Learned);
         learned.for_each(|room| room.policy = Policy::Rule);
+    }
+
+    /// An estimate of the mean logarithm of the score, from one game on a queue drawn from `rng`.
+    /// It has a small part of the noise of one game's score.
+    pub fn estimate(&self, forest: &Forest, rng: &mut Rng) -> Result<f64, Fault> {
+        estimate::log_score(self.clone(), forest, rng)
     }
 
     /// Plays a whole game of `case`, showing the plan only what the protocol would.
