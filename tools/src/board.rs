@@ -50,6 +50,7 @@ impl Board {
     }
 
     /// The number of cells.
+    #[inline]
     pub fn len(&self) -> usize {
         self.words.iter().map(|word| word.count_ones() as usize).sum()
     }
@@ -75,6 +76,7 @@ impl Board {
 
     /// The set with its neighbours to the left and right, and to the top and bottom.
     /// Only the grid's own rows are filled in.
+    #[inline]
     pub fn grown(&self) -> Board {
         let mut grown = Board::EMPTY;
         for (out, rows) in grown.words[1..].iter_mut().zip(self.words.windows(3)) {
@@ -85,6 +87,7 @@ impl Board {
 
     /// The cells of this set that can be walked to from `start`; none if it is not in the set.
     /// The set must not hold border cells.
+    #[inline(always)]
     pub fn flood(&self, start: Cell) -> Board {
         let mut reached = Board::EMPTY;
         if !self.contains(start) {

@@ -145,8 +145,9 @@ impl<const DEPTH: usize> Lanes<DEPTH> {
     }
 }
 
-/// Runs `work`, compiled for AVX2 where the processor has it. `work` must be `#[inline(always)]`.
-/// Both paths are the same code, and Rust never fuses or reorders floats, so their results agree.
+/// Runs `work`, compiled for AVX-512 or AVX2 where the processor has it. `work` must be
+/// `#[inline(always)]`. All paths are the same code, and Rust never fuses or reorders floats, so
+/// their results agree.
 #[inline(always)]
 pub fn with_best_vectors<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
@@ -155,10 +156,21 @@ pub fn with_best_vectors<T>(work: impl FnOnce() -> T) -> T {
         fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
             work()
         }
+        #[target_feature(enable = "avx512bw,avx512dq,avx512vl,bmi1,bmi2")]
+        fn with_avx512<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
         if is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
         {
+            if is_x86_feature_detected!("avx512bw")
+                && is_x86_feature_detected!("avx512dq")
+                && is_x86_feature_detected!("avx512vl")
+            {
+                // SAFETY: the processor has the features that `with_avx512` is compiled for.
+                return unsafe { with_avx512(work) };
+            }
             // SAFETY: the processor has the features that `with_avx2` is compiled for.
             return unsafe { with_avx2(work) };
         }
