@@ -1,46 +1,70 @@
 //! How long the solver may think and play.
+//!
+//! Work is counted in annealing moves, and other work by the moves that it takes as long as.
 
 use std::time::{Duration, Instant};
 
-/// The share of the time limit after which the search must be over.
-const SEARCH_SHARE: f64 = 0.55;
+/// The work of a whole game that is given no number of iterations.
+const DEFAULT_WORK: f64 = 1e6;
+/// The share of the work that goes to the rooms, for each cell of the forest's side. A small room
+/// is soon thought through, so a small forest spends more on its layout.
+const ROOMS_SHARE: f64 = 1.0 / 70.0;
+
+/// The share of the time limit that the search and the rooms divide between them.
+const PACE_SHARE: f64 = 0.76;
 /// The share after which the rooms stop thinking.
-const HURRY_SHARE: f64 = 0.78;
+const HURRY_SHARE: f64 = 0.82;
 /// The share after which the solver stops planting, so that the judge can finish alone.
 const GAME_SHARE: f64 = 0.85;
 
 /// An amount of work, and perhaps a clock that cuts it short.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
-    iterations: u64,
+    /// The work of the search for a layout.
+    moves: f64,
+    /// The search's share of all the work, and of the time for it.
+    search_share: f64,
     clock: Option<(Instant, Duration)>,
 }
 
 impl Budget {
-    /// `iterations` annealing moves for each cell of the forest, however long they take.
+    /// `iterations` annealing moves for each cell of a forest of side `n`, however long they take.
     /// The same budget gives the same game on every run.
-    pub fn fixed(iterations: u64) -> Budget {
-        Budget { iterations, clock: None }
+    pub fn fixed(n: usize, iterations: u64) -> Budget {
+        let moves = iterations as f64 * (n * n) as f64;
+        Budget { moves, search_share: 1.0 - ROOMS_SHARE * n as f64, clock: None }
     }
 
-    /// As [`Budget::fixed`], but the whole game ends within `limit` from now.
-    pub fn timed(iterations: u64, limit: Duration) -> Budget {
-        Budget { iterations, clock: Some((Instant::now(), limit)) }
+    /// The default work, but the whole game ends within `limit` from now.
+    pub fn timed(n: usize, limit: Duration) -> Budget {
+        let Budget { search_share, .. } = Budget::fixed(n, 0);
+        let clock = Some((Instant::now(), limit));
+        Budget { moves: search_share * DEFAULT_WORK, search_share, clock }
     }
 
-    /// The annealing moves for each cell of the forest.
-    pub(crate) fn iterations(&self) -> u64 {
-        self.iterations
+    /// The work of the search for a layout.
+    pub(crate) fn moves(&self) -> f64 {
+        self.moves
+    }
+
+    /// The work of the rooms, through a whole game.
+    pub(crate) fn room_work(&self) -> f64 {
+        self.moves / self.search_share - self.moves
     }
 
     /// The share of the search's time that has gone; always 0 with no clock.
     pub(crate) fn search_time_used(&self) -> f64 {
-        self.time_used() / SEARCH_SHARE
+        self.time_used() / (self.search_share * PACE_SHARE)
     }
 
     /// Whether the search must end.
     pub(crate) fn is_search_time_up(&self) -> bool {
         self.search_time_used() >= 1.0
+    }
+
+    /// The seconds in which the rest of the game should be played, if there is a clock.
+    pub(crate) fn seconds_left(&self) -> Option<f64> {
+        self.clock.map(|(_, limit)| (PACE_SHARE - self.time_used()) * limit.as_secs_f64())
     }
 
     /// Whether the rooms should stop thinking.

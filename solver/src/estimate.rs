@@ -11,9 +11,17 @@ use crate::plan::Plan;
 use crate::rng::Rng;
 use crate::trial::random_case;
 
+impl Plan {
+    /// An estimate of the mean logarithm of the score, from one game on a queue drawn from `rng`.
+    /// It has a small part of the noise of one game's score.
+    pub fn estimate(&self, forest: &Forest, rng: &mut Rng) -> Result<f64, Fault> {
+        log_score(self.clone(), forest, rng)
+    }
+}
+
 /// Plays `plan` on a random queue whose flower is last, and returns the mean logarithm of the
 /// scores that it would have had with the flower at each earlier place.
-pub fn log_score(mut plan: Plan, forest: &Forest, rng: &mut Rng) -> Result<f64, Fault> {
+fn log_score(mut plan: Plan, forest: &Forest, rng: &mut Rng) -> Result<f64, Fault> {
     let floor = forest.floor() - plan.walls();
     let to_flower = distances(forest, &floor, forest.flower);
     let door = |room: usize| plan.rooms().get(room).map_or(forest.entrance(), |room| room.0);

@@ -10,6 +10,7 @@ mod cli;
 mod dead_end;
 mod estimate;
 mod layout;
+mod pace;
 mod params;
 mod plan;
 mod play;

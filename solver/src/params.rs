@@ -9,9 +9,6 @@ use crate::budget::Budget;
 use crate::rooms::Policy;
 use crate::tuning::Tuning;
 
-/// The annealing moves for each cell when only the clock is set.
-const DEFAULT_ITERATIONS: u64 = 300;
-
 /// How the solver plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
@@ -112,11 +109,11 @@ impl Params {
         Ok(())
     }
 
-    /// The budget of a game that starts now.
-    pub(crate) fn budget(&self) -> Budget {
+    /// The budget of a game that starts now, in a forest of side `n`.
+    pub(crate) fn budget(&self, n: usize) -> Budget {
         match self.iterations {
-            Some(iterations) => Budget::fixed(iterations),
-            None => Budget::timed(DEFAULT_ITERATIONS, Duration::from_secs_f64(self.time_limit)),
+            Some(iterations) => Budget::fixed(n, iterations),
+            None => Budget::timed(n, Duration::from_secs_f64(self.time_limit)),
         }
     }
 

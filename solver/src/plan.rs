@@ -5,12 +5,16 @@ use treant_tools::{Board, Case, Cell, Fault, Forest};
 use crate::blocking::Blocker;
 use crate::budget::Budget;
 use crate::dead_end::is_safe;
-use crate::estimate;
 use crate::layout::Layout;
 use crate::params::{Params, Strategy};
 use crate::rng::Rng;
+use crate::rooms::effort::Effort;
+use crate::rooms::stakes::Stakes;
 use crate::rooms::{Policy, Room};
 use crate::trial::{Outcome, best_of, simulate};
+
+/// What an unseen cell gives if the flower comes last, in destinations. Steps in rooms count too.
+const YIELD: f64 = 0.21;
 
 /// What to plant on the first turn, and what decides the later ones. A clone plays a new game.
 #[derive(Clone)]
@@ -19,6 +23,8 @@ pub struct Plan {
     has_begun: bool,
     /// The rooms that still hide something.
     rooms: Vec<Room>,
+    /// The work that they have left.
+    allowance: f64,
     /// The dead-end strategy, which plays the whole forest in place of rooms.
     blocker: Option<Blocker>,
 }
@@ -26,7 +32,7 @@ pub struct Plan {
 impl Plan {
     /// Searches for a plan. Where no corridor fits, it falls back on the dead-end strategy.
     pub fn new(forest: &Forest, params: &Params) -> Plan {
-        Plan::within(forest, params, &params.budget())
+        Plan::within(forest, params, &params.budget(forest.n))
     }
 
     pub(crate) fn within(forest: &Forest, params: &Params, budget: &Budget) -> Plan {
@@ -46,12 +52,12 @@ impl Plan {
         let room =
             |(door, area): &(Cell, Board)| Room::new(*door, area, &forest.trees, params.rooms);
         let rooms = layout.rooms.iter().map(room).collect();
-        Plan { layout, has_begun: false, rooms, blocker: None }
+        Plan { layout, has_begun: false, rooms, allowance: budget.room_work(), blocker: None }
     }
 
     fn blocking(blocker: Blocker) -> Plan {
-        let layout = Layout { walls: *blocker.walls(), rooms: Vec::new() };
-        Plan { layout, has_begun: false, rooms: Vec::new(), blocker: Some(blocker) }
+        let layout = Layout { walls: *blocker.walls(), rooms: Vec::new(), length: 0 };
+        Plan { layout, has_begun: false, rooms: Vec::new(), allowance: 0.0, blocker: Some(blocker) }
     }
 
     /// The treants that are planned in advance, all for the first turn.
@@ -72,6 +78,18 @@ impl Plan {
 
     /// Sets `plant` to this turn's treants.
     pub(crate) fn turn(&mut self, adventurer: Cell, revealed: &Board, plant: &mut Vec<Cell>) {
+        self.turn_within(adventurer, revealed, plant, |_| f64::INFINITY);
+    }
+
+    /// As [`Plan::turn`], and returns the work that it took. Given the turns that may still come,
+    /// `most_work` says how much there is time for in the rest of the game.
+    pub(crate) fn turn_within(
+        &mut self,
+        adventurer: Cell,
+        revealed: &Board,
+        plant: &mut Vec<Cell>,
+        most_work: impl FnOnce(f64) -> f64,
+    ) -> f64 {
         plant.clear();
         if !self.has_begun {
             self.has_begun = true;
@@ -80,10 +98,21 @@ impl Plan {
         if let Some(blocker) = &mut self.blocker {
             blocker.turn(adventurer, revealed, plant);
         }
-        self.rooms.retain_mut(|room| {
-            room.turn(adventurer, revealed, plant);
-            !room.is_spent()
-        });
+        let mut work = 0.0;
+        if self.rooms.iter().any(|room| room.is_due(adventurer)) {
+            let corridor = Stakes::of_corridor(self.layout.length as f32);
+            let unseen: usize = self.rooms.iter().map(Room::unseen).sum();
+            let turns = unseen as f64 * YIELD / f64::from(corridor.step);
+            let need: f64 = self.rooms.iter().map(Room::need).sum();
+            let effort = Effort::within(self.allowance.min(most_work(turns)), need);
+            for room in self.rooms.iter_mut().filter(|room| room.is_due(adventurer)) {
+                room.brief(corridor.shared(room.unseen(), unseen), effort);
+                work += room.play(adventurer, revealed, plant);
+            }
+            self.allowance -= work;
+            self.rooms.retain(|room| !room.is_spent());
+        }
+        work
     }
 
     /// Whether the first turn has been played.
@@ -104,14 +133,35 @@ impl Plan {
         learned.for_each(|room| room.policy = Policy::Rule);
     }
 
-    /// An estimate of the mean logarithm of the score, from one game on a queue drawn from `rng`.
-    /// It has a small part of the noise of one game's score.
-    pub fn estimate(&self, forest: &Forest, rng: &mut Rng) -> Result<f64, Fault> {
-        estimate::log_score(self.clone(), forest, rng)
-    }
-
     /// Plays a whole game of `case`, showing the plan only what the protocol would.
     pub fn simulate(mut self, case: &Case) -> Result<Outcome, Fault> {
         simulate(case, |adventurer, revealed, plant| self.turn(adventurer, revealed, plant))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trial::random_case;
+
+    /// The rooms' work in a game whose flower is last, as a share of their allowance.
+    fn share_spent(iterations: u64, most_work: f64) -> f64 {
+        let forest = Forest { n: 20, flower: Cell::new(14, 9), trees: Board::EMPTY };
+        let mut plan = Plan::within(&forest, &Params::default(), &Budget::fixed(20, iterations));
+        let (allowance, mut work) = (plan.allowance, 0.0);
+        let turn = |adventurer, revealed: &Board, plant: &mut Vec<Cell>| {
+            work += plan.turn_within(adventurer, revealed, plant, |_| most_work);
+        };
+        simulate(&random_case(&forest, 1.0, &mut Rng::new(1)), turn).unwrap();
+        work / allowance
+    }
+
+    #[test]
+    fn the_rooms_use_most_of_their_allowance_unless_the_clock_forbids() {
+        for iterations in [200, 1000] {
+            let share = share_spent(iterations, f64::INFINITY);
+            assert!((0.7..1.05).contains(&share), "{} of {} iterations' work", share, iterations);
+        }
+        assert!(share_spent(1000, 0.0) < 0.1);
     }
 }

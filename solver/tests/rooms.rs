@@ -1,7 +1,12 @@
 //! Rooms played under the real rules.
 
 use treant_solver::rng::Rng;
+use treant_solver::rooms::effort::Effort;
+use treant_solver::rooms::foresight::Foresight;
+use treant_solver::rooms::network::Network;
 use treant_solver::rooms::routes::Routes;
+use treant_solver::rooms::situation::Situation;
+use treant_solver::rooms::value::Appraiser;
 use treant_solver::rooms::{Policy, Room};
 use treant_tools::{Board, Case, Cell, Forest, Game};
 
@@ -94,4 +99,43 @@ fn routes_foretell_each_of_the_adventurers_steps() {
             assert_eq!(step.map(|dir| from.step(dir)), Some(adventurer.position()));
         }
     }
+}
+
+#[test]
+fn floor_that_the_first_trees_seal_off_counts_as_trees() {
+    let (door, area) = (Cell::new(0, 0), Board::rectangle(5, 4));
+    let fence = Board::rectangle(3, 4) - Board::rectangle(2, 4);
+    let situation = Situation::new(door, &area, &fence, Default::default());
+    assert_eq!((situation.floor, situation.guesses.len()), (Board::rectangle(2, 4), 19));
+}
+
+#[test]
+fn a_foreseen_turn_costs_less_than_a_new_one() {
+    let (network, mut appraiser) = (Network::trained(), Appraiser::default());
+    let area = Board::rectangle(9, 9);
+    let mut situation = Situation::new(Cell::new(0, 3), &area, &Board::EMPTY, Default::default());
+    let (mut foresight, mut routes) = (Foresight::default(), Routes::default());
+    let effort = Effort { least_weight: 0.02, ..Effort::USUAL };
+    let (mut kept, mut afresh) = (0.0, 0.0);
+    for _ in 0..30 {
+        Foresight::default().planting(&mut appraiser, network, &situation, effort);
+        afresh += appraiser.take_work();
+        let planting = foresight.planting(&mut appraiser, network, &situation, effort);
+        kept += appraiser.take_work();
+        situation.look(&planting, &mut routes);
+        let sequels = situation.sequels(&routes).into_iter();
+        situation = sequels.max_by(|one, other| one.0.total_cmp(&other.0)).unwrap().1;
+    }
+    assert!(kept < 0.9 * afresh, "{} against {}", kept, afresh);
+}
+
+#[test]
+fn one_turn_cannot_use_up_the_time_of_a_game() {
+    let area = Board::rectangle(9, 9);
+    let situation = Situation::new(Cell::new(0, 4), &area, &Board::EMPTY, Default::default());
+    let mut appraiser = Appraiser::default();
+    // A need as small as this asks for the deepest look-ahead.
+    let effort = Effort::within(10_000.0, 1.0);
+    Foresight::default().planting(&mut appraiser, Network::trained(), &situation, effort);
+    assert!((300.0..2500.0).contains(&appraiser.work()), "{}", appraiser.work());
 }

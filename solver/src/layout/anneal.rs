@@ -33,7 +33,7 @@ pub fn race<'a>(
 ) -> Option<Corridor<'a>> {
     let site = corridors.first()?.site;
     let (tuning, starts) = (site.tuning, corridors.len() as f64);
-    let moves = budget.iterations() * site.forest.n.pow(2) as u64;
+    let moves = budget.moves() as u64;
     let mut annealer = Annealer::default();
     let mut done = 0;
     let mut is_risk_stale = corridors.iter().any(|corridor| !corridor.is_safe);

@@ -12,6 +12,8 @@ pub struct Layout {
     pub walls: Board,
     /// Each room's door and cells. A pocket is played as a small room, with its gap for a door.
     pub rooms: Vec<(Cell, Board)>,
+    /// The moves from door to door.
+    pub length: usize,
 }
 
 impl Layout {
@@ -23,6 +25,10 @@ impl Layout {
             floor |= area;
             floor.insert(door);
         }
-        Layout { walls: (floor.grown() - floor) & corridor.site.floor, rooms }
+        Layout {
+            walls: (floor.grown() - floor) & corridor.site.floor,
+            rooms,
+            length: corridor.length(),
+        }
     }
 }

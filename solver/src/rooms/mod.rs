@@ -3,6 +3,8 @@
 
 // The hidden modules are public for the trainer's sake alone.
 #[doc(hidden)]
+pub mod effort;
+#[doc(hidden)]
 pub mod features;
 #[doc(hidden)]
 pub mod foresight;
@@ -18,17 +20,25 @@ pub mod rule;
 mod search;
 #[doc(hidden)]
 pub mod situation;
+#[doc(hidden)]
+pub mod stakes;
 mod traffic;
 #[doc(hidden)]
 pub mod value;
+mod weights;
 #[doc(hidden)]
 pub mod window;
 
+use std::cell::RefCell;
+
 use treant_tools::{Board, Cell};
 
+use self::effort::Effort;
+use self::foresight::Foresight;
 use self::network::Network;
 use self::routes::{Routes, direction};
 use self::situation::{Planting, Situation};
+use self::stakes::Stakes;
 use self::value::Appraiser;
 
 /// How a room chooses where to plant.
@@ -38,8 +48,13 @@ pub enum Policy {
     Open,
     /// Block each ray as near as is harmless. It takes almost no time.
     Rule,
-    /// Choose by the trained network, looking one move ahead.
+    /// Choose by the trained network, looking some moves ahead.
     Learned,
+}
+
+thread_local! {
+    /// Working space, which is too large for each pocket to have its own.
+    static APPRAISER: RefCell<Box<Appraiser>> = RefCell::default();
 }
 
 /// One room, through one game.
@@ -50,7 +65,8 @@ pub struct Room {
     situation: Situation,
     /// The adventurer's routes after his last look in the room.
     routes: Box<Routes>,
-    appraiser: Box<Appraiser>,
+    foresight: Foresight,
+    effort: Effort,
     has_begun: bool,
     was_inside: bool,
 }
@@ -61,9 +77,10 @@ impl Room {
     pub fn new(door: Cell, area: &Board, trees: &Board, policy: Policy) -> Room {
         Room {
             policy,
-            situation: Situation::new(door, area, trees),
+            situation: Situation::new(door, area, trees, Stakes::default()),
             routes: Box::default(),
-            appraiser: Box::default(),
+            foresight: Foresight::default(),
+            effort: Effort::USUAL,
             has_begun: false,
             was_inside: false,
         }
@@ -74,9 +91,24 @@ impl Room {
     /// They stand on unrevealed empty cells of the area. The way back to the door is always
     /// revealed, so it stays open; other parts of the room may be cut off.
     pub fn turn(&mut self, adventurer: Cell, revealed: &Board, plant: &mut Vec<Cell>) {
-        if self.situation.guesses.is_empty() {
-            return;
+        if self.is_due(adventurer) {
+            self.play(adventurer, revealed, plant);
         }
+    }
+
+    /// Whether the room has anything to do on a turn that finds him at `adventurer`.
+    pub(crate) fn is_due(&self, adventurer: Cell) -> bool {
+        (!self.has_begun || self.was_inside || self.situation.floor.contains(adventurer))
+            && !self.situation.guesses.is_empty()
+    }
+
+    /// Plays a turn that is due, and returns the work that it took.
+    pub(crate) fn play(
+        &mut self,
+        adventurer: Cell,
+        revealed: &Board,
+        plant: &mut Vec<Cell>,
+    ) -> f64 {
         if !self.has_begun {
             // What can be seen from the corridor can be seen from the door, so settle that now.
             self.has_begun = true;
@@ -96,6 +128,23 @@ impl Room {
             self.block(revealed, plant);
         }
         self.was_inside = is_inside;
+        APPRAISER.with_borrow_mut(|appraiser| appraiser.take_work())
+    }
+
+    /// The cells that can still become a destination.
+    pub(crate) fn unseen(&self) -> usize {
+        self.situation.guesses.len()
+    }
+
+    /// The work of valuing the room once for each of those cells.
+    pub(crate) fn need(&self) -> f64 {
+        self.unseen() as f64 * value::cost(self.unseen(), self.routes.stops().len())
+    }
+
+    /// Tells the room what the rest of the game now means to it, and how hard to think.
+    pub(crate) fn brief(&mut self, stakes: Stakes, effort: Effort) {
+        self.situation.stakes = stakes;
+        self.effort = effort;
     }
 
     /// Whether no later turn will plant anything.
@@ -111,11 +160,13 @@ impl Room {
     }
 
     fn choose(&mut self) -> Planting {
-        let (situation, appraiser) = (&self.situation, &mut self.appraiser);
-        match self.policy {
+        let Room { policy, situation, foresight, effort, .. } = self;
+        match policy {
             Policy::Open => [None; 4],
             Policy::Rule => rule::planting(situation),
-            Policy::Learned => foresight::planting(appraiser, Network::trained(), situation),
+            Policy::Learned => APPRAISER.with_borrow_mut(|appraiser| {
+                foresight.planting(appraiser, Network::trained(), situation, *effort)
+            }),
         }
     }
 }

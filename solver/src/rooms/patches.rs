@@ -71,6 +71,12 @@ impl Patches {
         }
     }
 
+    /// The number, from 0, of the patch that holds the unseen `cell`.
+    #[inline]
+    pub fn label(&self, cell: Cell) -> u16 {
+        self.labels[cell]
+    }
+
     /// The patch that holds the unseen `cell`.
     #[inline]
     pub fn of(&self, cell: Cell) -> &Patch {

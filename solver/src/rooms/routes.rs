@@ -88,16 +88,6 @@ impl Routes {
         let is_sideways = before.index().abs_diff(cell.index()) == 1;
         Dir::ALL[2 * usize::from(is_sideways) + usize::from(before > cell)]
     }
-
-    /// The length of the route to `cell`.
-    pub fn distance(&self, cell: Cell) -> usize {
-        let (mut rank, mut steps) = (self.rank(cell), 0);
-        while rank > START {
-            rank = usize::from(self.stops[rank].previous);
-            steps += 1;
-        }
-        steps
-    }
 }
 
 /// The step that leads from one cell to the other, if they are neighbours.

@@ -86,7 +86,7 @@ mod tests {
     fn bottle() -> Situation {
         let mut area = Board::rectangle(11, 6) - Board::rectangle(6, 6);
         (1..6).for_each(|row| area.insert(Cell::new(row, 2)));
-        Situation::new(Cell::new(0, 2), &area, &Board::EMPTY)
+        Situation::new(Cell::new(0, 2), &area, &Board::EMPTY, Default::default())
     }
 
     fn row_planted(planting: &Planting) -> usize {

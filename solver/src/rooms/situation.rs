@@ -3,10 +3,8 @@
 use treant_tools::{Board, Cell, Dir};
 
 use super::routes::Routes;
+use super::stakes::Stakes;
 use crate::sight::ray;
-
-/// The chance that a new destination lies outside the room. The two rooms are of a like size.
-pub const CHANCE_OF_LEAVING: f32 = 0.5;
 
 /// Where to plant on each of the adventurer's four rays, in the order of [`Dir::ALL`].
 pub type Planting = [Option<Cell>; 4];
@@ -35,17 +33,21 @@ pub struct Situation {
     pub guesses: Vec<Guess>,
     /// The chance that the destination is outside the room.
     pub leaving: f32,
+    /// What the rest of the game means to the room.
+    pub stakes: Stakes,
 }
 
 impl Situation {
     /// The adventurer on the door of an unseen room, before he looks.
-    pub fn new(door: Cell, area: &Board, trees: &Board) -> Situation {
+    pub fn new(door: Cell, area: &Board, trees: &Board, stakes: Stakes) -> Situation {
         let (mut unseen, mut floor) = (*area, *area - *trees);
         floor.insert(door);
+        // Floor that the first trees seal off is never walked on, so it is as good as trees.
+        floor = floor.flood(door);
         unseen.remove(door);
         let guesses = unseen.cells().map(|cell| Guess { cell, chance: 0.0 }).collect();
         let mut situation =
-            Situation { door, adventurer: door, unseen, floor, guesses, leaving: 0.0 };
+            Situation { door, adventurer: door, unseen, floor, guesses, leaving: 0.0, stakes };
         situation.enter();
         situation
     }
@@ -145,7 +147,7 @@ impl Situation {
 
     /// Shares out `chance` as the queue does when it gives a new destination.
     fn draw_again(&mut self, chance: f32) {
-        let outside = if self.guesses.is_empty() { chance } else { chance * CHANCE_OF_LEAVING };
+        let outside = if self.guesses.is_empty() { chance } else { chance * self.stakes.elsewhere };
         self.leaving += outside;
         let share = (chance - outside) / self.guesses.len() as f32;
         self.guesses.iter_mut().for_each(|guess| guess.chance += share);

@@ -14,6 +14,9 @@ pub struct Passage {
     pub chance: f32,
     /// The chance that the cell itself is the destination.
     own_chance: f32,
+    /// The share of the unseen cells that lie beyond, summed over the steps of the route. It is
+    /// how much of the route a trip from another of them leaves out.
+    pub shared: f32,
     /// The length of the route.
     pub distance: u16,
     /// The unseen cells on it.
@@ -51,6 +54,7 @@ impl Traffic {
                 cells: 0.0,
                 chance: 0.0,
                 own_chance: 0.0,
+                shared: 0.0,
                 distance: before.distance + 1,
                 depth,
                 gate: if depth == 0 { rank as u16 } else { before.gate },
@@ -66,6 +70,15 @@ impl Traffic {
             let before = &mut passages[usize::from(beyond.previous) % RANKS];
             before.cells += beyond.cells + f32::from(beyond.depth - before.depth);
             before.chance += beyond.chance + beyond.own_chance;
+        }
+    }
+
+    /// Fills in [`Passage::shared`], after [`Traffic::count`].
+    pub fn share(&mut self, unseen: usize) {
+        let each = 1.0 / unseen.max(1) as f32;
+        for rank in 2..self.routes.stops().len() {
+            let before = self.ranked(self.passages[rank].previous).shared;
+            self.passages[rank].shared = before + each * self.passages[rank].cells;
         }
     }
 

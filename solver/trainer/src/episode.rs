@@ -2,7 +2,9 @@
 
 use treant_solver::rng::Rng;
 use treant_solver::rooms::routes::Routes;
-use treant_solver::rooms::situation::{CHANCE_OF_LEAVING, Planting, Situation};
+use treant_solver::rooms::situation::{Planting, Situation};
+use treant_solver::rooms::stakes::survival;
+use treant_tools::Cell;
 
 use crate::shapes::Shape;
 
@@ -15,6 +17,8 @@ pub struct Harvest {
     pub before_flower: f64,
     /// The adventurer's steps inside it.
     pub steps: f64,
+    /// Destinations and steps together, weighed as training weighs them.
+    pub worth: f64,
 }
 
 /// Chooses the plantings of an episode, and may watch what comes of them.
@@ -22,7 +26,7 @@ pub trait Player {
     /// This turn's planting.
     fn choose(&mut self, situation: &Situation) -> Planting;
 
-    /// Called after each look but the last, with what the look returned.
+    /// Called after each look, with what the look returned.
     fn observe(&mut self, _after: &Situation, _routes: &Routes, _ended: f32) {}
 }
 
@@ -34,35 +38,48 @@ impl<F: FnMut(&Situation) -> Planting> Player for F {
 
 /// Plays until nothing in the room is left to see. When he leaves, he comes straight back.
 pub fn play(shape: &Shape, player: &mut impl Player, rng: &mut Rng) -> Harvest {
-    let mut situation = Situation::new(shape.door, &shape.area, &shape.trees);
+    let mut situation = Situation::new(shape.door, &shape.area, &shape.trees, shape.stakes);
     let mut routes = Routes::default();
-    let mut harvest = Harvest::default();
-    let mut no_flower_yet = 1.0;
-    let mut draw = |situation: &Situation, harvest: &mut Harvest, rng: &mut Rng| {
-        let unseen = situation.guesses.len();
-        no_flower_yet *= unseen as f64 / (unseen + 1) as f64;
-        harvest.destinations += 1.0;
-        harvest.before_flower += no_flower_yet;
-        situation.guesses[rng.below(unseen)].cell
-    };
-    let mut goal = draw(&situation, &mut harvest, rng);
+    let mut tally = Tally { harvest: Harvest::default(), no_flower_yet: 1.0, weight: 1.0 };
+    let mut goal = tally.draw(&situation, rng);
     loop {
         let planting = player.choose(&situation);
         let ended = situation.look(&planting, &mut routes);
-        if situation.guesses.is_empty() {
-            return harvest;
-        }
         player.observe(&situation, &routes, ended);
+        if situation.guesses.is_empty() {
+            return tally.harvest;
+        }
         if goal != shape.door && !situation.unseen.contains(goal) {
-            let leaves = rng.unit() < CHANCE_OF_LEAVING.into();
-            goal = if leaves { shape.door } else { draw(&situation, &mut harvest, rng) };
+            let leaves = rng.unit() < shape.stakes.elsewhere.into();
+            goal = if leaves { shape.door } else { tally.draw(&situation, rng) };
         }
         if let Some(dir) = routes.first_steps()[routes.rank(goal)] {
             situation.step(dir, &routes);
-            harvest.steps += 1.0;
+            tally.harvest.steps += 1.0;
+            tally.harvest.worth += tally.weight * f64::from(shape.stakes.step);
         } else {
             situation.enter();
-            goal = draw(&situation, &mut harvest, rng);
+            goal = tally.draw(&situation, rng);
         }
+    }
+}
+
+/// A harvest so far, and the weights of what comes next.
+struct Tally {
+    harvest: Harvest,
+    no_flower_yet: f64,
+    weight: f64,
+}
+
+impl Tally {
+    /// Draws a destination in the room.
+    fn draw(&mut self, situation: &Situation, rng: &mut Rng) -> Cell {
+        let unseen = situation.guesses.len();
+        self.no_flower_yet *= unseen as f64 / (unseen + 1) as f64;
+        self.weight *= f64::from(survival(unseen));
+        self.harvest.destinations += 1.0;
+        self.harvest.before_flower += self.no_flower_yet;
+        self.harvest.worth += self.weight;
+        situation.guesses[rng.below(unseen)].cell
     }
 }

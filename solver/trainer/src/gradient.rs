@@ -1,103 +1,137 @@
-//! Backpropagation through the solver's network, and the optimiser.
+//! Backpropagation through the solver's network.
 
 use treant_solver::rooms::features::Features;
 use treant_solver::rooms::lanes::{Lanes, WIDTH};
 use treant_solver::rooms::network::{
-    Activity, BIAS_ROW, MEASURE_ROWS, Network, ROOT_ROW, SECOND_ROWS, SIDE_EFFECT_ROW, WEIGHT_ROWS,
-    window_row,
+    Activity, HEARD_ROWS, MEASURE_ROWS, MESSAGE, Network, POOLED, ROOT_ROW, SECOND_BIAS_ROW,
+    SECOND_ROWS, SIDE_EFFECT_ROW, THIRD_BIAS_ROW, THIRD_ROWS, WEIGHT_ROWS, window_row,
 };
 use treant_solver::rooms::window::WINDOW;
+use treant_tools::with_best_vectors;
+
+/// How hard to raise one cell's `root²` and its `side_effect`.
+#[derive(Clone, Copy)]
+pub struct Pull {
+    /// For `root²`.
+    pub own: f32,
+    /// For `side_effect`.
+    pub side: f32,
+}
 
 /// A sum of derivatives by the weights of one network.
 pub struct Gradient {
-    rows: Box<[Lanes; WEIGHT_ROWS]>,
-    /// The second layer's weights, transposed, so that the way back is a product like any other.
-    backward: [Lanes; WIDTH],
+    /// One for each row of weights.
+    pub rows: Box<[Lanes; WEIGHT_ROWS]>,
+    /// The square blocks of weights from [`SECOND_ROWS`] on, each transposed, so that the way back
+    /// is a product like any other.
+    backward: Vec<Lanes>,
+    /// The derivatives by each cell's second layer, and by each patch's pooled units.
+    at_second: Vec<Lanes>,
+    at_patches: Vec<[f32; WIDTH - POOLED]>,
 }
 
 impl Gradient {
     /// An empty sum for `network`.
     pub fn new(network: &Network) -> Gradient {
-        let second = &network.weights()[SECOND_ROWS..BIAS_ROW];
+        let blocks = network.weights()[SECOND_ROWS..SECOND_BIAS_ROW].chunks_exact(WIDTH);
+        let column = |block: &[Lanes], to| Lanes(std::array::from_fn(|from| block[from].0[to]));
         Gradient {
             rows: Box::new([Lanes::ZERO; WEIGHT_ROWS]),
-            backward: std::array::from_fn(|to| {
-                Lanes(std::array::from_fn(|from| second[from].0[to]))
-            }),
+            backward: blocks
+                .flat_map(|block| (0..WIDTH).map(move |to| column(block, to)))
+                .collect(),
+            at_second: Vec::new(),
+            at_patches: Vec::new(),
         }
     }
 
-    /// Adds the derivative of `own * root² + side * side_effect` for one cell.
-    #[inline(always)]
+    /// Adds the derivative of `own * root² + side * side_effect` for each cell of a room.
     pub fn add(
         &mut self,
         network: &Network,
-        features: &Features,
+        cells: &[Features],
         activity: &Activity,
-        own: f32,
-        side: f32,
+        pulls: &[Pull],
     ) {
-        let mut at_second = Lanes::ZERO;
-        for (row, scale) in [(ROOT_ROW, 2.0 * activity.root * own), (SIDE_EFFECT_ROW, side)] {
-            self.rows[row].add_scaled(scale, &activity.second);
-            at_second.add_scaled(scale, &network.weights()[row]);
-        }
-        let at_second = at_second.gated(&activity.second);
-        self.rows[BIAS_ROW].add_scaled(1.0, &at_second);
-        for (row, &input) in self.rows[SECOND_ROWS..BIAS_ROW].iter_mut().zip(&activity.first.0) {
-            row.add_scaled(input, &at_second);
-        }
+        self.at_second.clear();
+        self.at_second.resize(cells.len() + 1, Lanes::ZERO);
+        self.at_patches.clear();
+        self.at_patches.resize(cells.len(), Default::default());
+        with_best_vectors(
+            #[inline(always)]
+            || {
+                for (place, (cell, &pull)) in cells.iter().zip(pulls).enumerate() {
+                    self.add_from_outputs(network, place, cell, activity, pull);
+                }
+                for (place, cell) in cells.iter().enumerate() {
+                    self.add_from_second(place, cell, activity);
+                }
+            },
+        );
+    }
 
-        let mut at_first = Lanes::ZERO;
-        at_first.add_product(&at_second.0, &self.backward);
-        let at_first = at_first.gated(&activity.first);
-        for (row, &input) in self.rows[MEASURE_ROWS..].iter_mut().zip(&features.measures) {
+    /// The way back from one cell's outputs to the second layer of every cell that it heard.
+    #[inline(always)]
+    fn add_from_outputs(
+        &mut self,
+        network: &Network,
+        place: usize,
+        cell: &Features,
+        activity: &Activity,
+        pull: Pull,
+    ) {
+        let (third, root) = (&activity.third[place], activity.outputs[place].root);
+        let mut at_third = Lanes::ZERO;
+        for (row, scale) in [(ROOT_ROW, 2.0 * root * pull.own), (SIDE_EFFECT_ROW, pull.side)] {
+            self.rows[row].add_scaled(scale, third);
+            at_third.add_scaled(scale, &network.weights()[row]);
+        }
+        let at_third = at_third.gated(third);
+        self.rows[THIRD_BIAS_ROW].add_scaled(1.0, &at_third);
+        let at_second = self.through(THIRD_ROWS, &activity.second[place], &at_third);
+        self.at_second[place].add_scaled(1.0, &at_second);
+        let at_heard = self.through(HEARD_ROWS, &activity.heard[place], &at_third);
+        for (message, &from) in at_heard.0.chunks_exact(MESSAGE).zip(&cell.neighbours) {
+            add(&mut self.at_second[usize::from(from)].0, 1.0, message);
+        }
+        let patch = usize::from(cell.patch);
+        add(&mut self.at_patches[patch], 1.0 / activity.patches[patch].0, &at_heard.0[POOLED..]);
+    }
+
+    /// The way back from one cell's second layer to its features.
+    #[inline(always)]
+    fn add_from_second(&mut self, place: usize, cell: &Features, activity: &Activity) {
+        let mut at_second = self.at_second[place];
+        add(&mut at_second.0[POOLED..], 1.0, &self.at_patches[usize::from(cell.patch)]);
+        let at_second = at_second.gated(&activity.second[place]);
+        self.rows[SECOND_BIAS_ROW].add_scaled(1.0, &at_second);
+        let first = &activity.first[place];
+        let at_first = self.through(SECOND_ROWS, first, &at_second).gated(first);
+        for (row, &input) in self.rows[MEASURE_ROWS..].iter_mut().zip(&cell.measures) {
             row.add_scaled(input, &at_first);
         }
-        for (row, &pattern) in features.rows.iter().enumerate() {
+        for (row, &pattern) in cell.rows.iter().enumerate() {
             for col in 0..WINDOW {
                 self.rows[window_row(row, col, pattern.into())].add_scaled(1.0, &at_first);
             }
         }
     }
-}
 
-/// Adam (Kingma and Ba, 2015), climbing the gradient.
-pub struct Adam {
-    /// The running mean and mean square of each weight's derivative.
-    moments: Vec<(f32, f32)>,
-    /// What the same two averages would be for a constant 1.
-    warmth: (f32, f32),
-}
-
-impl Default for Adam {
-    fn default() -> Adam {
-        Adam { moments: vec![(0.0, 0.0); WEIGHT_ROWS * WIDTH], warmth: (0.0, 0.0) }
+    /// Adds the derivative by the square block at `start`, and returns that by its `inputs`.
+    #[inline(always)]
+    fn through(&mut self, start: usize, inputs: &Lanes, at_outputs: &Lanes) -> Lanes {
+        for unit in inputs.active() {
+            self.rows[start + unit].add_scaled(inputs.0[unit], at_outputs);
+        }
+        let mut at_inputs = Lanes::ZERO;
+        at_inputs.add_sparse_product(at_outputs, &self.backward[start - SECOND_ROWS..]);
+        at_inputs
     }
 }
 
-impl Adam {
-    const MEAN_RATE: f32 = 0.1;
-    const SQUARE_RATE: f32 = 0.002;
-    const EPSILON: f32 = 1e-6;
-
-    /// Moves each weight by about `rate` at most.
-    pub fn step(&mut self, network: &mut Network, gradient: &Gradient, rate: f32) {
-        let average = |(mean, square): &mut (f32, f32), slope: f32| {
-            *mean += Self::MEAN_RATE * (slope - *mean);
-            *square += Self::SQUARE_RATE * (slope * slope - *square);
-        };
-        average(&mut self.warmth, 1.0);
-        network.update(|rows| {
-            let weights = rows.iter_mut().flat_map(|row| &mut row.0);
-            let slopes = gradient.rows.iter().flat_map(|row| row.0);
-            for ((weight, slope), moments) in weights.zip(slopes).zip(&mut self.moments) {
-                average(moments, slope);
-                let spread = (moments.1 / self.warmth.1).sqrt() + Self::EPSILON;
-                *weight += rate * moments.0 / self.warmth.0 / spread;
-            }
-        });
-    }
+#[inline(always)]
+fn add(sums: &mut [f32], scale: f32, terms: &[f32]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += scale * term);
 }
 
 #[cfg(test)]
@@ -110,24 +144,31 @@ mod tests {
     #[test]
     fn the_gradient_matches_finite_differences() {
         const NUDGE: f32 = 1e-3;
-        let (own, side) = (0.7, -1.3);
         let mut rng = Rng::new(1);
         let mut network = untrained(&mut rng);
         network.update(|rows| rows[SIDE_EFFECT_ROW].0.fill_with(|| rng.unit() as f32 - 0.5));
-        let features = Features {
+        let cells: [Features; 3] = std::array::from_fn(|place| Features {
             rows: std::array::from_fn(|_| rng.below(1024) as u16),
             measures: std::array::from_fn(|_| 2.0 * rng.unit() as f32 - 1.0),
-        };
-        let mut gradient = Gradient::new(&network);
-        gradient.add(&network, &features, &network.run(&features), own, side);
+            neighbours: std::array::from_fn(|_| rng.below(4) as u16),
+            patch: place as u16 / 2,
+            prize: 1.0,
+        });
+        let pulls = [(0.7, -1.3), (-0.4, 0.5), (0.2, 0.9)].map(|(own, side)| Pull { own, side });
+        let (mut gradient, mut activity) = (Gradient::new(&network), Activity::default());
+        network.run(&cells, &mut activity);
+        gradient.add(&network, &cells, &activity, &pulls);
 
         let mut steep = 0;
         for row in 0..WEIGHT_ROWS {
             for unit in [row % WIDTH, rng.below(WIDTH)] {
                 let mut nudged = |by: f32| {
                     network.update(|rows| rows[row].0[unit] += by);
-                    let activity = network.run(&features);
-                    own * activity.root * activity.root + side * activity.side_effect
+                    network.run(&cells, &mut activity);
+                    let pulled = activity.outputs.iter().zip(pulls).map(|(output, pull)| {
+                        pull.own * output.root * output.root + pull.side * output.side_effect
+                    });
+                    pulled.sum::<f32>()
                 };
                 let (above, below, middle) = (nudged(NUDGE), nudged(-2.0 * NUDGE), nudged(NUDGE));
                 // A rectifier may switch on one side, which leaves the other side's slope right.

@@ -5,6 +5,7 @@ mod explorer;
 mod gradient;
 mod learn;
 mod measure;
+mod optimiser;
 mod replay;
 mod shapes;
 #[cfg(test)]
@@ -80,15 +81,15 @@ fn train(output: &Path, episodes: u32, seed: u64) -> Result<()> {
     let cannot_write = || format!("cannot write {}", output.display());
     File::options().append(true).create(true).open(output).with_context(cannot_write)?;
     let mut learner = Learner::new(seed);
-    let (mut destinations, mut cells) = (0.0, 0);
+    let (mut worth, mut cells) = (0.0, 0);
     for played in 1..=episodes {
-        let (drawn, size) = learner.episode();
-        destinations += drawn;
+        let (given, size) = learner.episode();
+        worth += given;
         cells += size;
         if played % CHECKPOINT == 0 || played == episodes {
-            fs::write(output, learner.result().to_string()).with_context(cannot_write)?;
-            eprintln!("{played} episodes: {:.4} destinations a cell", destinations / cells as f64);
-            (destinations, cells) = (0.0, 0);
+            fs::write(output, learner.result().text()).with_context(cannot_write)?;
+            eprintln!("{played} episodes: a worth of {:.4} a cell", worth / cells as f64);
+            (worth, cells) = (0.0, 0);
         }
     }
     Ok(())
@@ -102,7 +103,7 @@ fn measure(weights: Option<&Path>, count: u32, cells: Option<usize>, seed: u64) 
     let rooms: Vec<Shape> = (0..count).map(|_| Shape::random(&sizes, &mut rng)).collect();
 
     let mut out = io::stdout();
-    writeln!(out, "per cell            destinations     before the flower  steps")?;
+    writeln!(out, "per cell            destinations     before the flower  steps  worth")?;
     let mut row = |name: &str, measurement: Measurement| writeln!(out, "{name:20}{measurement}");
     row("no blocking", Measurement::take(&mut |_: &Situation| [None; 4], &rooms, rng.clone()))?;
     row("rule", Measurement::take(&mut rule::planting, &rooms, rng.clone()))?;

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use treant_solver::rng::Rng;
-use treant_solver::rooms::foresight;
+use treant_solver::rooms::effort::Effort;
+use treant_solver::rooms::foresight::Foresight;
 use treant_solver::rooms::network::Network;
 use treant_solver::rooms::situation::Situation;
 use treant_solver::rooms::value::Appraiser;
@@ -12,21 +13,19 @@ use crate::episode::{Harvest, Player, play};
 use crate::shapes::Shape;
 
 /// Plays as the solver does.
+fn learned(network: &Network, effort: Effort) -> impl Player {
+    let (mut appraiser, mut foresight) = (Appraiser::default(), Foresight::default());
+    move |situation: &Situation| foresight.planting(&mut appraiser, network, situation, effort)
+}
+
+/// Plays with the look-ahead of a large forest.
 pub fn with_foresight(network: &Network) -> impl Player {
-    let mut appraiser = Appraiser::default();
-    move |situation: &Situation| foresight::planting(&mut appraiser, network, situation)
+    learned(network, Effort::USUAL)
 }
 
 /// Plays by the network's values alone.
 pub fn greedy(network: &Network) -> impl Player {
-    let mut appraiser = Appraiser::default();
-    move |situation: &Situation| {
-        if situation.offers_a_choice() {
-            appraiser.ranking(network, situation)[0].0
-        } else {
-            [None; 4]
-        }
-    }
+    learned(network, Effort::PLAIN)
 }
 
 /// The harvest and the size of each room played.
@@ -53,6 +52,8 @@ impl fmt::Display for Measurement {
         let (all, all_error) = self.per_cell(|harvest| harvest.destinations);
         let (early, early_error) = self.per_cell(|harvest| harvest.before_flower);
         let (steps, _) = self.per_cell(|harvest| harvest.steps);
-        write!(f, "{all:.4} ± {all_error:.4}  {early:.4} ± {early_error:.4}    {steps:.2}")
+        let (worth, worth_error) = self.per_cell(|harvest| harvest.worth);
+        write!(f, "{all:.4} ± {all_error:.4}  {early:.4} ± {early_error:.4}    {steps:5.2}")?;
+        write!(f, "  {worth:.4} ± {worth_error:.4}")
     }
 }

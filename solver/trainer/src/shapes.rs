@@ -3,10 +3,15 @@
 use std::ops::RangeInclusive;
 
 use treant_solver::rng::Rng;
+use treant_solver::rooms::stakes::Stakes;
 use treant_tools::{Board, Cell};
 
 /// Rooms are drawn in a square of this side.
 const SIDE: usize = 30;
+/// The shortest and the longest corridor.
+const LENGTHS: (f32, f32) = (70.0, 550.0);
+/// A room of no more cells than this may be a pocket.
+const POCKET: usize = 20;
 
 /// A room before the game.
 pub struct Shape {
@@ -16,6 +21,8 @@ pub struct Shape {
     pub area: Board,
     /// The first trees among them.
     pub trees: Board,
+    /// What the rest of the game means to it.
+    pub stakes: Stakes,
 }
 
 impl Shape {
@@ -37,10 +44,22 @@ impl Shape {
             let trees = first_trees(door, &area, rng);
             area.remove(door);
             if sizes.contains(&area.len()) {
-                return Shape { door, area, trees };
+                return Shape { door, area, trees, stakes: stakes(area.len(), rng) };
             }
         }
     }
+}
+
+/// The stakes of some game that has a room of so many `cells`. Large rooms have long corridors.
+fn stakes(cells: usize, rng: &mut Rng) -> Stakes {
+    let shortest = LENGTHS.0.max(0.8 * cells as f32);
+    let [most, least] = [shortest, LENGTHS.1].map(|length| 1.0 / length.sqrt());
+    let root = least + (most - least) * rng.unit() as f32;
+    let elsewhere = match cells {
+        ..=POCKET => 0.5 + 0.5 * rng.unit().sqrt(),
+        _ => 0.25 + 0.3 * (rng.unit() + rng.unit()),
+    };
+    Stakes { elsewhere: elsewhere as f32, ..Stakes::of_corridor(1.0 / (root * root)) }
 }
 
 fn from_border(cell: Cell) -> usize {

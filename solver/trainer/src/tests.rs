@@ -58,7 +58,13 @@ fn the_model_gives_as_many_destinations_as_real_games() {
             case.queue.sort_by_key(|&cell| cell == case.forest.flower);
             drawn += destinations_drawn(&case, &plan, &both);
             let trees = case.forest.trees;
-            rooms.extend(main_rooms.iter().map(|&(door, area)| Shape { door, area, trees }));
+            let stakes = Default::default();
+            rooms.extend(main_rooms.iter().map(|&(door, area)| Shape {
+                door,
+                area,
+                trees,
+                stakes,
+            }));
         }
     }
     let real = drawn as f64 / rooms.iter().map(|room| room.area.len()).sum::<usize>() as f64;
