@@ -14,12 +14,12 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Tuning {
         Tuning {
-            length_weight: 1.05,
+            length_weight: 0.9,
             pocket_worth: 2.9,
-            compactness: 0.45,
-            hot: 0.9,
-            cold: 0.05,
-            starts: 20,
+            compactness: 0.25,
+            hot: 1.0,
+            cold: 0.0,
+            starts: 40,
         }
     }
 }

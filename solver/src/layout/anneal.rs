@@ -1,76 +1,47 @@
-//! Simulated annealing of several corridors, dropping the worst as the temperature falls.
+//! Simulated annealing of one corridor.
 
-use treant_tools::Cell;
+use treant_tools::{Cell, with_best_vectors};
 
+use super::appraisal::Appraisal;
 use super::corridor::{Corridor, NEVER, TICK};
 use super::moves::{Change, Prices};
 use super::pockets::Audit;
-use super::risk;
 use super::room_shape::RoomShape;
-use crate::budget::Budget;
 use crate::carving::tip;
 use crate::rng::Rng;
 
 /// The moves between two looks at the clock.
-const BATCH: u64 = 1000;
+pub const BATCH: usize = 1000;
 /// One move in this many regrows a tail.
 const REGROW_ODDS: usize = 20;
-/// The share of the moves after which only one corridor is left.
-const RACE_SHARE: f64 = 0.7;
-/// Growing changes which ways are short cuts, so after this share any risk is measured again.
-const RISK_SHARE: f64 = 0.1;
-const RISK_GAMES: usize = 48;
-/// The clock has no say for this share of the time, so a run that keeps pace never depends on it.
-const GRACE: f64 = 0.3;
 /// Roughly how often a hidden cell makes a pocket.
 const POCKET_ODDS: f64 = 0.7;
-
-/// The best corridor that annealing `corridors` gives within `budget`.
-pub fn race<'a>(
-    mut corridors: Vec<Corridor<'a>>,
-    budget: &Budget,
-    rng: &mut Rng,
-) -> Option<Corridor<'a>> {
-    let site = corridors.first()?.site;
-    let (tuning, starts) = (site.tuning, corridors.len() as f64);
-    let moves = budget.moves() as u64;
-    let mut annealer = Annealer::default();
-    let mut done = 0;
-    let mut is_risk_stale = corridors.iter().any(|corridor| !corridor.is_safe);
-    let time_before = budget.search_time_used().min(0.99);
-    while done < moves {
-        let time = (budget.search_time_used() - time_before) / (1.0 - time_before);
-        let progress = (done as f64 / moves as f64).max((time - GRACE) / (1.0 - GRACE));
-        if progress >= 1.0 {
-            break;
-        }
-        if progress >= RISK_SHARE && std::mem::take(&mut is_risk_stale) {
-            risk::measure(&mut corridors, 0, RISK_GAMES, rng);
-        }
-        corridors.sort_by(|first, second| second.score().total_cmp(&first.score()));
-        corridors.truncate(starts.powf(1.0 - progress / RACE_SHARE).ceil().max(1.0) as usize);
-        let temperature = tuning.hot + (tuning.cold - tuning.hot) * progress;
-        for corridor in &mut corridors {
-            annealer.run(corridor, temperature, rng);
-            done += BATCH;
-        }
-    }
-    corridors.into_iter().max_by(|first, second| first.score().total_cmp(&second.score()))
-}
+/// The most room cells that the network is expected to find in a change, beyond its size.
+const SURPRISE: f64 = 1.0;
 
 /// Buffers that every move reuses.
 #[derive(Default)]
-struct Annealer {
+pub struct Annealer {
     change: Change,
     closed: Vec<Cell>,
     /// The cells that the change opens or closes.
     flipped: Vec<Cell>,
     audit: Audit,
+    /// The network, once it has a say.
+    pub appraisal: Option<Appraisal>,
 }
 
 impl Annealer {
     /// Tries one batch of moves. `temperature` is in cells of length.
-    fn run(&mut self, corridor: &mut Corridor<'_>, temperature: f64, rng: &mut Rng) {
+    pub fn run(&mut self, corridor: &mut Corridor<'_>, temperature: f64, rng: &mut Rng) {
+        with_best_vectors(
+            #[inline(always)]
+            || self.run_portably(corridor, temperature, rng),
+        );
+    }
+
+    #[inline(always)]
+    fn run_portably(&mut self, corridor: &mut Corridor<'_>, temperature: f64, rng: &mut Rng) {
         self.audit.everywhere(corridor);
         self.audit.post(&mut corridor.pockets);
         let (tuning, figures) = (corridor.site.tuning, corridor.figures());
@@ -97,6 +68,7 @@ impl Annealer {
     }
 
     /// Makes the change, and returns the new score, if that reaches `threshold`.
+    #[inline(always)]
     fn try_change(&mut self, corridor: &mut Corridor<'_>, threshold: f64) -> Option<f64> {
         let Change { arm, ref stretch, ref cells } = self.change;
         let path = &corridor.arms[arm];
@@ -119,14 +91,24 @@ impl Annealer {
         if is_tail || self.flipped.iter().any(|&cell| old_room.is_within_two_of(cell)) {
             let open = &corridor.open;
             match RoomShape::survey(corridor.site, door, &open[arm], &open[1 - arm]) {
-                Some(room) => corridor.rooms[arm] = room,
+                Some(room) => corridor.rooms[arm] = RoomShape { bonus: old_room.bonus, ..room },
                 None => is_closed = false,
             }
         }
         if is_closed {
-            figures.rooms[arm] = corridor.rooms[arm].size;
+            figures.rooms[arm] = corridor.rooms[arm].worth();
             figures.pockets += self.audit.around(corridor, &self.flipped);
-            let score = figures.score(corridor.site.tuning);
+            let mut score = figures.score(corridor.site.tuning);
+            let room = &mut corridor.rooms[arm];
+            // The network is slow, so it is asked only about a change that has a chance.
+            if let Some(appraisal) = self.appraisal.as_mut().filter(|_| {
+                score + SURPRISE / figures.trips() >= threshold
+                    && (room.door != old_room.door || room.area != old_room.area)
+            }) {
+                room.bonus = appraisal.bonus(room);
+                figures.rooms[arm] = room.worth();
+                score = figures.score(corridor.site.tuning);
+            }
             if score >= threshold {
                 self.audit.post(&mut corridor.pockets);
                 corridor.arms[arm].splice(stretch.clone(), cells.iter().copied());
@@ -141,7 +123,7 @@ impl Annealer {
 }
 
 /// Closes `old` and opens `new`, stamping it from a first time in even steps.
-#[inline]
+#[inline(always)]
 fn swap_cells(
     corridor: &mut Corridor<'_>,
     arm: usize,

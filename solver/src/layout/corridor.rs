@@ -101,7 +101,7 @@ impl Corridor<'_> {
     }
 
     pub fn figures(&self) -> Figures {
-        let rooms = [self.rooms[0].size, self.rooms[1].size];
+        let rooms = [self.rooms[0].worth(), self.rooms[1].worth()];
         Figures { length: self.length(), rooms, pockets: self.pockets.worth }
     }
 

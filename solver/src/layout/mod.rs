@@ -1,11 +1,13 @@
 //! The strongest strategy: two rooms, the longest corridor between them, and pockets off it.
 
 mod anneal;
+mod appraisal;
 mod corridor;
 mod finish;
 mod ledger;
 mod moves;
 mod pockets;
+mod race;
 mod risk;
 mod room_shape;
 mod sketch;
@@ -30,7 +32,7 @@ impl Layout {
     ) -> Option<Layout> {
         let site = Site::new(forest, tuning);
         let starts = start::starts(&site, budget, rng);
-        let corridor = anneal::race(starts, budget, rng)?;
+        let corridor = race::race(starts, budget, rng)?;
         Some(Layout::of(&corridor))
     }
 }

@@ -14,12 +14,12 @@ const LONGEST_STRETCH: usize = 12;
 /// The steps spent listing routes for one stretch.
 const ROUTE_STEPS: usize = 60;
 /// The most noise added to a route's price, in cells of length.
-const NOISE: f32 = 20.0;
+const NOISE: f32 = 8.0;
 
 /// A route is not worth scoring if its price is this far below the old one's, and further by this
 /// many times the temperature.
-const MARGIN: f32 = 1.0;
-const HEAT: f32 = 2.0;
+const MARGIN: f32 = 1.5;
+const HEAT: f32 = 2.5;
 /// Hidden cells beyond this many add little to a pocket.
 const HIDDEN_CAP: u32 = 3;
 
@@ -43,6 +43,7 @@ pub struct Prices {
 
 impl Change {
     /// Proposes another route for a random stretch, if there is one.
+    #[inline(always)]
     pub fn reroute(
         &mut self,
         corridor: &Corridor<'_>,
@@ -92,6 +93,7 @@ impl Change {
     }
 
     /// Picks a stretch with no pinned cell, and a window that holds it and the cell at each end.
+    #[inline(always)]
     fn choose_stretch(&mut self, corridor: &Corridor<'_>, rng: &mut Rng) -> Option<Window> {
         self.arm = usize::from(rng.below(corridor.length()) >= corridor.arms[0].len());
         let path = &corridor.arms[self.arm];
@@ -139,7 +141,7 @@ impl Change {
 }
 
 /// The cells of `window` that have a neighbour outside it in the set whose words `word` gives.
-#[inline]
+#[inline(always)]
 fn touched_from_outside(window: Window, word: impl Fn(usize) -> u64) -> u64 {
     let (top, left) = (window.corner.row() + 1, window.corner.col() + 1);
     let sides = window.read(|row| (word(row) << 1 & 1 << left) | (word(row) >> 1 & 0x80 << left));

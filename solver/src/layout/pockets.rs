@@ -10,8 +10,8 @@ use super::ledger::{Ledger, MAX_CELLS};
 
 /// The odds that a pocket outlasts the first walk past it, if one of its walls is shown only later
 /// on the same arm, or by the other arm; and a further factor for each such wall.
-const SURVIVAL_LATE_WALL: f32 = 0.3;
-const SURVIVAL_OTHER_ARM: f32 = 0.58;
+const SURVIVAL_LATE_WALL: f32 = 0.38;
+const SURVIVAL_OTHER_ARM: f32 = 0.63;
 const SURVIVAL_EACH_WALL: f32 = 0.95;
 /// The worth left to each of two pockets that one gap opens, since one visit spends both.
 const SHARED_GAP: f32 = 0.7;

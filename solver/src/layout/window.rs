@@ -55,7 +55,7 @@ pub fn grown(cells: u64) -> u64 {
 
 /// Calls `found` with routes through `free`, from beside `from` to beside `to`, that never touch
 /// themselves. It gives up after about `steps` steps, which it takes in a random order.
-#[inline]
+#[inline(always)]
 pub fn routes(
     (from, to): (u64, u64),
     free: u64,
