@@ -9,6 +9,8 @@ const DEFAULT_WORK: f64 = 1e6;
 /// The share of the work that goes to the rooms, for each cell of the forest's side. A small room
 /// is soon thought through, so a small forest spends more on its layout.
 const ROOMS_SHARE: f64 = 1.0 / 70.0;
+/// The search's share where it has to weigh risks too.
+const LONG_SEARCH_SHARE: f64 = 0.72;
 
 /// The share of the time limit that the search and the rooms divide between them.
 const PACE_SHARE: f64 = 0.76;
@@ -40,6 +42,11 @@ impl Budget {
         let Budget { search_share, .. } = Budget::fixed(n, 0);
         let clock = Some((Instant::now(), limit));
         Budget { moves: search_share * DEFAULT_WORK, search_share, clock }
+    }
+
+    /// Gives the search more of the time, at the rooms' cost.
+    pub(crate) fn prolong_search(&mut self) {
+        self.search_share = self.search_share.max(LONG_SEARCH_SHARE);
     }
 
     /// The work of the search for a layout.

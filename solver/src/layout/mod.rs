@@ -31,8 +31,9 @@ impl Layout {
         rng: &mut Rng,
     ) -> Option<Layout> {
         let site = Site::new(forest, tuning);
-        let starts = start::starts(&site, budget, rng);
-        let corridor = race::race(starts, budget, rng)?;
+        let mut budget = *budget;
+        let starts = start::starts(&site, &mut budget, rng);
+        let corridor = race::race(starts, &budget, rng)?;
         Some(Layout::of(&corridor))
     }
 }

@@ -33,7 +33,7 @@ pub fn race<'a>(
     let mut annealer = Annealer::default();
     let mut done = 0.0;
     let mut is_risk_stale = corridors.iter().any(|corridor| !corridor.is_safe);
-    let time_before = budget.search_time_used().min(0.99);
+    let mut time_before = budget.search_time_used().min(0.99);
     while done < moves {
         let time = (budget.search_time_used() - time_before) / (1.0 - time_before);
         let progress = (done / moves).max((time - GRACE) / (1.0 - GRACE));
@@ -41,7 +41,9 @@ pub fn race<'a>(
             break;
         }
         if progress >= RISK_SHARE && std::mem::take(&mut is_risk_stale) {
-            risk::measure(&mut corridors, 0, 48, rng);
+            risk::measure_again(&mut corridors, budget, rng);
+            // Those games come out of the annealing's time, not out of its schedule.
+            time_before = budget.search_time_used().min(0.99);
         }
         if progress >= APPRAISAL_SHARE && annealer.appraisal.is_none() {
             annealer.appraisal = Some(Appraisal::begin(&mut corridors));

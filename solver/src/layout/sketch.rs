@@ -10,7 +10,7 @@ use crate::dead_end::DeadEnd;
 use crate::rng::Rng;
 
 /// Until it is measured, what the logarithm of the score loses with that of the lures.
-const LURE_RISK: f64 = 0.7;
+const LURE_RISK: f64 = 0.3;
 /// The share of the forest that a room must start with.
 const LEAST_ROOM: f64 = 0.02;
 

@@ -23,18 +23,19 @@ const RISKY_ROUNDS: [Round; 4] =
 const WIDEST: usize = 16;
 /// The further share that trying corridors through those dead ends may take.
 const TRYING_SHARE: f64 = 0.1;
-/// A start with less risk than this ends the search. One lure that nothing guards costs 0.5.
-const LOW_RISK: f64 = 0.25;
+/// A start with less risk than this ends the search. One lure that nothing guards costs 0.2.
+const LOW_RISK: f64 = 0.1;
 
 /// The most promising starts: safe ones, or else those of the lowest tolerance that gives any, with
 /// spurs and without.
-pub fn starts<'a>(site: &'a Site<'a>, budget: &Budget, rng: &mut Rng) -> Vec<Corridor<'a>> {
+pub fn starts<'a>(site: &'a Site<'a>, budget: &mut Budget, rng: &mut Rng) -> Vec<Corridor<'a>> {
     let (plain, spurred) = (Search::new(site.forest), Search::with_spurs(site.forest));
     let mut found = sketches(site, &plain, SAFE_ROUND, budget, rng);
     for (search, rounds) in [(&spurred, &RISKY_ROUNDS[..]), (&plain, &RISKY_ROUNDS[1..])] {
         if found.iter().any(|corridor| corridor.risk < LOW_RISK) {
             break;
         }
+        budget.prolong_search();
         let mut rounds = rounds.iter().map(|&round| sketches(site, search, round, budget, rng));
         let mut risky = rounds.find(|risky| !risky.is_empty()).unwrap_or_default();
         risk::sift(&mut risky, budget, rng);
