@@ -25,6 +25,9 @@ struct Args {
     /// Games for each forest; 0 only counts the safe flowers
     #[arg(long, default_value_t = 24)]
     queues: usize,
+    /// Take the luck out of each game, which leaves far less noise
+    #[arg(long)]
+    estimate: bool,
     /// Write each forest's geometric mean score here, for `tester compare`
     #[arg(long)]
     csv: Option<PathBuf>,
@@ -56,14 +59,19 @@ fn main() -> Result<()> {
         } else {
             eprintln!("seed {seed}: no safe shape found");
         }
-        let mut rng = Rng::new(seed);
+        let (mut rng, mut luck) = (Rng::new(seed), Rng::new(!seed));
         let mut log_score = 0.0;
         for game in 0..args.queues {
             let share = (game as f64 + rng.unit()) / args.queues as f64;
             let case = random_case(&forest, share, &mut rng);
-            let outcome = plan.clone().simulate(&case).with_context(|| format!("seed {seed}"))?;
-            scores += f64::from(outcome.score) / args.queues as f64;
-            log_score += f64::from(outcome.score).ln() / args.queues as f64;
+            let score = if args.estimate {
+                plan.estimate(&forest, &mut luck).map(f64::exp)
+            } else {
+                plan.clone().simulate(&case).map(|outcome| f64::from(outcome.score))
+            };
+            let score = score.with_context(|| format!("seed {seed}"))?;
+            scores += score / args.queues as f64;
+            log_score += score.ln() / args.queues as f64;
             log_targets += (target(&case) as f64).ln() / args.queues as f64;
         }
         log_scores += log_score;
@@ -76,7 +84,12 @@ fn main() -> Result<()> {
     if args.queues > 0 {
         let ratio = mean(log_scores - log_targets).exp();
         let geometric = mean(log_scores).exp();
-        print!("ratio {ratio:.4}, geometric mean {geometric:.0}, mean {:.0}; ", mean(scores));
+        if args.estimate {
+            // The targets keep their queues' luck, and an estimate has no spread to take a mean of.
+            print!("geometric mean {geometric:.0}; ");
+        } else {
+            print!("ratio {ratio:.4}, geometric mean {geometric:.0}, mean {:.0}; ", mean(scores));
+        }
     }
     let milliseconds = 1000.0 * mean(seconds);
     println!(

@@ -152,3 +152,25 @@ fn games_are_legal_in_empty_dense_and_tiny_forests() {
         }
     }
 }
+
+#[test]
+fn an_estimate_is_the_mean_of_whole_games_with_less_noise() {
+    let forest = generate(10_009).forest;
+    let plan = Plan::new(&forest, &quick(&["--rooms=rule"]));
+    let mut rng = Rng::new(7);
+    let mean_and_spread = |values: Vec<f64>| {
+        let mean =
+            |of: &dyn Fn(&f64) -> f64| values.iter().map(of).sum::<f64>() / values.len() as f64;
+        let centre = mean(&|&value| value);
+        (centre, mean(&|value| (value - centre).powi(2)).sqrt())
+    };
+    let game = |place: u32| {
+        let case = random_case(&forest, (f64::from(place) + 0.5) / 1000.0, &mut rng);
+        f64::from(plan.clone().simulate(&case).unwrap().score).ln()
+    };
+    let games = mean_and_spread((0..1000).map(game).collect());
+    let estimates = (0..200).map(|_| plan.estimate(&forest, &mut rng).unwrap());
+    let estimates = mean_and_spread(estimates.collect());
+    assert!((estimates.0 - games.0).abs() < 0.05, "{estimates:?} against {games:?}");
+    assert!(estimates.1 < games.1 / 3.0, "{estimates:?} against {games:?}");
+}
