@@ -34,12 +34,12 @@ impl Budget {
     /// The same budget gives the same game on every run.
     pub fn fixed(n: usize, iterations: u64) -> Budget {
         let moves = iterations as f64 * (n * n) as f64;
-        Budget { moves, search_share: 1.0 - ROOMS_SHARE * n as f64, clock: None }
+        Budget { moves, search_share: search_share(n), clock: None }
     }
 
     /// The default work, but the whole game ends within `limit` from now.
     pub fn timed(n: usize, limit: Duration) -> Budget {
-        let Budget { search_share, .. } = Budget::fixed(n, 0);
+        let search_share = search_share(n);
         let clock = Some((Instant::now(), limit));
         Budget { moves: search_share * DEFAULT_WORK, search_share, clock }
     }
@@ -87,4 +87,9 @@ impl Budget {
     fn time_used(&self) -> f64 {
         self.clock.map_or(0.0, |(start, limit)| start.elapsed().div_duration_f64(limit))
     }
+}
+
+/// The search's share of the work in a forest of side `n`.
+fn search_share(n: usize) -> f64 {
+    1.0 - ROOMS_SHARE * n as f64
 }

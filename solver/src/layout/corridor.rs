@@ -123,6 +123,12 @@ impl Corridor<'_> {
         starts.truncate(count);
     }
 
+    /// Leaves the `count` of `corridors` with the best scores, the best first.
+    pub fn keep_best(corridors: &mut Vec<Self>, count: usize) {
+        corridors.sort_by(|first, second| second.score().total_cmp(&first.score()));
+        corridors.truncate(count);
+    }
+
     /// Stamps the cells of `arm` from position `from` on.
     pub fn restamp(&mut self, arm: usize, from: usize) {
         for (position, &cell) in self.arms[arm].iter().enumerate().skip(from) {

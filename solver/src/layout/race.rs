@@ -48,8 +48,8 @@ pub fn race<'a>(
         if progress >= APPRAISAL_SHARE && annealer.appraisal.is_none() {
             annealer.appraisal = Some(Appraisal::begin(&mut corridors));
         }
-        corridors.sort_by(|first, second| second.score().total_cmp(&first.score()));
-        corridors.truncate(starts.powf(1.0 - progress / RACE_SHARE).max(FINALISTS).ceil() as usize);
+        let survivors = starts.powf(1.0 - progress / RACE_SHARE).max(FINALISTS).ceil();
+        Corridor::keep_best(&mut corridors, survivors as usize);
         if progress >= COPY_SHARE {
             let last = corridors.len() - 1;
             corridors[last] = corridors[rng.below(last / 3 + 1)].clone();

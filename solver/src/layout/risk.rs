@@ -41,8 +41,7 @@ pub fn sift(starts: &mut Vec<Corridor<'_>>, budget: &Budget, rng: &mut Rng) {
 /// Measures the risk of `corridors` afresh, and drops the worst.
 pub fn measure_again(corridors: &mut Vec<Corridor<'_>>, budget: &Budget, rng: &mut Rng) {
     SECOND.play(corridors, budget, rng, |corridors| {
-        corridors.sort_by(|first, second| second.score().total_cmp(&first.score()));
-        corridors.truncate((2 * corridors.len()).div_ceil(3));
+        Corridor::keep_best(corridors, (2 * corridors.len()).div_ceil(3));
     });
 }
 
