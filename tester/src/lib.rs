@@ -10,6 +10,7 @@ mod commands;
 #[doc(hidden)]
 pub mod config;
 mod engine;
+mod inputs;
 #[doc(hidden)]
 pub mod model;
 mod output;

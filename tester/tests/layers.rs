@@ -12,7 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["model"],
     &["process", "config"],
     &["store"],
-    &["analysis"],
+    &["analysis", "inputs"],
     &["problem", "solver"],
     &["engine"],
     &["output"],

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Exit;
 use crate::engine::remote::worker;
-use crate::process::{guardian, stand_in};
+use crate::process::{guardian, stand_in, watch};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -14,6 +14,8 @@ pub enum Command {
     StandIn { socket: PathBuf },
     #[command(name = guardian::SUBCOMMAND, hide = true)]
     Guardian,
+    #[command(name = watch::SUBCOMMAND, hide = true)]
+    Keeper,
     #[command(name = worker::SUBCOMMAND, hide = true)]
     Worker {
         #[arg(long, default_value = "")]
@@ -32,6 +34,10 @@ pub fn run(command: Command) -> Result<Exit> {
         Command::StandIn { socket } => stand_in::serve(&socket)?,
         Command::Worker { name, jobs, solvers, chunk } => {
             worker::serve(&name, jobs, &solvers, &chunk)?
+        }
+        Command::Keeper => {
+            watch::keep();
+            true
         }
         Command::Guardian => {
             guardian::serve();

@@ -48,22 +48,22 @@ impl Project {
         )
     }
 
-    /// A solver, built and frozen, with its source stored.
-    pub fn solver(&self, request: &Request) -> Result<Solver> {
-        self.solver_without(request, Vec::new())
+    /// A solver, built and frozen, with its source stored. The cases and a run's other `outputs`
+    /// are no source.
+    pub fn solver(&self, request: &Request, in_dir: &Path, outputs: &[PathBuf]) -> Result<Solver> {
+        let usual = [self.csv(), self.in_dir(), self.out_dir(), in_dir.into()];
+        let rules = Rules { leave_out: [&usual, outputs].concat() };
+        Solver::prepare(self.solver_site(in_dir, Some(&rules)), request)
     }
 
-    /// As [`Project::solver`], where a run also writes to `outputs`, which are then no source.
-    pub fn solver_without(&self, request: &Request, mut outputs: Vec<PathBuf>) -> Result<Solver> {
-        outputs.extend([self.csv(), self.in_dir(), self.out_dir()]);
-        let rules = Rules { leave_out: outputs, ..Rules::default() };
-        Solver::prepare(solver::Site { rules: Some(&rules), ..self.solver_site() }, request)
+    /// A solver of which nothing is stored.
+    pub fn solver_for_one_case(&self, request: &Request, in_dir: &Path) -> Result<Solver> {
+        Solver::prepare(self.solver_site(in_dir, None), request)
     }
 
-    /// For a solver of which nothing is stored.
-    pub fn solver_site(&self) -> solver::Site<'_> {
+    fn solver_site<'a>(&'a self, in_dir: &'a Path, rules: Option<&'a Rules>) -> solver::Site<'a> {
         let Self { root, config, store } = self;
-        solver::Site { root, config, history: &store.history, rules: None, notify: note }
+        solver::Site { root, config, history: &store.history, in_dir, rules, notify: note }
     }
 
     pub fn scratch(&self) -> Result<PathBuf> {

@@ -25,10 +25,15 @@ pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open()?;
     let history = &project.store.history;
     let stored = history.get(&args.run)?;
-    let source = stored.source(history)?;
-    source.restore(&args.output)?;
-    let files = count(source.files.len(), "file");
+    let mut source = stored.source(history)?;
+    let (files, lacking) = stored.restore(history, &args.output)?;
+    let files = count(files, "file");
     note(format_args!("Wrote {files} of run {} to {}", stored.id, args.output.display()));
+    if !lacking.is_empty() {
+        warn(format_args!("only the hash was stored of {}", lacking.join(", ")));
+    }
+    let solver = stored.conditions()?.solver;
+    source.left_out.retain(|file| !solver.inputs().any(|(path, _)| *path == file.path));
     if !source.left_out.is_empty() {
         warn(Warning::LeftOut(source.left_out));
     }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use treant_gen::file_name;
 
 use super::choice::{CaseArgs, SolverArgs};
@@ -11,8 +11,8 @@ use super::project::Project;
 use super::report::replay_view;
 use super::{Exit, init};
 use crate::config::Words;
-use crate::engine;
-use crate::model::{CaseFiles, CaseResult, Limits, Verdict, hashes_agree, same_case};
+use crate::engine::{self, Played};
+use crate::model::{CaseFiles, CaseResult, Limits, Role, Verdict, hashes_agree, same_case};
 use crate::output::attempt::Tried;
 use crate::output::pages::{CaseSide, CaseView};
 use crate::output::{note, print, sanitizer, warn};
@@ -20,8 +20,7 @@ use crate::problem::ahc054::{Answer, Folders, Replay};
 use crate::problem::picture::Painter;
 use crate::problem::{Attempt, CaseInfo, Problem, placeholders};
 use crate::process::debugger::Debugger;
-use crate::process::{Launch, Supervisor, clipboard, interrupt};
-use crate::solver::Solver;
+use crate::process::{Launch, Supervisor, clipboard, interrupt, watch};
 use crate::util::files;
 
 /// Run one case with the solver's standard error on the screen; no run is stored
@@ -51,23 +50,28 @@ pub fn run(args: Args) -> Result<Exit> {
     init::surprise(&project.root).into_iter().for_each(warn);
     let in_dir = args.case.in_dir(&project);
     let limits = args.case.limits(&project);
-    let solver = Solver::prepare(project.solver_site(), &args.solver.request())?;
+    let solver = project.solver_for_one_case(&args.solver.request(), &in_dir)?;
     let problem = project.problem(&in_dir)?;
     let case = &problem.prepare(&[args.seed])?[0];
 
     let launch = watched(&solver.launch);
-    let attempt = match &args.debugger {
-        Some(debugger) => debug(&debugger.0, &*problem, case, &launch, limits)?,
-        None => Some(problem.attempt(case, &launch, limits, &Supervisor::start())?),
+    let played = match &args.debugger {
+        Some(debugger) => debug(&debugger.0, &*problem, case, &launch, limits)?
+            .and_then(|attempt| Played::new(&*problem, case, attempt, Vec::new())),
+        None => {
+            let supervisor = &Supervisor::start();
+            let play = || engine::play(&*problem, case, &solver, &launch, limits, supervisor);
+            Some(watch::within(play)?.context("a file changed while the case ran; try again")?)
+        }
     };
     interrupt::check()?;
-    let Some(attempt) = attempt else {
+    let Some(Played { mut result, files: written, .. }) = played else {
         note("The debugger never started the solver.");
         return Ok(Exit::Success);
     };
 
-    let (mut result, written) = engine::record(case, attempt, &solver, &"".into());
-    result.judge = problem.fingerprints().map(|fingerprints| fingerprints.judge.into());
+    let judge = problem.program(Role::Judge);
+    result.judge = result.judge.or_else(|| Some(judge?.command.as_str().into()));
     // The answers in `out/` are those of scores.csv, and so stay.
     let answer = project.store.history.folder("try")?.join(file_name(args.seed));
     files::replace_quickly(&answer, &written.answer)?;

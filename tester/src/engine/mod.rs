@@ -2,6 +2,7 @@
 
 mod answers;
 mod local;
+mod play;
 pub mod remote;
 mod session;
 
@@ -12,12 +13,13 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use self::answers::Answers;
-pub use self::local::record;
+pub use self::play::{Played, play};
 pub use self::session::{Keep, Pairing, Session, check_same_cases, run_sessions};
 use crate::config::Config;
-use crate::model::{CaseFiles, CaseResult, Limits, Load, Placement, Warning};
+use crate::model::{Conditions, Limits, Load, Placement, Role, Warning};
 use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
+use crate::store::source::Source;
 
 /// One case, and the solvers that one host is to run on it, in order.
 #[derive(Clone)]
@@ -42,7 +44,7 @@ pub struct BatchReport {
 }
 
 /// Takes each result as it arrives, with the place of its solver, and may end the batch.
-pub type Listener<'a> = dyn FnMut(usize, CaseResult, CaseFiles) -> Result<ControlFlow<()>> + 'a;
+pub type Listener<'a> = dyn FnMut(usize, Played) -> Result<ControlFlow<()>> + 'a;
 
 /// Something that runs cases: this machine, or others.
 pub trait Engine {
@@ -70,6 +72,38 @@ pub struct Work<'a> {
     /// Whether the first cases may settle the run, so that their results should come first.
     pub may_stop_early: bool,
     pub notify: fn(remote::Notice),
+}
+
+/// The conditions under which `solver` would meet `problem` now, as far as they are known.
+pub fn conditions(solver: &Solver, problem: &dyn Problem, limits: Limits) -> Conditions {
+    let identity = |role| problem.program(role).map(|it| it.identity()).unwrap_or_default();
+    Conditions {
+        solver: solver.identity(),
+        judge: identity(Role::Judge),
+        generator: identity(Role::Generator),
+        time_limit: Some(limits.time.as_secs_f64()),
+        memory_limit_mib: Some(limits.memory_mib),
+        load: None,
+    }
+}
+
+/// Readies the programs to go on from `earlier`, which began at `start` with this `source`. Returns
+/// today's conditions, with every file that `earlier` knows of.
+pub fn look_again(
+    earlier: &Conditions,
+    start: jiff::Timestamp,
+    source: Option<&Source>,
+    solver: &Solver,
+    problem: &dyn Problem,
+    limits: Limits,
+) -> Result<Conditions> {
+    let others =
+        Role::ALL.into_iter().filter_map(|role| Some((role, &problem.program(role)?.view)));
+    for (role, view) in others.chain([(Role::Solver, &solver.view)]) {
+        view.continue_from(earlier.of(role), start.into())?;
+        view.inputs.know_source(source.iter().flat_map(|source| source.hashes()));
+    }
+    Ok(conditions(solver, problem, limits))
 }
 
 /// The engine that `placement` asks for, ready for any number of batches.

@@ -6,18 +6,17 @@ use std::ops::ControlFlow;
 use anyhow::{Context, Result, ensure};
 use rand::seq::SliceRandom;
 
-use super::{Answers, Batch, BatchReport, Engine, Job};
-use crate::model::{CaseFiles, CaseResult, Run, StoredRun, same_hash};
-use crate::problem::CaseInfo;
+use super::{Answers, Batch, BatchReport, Engine, Job, Played};
+use crate::model::{CaseFiles, CaseResult, Fact, Role, Run, StoredRun, same_hash};
+use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
-use crate::store::history::Journal;
+use crate::store::history::{History, Journal};
 
 /// Which of a run's answers are stored.
-pub enum Keep {
+pub enum Keep<'a> {
     Failures,
-    All,
-    /// All, and the latest as plain files too.
-    AllAndFiles(Answers),
+    /// All, with what the solver read, in this history. `Answers` gets the latest as plain files.
+    All(&'a History, Option<Answers>),
 }
 
 /// Where several solvers meet one case.
@@ -35,7 +34,10 @@ pub struct Session<'a> {
     /// The cases that it should have, in the order in which to start them.
     pub cases: &'a [CaseInfo],
     pub journal: Journal,
-    pub keep: Keep,
+    keep: Keep<'a>,
+    problem: &'a dyn Problem,
+    /// How many of each program's facts the run has.
+    facts: [usize; 3],
 }
 
 impl<'a> Session<'a> {
@@ -43,20 +45,39 @@ impl<'a> Session<'a> {
         stored: &'a StoredRun,
         solver: &'a Solver,
         cases: &'a [CaseInfo],
-        keep: Keep,
+        problem: &'a dyn Problem,
+        keep: Keep<'a>,
     ) -> Result<Self> {
         let journal =
             stored.journal()?.with_context(|| format!("run {} is still going", stored.id))?;
-        Ok(Self { stored, solver, cases, journal, keep })
+        let mut session = Self { stored, solver, cases, journal, keep, problem, facts: [0; 3] };
+        session.store_facts(Some(&stored.facts()?))?;
+        Ok(session)
+    }
+
+    /// Stores what has been learnt of the programs, less what the run has `already`.
+    fn store_facts(&mut self, already: Option<&HashSet<(Role, Fact)>>) -> Result<()> {
+        let mut findings = self.solver.findings(&mut self.facts[Role::Solver as usize]);
+        for role in Role::ALL {
+            let facts =
+                self.problem.program(role).map(|it| it.facts(&mut self.facts[role as usize]));
+            findings.extend(facts.into_iter().flatten().map(|fact| (role, fact, None)));
+        }
+        if let Some(already) = already {
+            findings.retain(|(role, fact, _)| !already.contains(&(*role, fact.clone())));
+        }
+        let history = if let Keep::All(history, _) = self.keep { Some(history) } else { None };
+        self.stored.add_facts(history, &findings)
     }
 
     fn store(&mut self, result: &CaseResult, mut files: CaseFiles) -> Result<()> {
         // In this order, a case that a resumed run skips always has its answer.
         match &self.keep {
-            Keep::AllAndFiles(answers) => answers.save(result.seed, &files)?,
+            Keep::All(_, Some(answers)) => answers.save(result.seed, &files)?,
             Keep::Failures if result.is_accepted() => files = CaseFiles::default(),
-            Keep::Failures | Keep::All => {}
+            Keep::Failures | Keep::All(..) => {}
         }
+        self.store_facts(None)?;
         self.journal.append(result, &files)
     }
 }
@@ -74,14 +95,15 @@ pub fn run_sessions(
         return Ok(BatchReport::default());
     }
     let solvers = &Vec::from_iter(sessions.iter().map(|session| session.solver));
-    let report = engine.run(Batch { solvers, jobs }, &mut |place, result, files| {
-        sessions[place].store(&result, files)?;
-        Ok(if is_enough(place, &result) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        })
-    })?;
+    let report =
+        engine.run(Batch { solvers, jobs }, &mut |place, Played { result, files, .. }| {
+            sessions[place].store(&result, files)?;
+            Ok(if is_enough(place, &result) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
+        })?;
     for session in sessions {
         session.journal.sync()?;
     }

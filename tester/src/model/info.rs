@@ -73,11 +73,14 @@ pub struct RunRecord {
     /// The size of collapse that early stopping guards against. It is fixed at the start, so that
     /// every later reading repeats the same test.
     pub collapse: Option<f64>,
+    /// When the solver was frozen, if it is that of an earlier run.
+    pub as_of: Option<jiff::Timestamp>,
     /// The id of the stored source.
     pub source: Option<String>,
-    /// The id of the stored copies of the files that were run.
+    /// In format 2, the id of the stored copies of the files that were run.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<String>,
-    /// Fingerprints, with their settings. The built-in problem has none.
+    /// Hashes of their commands, settings and programs. The built-in problem has none.
     pub judge: Option<String>,
     pub generator: Option<String>,
     /// The id of the run that was interleaved with this one.
@@ -108,7 +111,7 @@ pub struct SolverInfo {
     pub env: Variables,
     /// The commit that `--rev` built it from.
     pub revision: Option<String>,
-    /// A hash of its files, arguments and `env`.
+    /// A hash of all that it is known to be.
     pub fingerprint: String,
 }
 

@@ -1,7 +1,9 @@
 //! Plain data that every later layer shares.
 
 mod bests;
+mod conditions;
 mod filter;
+mod identity;
 mod info;
 mod limits;
 pub mod measure;
@@ -13,7 +15,9 @@ mod warning;
 pub use treant_gen::{MAX_SEEDS, SeedList};
 
 pub use self::bests::*;
+pub use self::conditions::{Conditions, Disparity, Role};
 pub use self::filter::Filter;
+pub use self::identity::{Content, Fact, Identity, Mismatch};
 pub use self::info::{Load, RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
 pub use self::limits::Limits;
 pub use self::measure::*;

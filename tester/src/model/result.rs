@@ -198,8 +198,9 @@ pub struct CaseResult {
     pub host: Option<Arc<str>>,
     /// The solver's fingerprint.
     pub solver: Option<Arc<str>>,
-    /// The fingerprints of the judge and the generator, which a stored run keeps only once.
-    #[serde(skip)]
+    /// The judge's, with the files that it read on this case. A stored run keeps it only once if
+    /// there were none, as it does the generator's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub judge: Option<Arc<str>>,
     #[serde(skip)]
     pub generator: Option<Arc<str>>,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::{CaseResult, Damage, Objective, RunInfo};
+use super::{CaseResult, Conditions, Damage, Objective, RunInfo};
 
 /// The results of one solver, wherever they were read from.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,7 @@ pub struct Run {
     pub objective: Objective,
     /// Sorted by seed, each seed once.
     pub results: Vec<CaseResult>,
+    pub conditions: Conditions,
     /// Its entry in the history, with its answers, if it has one.
     pub stored: Option<StoredRun>,
 }

@@ -4,13 +4,15 @@ pub mod ahc054;
 pub mod external;
 pub mod picture;
 pub mod placeholders;
+mod program;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub use self::program::Program;
 use crate::config::{FeatureNames, ProblemConfig};
-use crate::model::{Features, Limits, Score};
+use crate::model::{Fact, Features, Limits, Role, Score};
 use crate::process::{Cause, Ending, Failure, Launch, Supervisor};
 use crate::util::text::seed_list;
 
@@ -50,13 +52,6 @@ pub fn open(config: Option<&ProblemConfig>, site: Site<'_>) -> Result<Box<dyn Pr
     })
 }
 
-/// What tells a problem's programs, with their settings, from others.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fingerprints {
-    pub judge: String,
-    pub generator: Option<String>,
-}
-
 /// What is known of a case before any solver has run.
 #[derive(Clone, Debug, Default)]
 pub struct CaseInfo {
@@ -74,6 +69,8 @@ pub struct Attempt {
     pub target: Option<f64>,
     /// Features that only the run shows.
     pub features: Features,
+    /// The files that the judge used. `None` if one changed under it, and the attempt is void.
+    pub judge_used: Option<Vec<Fact>>,
 }
 
 impl Attempt {
@@ -92,7 +89,7 @@ impl Attempt {
         for (name, value) in data.take(Self::MAX_FEATURES) {
             features.set(name.as_str(), *value);
         }
-        Self { outcome, ending, target: None, features }
+        Self { outcome, ending, target: None, features, judge_used: Some(Vec::new()) }
     }
 
     /// What a case says of itself outranks what a solver says of it.
@@ -109,8 +106,8 @@ pub trait Problem: Sync {
     /// Makes the cases that are missing and checks them all. Returns them in the order of `seeds`.
     fn prepare(&self, seeds: &[u64]) -> Result<Vec<CaseInfo>>;
 
-    /// `None` for a problem whose programs are part of the tester.
-    fn fingerprints(&self) -> Option<Fingerprints> {
+    /// Its judge or its generator. `None` if it has none, or that is part of the tester.
+    fn program(&self, _: Role) -> Option<&Program> {
         None
     }
 

@@ -18,12 +18,15 @@ mod stderr;
 mod supervisor;
 pub mod sys;
 mod task;
+pub mod watch;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 pub use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Arc;
 
 pub use self::child::{Child, Input, Readable, Reading, attend};
 pub use self::detached::{Detached, own_group};
@@ -42,7 +45,7 @@ pub struct Launch {
     pub args: Vec<OsString>,
     pub env: BTreeMap<String, String>,
     /// Variables of ours that it does not get.
-    pub unset: Vec<&'static str>,
+    pub unset: Vec<String>,
     /// The working folder, if not the current one.
     pub folder: Option<PathBuf>,
     /// Whether standard error goes to ours instead of being kept.
@@ -51,6 +54,11 @@ pub struct Launch {
     pub stderr_echo: Option<fn(&[u8])>,
     /// How much of standard error is kept, if not 64 KiB.
     pub stderr_kib: Option<usize>,
+    /// Hears of the files that it uses, if it is started from a thread that [watches](watch).
+    pub observer: Option<Arc<dyn watch::Observer>>,
+    /// A folder of private copies, whose name is taken out of standard error. What is left of a
+    /// copy's path is that of its original.
+    pub private: Option<PathBuf>,
 }
 
 impl Launch {
@@ -64,5 +72,10 @@ impl Launch {
             command.current_dir(folder);
         }
         command
+    }
+
+    /// `text` with the paths of originals in place of their private copies'.
+    pub fn without_private<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
+        stderr::without(self.private.as_deref(), text)
     }
 }

@@ -3,10 +3,7 @@
 //! The tester removes one when it is done with it, and the guardian if the tester is killed. If both
 //! die, as in a power cut, the next scratch folder that is made in the same place clears it away.
 
-use std::ffi::OsStr;
 use std::fs::{self, File, Permissions};
-use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
@@ -19,8 +16,6 @@ use super::{guardian, sys};
 
 /// A folder's name goes on with its owner's process id.
 const PREFIX: &str = "tester-";
-/// Lists the files elsewhere that go with the folder, each ended by a zero byte.
-const ADOPTED: &str = ".adopted";
 /// The longest parent that leaves room for a socket's path, which may have about 100 bytes.
 const MAX_PARENT: usize = 60;
 const SHARED_MEMORY: &str = "/dev/shm";
@@ -81,26 +76,6 @@ impl Scratch {
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
-
-    /// Has a file that lies elsewhere removed with this folder.
-    pub fn adopt(&self, file: &Path) -> Result<()> {
-        guardian::remove_later(file);
-        let mut list = File::options().append(true).create(true).open(self.path().join(ADOPTED))?;
-        Ok(list.write_all(&[std::path::absolute(file)?.as_os_str().as_bytes(), b"\0"].concat())?)
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        remove_adopted(self.path());
-    }
-}
-
-fn remove_adopted(folder: &Path) {
-    let list = fs::read(folder.join(ADOPTED)).unwrap_or_default();
-    for entry in list.split_inclusive(|&byte| byte == 0) {
-        let _ = entry.strip_suffix(b"\0").map(|path| fs::remove_file(OsStr::from_bytes(path)));
-    }
 }
 
 fn remove_if_stale(folder: &Path) -> Option<()> {
@@ -111,7 +86,6 @@ fn remove_if_stale(folder: &Path) -> Option<()> {
         meta.is_dir() && meta.uid() == process::geteuid().as_raw() && meta.mode() & 0o077 == 0;
     if is_ours && process::test_kill_process(owner) == Err(rustix::io::Errno::SRCH) {
         File::open(folder).ok()?.try_lock().ok()?;
-        remove_adopted(folder);
         fs::remove_dir_all(folder).ok()?;
     }
     Some(())

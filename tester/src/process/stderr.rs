@@ -1,5 +1,8 @@
 //! A child's standard error: kept up to a cap, with every `[DATA]` line read on the way.
 
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
 use super::Launch;
 
 const USUAL_CAP_KIB: usize = 64;
@@ -15,6 +18,7 @@ pub struct Stderr {
     /// This much is kept from the start, and as much from the end.
     half: usize,
     echo: Option<fn(&[u8])>,
+    private: Option<PathBuf>,
     kept: Vec<u8>,
     dropped: usize,
     line: Vec<u8>,
@@ -24,10 +28,11 @@ pub struct Stderr {
 impl Stderr {
     pub fn new(launch: &Launch) -> Self {
         let half = launch.stderr_kib.unwrap_or(USUAL_CAP_KIB).saturating_mul(512);
-        Self { half, echo: launch.stderr_echo, ..Self::default() }
+        Self { half, echo: launch.stderr_echo, private: launch.private.clone(), ..Self::default() }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
+        let bytes = &*without(self.private.as_deref(), bytes);
         if let Some(echo) = self.echo.filter(|_| !bytes.is_empty()) {
             echo(bytes);
         }
@@ -83,6 +88,19 @@ impl Stderr {
         }
         self.line.clear();
     }
+}
+
+/// `text` less every mention of `folder`.
+pub fn without<'a>(folder: Option<&Path>, text: &'a [u8]) -> Cow<'a, [u8]> {
+    let Some(name) = folder.map(|folder| folder.as_os_str().as_encoded_bytes()) else {
+        return text.into();
+    };
+    let (mut kept, mut start) = (Vec::new(), 0);
+    for place in memchr::memmem::find_iter(text, name) {
+        kept.extend_from_slice(&text[start..place]);
+        start = place + name.len();
+    }
+    if start == 0 { text.into() } else { [&kept, &text[start..]].concat().into() }
 }
 
 fn datum(line: &[u8]) -> Option<(String, f64)> {

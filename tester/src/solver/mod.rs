@@ -1,31 +1,33 @@
 //! Finding and building a solver, and freezing it for the length of a run.
 
 mod build;
-mod compilation;
-mod identity;
+mod command;
 mod recipe;
 mod revision;
 mod snapshot;
 mod stored;
 mod variant;
-mod watched;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use anyhow::Result;
 
 pub use self::build::BuildFailed;
-use self::build::Builder;
 use self::recipe::Recipe;
 use self::revision::Checkout;
 use self::snapshot::Snapshot;
+use self::workspace::Workspace;
 use crate::config::Config;
-use crate::model::{SolverInfo, Variables};
-use crate::process::{Launch, Scratch};
-use crate::store::history::History;
-use crate::store::source::{self, Capture, Rules, Source};
+use crate::inputs::View;
+use crate::inputs::variables::Text;
+use crate::model::{Fact, Identity, Role, SolverInfo, Variables};
+use crate::process::{Launch, watch};
+use crate::store::history::{Finding, History};
+use crate::store::source::{self, Rules, Source};
+use crate::util::files;
+use crate::util::text::quote;
 
 /// Which solver the user asked for. The default is the project's own.
 #[derive(Clone, Debug, Default)]
@@ -47,8 +49,9 @@ pub struct Site<'a> {
     pub root: &'a Path,
     pub config: &'a Config,
     pub history: &'a History,
-    /// What is no source. With `None` the source is not stored, and the fingerprint of a script
-    /// may miss its modules.
+    /// The cases, which are the problem's even if a solver opens them.
+    pub in_dir: &'a Path,
+    /// What is no source. With `None` the solver is for one case, and is neither stored nor copied.
     pub rules: Option<&'a Rules>,
     pub notify: fn(Notice),
 }
@@ -60,11 +63,6 @@ pub enum Notice {
     BuildOutput(String),
     #[error("warning: {0}")]
     Source(source::Warning),
-    #[error(
-        "warning: the solver of run {0} had to be built again from its stored source, and the \
-         result is not the same file"
-    )]
-    Rebuilt(String),
 }
 
 /// Where a solver's source came from.
@@ -75,31 +73,20 @@ pub struct Origin {
     /// The uncommitted change.
     pub patch: Vec<u8>,
     pub source: Option<Source>,
+    /// When the source was stored, if not now.
+    pub as_of: Option<jiff::Timestamp>,
 }
 
-/// A solver that later builds and edits cannot change.
-#[derive(Default)]
+/// A solver that later builds and edits cannot change unnoticed.
 pub struct Solver {
     pub launch: Launch,
     pub info: SolverInfo,
-    /// The fingerprint that runs and studies of format 1 have for it.
-    pub released_fingerprint: String,
     pub origin: Origin,
+    pub view: Arc<View>,
+    /// What is known of it before it runs, each with where the file is that it is about.
+    facts: Vec<(Fact, Option<PathBuf>)>,
     /// `None` for a solver that another machine's tester has frozen.
     frozen: Option<(Arc<Workspace>, Arc<Snapshot>)>,
-}
-
-/// The folder that a solver is built in, and what all its variants share.
-struct Workspace {
-    recipe: Recipe,
-    builder: Builder,
-    scratch: PathBuf,
-    revision: Option<String>,
-    /// The source that variants are built from, with each file's hash.
-    inputs: Vec<(PathBuf, String)>,
-    stderr_kib: Option<usize>,
-    /// Holds the folder, if it is not the project's own.
-    copy: Option<Scratch>,
 }
 
 impl Solver {
@@ -110,42 +97,68 @@ impl Solver {
         let checkout = request.revision.as_deref().map(|name| Checkout::of(name, site.root));
         let checkout = checkout.transpose()?;
         let recipe = Recipe::choose(site.config, checkout.as_ref(), request)?;
-        let mut workspace = Workspace::new(site, recipe)?;
-        workspace.builder.is_skipped = request.no_build && checkout.is_none();
-        if let Some(Checkout { commit, folder, scratch }) = checkout {
-            workspace.revision = Some(commit);
-            workspace.move_to(folder, scratch);
-        }
+        let revision = checkout.as_ref().map(|checkout| checkout.commit.clone());
+        let private = checkout.map(|checkout| (checkout.mirror, checkout.scratch));
+        let mut workspace = Workspace::new(site, recipe, private)?;
+        workspace.builder.is_skipped = request.no_build && revision.is_none();
+        workspace.revision = revision;
         let _lock = workspace.builder.lock(&workspace.recipe.build);
-        // Before the build, which an edit made while it runs would not reach.
-        let mut origin = workspace.capture(site)?;
+        // Before the build, which would add its own files.
+        let origin = workspace.capture(site)?;
+        let inputs = workspace.builder.inputs.clone();
+        inputs.know_source(origin.source.iter().flat_map(Source::hashes));
+        if let Some(mirror) = workspace.builder.mirror.as_ref().filter(|_| !watch::is_available()) {
+            mirror.lend_all(&inputs.places, &inputs.places.root);
+        }
         let env = workspace.recipe.env.clone();
-        let start = SystemTime::now();
-        let mut snapshot = workspace.freeze(&env, Some(site.notify))?;
-        if env.keys().any(|name| workspace.recipe.builds_with(name)) {
-            workspace.note_inputs(origin.source.as_ref(), start);
+        let (command, built) = workspace.build(&env, false, Some(site.notify))?;
+        workspace.note_sources(built, origin.source.as_ref())?;
+        let text = if workspace.built_from.is_empty() { Text::Compiled } else { Text::Built };
+        let snapshot = Snapshot::take(&workspace, &command, None, text)?;
+        if !watch::is_available() {
+            snapshot.view.assume_unwatched()?;
         }
-        if snapshot.is_interpreted() && !workspace.recipe.build.is_empty() {
-            // The build may have written modules.
-            origin.source = workspace.capture(site)?.source;
-        }
-        snapshot.add_modules(origin.source.as_ref())?;
         Ok(Self { origin, ..Self::assemble(workspace.into(), snapshot.into(), env)? })
     }
 
     /// A solver that another machine's tester has frozen, and keeps the record of.
-    pub fn shipped(launch: Launch) -> Self {
-        Self { launch, ..Self::default() }
+    pub fn shipped(launch: Launch, view: View) -> Self {
+        let (info, origin, facts) = Default::default();
+        Self { launch, info, origin, view: view.into(), facts, frozen: None }
     }
 
-    /// What another machine needs: the copies that `launch` names, and the files that they name.
-    pub fn files(&self) -> Vec<PathBuf> {
-        self.frozen.as_ref().map(|(_, snapshot)| snapshot.files()).unwrap_or_default()
+    /// All that is known of it so far.
+    pub fn identity(&self) -> Identity {
+        let own = self.facts.iter().map(|(fact, _)| fact.clone());
+        let learnt = self.view.inputs.facts_since(0).into_iter();
+        own.chain(learnt.filter(|fact| !self.is_overridden(fact))).collect()
     }
 
-    /// Fails if a file that the solver loads, and that could not be copied, has changed.
-    pub fn check_unchanged(&self) -> Result<()> {
-        self.frozen.as_ref().map_or(Ok(()), |(_, snapshot)| snapshot.watched.check_unchanged())
+    /// What has been learnt of it since the first `known` facts, which moves past them.
+    pub fn findings(&self, known: &mut usize) -> Vec<Finding> {
+        let mut found = self.facts.get(*known..).unwrap_or_default().to_vec();
+        let learnt = self.view.inputs.facts_since(known.saturating_sub(self.facts.len()));
+        *known += found.len() + learnt.len();
+        for fact in learnt.into_iter().filter(|fact| !self.is_overridden(fact)) {
+            let copy = if let Fact::Read(key, _) = &fact { self.view.storable(key) } else { None };
+            found.push((fact, copy));
+        }
+        found.into_iter().map(|(fact, copy)| (Role::Solver, fact, copy)).collect()
+    }
+
+    /// The compiled programs that its command stands for, by key, each with the file that is run.
+    pub fn programs(&self) -> impl Iterator<Item = (&String, &PathBuf)> {
+        let programs = self.frozen.iter().flat_map(|(_, snapshot)| &snapshot.programs);
+        programs.map(|(key, (_, path))| (key, path))
+    }
+
+    /// The source that it was frozen with. Its variants have it too.
+    pub fn source_files(&self) -> impl Iterator<Item = &String> {
+        self.frozen.iter().flat_map(|(workspace, _)| &workspace.source_files)
+    }
+
+    fn is_overridden(&self, fact: &Fact) -> bool {
+        matches!(fact, Fact::Variable(name, _) if self.info.env.contains_key(name))
     }
 
     fn assemble(
@@ -153,71 +166,45 @@ impl Solver {
         snapshot: Arc<Snapshot>,
         env: Variables,
     ) -> Result<Self> {
-        let Workspace { recipe, revision, builder, copy, .. } = &*workspace;
+        let Workspace { recipe, revision, built_from, .. } = &*workspace;
         let mut launch = snapshot.launch.clone();
         for word in &mut launch.args {
             *word = word.to_str().map_or(word.clone(), |word| recipe::fill(word, &env).into());
         }
-        launch.env = env.clone();
+        launch.env.clone_from(&env);
         launch.stderr_kib = workspace.stderr_kib;
-        launch.folder = copy.is_some().then(|| builder.folder.clone());
-        let mut info = SolverInfo {
+
+        let digest = match revision.as_ref().filter(|_| !built_from.is_empty()) {
+            // Two builds of one commit may differ in their paths, and are still one solver.
+            Some(commit) => {
+                let hashes = String::from_iter(built_from.values().map(|it| it.hash.as_str()));
+                format!("{commit} {} {hashes}", quote(&recipe.run))
+            }
+            None => snapshot.digest.clone(),
+        };
+        let command = files::short_hash(&serde_json::to_vec(&(digest, &env))?);
+        let mut facts = vec![(Fact::Command(command.clone()), None)];
+        let recipe_hash = workspace.recipe_hash.clone().filter(|_| env == recipe.env);
+        facts.extend(recipe_hash.map(|hash| (Fact::Recipe(hash), None)));
+        for (key, (content, path)) in &snapshot.programs {
+            facts.push((Fact::Program(key.clone(), content.clone()), Some(path.clone())));
+        }
+        let mut room = source::MAX_INPUTS_MIB << 20;
+        for (key, content) in built_from {
+            let is_kept = content.size <= room
+                && !source::is_secret(&workspace.builder.folder(), key.as_ref());
+            room -= if is_kept { content.size } else { 0 };
+            let path = is_kept.then(|| workspace.builder.physical(key));
+            facts.push((Fact::BuiltFrom(key.clone(), content.clone()), path));
+        }
+        let info = SolverInfo {
             name: recipe.name.clone(),
             command: recipe.run.clone(),
             env,
             revision: revision.clone(),
-            fingerprint: String::new(),
+            fingerprint: command,
         };
-        info.fingerprint = identity::fingerprint(&info, &[&snapshot.digest, &snapshot.modules])?;
-        Ok(Self {
-            launch,
-            released_fingerprint: identity::fingerprint(&info, &[&snapshot.digest])?,
-            info,
-            origin: Origin::default(),
-            frozen: Some((workspace, snapshot)),
-        })
-    }
-}
-
-impl Workspace {
-    fn new(site: Site<'_>, recipe: Recipe) -> Result<Self> {
-        let cache = site.history.folder("cache/builds")?;
-        let builder = Builder { folder: site.root.into(), cache: Some(cache), is_skipped: false };
-        let scratch = site.history.folder("scratch")?;
-        let stderr_kib = site.config.run.stderr_limit.map(|kib| kib as usize);
-        Ok(Self {
-            recipe,
-            builder,
-            scratch,
-            inputs: Vec::new(),
-            stderr_kib,
-            revision: None,
-            copy: None,
-        })
-    }
-
-    fn move_to(&mut self, folder: PathBuf, copy: Scratch) {
-        self.builder = Builder { folder, cache: None, is_skipped: false };
-        self.copy = Some(copy);
-    }
-
-    fn capture(&self, site: Site<'_>) -> Result<Origin> {
-        let Some(rules) = site.rules else { return Ok(Origin::default()) };
-        let Capture { source, commit, dirty, patch, warnings } =
-            site.history.sources().capture(&self.builder.folder, rules)?;
-        warnings.into_iter().map(Notice::Source).for_each(site.notify);
-        Ok(match self.revision.clone() {
-            None => Origin { commit, dirty, patch, source: Some(source) },
-            commit => Origin { commit, source: Some(source), ..Origin::default() },
-        })
-    }
-
-    /// Builds the solver with these variables, and copies the result.
-    fn freeze(&self, env: &Variables, notify: Option<fn(Notice)>) -> Result<Snapshot> {
-        let steps =
-            Vec::from_iter(self.recipe.build.iter().map(|step| recipe::fill_all(step, env)));
-        let mut command = self.recipe.located.clone().unwrap_or_else(|| self.recipe.run.clone());
-        command[0] = self.builder.build(&steps, recipe::fill(&command[0], env), notify)?;
-        Snapshot::take(&command, &self.builder.folder, &self.scratch)
+        let (view, origin) = (snapshot.view.clone(), Origin::default());
+        Ok(Self { launch, info, origin, view, facts, frozen: Some((workspace, snapshot)) })
     }
 }

@@ -6,6 +6,7 @@ use super::Request;
 use super::revision::Checkout;
 use crate::config::{self, Config, SolverConfig};
 use crate::model::Variables;
+use crate::util::files;
 
 /// Commands in which `{NAME}` stands for the value of a variable in `env`.
 #[derive(Default)]
@@ -13,8 +14,6 @@ pub struct Recipe {
     pub name: Option<String>,
     pub build: Vec<Vec<String>>,
     pub run: Vec<String>,
-    /// `run` with its files where they now are, for a solver that was stored.
-    pub located: Option<Vec<String>>,
     pub env: Variables,
 }
 
@@ -57,6 +56,11 @@ impl Recipe {
             );
         }
         Ok(recipe)
+    }
+
+    /// The same for any two projects or commits that build and run their solver alike.
+    pub fn hash(&self) -> Result<String> {
+        Ok(files::short_hash(&serde_json::to_vec(&(&self.build, &self.run, &self.env))?))
     }
 
     /// Whether the variable decides which program is run.

@@ -1,12 +1,17 @@
 //! A scratch work tree of an old commit.
 
+use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 
 use super::recipe;
 use crate::config::{Config, SolverConfig, Words};
+use crate::inputs::{Lending, Mirror};
 use crate::process::Scratch;
 use crate::util::git;
 
@@ -15,6 +20,7 @@ pub struct Checkout {
     pub commit: String,
     /// The counterpart of the project's folder.
     pub folder: PathBuf,
+    pub mirror: Arc<Mirror>,
     pub scratch: Scratch,
 }
 
@@ -23,7 +29,10 @@ impl Checkout {
         let commit = git::commit(here, revision)
             .with_context(|| format!("`{revision}` is not a commit of a git repository here"))?;
         let scratch = Scratch::new()?;
-        let tree = scratch.path().join("tree");
+        let top = fs::canonicalize(git::line(here, ["rev-parse", "--show-toplevel"])?)?;
+        let lending = Lending::Uncommitted { withheld: withheld(&top, &commit)? };
+        let mirror = Mirror { folder: fs::canonicalize(scratch.path())?.join("root"), lending };
+        let tree = mirror.copy_of(&top);
         crate::util::files::make_folder(&tree)?;
         // With an index of its own, nothing in the user's `.git` changes, even if we are killed.
         let mut checkout = Command::new("git");
@@ -33,7 +42,7 @@ impl Checkout {
         git::output(checkout.current_dir(&tree)).context(format!("cannot check out {revision}"))?;
         let folder = tree.join(git::line(here, ["rev-parse", "--show-prefix"])?);
         ensure!(folder.is_dir(), "the current folder does not exist in {revision}");
-        Ok(Self { commit, folder, scratch })
+        Ok(Self { commit, folder, mirror: mirror.into(), scratch })
     }
 
     /// How this commit builds its solver: by its own settings, else `today`'s, else with cargo.
@@ -50,4 +59,19 @@ impl Checkout {
         let is_cargo_project = self.folder.join("Cargo.toml").exists();
         Ok(own.or_else(|| is_cargo_project.then(with_cargo)))
     }
+}
+
+/// Today's files that `commit` must do without: all that git tracks, and those that it has yet to
+/// and that are younger than the commit. The rest lay beside the commit when it was made.
+fn withheld(top: &Path, commit: &str) -> Result<HashSet<PathBuf>> {
+    let list = |options: &[&str]| -> Result<Vec<PathBuf>> {
+        let names = git::run(top, ["ls-files", "-z"].iter().chain(options))?;
+        Ok(String::from_utf8_lossy(&names).split_terminator('\0').map(|it| top.join(it)).collect())
+    };
+    let seconds: u64 = git::line(top, ["log", "-1", "--format=%ct", commit])?.parse()?;
+    let made = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
+    let mut untracked = list(&["--others", "--exclude-standard"])?;
+    untracked
+        .retain(|path| path.metadata().and_then(|it| it.modified()).is_ok_and(|it| it >= made));
+    Ok(list(&[])?.into_iter().chain(untracked).collect())
 }

@@ -1,249 +1,305 @@
-//! Private copies of a solver's files, so that rebuilding it does not change a run.
+//! A solver's command, with private copies of the compiled programs that it names.
+//!
+//! Other files need no copy in the command: a watched program is handed the pinned one when it opens
+//! them. A program is run, not opened, and so must be replaced beforehand.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, ensure};
 
-use super::identity;
-use super::watched::{MAX_FILE_MIB, Watched, is_shell, script_text};
-use crate::process::{Launch, Scratch, warm_up};
-use crate::store::source::Source;
-use crate::util::files::{self, is_executable};
+use super::build::Builder;
+use super::{Workspace, command};
+use crate::inputs::variables::{self, Text};
+use crate::inputs::{BUILDS, Lending, Mirror, Place, View, normal};
+use crate::model::Content;
+use crate::process::watch::{self, Access};
+use crate::process::{Launch, warm_up};
+use crate::store::source::{MAX_INPUT_MIB, content_of, is_compiled, is_intermediate};
+use crate::util::files::{self, Stamp};
 
-/// Programs that find their libraries from their own place, and so must not be moved.
-const RUNTIMES: &[&str] = &[
-    "python", "pypy", "uv", "node", "deno", "bun", "java", "ruby", "perl", "php", "lua", "julia",
-    "dotnet", "mono", "cargo", "go", "env",
-];
-
-/// Each folder in this one holds a build of several files, as C# and Java make.
-const BUILDS: &str = ".tester/build";
-
-/// A command whose own files are copies: the program, or the script that a runtime is given.
 pub struct Snapshot {
     pub launch: Launch,
-    /// The words of the command, with each copied file's hash in place of its path, and then the
-    /// hashes of the watched files.
+    /// The words of the command, with each program's hash in place of its path.
     pub digest: String,
-    /// The paths and hashes of any other code that a script may load.
-    pub modules: String,
-    pub watched: Watched,
-    pub copies: Vec<FileCopy>,
-    /// The solver's working folder.
-    base: PathBuf,
-    /// The copies of whole builds.
-    folders: Vec<PathBuf>,
-    scratch: Scratch,
+    /// By key, each with the file that is run.
+    pub programs: BTreeMap<String, (Content, PathBuf)>,
+    pub view: Arc<View>,
 }
 
-pub struct FileCopy {
-    /// The place in the command of the word that names it.
-    pub word: usize,
-    pub original: PathBuf,
-    /// Its path in the project, if it works only from there.
-    pub home: Option<PathBuf>,
-    pub path: PathBuf,
-    is_script: bool,
+/// A snapshot in the making.
+struct Draft<'a> {
+    workspace: &'a Workspace,
+    builder: &'a Builder,
+    /// What the build of a variant has written. The next variant's will replace it.
+    made: Option<&'a [PathBuf]>,
+    number: usize,
+    view: View,
+    digest: String,
+    programs: BTreeMap<String, (Content, PathBuf)>,
 }
 
 impl Snapshot {
-    /// Freezes `command`, whose relative paths start from `folder`.
-    pub fn take(command: &[String], folder: &Path, scratch: &Path) -> Result<Self> {
-        let base = fs::canonicalize(folder)?;
-        let program = locate(&command[0], &base)?;
-        let mut snapshot = Self {
-            launch: Launch { folder: Some(base.clone()), ..Launch::default() },
+    pub(super) fn take(
+        workspace: &Workspace,
+        command: &[String],
+        made: Option<&[PathBuf]>,
+        text: Text,
+    ) -> Result<Self> {
+        let builder = &workspace.builder;
+        let mut view = View::new(builder.inputs.clone(), workspace.suspects.clone());
+        view.mirror.clone_from(&builder.mirror);
+        view.works_in_mirror = view.mirror.is_some();
+        let mut draft = Draft {
+            workspace,
+            builder,
+            made,
+            number: workspace.next_number(),
+            view,
             digest: String::new(),
-            modules: String::new(),
-            watched: Watched::new(base.clone(), command),
-            copies: Vec::new(),
-            base: base.clone(),
-            folders: Vec::new(),
-            scratch: Scratch::within(scratch)?,
+            programs: BTreeMap::new(),
         };
+        let mut words = draft.add_program(&command[0])?;
+        for word in &command[1..] {
+            words.push(draft.add_argument(word)?);
+        }
+        draft.add_outputs()?;
 
-        let mut awaits_script = is_runtime(&program);
-        snapshot.launch.program = if awaits_script {
-            snapshot.note(&program.file_name().unwrap_or_default().to_string_lossy());
-            program
-        } else {
-            snapshot.copy(0, &program)?
+        let Draft { view, digest, programs, .. } = draft;
+        let inputs = &builder.inputs;
+        inputs.use_variables(variables::of_runtimes());
+        inputs.use_variables(variables::named_in(command.join("\n").as_bytes(), Text::Source));
+        for (_, path) in programs.values().filter(|_| made.is_none()) {
+            inputs.search(path, text, |_| true);
+        }
+        let launch = Launch {
+            program: view.physical("").join(&words[0]),
+            args: words[1..].iter().map(Into::into).collect(),
+            folder: view.works_in_mirror.then(|| view.physical("")),
+            private: view.mirror.as_ref().map(|mirror| mirror.folder.clone()),
+            ..Launch::default()
         };
-        let has_shell = command.iter().any(|word| is_shell(Path::new(word)));
-        for (number, (before, word)) in (1..).zip(command.iter().zip(&command[1..])) {
-            if has_shell && before == "-c" {
-                snapshot.watched.follow_commands(word)?;
+        if watch::needs_privilege(&fs::canonicalize(&launch.program)?) {
+            watch::give_up();
+        }
+        if !programs.is_empty() {
+            warm_up(&launch);
+        }
+        Ok(Self { launch, digest, programs, view: view.into() })
+    }
+
+    /// Restores what a variant's build has replaced, so that the user keeps their own solver.
+    pub(super) fn put_back(&self, builder: &Builder, outputs: &[PathBuf]) -> Result<()> {
+        let programs =
+            self.programs.iter().map(|(key, (content, copy))| (key.clone(), content, copy));
+        let pinned = builder.inputs.pinned();
+        let is_replaced = |key: &String| outputs.contains(&builder.physical(key));
+        let others = pinned.iter().filter(|(key, _)| is_replaced(key));
+        let others = others
+            .filter_map(|(key, (content, copy))| Some((key.clone(), content, copy.as_ref()?)));
+        for (key, content, copy) in programs.chain(others) {
+            let original = builder.physical(&key);
+            if !files::short_hash_of(&original).is_ok_and(|hash| hash == content.hash) {
+                files::replace(&original, &fs::read(copy)?)?;
+                files::set_mode(&original, content.mode)?;
             }
-            // After `sh -c` or `python -m` no script follows, and `time -o` names an output.
-            awaits_script &= before != "-c" && before != "-m";
-            let path = base.join(word);
-            // Other files may be ones that the solver writes, so they stay where they are.
-            let is_code =
-                before != "-o" && path.is_file() && (awaits_script || is_executable(&path));
-            let word = if is_code && !is_runtime(&path) || snapshot.build_of(&path).is_some() {
-                awaits_script = false;
-                snapshot.copy(number, &path)?.into()
-            } else {
-                snapshot.note(word);
-                word.into()
-            };
-            snapshot.launch.args.push(word);
-        }
-        snapshot.digest.extend(snapshot.watched.hashes());
-        if snapshot.copies.iter().any(|copy| is_executable(&copy.original)) {
-            warm_up(&snapshot.launch);
-        }
-        Ok(snapshot)
-    }
-
-    /// Whether it runs source, which may load more source.
-    pub fn is_interpreted(&self) -> bool {
-        !self.endings().is_empty()
-    }
-
-    /// Whether it holds something that a compiler made.
-    pub fn has_product(&self) -> bool {
-        self.copies.iter().any(|copy| !copy.is_script) || self.watched.has_binary()
-    }
-
-    /// Counts the code that it may load as part of it, and watches the files that it names.
-    pub fn add_modules(&mut self, source: Option<&Source>) -> Result<()> {
-        let modules =
-            source.map(|source| identity::modules(source, &self.endings())).unwrap_or_default();
-        for file in modules.iter().filter(|file| !self.digest.contains(&file.hash)) {
-            self.modules.extend([&*file.path, "\0", &file.hash]);
-        }
-        self.watched
-            .follow_packages(modules.iter().map(|file| self.base.join(&file.path)).collect())
-    }
-
-    /// Restores the programs that a later build has replaced, so that the user keeps their own.
-    pub fn put_back(&self) -> Result<()> {
-        for copy in self.copies.iter().filter(|copy| !copy.is_script) {
-            files::replace(&copy.original, &fs::read(&copy.path)?)?;
-            files::make_executable(&copy.original)?;
         }
         Ok(())
     }
+}
 
-    pub fn files(&self) -> Vec<PathBuf> {
-        let copies = self.copies.iter().map(|copy| &copy.path);
-        copies.chain(&self.folders).chain(self.watched.paths()).cloned().collect()
-    }
-
-    /// The path of a file from the solver's folder, if it lies within that.
-    pub fn home_of(&self, path: &Path) -> Option<PathBuf> {
-        let folder = fs::canonicalize(files::folder_of(path)).ok()?;
-        Some(folder.strip_prefix(&self.base).ok()?.join(path.file_name()?))
-    }
-
-    fn endings(&self) -> BTreeSet<&'static str> {
-        // A whole build holds all the code that its runtime loads.
-        if self.folders.is_empty() {
-            identity::endings(self.watched.commands())
-        } else {
-            BTreeSet::new()
+impl Draft<'_> {
+    /// Returns the words that start it.
+    fn add_program(&mut self, word: &str) -> Result<Vec<String>> {
+        let folder = self.builder.folder();
+        let path = match self.workspace.stored_program(word) {
+            Some(path) => path,
+            None if word.contains('/') => {
+                self.find(word)?;
+                normal(&command::locate(&self.moved(word), &folder)?)
+            }
+            None => normal(&command::locate(word, &folder)?),
+        };
+        let name = path.to_string_lossy().into_owned();
+        let places = &self.builder.inputs.places;
+        let original = places.path(&self.builder.key_of(&path));
+        if !self.is_own(&path) && !places.is_users_program(&original) {
+            self.note(&path.file_name().unwrap_or_default().to_string_lossy());
+            // A virtual environment finds itself by the path that its interpreter is called by.
+            return Ok(vec![original.to_string_lossy().into()]);
         }
+        let mut words = command::interpreter(word, &path, &folder)?;
+        let file = self.add_file(&path, word)?;
+        let is_in_reach = word.contains('/') && !words.is_empty();
+        words.push(file.unwrap_or_else(|| if is_in_reach { self.moved(word) } else { name }));
+        Ok(words)
+    }
+
+    fn add_argument(&mut self, word: &str) -> Result<String> {
+        let path = self.find(word)?;
+        let copy = if (path.is_file() || self.build_of(&path).is_some()) && self.is_own(&path) {
+            self.add_file(&path, word)?
+        } else {
+            self.note_word(word);
+            None
+        };
+        Ok(copy.unwrap_or_else(|| self.moved(word)))
+    }
+
+    /// Returns the copy that the word is to name instead, if there is one.
+    fn add_file(&mut self, path: &Path, word: &str) -> Result<Option<String>> {
+        let is_made = self.made.is_some_and(|made| made.iter().any(|it| it == path));
+        let copy = if let Some(build) = self.build_of(path) {
+            let copy = self.place_for(&build)?;
+            let mut walk = ignore::WalkBuilder::new(&build);
+            for entry in walk.standard_filters(false).sort_by_file_path(Path::cmp).build() {
+                let file = entry?.into_path();
+                if file.is_file() {
+                    self.keep(&file, copy.join(file.strip_prefix(&build)?))?;
+                }
+            }
+            let inner = path.strip_prefix(&build)?;
+            self.note(&inner.to_string_lossy());
+            copy.join(inner)
+        } else if is_compiled(path) || is_made {
+            // A runtime finds its libraries from its own place.
+            let folder = files::folder_of(path);
+            let stays =
+                !is_made && folder.ends_with("bin") && folder.with_file_name("lib").is_dir();
+            let is_ours = path.starts_with(self.builder.folder());
+            let copy = if stays && !is_ours { path.into() } else { self.place_for(path)? };
+            self.keep(path, copy.clone())?;
+            copy
+        } else {
+            self.note_word(word);
+            let (key, inputs) = (self.builder.key_of(path), &self.builder.inputs);
+            if Stamp::of(path).is_some_and(|stamp| stamp.size <= MAX_INPUT_MIB << 20) {
+                inputs.pin(&key, path, false)?;
+                inputs.search(path, Text::Compiled, |_| true);
+            }
+            self.view.named.insert(key);
+            return Ok(None);
+        };
+        Ok(Some(copy.to_string_lossy().into()))
+    }
+
+    /// What a variant's build made and its command does not name, a wrapper finds by its path. So
+    /// the variant gets a folder of its own.
+    fn add_outputs(&mut self) -> Result<()> {
+        let Some(made) = self.made else { return Ok(()) };
+        let is_wanted = |path: &&PathBuf| match self.builder.place_of(path) {
+            _ if self.programs.contains_key(&self.builder.key_of(path)) => false,
+            Place::Cache(_) => {
+                self.programs.is_empty() && is_compiled(path) && files::is_executable(path)
+            }
+            _ => !is_intermediate(path) || path.extension().is_some_and(|it| it == "class"),
+        };
+        let others = Vec::from_iter(made.iter().filter(is_wanted));
+        if others.is_empty() || self.builder.mirror.is_some() && !self.programs.is_empty() {
+            return Ok(());
+        }
+        ensure!(
+            self.builder.mirror.is_none(),
+            "to build an earlier solver with other values, its `run` must name what the build makes"
+        );
+        for path in others {
+            let copy = self.place_for(path)?;
+            self.keep(path, copy)?;
+        }
+        self.view.works_in_mirror = true;
+        Ok(())
+    }
+
+    /// Where the copy of a file or a folder is to lie.
+    fn place_for(&mut self, path: &Path) -> Result<PathBuf> {
+        let workspace = self.workspace;
+        if self.builder.mirror.is_some() {
+            // Nothing but the build of a variant can replace it there.
+            let name =
+                format!("{}.{}", self.number, path.file_name().unwrap_or_default().display());
+            return Ok(if workspace.has_variants() {
+                path.with_file_name(name)
+            } else {
+                path.into()
+            });
+        } else if !workspace.freezes {
+            return Ok(path.into());
+        }
+        let folder = workspace.scratch.join(self.number.to_string());
+        let new = || Arc::new(Mirror { folder, lending: Lending::Everything });
+        Ok(self.view.mirror.get_or_insert_with(new).copy_of(path))
+    }
+
+    fn keep(&mut self, path: &Path, copy: PathBuf) -> Result<()> {
+        let key = self.builder.key_of(path);
+        if let Some((content, _)) = self.programs.get(&key) {
+            self.digest.extend([&content.hash, "\0"]);
+            return Ok(());
+        }
+        if copy != path {
+            files::copy(path, &copy)?;
+        }
+        if self.view.mirror.as_ref().is_some_and(|mirror| copy.starts_with(&mirror.folder)) {
+            self.view.programs.insert(copy.clone());
+        } else if self.workspace.freezes {
+            self.builder.inputs.pin(&key, path, false)?;
+        }
+        let content = content_of(&copy)?;
+        self.note(&content.hash);
+        self.programs.insert(key, (content, copy));
+        Ok(())
+    }
+
+    /// The path that a word would be, which is there if it can be.
+    fn find(&self, word: &str) -> Result<PathBuf> {
+        let path = normal(&self.builder.folder().join(self.moved(word)));
+        let Some(mirror) = &self.builder.mirror else { return Ok(path) };
+        match mirror.original_of(&path) {
+            // A log that has grown since is no loss. If the solver reads it, that will be seen.
+            Some(original) => {
+                _ = mirror.supply(&self.builder.inputs.places, &original, Access::Look)
+            }
+            None if mirror.copy_of(&path).is_file() => return Ok(mirror.copy_of(&path)),
+            None => {}
+        }
+        Ok(path)
+    }
+
+    /// A word in which the project's own path leads to the mirror, if that is where the source is.
+    fn moved(&self, word: &str) -> String {
+        let Some(mirror) = &self.builder.mirror else { return word.into() };
+        let root = &self.builder.inputs.places.root;
+        if Path::new(word).starts_with(&mirror.folder) {
+            word.into()
+        } else if word.starts_with('/') && mirror.copy_of(word.as_ref()).is_file() {
+            mirror.copy_of(word.as_ref()).to_string_lossy().into()
+        } else {
+            let [root, copy] = [root, &mirror.copy_of(root)].map(|it| format!("{}/", it.display()));
+            word.replace(&root, &copy)
+        }
+    }
+
+    fn is_own(&self, path: &Path) -> bool {
+        let is_own = |path: &Path| self.builder.place_of(path) != Place::Foreign;
+        is_own(path) && fs::canonicalize(path).is_ok_and(|real| is_own(&real))
+    }
+
+    /// The build of several files that `path` is, or is part of.
+    fn build_of(&self, path: &Path) -> Option<PathBuf> {
+        let builds = self.builder.physical(BUILDS);
+        Some(builds.join(path.strip_prefix(&builds).ok()?.iter().next()?)).filter(|it| it.is_dir())
+    }
+
+    /// The same wherever the project lies.
+    fn note_word(&mut self, word: &str) {
+        let root = format!("{}/", self.builder.inputs.places.root.display());
+        let word = word.replace(&root, "./");
+        self.note(word.strip_prefix("./").unwrap_or(&word));
     }
 
     fn note(&mut self, word: &str) {
         self.digest.extend([word, "\0"]);
     }
-
-    /// The build that `path` is, or is part of.
-    fn build_of(&self, path: &Path) -> Option<PathBuf> {
-        let builds = self.base.join(BUILDS);
-        Some(builds.join(path.strip_prefix(&builds).ok()?.iter().next()?))
-            .filter(|build| build.is_dir())
-    }
-
-    /// Returns what the word is to name instead.
-    fn copy(&mut self, word: usize, original: &Path) -> Result<PathBuf> {
-        let place = self.scratch.path().join(word.to_string());
-        let Some(build) = self.build_of(original) else {
-            return self.copy_file(
-                word,
-                original,
-                place.join(original.file_name().unwrap_or_default()),
-            );
-        };
-        let mut walk = ignore::WalkBuilder::new(&build);
-        for entry in walk.standard_filters(false).sort_by_file_path(Path::cmp).build() {
-            let original = entry?.into_path();
-            if original.is_file() {
-                let path = place.join(original.strip_prefix(&build)?);
-                let bytes = files::read(&original, MAX_FILE_MIB)?;
-                self.note(&files::short_hash(&bytes));
-                write_program(&path, &bytes)?;
-                let home = self.home_of(&original);
-                self.copies.push(FileCopy { word, original, home, path, is_script: false });
-            }
-        }
-        self.folders.push(place.clone());
-        let inner = original.strip_prefix(&build)?;
-        self.note(&inner.to_string_lossy());
-        Ok(place.join(inner))
-    }
-
-    fn copy_file(&mut self, word: usize, original: &Path, mut path: PathBuf) -> Result<PathBuf> {
-        let bytes = files::read(original, MAX_FILE_MIB)?;
-        self.note(&files::short_hash(&bytes));
-        let text = script_text(&bytes);
-        if let Some(text) = &text {
-            let original = fs::canonicalize(original)?;
-            self.watched.follow_copy(&original, text)?;
-            // A script finds its modules and data from its own path, so its copy lies beside it.
-            let beside = tempfile::Builder::new()
-                .prefix(".tester-")
-                .suffix(path.file_name().unwrap_or_default())
-                .tempfile_in(files::folder_of(&original));
-            if let Ok(file) = beside {
-                self.scratch.adopt(file.path())?;
-                path = file.into_temp_path().keep()?;
-            }
-        }
-        write_program(&path, &bytes)?;
-        let is_script = text.is_some();
-        let home = self.home_of(original).filter(|_| is_script);
-        self.copies.push(FileCopy {
-            word,
-            original: original.into(),
-            home,
-            path: path.clone(),
-            is_script,
-        });
-        Ok(path)
-    }
-}
-
-fn write_program(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        fs::create_dir_all(files::folder_of(path))?;
-        fs::write(path, bytes)?;
-        files::make_executable(path)
-    };
-    write().with_context(|| format!("cannot copy the solver to {}", path.display()))
-}
-
-fn locate(program: &str, base: &Path) -> Result<PathBuf> {
-    if let Ok(path) = which::which_in(program, std::env::var_os("PATH"), base) {
-        return Ok(path);
-    }
-    match base.join(program) {
-        path if !path.is_file() => bail!("the solver `{program}` was not found"),
-        path if is_executable(&path) => {
-            bail!("the solver `{program}` is not on PATH; write `./{program}`")
-        }
-        _ => bail!(
-            "the solver `{program}` is not executable; give it `chmod +x`, or put its interpreter first"
-        ),
-    }
-}
-
-pub fn is_runtime(program: &Path) -> bool {
-    RUNTIMES.contains(&identity::program_name(&program.to_string_lossy()))
-        || is_shell(program)
-        || files::is_system_program(program)
 }

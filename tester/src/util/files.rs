@@ -2,10 +2,12 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
@@ -96,7 +98,85 @@ fn draft(path: &Path, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
 
 /// The first 16 hex digits of the SHA-256 of `bytes`.
 pub fn short_hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    short_hex(&Sha256::digest(bytes))
+}
+
+/// As [`short_hash`], for a file of any size.
+pub fn short_hash_of(path: &Path) -> Result<String> {
+    let mut hasher = Sha256::new();
+    let read = File::open(path).and_then(|mut file| std::io::copy(&mut file, &mut hasher));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(short_hex(&hasher.finalize()))
+}
+
+fn short_hex(digest: &[u8]) -> String {
+    digest[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Copies a file with its mode, and makes the copy's folder.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    let copy = fs::create_dir_all(folder_of(to)).and_then(|()| fs::copy(from, to));
+    copy.map(drop).with_context(|| format!("cannot copy {}", from.display()))
+}
+
+pub fn starts_with_any(path: &Path, marks: &[&[u8]]) -> bool {
+    let mut start = Vec::new();
+    let read = path.is_file().then(|| File::open(path)?.take(32).read_to_end(&mut start));
+    read.is_some_and(|read| read.is_ok()) && marks.iter().any(|mark| start.starts_with(mark))
+}
+
+/// The permissions.
+pub fn mode_of(path: &Path) -> Option<u32> {
+    Some(fs::metadata(path).ok()?.mode() & 0o777)
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> Result<()> {
+    Ok(fs::set_permissions(path, Permissions::from_mode(mode & 0o777))?)
+}
+
+/// What moves whenever a file is written or replaced, whatever is then done to its time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub size: u64,
+    node: (u64, u64),
+    modified: (i64, i64),
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    /// `None` unless `path` is a plain file.
+    pub fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().filter(fs::Metadata::is_file).as_ref().map(Self::from)
+    }
+
+    pub fn modified(self) -> SystemTime {
+        moment(self.modified)
+    }
+
+    pub fn changed(self) -> SystemTime {
+        moment(self.changed)
+    }
+
+    /// Whether our standard output or error goes to this file.
+    pub fn is_our_output(self) -> bool {
+        let is_it = |name| Self::of(Path::new(name)).is_some_and(|it| it.node.1 == self.node.1);
+        ["/dev/stdout", "/dev/stderr"].into_iter().any(is_it)
+    }
+}
+
+impl From<&fs::Metadata> for Stamp {
+    fn from(meta: &fs::Metadata) -> Self {
+        Self {
+            size: meta.len(),
+            node: (meta.dev(), meta.ino()),
+            modified: (meta.mtime(), meta.mtime_nsec()),
+            changed: (meta.ctime(), meta.ctime_nsec()),
+        }
+    }
+}
+
+fn moment((seconds, nanoseconds): (i64, i64)) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32)
 }
 
 pub fn is_executable(path: &Path) -> bool {

@@ -27,7 +27,7 @@ fn missing_seeds_are_reported_and_conflicts_write_nothing() {
     for (row, message) in [
         ("3,6,bb,ff", "conflicting rows for seed 3: AC 5 in a.csv, but AC 6 in b.csv"),
         ("3,5,cc,ff", "conflicting rows for seed 3: case_hash differs"),
-        ("1,5,cc,ee", "different solvers: `ff` in a.csv, but `ee` in b.csv"),
+        ("1,5,cc,ee", "different solvers: a.csv and b.csv differ in its program"),
     ] {
         folder.write("b.csv", format!("{header}{row}\n"));
         folder.run("tester merge a.csv b.csv -o out.csv").expect(2, message);

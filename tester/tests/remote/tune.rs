@@ -9,7 +9,7 @@ use crate::rig::{Engine, WHERE, word};
 /// once there are 30 while the file `hold` exists.
 fn folder() -> Folder {
     let folder = Folder::with_solver("");
-    let (calls, hold) = (word(&folder, "calls"), word(&folder, "hold"));
+    let (calls, hold) = (word(&folder, "calls"), word(&folder, ".tester/hold"));
     let solver = format!(
         "#!/bin/sh\nread -r seed\necho \"{WHERE} $seed AT $1\" >> {calls}\n\
          [ -e {hold} ] && [ $(wc -l < {calls}) -gt 30 ] && sleep 1000\necho $((100 + AT + $1))\n"
@@ -34,7 +34,7 @@ fn folder() -> Folder {
 
 fn a_study_runs_on_the_workers_and_resumes_there(engine: Engine) {
     let folder = folder();
-    folder.write("hold", "");
+    folder.write(".tester/hold", "");
     let line = engine.run().replacen("tester run", "tester tune --confirm 12", 1);
     let mut tester = folder.start(&line);
     wait_until(|| folder.read("calls").lines().count() > 30);
@@ -42,7 +42,7 @@ fn a_study_runs_on_the_workers_and_resumes_there(engine: Engine) {
     assert_eq!(tester.wait().unwrap().code(), Some(130));
     engine.wait_until_clean(&folder);
 
-    std::fs::remove_file(folder.path("hold")).unwrap();
+    std::fs::remove_file(folder.path(".tester/hold")).unwrap();
     let found = folder.run("tester tune --confirm 12 --resume --json").expect(0, "").json();
     assert_eq!(found["confirmed"], true);
     assert_eq!(found["winner"]["setting"].to_string(), r#"{"X":"20","Y":"2"}"#);

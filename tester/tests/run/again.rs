@@ -43,7 +43,7 @@ fn a_module_in_a_package_is_part_of_a_script() {
     assert_eq!(folder.score("--again five"), 5.0);
 
     folder.write("pkg/core.py", "import os\nos.utime(__file__, (0, 0))\nV = 1\n");
-    folder.run("tester run").expect(2, "core.py, which the solver loads");
+    assert_eq!(folder.score(""), 1.0, "a new time is no change");
     folder.write("pkg/core.py", "import os\nos.utime('pl' + 'ot.py', (0, 0))\nV = 1\n");
     folder.write("plot.py", "");
     assert_eq!(folder.score(""), 1.0, "an unrelated script may change");
@@ -76,7 +76,7 @@ fn a_resumed_run_keeps_its_judge_and_may_use_its_stored_solver() {
 
     let judge = folder.read("judge");
     folder.write_program("judge", "#!/bin/sh\necho 'Score = 900'\n");
-    folder.run("tester run --resume").expect(2, "the judge or its settings have changed");
+    folder.run("tester run --resume").expect(2, "the judge has changed");
     folder.write_program("judge", judge);
     folder.set_solver("echo 6");
     folder.run("tester run --resume").expect(2, "add `--again ");

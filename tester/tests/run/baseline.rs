@@ -80,12 +80,12 @@ fn seeds_that_the_baseline_has_run_first() {
 fn interleaving_runs_both_solvers_seed_by_seed_in_either_order() {
     let folder = contest("", "");
     // The machine gets quicker: whatever runs later scores 50 more.
-    let boost = format!("$(cat {:?})", folder.path("boost"));
-    folder.write("boost", "0");
+    let boost = format!("$(cat {:?})", folder.path(".tester/boost"));
+    folder.write(".tester/boost", "0");
     folder.set_solver(&gated(&folder, "old", &format!("100 + seed + {boost}")));
     folder.score("--name old");
     folder.write("log", "");
-    folder.write("boost", "50");
+    folder.write(".tester/boost", "50");
     folder.set_solver(&gated(&folder, "new", &format!("90 + seed + {boost}")));
     interrupt(&folder, "tester run --against old --interleave --seeds 0-39");
 

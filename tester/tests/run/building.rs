@@ -63,7 +63,8 @@ fn a_build_of_several_files_is_frozen_whole() {
     let build = |value: u8| {
         format!(
             "mkdir -p .tester/build/x; cd .tester/build/x; echo {value} > part\n\
-             echo 'cat \"${{0%main}}part\"; rm -rf .tester/build' > main"
+             echo 'cat \"${{0%main}}part\"; rm -rf \"{}\"' > main",
+            folder.path(".tester/build").display()
         )
     };
     folder.write("build.sh", build(5));

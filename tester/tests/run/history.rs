@@ -73,15 +73,11 @@ fn rebuilding_the_solver_does_not_change_the_run() {
 }
 
 #[test]
-fn a_script_finds_its_modules_and_a_changed_one_stops_the_run() {
+fn a_script_finds_its_modules() {
     let folder = Folder::with_solver(GIVE_UP);
     folder.write("src/main.py", "import answer\nprint(answer.TEXT)\n");
     folder.write("src/answer.py", "TEXT = -1\n");
     folder.run("tester run --seeds 0-1 -- python3 src/main.py").expect(0, "");
-    folder.write("src/answer.py", "import os\nos.utime(__file__, (0, 0))\nTEXT = -1\n");
-    folder
-        .run("tester run --seeds 0-1 -- python3 src/main.py")
-        .expect(2, "answer.py, which the solver loads");
 }
 
 #[test]
@@ -93,7 +89,7 @@ fn rebuilding_a_program_that_a_shell_starts_stops_the_run() {
         wait_until(|| folder.read("pids").lines().count() == 4);
         folder.set_solver(&format!("{GATED}\n"));
         folder.write("go", "");
-        finish(tester).expect(2, "solver, which the solver loads, has changed");
+        finish(tester).expect(2, "solver, which the solver reads, has changed");
         folder.run("tester run --resume").expect(2, "the solver has changed");
         folder.set_solver(GATED);
         folder.run("tester run --resume").expect(0, "3 of 6 cases are done");

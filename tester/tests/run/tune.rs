@@ -4,7 +4,7 @@ use crate::folder::{Folder, send, wait_until};
 
 /// Logs its `MODE`, and gives the answer of that name.
 const SOLVER: &str = r#"echo "$MODE" >> calls
-[ -e hold ] && [ "$(wc -l < calls)" -gt 50 ] && sleep 1000
+[ -e .tester/hold ] && [ "$(wc -l < calls)" -gt 50 ] && sleep 1000
 case "$MODE" in
 crash) exit 1 ;;
 *) exec cat "answer-${MODE:-plain}" ;;
@@ -55,12 +55,12 @@ fn bad_trials_are_dropped_and_the_winner_is_confirmed_on_fresh_seeds() {
 fn an_interrupted_study_resumes_where_it_was() {
     let folder = folder();
     folder.run("tester tune --resume").expect(2, "nothing to resume");
-    folder.write("hold", "");
+    folder.write(".tester/hold", "");
     let mut tester = folder.start("tester tune -j 1");
     wait_until(|| folder.read("calls").lines().count() > 50);
     send(libc::SIGINT, &tester);
     assert_eq!(tester.wait().unwrap().code(), Some(130));
-    std::fs::remove_file(folder.path("hold")).unwrap();
+    std::fs::remove_file(folder.path(".tester/hold")).unwrap();
     folder.run("tester tune --resume").expect(0, "Confirmed");
     let with_defaults = folder.read("calls").lines().filter(|mode| mode.is_empty()).count();
     assert_eq!(with_defaults, 40 + 80);

@@ -23,7 +23,7 @@ fn a_started_run_is_followed_and_keeps_its_results_when_stopped() {
     let folder = contest();
     let baseline = run(&folder, "--seeds 0-99");
     let served = Served::start(&folder, "");
-    folder.write("gate", "40");
+    folder.write(".tester/gate", "40");
     let comment = "-- touch 'mark' $(touch mark)";
     let order = json!({ "solver": "small", "seeds": "0-99", "name": "mine", "comment": comment });
     served.post("start", order.clone()).expect(200, "");
@@ -42,7 +42,7 @@ fn a_started_run_is_followed_and_keeps_its_results_when_stopped() {
 
     // Clearing up after the contest's `vis` must spare the run.
     served.get(&format!("picture?seed=0&runs={id}"));
-    folder.write("gate", "90");
+    folder.write(".tester/gate", "90");
     let late = progress_at(&served, 90);
     let width = |progress: &Value| {
         let interval = &progress["paired"]["interval"];
@@ -80,7 +80,7 @@ fn an_order_holds_no_command_and_a_failed_build_is_shown() {
 fn stopping_the_server_stops_its_run() {
     let folder = contest();
     let mut served = Served::start(&folder, "");
-    folder.write("gate", "2");
+    folder.write(".tester/gate", "2");
     served.post("start", json!({ "seeds": "0-9" })).expect(200, "");
     progress_at(&served, 2);
     send(libc::SIGTERM, &served.child);
@@ -93,9 +93,9 @@ fn stopping_the_server_stops_its_run() {
 fn a_run_that_is_killed_no_longer_shows_as_running() {
     let folder = contest();
     let served = Served::start(&folder, "");
-    folder.write("gate", "1");
+    folder.write(".tester/gate", "1");
     let mut command = folder.command("tester run --seeds 0-9");
-    let mut child = command.env("GATE", folder.path("gate")).spawn().unwrap();
+    let mut child = command.env("GATE", folder.path(".tester/gate")).spawn().unwrap();
     progress_at(&served, 1);
     let stamp = served.get("pulse")["runsStamp"].clone();
     child.kill().unwrap();
@@ -111,9 +111,9 @@ fn an_interleaved_run_has_one_card_and_is_paired_with_its_partner() {
     folder.write("tester.toml", settings.replace("[problem]", "[problem]\nmeasure = 'rank'"));
     let baseline = run(&folder, "--seeds 0-29");
     let served = Served::start(&folder, "");
-    folder.write("gate", "29");
+    folder.write(".tester/gate", "29");
     let line = format!("tester run --against {baseline} --interleave -e EFFORT=100");
-    let mut child = folder.command(&line).env("GATE", folder.path("gate")).spawn().unwrap();
+    let mut child = folder.command(&line).env("GATE", folder.path(".tester/gate")).spawn().unwrap();
     wait_until(|| served.get("progress")[0]["paired"]["pairs"].as_u64() > Some(1));
     let cards = served.get("progress");
     let paired = &cards[0]["paired"];
@@ -122,7 +122,7 @@ fn an_interleaved_run_has_one_card_and_is_paired_with_its_partner() {
     // First of three on every seed, against a tie for second: 1 is twice 1 - 1.5 / 3.
     assert!((paired["gain"].as_f64().unwrap() - 1.0).abs() < 1e-9, "{paired}");
 
-    folder.write("gate", "30");
+    folder.write(".tester/gate", "30");
     assert!(child.wait().unwrap().success());
     let ended = &served.get("progress")[0]["paired"];
     assert_eq!((&ended["pairs"], &ended["baseline"]), (&json!(30), &paired["baseline"]));

@@ -39,10 +39,10 @@ pub struct Served {
 }
 
 impl Served {
-    /// Runs that it starts wait at the folder's file `gate`.
+    /// Runs that it starts wait at the folder's file `.tester/gate`.
     pub fn start(folder: &Folder, flags: &str) -> Self {
         let mut command = folder.command(&format!("tester serve --port 0 --no-open {flags}"));
-        command.env("GATE", folder.path("gate")).env("no_proxy", "*").stderr(Stdio::null());
+        command.env("GATE", folder.path(".tester/gate")).env("no_proxy", "*").stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
         let mut address = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut address).unwrap();

@@ -56,6 +56,6 @@ fn a_false_length_or_a_newer_format_is_an_error() {
     for _ in 0..2 {
         folder.run("tester list").expect(0, "results.jsonl: line 1").expect(0, "2/3");
     }
-    folder.write(&format!("{run}/run.json"), r#"{"format": 3}"#);
+    folder.write(&format!("{run}/run.json"), r#"{"format": 4}"#);
     folder.run("tester list").expect(0, "needs a newer tester");
 }

@@ -9,7 +9,7 @@ use crate::folder::Folder;
 use crate::{files_under, packs, project, store};
 
 fn capture(folder: &Folder, root: &str) -> Capture {
-    let rules = Rules { leave_out: vec!["./answers/".into(), ".".into()], include: Vec::new() };
+    let rules = Rules { leave_out: vec!["./answers/".into(), ".".into()] };
     let root = folder.path(root);
     History::at(root.join(".tester")).sources().capture(&root, &rules).unwrap()
 }
@@ -117,11 +117,10 @@ fn what_is_past_a_limit_is_left_out_and_named() {
     assert!(capture(&folder, "").warnings.is_empty());
 
     for number in 0..5000 {
-        folder.write(&format!("data/{number}"), "");
+        folder.write(&format!("data/{number}.cpp"), "");
     }
-    folder.write("zz/main.py", "print(1)");
     let crowded = capture(&folder, "");
-    assert!(paths(&crowded).contains(&"zz/main.py") && crowded.source.files.len() == 5000);
+    assert_eq!(crowded.source.files.len(), 5000);
     assert!(
         crowded
             .source

@@ -38,7 +38,8 @@ fn the_stack_is_as_large_as_the_memory_limit() {
 #[test]
 fn on_the_path_of_macos_a_solver_is_started_once_before_its_first_case() {
     let folder = Folder::with_problem(ECHO_JUDGE, "read n; echo \"[$n]\" >> starts; echo 1");
-    folder.run("env TESTER_NO_PROC=1 tester run -j 1").expect(0, "");
+    folder.run("cp /bin/sh compiled").expect(0, "");
+    folder.run("env TESTER_NO_PROC=1 tester run -j 1 -- ./compiled solver").expect(0, "");
     assert_eq!(folder.read("starts"), "[]\n[10]\n[11]\n");
 }
 

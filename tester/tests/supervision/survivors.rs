@@ -78,11 +78,7 @@ fn the_next_run_clears_away_only_what_a_dead_tester_left() {
     for name in &names {
         folder.run(&format!("mkdir -m 700 {}", temporary.join(name).display())).expect(0, "");
     }
-    folder.write("copy.py", "");
-    let adopted = format!("{}\0", folder.path("copy.py").display());
-    std::fs::write(temporary.join(&names[0]).join(".adopted"), adopted).unwrap();
     folder.run(&format!("env TMPDIR={} tester run", temporary.display())).expect(0, "");
     let left = folder.run(&format!("ls -A {}", temporary.display())).stdout;
     assert_eq!(left, format!("{}\n{}\n", names[1], names[2]));
-    assert!(!folder.path("copy.py").exists());
 }

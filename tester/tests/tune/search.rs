@@ -54,20 +54,20 @@ fn a_budget_ends_a_search_that_has_no_other_end() {
 
 #[test]
 fn a_killed_study_keeps_every_result() {
-    let hold = "[ -e hold ] && [ $(wc -l < calls) -ge $(cat hold) ] && sleep 1000";
+    let hold = "[ -e .tester/hold ] && [ $(wc -l < calls) -ge $(cat .tester/hold) ] && sleep 1000";
     let folder =
         contest(&format!("{hold}\necho $((100 + ${{X:-0}}))"), "params.X.choice = [1, 2, 3]");
     // Among the defaults, the trials and the confirmation.
     let stops = [5, 18, 50];
     for stop in stops {
-        folder.write("hold", stop.to_string());
+        folder.write(".tester/hold", stop.to_string());
         let mut tester = folder.start("tester tune -j 1 --study a");
         wait_until(|| folder.read("calls").lines().count() >= stop);
         wait_until(|| stored_results(&folder) + stops.partition_point(|&at| at <= stop) >= stop);
         send(libc::SIGKILL, &tester);
         tester.wait().unwrap();
     }
-    std::fs::remove_file(folder.path("hold")).unwrap();
+    std::fs::remove_file(folder.path(".tester/hold")).unwrap();
     let found = tune(&folder, "--study a --resume");
     assert_eq!(confirmed(&found), "3");
     let calls = folder.read("calls");

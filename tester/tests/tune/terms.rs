@@ -16,7 +16,7 @@ fn another_objective_or_judge_is_another_study() {
 
     folder.run("tester tune --study low --measure sum").expect(2, "its measure changed");
     folder.write_program("judge", "#!/bin/sh\nread -r x < \"$2\"\necho \"Score = $((999 - x))\"\n");
-    folder.run("tester tune --study low").expect(2, "its judge changed");
+    folder.run("tester tune --study low").expect(2, "the judge has changed");
     assert_eq!(confirmed(&tune(&folder, "")), "200");
 }
 
@@ -76,7 +76,7 @@ fn a_damaged_study_is_named() {
     let whole = folder.read(path);
     for (damaged, cause) in [
         (whole[..whole.len() / 2].to_string(), "EOF while parsing"),
-        (whole.replacen("\"format\": 2", "\"format\": 3", 1), "it has format 3"),
+        (whole.replacen("\"format\": 3", "\"format\": 4", 1), "it has format 4"),
         (whole.replacen("\"winner\": ", "\"winner\": 9", 1), "it names a trial"),
     ] {
         folder.write(path, damaged);

@@ -17,7 +17,7 @@ dashboardTest(
   async ({ page, project, open, context }) => {
     await open("runs");
     await sees(page, "#live h2", "latest base");
-    project.write("gate", "50");
+    project.write(".tester/gate", "50");
     start(context, project, "run", "--seeds", "0-119", "-e", "EFFORT=40", "-m", HOSTILE);
     await sees(page, "#live", "50 of 120 cases");
     await sees(page, "#status", "Running");
@@ -33,7 +33,7 @@ dashboardTest(
     await sees(page, "#all-runs tbody tr", "running");
     const name = page.locator("#all-runs .name input").first();
     await name.fill("keen");
-    project.write("gate", "110");
+    project.write(".tester/gate", "110");
     await sees(page, "#all-runs tbody tr", "running 110");
     await sees(page, "#live", "110 pairs");
     assert.ok((await width()) < early);
@@ -43,7 +43,7 @@ dashboardTest(
 
     await page.getByText("Compare with base").click();
     await sees(page, ".notice", "run in progress");
-    project.write("gate", "120");
+    project.write(".tester/gate", "120");
     await page.locator("#status").waitFor({ state: "hidden" });
     await page.getByText("Show newer results").click();
     await sees(page, "#runs tr:last-child td", /^120$/);
@@ -69,7 +69,7 @@ dashboardTest(
     await sees(page, "#launcher details[open] pre", "no such compiler");
 
     // Against a baseline the seeds are shuffled, and the run waits when it comes to the last.
-    project.write("gate", "29");
+    project.write(".tester/gate", "29");
     await form.getByLabel("Solver").selectOption("small");
     await form.getByLabel("Against").selectOption({ label: "base" });
     await form.getByLabel("Comment").fill(HOSTILE);

@@ -7,7 +7,7 @@ use super::pairs::Pair;
 use super::tally::Conclusion;
 use super::trial::first_gap;
 use crate::config::Doubt;
-use crate::model::{CaseResult, Measure, Run};
+use crate::model::{CaseResult, Disparity, Measure, Run};
 use crate::util::text::{count, percent};
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -70,11 +70,10 @@ pub fn of_pair(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Caveat> {
     } else if first_gap(runs[0], runs[1]).is_some() {
         warnings.push(Caveat::StoppedEarly(runs[0].label.clone()));
     }
-    if let [Some(one), Some(other)] =
-        runs.map(|run| run.stored.as_ref().map(|stored| &stored.info.request))
-        && one.time_limit != other.time_limit
-    {
-        warnings.push(Caveat::TimeLimits(one.time_limit, other.time_limit));
+    for disparity in runs[0].conditions.disparities(&runs[1].conditions) {
+        if let Disparity::TimeLimit(one, other) = disparity {
+            warnings.push(Caveat::TimeLimits(one, other));
+        }
     }
     // If no result differs, the load had no effect.
     let differs = pairs.iter().any(|pair| {
@@ -82,10 +81,7 @@ pub fn of_pair(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Caveat> {
             != (pair.candidate.score, pair.candidate.verdict)
     });
     let drifts = if differs && !is_interleaved { drift::between(runs, pairs) } else { Vec::new() };
-    let is_one_solver = |pair: &Pair| {
-        pair.baseline.solver.is_some() && pair.baseline.solver == pair.candidate.solver
-    };
-    if pairs.iter().all(is_one_solver) {
+    if runs[0].conditions.solver.is_same(&runs[1].conditions.solver) {
         let may_be_load = differs && !is_interleaved;
         warnings.push(if may_be_load { Caveat::OneSolver } else { Caveat::OneSolverByChance });
     }

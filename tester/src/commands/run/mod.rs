@@ -40,12 +40,15 @@ pub fn run(args: &Args) -> Result<Exit> {
     let request = &plan.request;
     publish::check_writable(request.csv.as_deref().unwrap_or(&project.csv()))?;
     interrupt::catch();
-    let outputs = [&request.in_dir, &request.out_dir].into_iter().chain(&request.csv);
-    let solver = project.solver_without(&plan.solver, outputs.cloned().collect())?;
-    let rival = plan.rival(project)?.map(|rival| project.solver(&rival)).transpose()?;
+    let outputs = Vec::from_iter([&request.out_dir].into_iter().chain(&request.csv).cloned());
+    let prepare = |solver| project.solver(&solver, &request.in_dir, &outputs);
+    let mut solver = prepare(plan.solver.clone())?;
+    let rival = plan.rival(project)?.map(prepare).transpose()?;
     let problem = project.problem(&request.in_dir)?;
-    let recorder = Recorder { project, plan: &plan, fingerprints: problem.fingerprints() };
-    recorder.check_resumed(&solver)?;
+    if let Some(stored) = &plan.resumed {
+        resume::take_up(project, stored, &mut solver, &*problem, plan.limits()?)?;
+    }
+    let recorder = Recorder { project, plan: &plan, problem: &*problem };
     let mut cases = problem.prepare(plan.seeds.as_slice())?;
     if !args.resume && !args.filters.is_empty() {
         select::keep_matching(&mut cases, &args.filters.iter().cloned().collect(), project)?;
@@ -77,12 +80,14 @@ pub fn run(args: &Args) -> Result<Exit> {
     let collapse = test.as_ref().and_then(|test| test.collapse);
     let mut sides = recorder.open(&solver, rival.as_ref(), &cases, collapse)?;
     let live = test.map(|test| test.live);
-    watch::run(project, engine, &mut sides, &cases, answers, live).with_context(|| {
-        format!(
-            "the run has stopped; its results so far are kept as {}, for `tester run --resume`",
-            sides[0].stored.id
-        )
-    })?;
+    watch::run(project, &*problem, engine, &mut sides, &cases, answers, live).with_context(
+        || {
+            format!(
+                "the run has stopped; its results so far are kept as {}, for `tester run --resume`",
+                sides[0].stored.id
+            )
+        },
+    )?;
     let baseline = match sides.get(1) {
         Some(rerun) => Some(rerun.stored.load()?),
         None => plan.baseline.map(|baseline| baseline.run),

@@ -41,6 +41,13 @@ impl Plan {
             if seeds.as_slice().is_empty() {
                 return Ok(None);
             }
+            let mut record = last.info.record.clone();
+            // The shell has the last word, as it would with no earlier run.
+            let from_shell = last.conditions()?.solver.values.into_iter();
+            record
+                .solver
+                .env
+                .extend(from_shell.filter(|(name, _)| std::env::var_os(name).is_none()));
             let RunRequest { time_limit, memory_limit_mib, in_dir, out_dir, again, .. } =
                 last.info.request;
             let request = RunRequest {
@@ -51,7 +58,7 @@ impl Plan {
                 again,
                 ..Default::default()
             };
-            Self::with_flags(RunInfo { request, ..last.info }, share(seeds, args)?, baseline, args)
+            Self::with_flags(RunInfo { request, record }, share(seeds, args)?, baseline, args)
         } else {
             let of_baseline =
                 || Some(baseline.as_ref()?.run.results.iter().map(|row| row.seed).collect());

@@ -9,8 +9,8 @@ use super::resume;
 use crate::commands::note;
 use crate::commands::project::Project;
 use crate::engine::check_same_cases;
-use crate::model::{RunInfo, RunRecord, RunRequest, SeedList, StoredRun};
-use crate::problem::{CaseInfo, Fingerprints};
+use crate::model::{Role, RunInfo, RunRecord, RunRequest, SeedList, StoredRun};
+use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
 
 /// A solver, and the run that holds its results.
@@ -22,15 +22,10 @@ pub struct Side<'a> {
 pub struct Recorder<'a> {
     pub project: &'a Project,
     pub plan: &'a Plan,
-    pub fingerprints: Option<Fingerprints>,
+    pub problem: &'a dyn Problem,
 }
 
 impl Recorder<'_> {
-    pub fn check_resumed(&self, solver: &Solver) -> Result<()> {
-        let check = |run| resume::check_programs(run, solver, self.fingerprints.as_ref());
-        self.plan.resumed.as_ref().map_or(Ok(()), check)
-    }
-
     /// The run of `solver`, and then that of the `rival` with which it is interleaved.
     pub fn open<'a>(
         &self,
@@ -111,8 +106,7 @@ impl Recorder<'_> {
         partner: Option<String>,
     ) -> Result<StoredRun> {
         let history = &self.project.store.history;
-        // It is safe from `prune` only while it is held, so until the run names it.
-        let program = solver.store_program(history)?;
+        let command = |role| Some(self.problem.program(role)?.command.clone());
         let record = RunRecord {
             started: jiff::Timestamp::now(),
             commit: solver.origin.commit.clone(),
@@ -121,9 +115,9 @@ impl Recorder<'_> {
             problem: self.project.problem_name().into(),
             objective: self.project.objective(),
             source: solver.origin.source.as_ref().map(|source| source.id.clone()),
-            program: program.as_ref().map(|program| program.id.clone()),
-            judge: self.fingerprints.as_ref().map(|known| known.judge.clone()),
-            generator: self.fingerprints.as_ref().and_then(|known| known.generator.clone()),
+            as_of: solver.origin.as_of,
+            judge: command(Role::Judge),
+            generator: command(Role::Generator),
             partner,
             ..RunRecord::default()
         };

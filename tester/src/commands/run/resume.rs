@@ -1,10 +1,11 @@
 //! Finding the run that `--resume` means, and refusing to finish it on other terms.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::commands::project::Project;
-use crate::model::{RunRequest, SeedList, StoredRun};
-use crate::problem::Fingerprints;
+use crate::engine;
+use crate::model::{Identity, Limits, Role, RunRequest, SeedList, StoredRun};
+use crate::problem::Problem;
 use crate::solver::Solver;
 
 /// The newest run that was cut short or, if there is none, the newest. `seeds` narrow the choice, so
@@ -46,13 +47,6 @@ pub fn refusal(run: &StoredRun) -> String {
 
 pub fn check_flags(run: &StoredRun, new: &RunRequest) -> Result<()> {
     let old = &run.info.request;
-    ensure!(
-        (old.time_limit, old.memory_limit_mib) == (new.time_limit, new.memory_limit_mib),
-        "{}: it had other limits ({} s and {} MiB)",
-        refusal(run),
-        old.time_limit,
-        old.memory_limit_mib
-    );
     ensure!(old.interleave == new.interleave, "{}: it began without --interleave", refusal(run));
     ensure!(
         !old.interleave || old.against == new.against,
@@ -62,29 +56,41 @@ pub fn check_flags(run: &StoredRun, new: &RunRequest) -> Result<()> {
     Ok(())
 }
 
-/// Fails unless the run had this solver, this judge and this generator.
-pub fn check_programs(run: &StoredRun, solver: &Solver, now: Option<&Fingerprints>) -> Result<()> {
-    let record = &run.info.record;
-    let refusal = refusal(run);
-    let (fingerprint, remedy) = match record.source {
-        Some(_) => {
-            (&solver.info.fingerprint, format!("add `--again {}` to use its stored solver", run.id))
+/// Readies `solver` and `problem` to go on with `run`. Fails unless its conditions hold today.
+pub fn take_up(
+    project: &Project,
+    run: &StoredRun,
+    solver: &mut Solver,
+    problem: &dyn Problem,
+    limits: Limits,
+) -> Result<()> {
+    let (history, record) = (&project.store.history, &run.info.record);
+    let source = run.source(history).ok();
+    let remedy = |role| match (role, &source) {
+        (Some(Role::Solver), Some(_)) => {
+            format!("add `--again {}` to use its stored solver, or start a new run", run.id)
         }
-        None => (&solver.released_fingerprint, "restore it".into()),
+        (Some(_), _) => "restore it, or start a new run".into(),
+        (None, _) => "start a new run".to_string(),
     };
-    ensure!(
-        record.solver.fingerprint == *fingerprint,
-        "{refusal}: the solver has changed since then; {remedy}, or start a new run"
-    );
-    let programs = [
-        ("judge", &record.judge, now.map(|now| &now.judge)),
-        ("generator", &record.generator, now.and_then(|now| now.generator.as_ref())),
-    ];
-    for (name, then, now) in programs {
-        ensure!(
-            then.is_none() || then.as_ref() == now,
-            "{refusal}: the {name} or its settings have changed since then; restore them, or start a new run"
-        );
+    let mut earlier = run.conditions()?;
+    if !run.has_facts() {
+        // A stored solver is that run's by its making.
+        let is_stored = solver.origin.as_of == Some(record.started);
+        if !is_stored && let Err(error) = solver.check_against_source(run, history) {
+            let role = source.is_some().then_some(Role::Solver);
+            bail!("{}: {error:#}; {}", refusal(run), remedy(role));
+        }
+        earlier.solver = Identity::default();
     }
-    Ok(())
+    let since = record.as_of.unwrap_or(record.started);
+    engine::look_again(&earlier, since, source.as_ref(), solver, problem, limits)
+        .with_context(|| refusal(run))?;
+    if run.has_facts() {
+        solver.take_variables(&earlier.solver.values);
+    }
+    match earlier.disparities(&engine::conditions(solver, problem, limits)).first() {
+        Some(disparity) => bail!("{}: {disparity}; {}", refusal(run), remedy(disparity.role())),
+        None => Ok(()),
+    }
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::analysis::Scale;
 use crate::analysis::summary::Summary;
 use crate::commands::project::Project;
-use crate::model::{Run, RunInfo, StoredRun};
+use crate::model::{Run, RunInfo, StoredRun, Variables};
 use crate::output::sanitizer;
 use crate::util::text::{printable, quote};
 
@@ -19,7 +19,7 @@ pub fn summarise(
 ) -> Result<Summary> {
     let mut summary = Summary::of(stored, run, scale)?;
     for case in &mut summary.first_failures {
-        case.reproduce = reproduce(project, &stored.info, case.seed);
+        case.reproduce = reproduce(project, &stored.info, &run.conditions.solver.values, case.seed);
         if let Some((_, files)) = stored.case_files(&[case.seed])?.pop() {
             let stderr = String::from_utf8_lossy(&files.stderr);
             case.stderr_tail = sanitizer::excerpt(&stderr).unwrap_or_else(|| last_lines(&stderr));
@@ -36,7 +36,7 @@ fn last_lines(text: &str) -> Vec<String> {
 }
 
 /// The command that runs `seed` again as this run did, and stores nothing.
-fn reproduce(project: &Project, run: &RunInfo, seed: u64) -> String {
+fn reproduce(project: &Project, run: &RunInfo, from_shell: &Variables, seed: u64) -> String {
     let mut words = vec!["tester".to_string(), "try".into(), seed.to_string()];
     let mut flag = |name: &str, value: String| words.extend([name.to_string(), value]);
     let (asked, solver) = (&run.request, &run.record.solver);
@@ -50,7 +50,7 @@ fn reproduce(project: &Project, run: &RunInfo, seed: u64) -> String {
     if asked.memory_limit_mib != limits.memory_mib {
         flag("--memory-limit", asked.memory_limit_mib.to_string());
     }
-    for (name, value) in &solver.env {
+    for (name, value) in from_shell.iter().chain(&solver.env) {
         flag("--env", format!("{name}={value}"));
     }
     if let Some(again) = &asked.again {

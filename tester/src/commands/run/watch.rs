@@ -13,13 +13,14 @@ use crate::commands::project::Project;
 use crate::engine::{self, Answers, BatchReport, Engine, Keep, Pairing, Session};
 use crate::model::{Bests, CaseResult, Load, RunRecord};
 use crate::output::progress::Progress;
-use crate::problem::CaseInfo;
+use crate::problem::{CaseInfo, Problem};
 
 /// The place of the candidate among the sides. An interleaved baseline follows it.
 const CANDIDATE: usize = 0;
 
 pub fn run(
     project: &Project,
+    problem: &dyn Problem,
     mut engine: Box<dyn Engine + '_>,
     sides: &mut [Side<'_>],
     cases: &[CaseInfo],
@@ -29,8 +30,9 @@ pub fn run(
     let request = &sides[CANDIDATE].stored.info.request;
     let mut test = Test { live, stops_early: request.stop_early };
     let mut sessions = Vec::new();
-    for (side, keep) in sides.iter().zip([Keep::AllAndFiles(answers), Keep::All]) {
-        sessions.push(Session::open(&side.stored, side.solver, cases, keep)?);
+    for (side, answers) in sides.iter().zip([Some(answers), None]) {
+        let keep = Keep::All(&project.store.history, answers);
+        sessions.push(Session::open(&side.stored, side.solver, cases, problem, keep)?);
     }
     let earlier = sides.iter().map(|side| side.stored.results()).collect::<Result<Vec<_>>>()?;
     for (side, results) in earlier.iter().enumerate() {
@@ -62,6 +64,8 @@ pub fn run(
     let journals = Vec::from_iter(sessions.into_iter().map(|session| session.journal));
     for Side { stored, .. } in sides {
         stored.info.record.stopped_early = test.is_over() && stored.results()?.len() < cases.len();
+        stored.info.record.solver.fingerprint =
+            stored.conditions()?.solver.fingerprint().unwrap_or_default();
         add_report(&mut stored.info.record, &report);
         stored.save_info()?;
     }

@@ -197,7 +197,13 @@ impl Pairing {
 
 fn without_results(run: &StoredRun) -> Run {
     let objective = run.info.record.objective;
-    Run { label: run.id.clone(), objective, results: Vec::new(), stored: Some(run.clone()) }
+    Run {
+        label: run.id.clone(),
+        objective,
+        stored: Some(run.clone()),
+        conditions: run.conditions().unwrap_or_default(),
+        ..Run::default()
+    }
 }
 
 /// The run that the page chose, else the run's own baseline, else the newest earlier run that has

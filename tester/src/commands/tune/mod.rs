@@ -9,7 +9,7 @@ use std::num::NonZeroU16;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use self::clock::Clock;
 use self::runner::{Interrupted, Runner};
@@ -23,15 +23,17 @@ use crate::analysis::tuning::Outcome;
 use crate::config;
 use crate::config::tune::{Budget, Setting, TuneConfig};
 use crate::engine::{self, Work, check_same_cases};
-use crate::model::{Filter, MAX_SEEDS, Measure, RunInfo, RunRecord, RunRequest, SeedList};
+use crate::model::{Filter, MAX_SEEDS, Measure, Role, RunInfo, RunRecord, RunRequest, SeedList};
 use crate::output::document::Format;
-use crate::output::warn;
+use crate::problem::Problem;
 use crate::process::interrupt;
 use crate::solver::Solver;
 use crate::store::study::{self, Entry, Goal, Lock, Record, Slot, Study, Terms};
 
 /// Far from the seeds that results are reported on.
 const DEFAULT_SEEDS: std::ops::Range<u64> = 10_000..10_100;
+const UNPROVEN: &str =
+    "an earlier version stored it with no source, so nothing shows that the solver is the same";
 const DEFAULT_TRIALS: usize = 100;
 
 /// Search the parameters in tester.toml, and confirm the winner on fresh seeds
@@ -39,6 +41,7 @@ const DEFAULT_TRIALS: usize = 100;
 #[command(after_help = "Examples:
   tester tune --budget 30m
   tester tune --trials 200 --where 'n>=30' --hosts a,b
+  tester tune --show cooling --json
   tester tune --study cooling --start 'START_TEMP=5 BEAM=10' -- ./a.out
 
 The same command resumes a study, and more --trials or --budget extend it. In tester.toml:
@@ -70,6 +73,9 @@ pub struct Args {
     /// The study's name [default: one for each solver, judge, measure, parameters and seeds]
     #[arg(long, value_name = "NAME", value_parser = parse_name)]
     study: Option<String>,
+    /// Print a stored study and run nothing [default: the latest]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["study", "resume", "trials", "budget"])]
+    show: Option<Option<String>>,
     /// Fail unless there is a study to resume, and run it where it ran before
     #[arg(long)]
     resume: bool,
@@ -116,6 +122,9 @@ fn scale_of(project: &Project, study: &Study) -> Result<Scale> {
 fn tune(args: &Args) -> Result<()> {
     let started = Instant::now();
     let project = Project::open()?;
+    if let Some(name) = &args.show {
+        return show(&project, name.as_deref(), Format::json_if(args.json));
+    }
     let tune = &project.config.tune;
     ensure!(
         !tune.params.is_empty(),
@@ -127,19 +136,19 @@ fn tune(args: &Args) -> Result<()> {
     let filter: Filter = args.filters.iter().cloned().collect();
     let limits = args.cases.limits(&project);
     let in_dir = args.cases.in_dir(&project);
-    let solver = project.solver_without(&args.solver.request(), vec![in_dir.clone()])?;
+    let prepare =
+        || Ok((project.solver(&args.solver.request(), &in_dir, &[])?, project.problem(&in_dir)?));
+    let (mut solver, mut problem) = prepare()?;
     if let Some(name) = tune.params.keys().find(|name| solver.builds_with(name)) {
         ensure!(!args.solver.no_build, "--no-build: each value of {name} needs a build");
     }
     let defaults = starts::defaults(&tune.params, &solver.info.env);
     let starts = starts::all(&args.starts, tune, &defaults, &project.root)?;
-    let problem = project.problem(&in_dir)?;
-    let cases = problem.prepare(seeds.as_slice())?;
-    let fingerprints = problem.fingerprints();
+    let command = |role| Some(problem.program(role)?.command.clone());
     let terms = Terms {
         solver: solver.info.fingerprint.clone(),
-        judge: fingerprints.as_ref().map(|both| both.judge.clone()),
-        generator: fingerprints.and_then(|both| both.generator),
+        judge: command(Role::Judge),
+        generator: command(Role::Generator),
         objective: project.objective(),
         measure: args.measure.measure.or(project.measure()).unwrap_or_default(),
         parameters: tune.params.clone(),
@@ -148,8 +157,11 @@ fn tune(args: &Args) -> Result<()> {
         time_limit: limits.time.as_secs_f64(),
         memory_limit: limits.memory_mib,
     };
-    let template = template(&project, &terms, &in_dir);
-    let (mut study, _lock) = open(&project, args, terms, &solver)?;
+    let found = find(&project, args, &terms, &mut solver, &mut problem, prepare)?;
+    let cases = problem.prepare(seeds.as_slice())?;
+    let mut template = template(&project, &terms, &in_dir);
+    template.record.source = solver.origin.source.as_ref().map(|source| source.id.clone());
+    let (mut study, _lock) = found.map_or_else(|| start(&project, args, terms), Ok)?;
     if let Some(run) = study.run(Slot::search(0)) {
         check_same_cases(run, &cases)?;
     }
@@ -180,7 +192,7 @@ fn tune(args: &Args) -> Result<()> {
     let longest = limits.time.as_secs_f64() / engine.slots() as f64;
     let pace = if spent > 0.0 && runs > 0 { spent / runs as f64 } else { longest };
     let clock = Clock::new(goal.budget, spent, started, pace);
-    let runner = Runner::new(study, clock, &solver, engine, template);
+    let runner = Runner::new(study, clock, &solver, &*problem, engine, template);
     let mut stages = Stages {
         project: &project,
         problem: &*problem,
@@ -194,25 +206,79 @@ fn tune(args: &Args) -> Result<()> {
     print(outcome.render(Format::json_if(args.json), solver.info.name.as_deref())?)
 }
 
-fn open(project: &Project, args: &Args, terms: Terms, solver: &Solver) -> Result<(Study, Lock)> {
+/// The study to go on with, and a solver that is held to its files.
+fn find(
+    project: &Project,
+    args: &Args,
+    terms: &Terms,
+    solver: &mut Solver,
+    problem: &mut Box<dyn Problem>,
+    prepare: impl Fn() -> Result<(Solver, Box<dyn Problem>)>,
+) -> Result<Option<(Study, Lock)>> {
     let (history, name) = (&project.store.history, args.study.as_deref());
-    let Some((study, lock)) = Study::find(history, name, &terms, &solver.released_fingerprint)?
-    else {
+    for candidate in Study::candidates(history, name, terms)? {
+        let (study, lock) = Study::open(history, &candidate)?;
+        let earlier = study.conditions();
+        let refusal = if !study.has_facts() {
+            Some(format!("{UNPROVEN}; `tester tune --show {candidate}` prints it"))
+        } else if let Some(term) = study.record.terms.difference(terms) {
+            Some(format!("its {term} changed"))
+        } else {
+            let stored = study.run(Slot::search(0)).and_then(|run| run.stored.as_ref());
+            let source = stored.and_then(|stored| stored.source(history).ok());
+            let (start, limits) = (study.record.started, args.cases.limits(project));
+            let today =
+                engine::look_again(&earlier, start, source.as_ref(), solver, &**problem, limits)?;
+            earlier.disparities(&today).first().map(ToString::to_string)
+        };
+        let Some(refusal) = refusal else {
+            note(format!("Resuming the study in {}.", study.folder.display()));
+            return Ok(Some((study, lock)));
+        };
         ensure!(
-            !args.resume,
-            "nothing to resume: no study has this solver, judge, measure, parameters and seeds"
+            name.is_none(),
+            "cannot resume the study `{candidate}`: {refusal}; start another with --study NAME"
         );
-        let (study, lock) = Study::start(history, name, terms)?;
-        note(format!("Starting the study in {}.", study.folder.display()));
-        return Ok((study, lock));
-    };
-    note(format!("Resuming the study in {}.", study.folder.display()));
-    if study.is_released_format() && terms.judge.is_some() {
-        warn(
-            "this study did not record its judge; if that has changed, start another with --study NAME",
-        );
+        (*solver, *problem) = prepare()?;
     }
+    Ok(None)
+}
+
+fn start(project: &Project, args: &Args, terms: Terms) -> Result<(Study, Lock)> {
+    let history = &project.store.history;
+    if args.resume {
+        let is_old = |name: &String| Study::read(history, name).is_ok_and(|it| !it.has_facts());
+        if let Some(name) = Study::names(history).into_iter().find(is_old) {
+            bail!(
+                "cannot resume the study `{name}`: {UNPROVEN}; `tester tune --show {name}` prints it"
+            );
+        }
+        bail!("nothing to resume: no study has this solver, judge, measure, parameters and seeds");
+    }
+    let (study, lock) = Study::start(history, args.study.as_deref(), terms)?;
+    note(format!("Starting the study in {}.", study.folder.display()));
     Ok((study, lock))
+}
+
+/// Prints a stored study, and runs nothing.
+fn show(project: &Project, name: Option<&str>, format: Format) -> Result<()> {
+    let history = &project.store.history;
+    let names = Study::names(history);
+    let latest = names.iter().max_by_key(|name| Study::saved(history, name));
+    let name = name.or(latest.map(String::as_str)).context("no study is stored in this folder")?;
+    ensure!(
+        names.iter().any(|known| known == name),
+        "no study is called `{name}`; those here are: {}",
+        if names.is_empty() { "none".into() } else { names.join(", ") }
+    );
+    let study = Study::read(history, name)?;
+    let stored = study.run(Slot::search(0)).and_then(|run| run.stored.as_ref());
+    let solver = stored.and_then(|stored| stored.info.record.solver.name.as_deref());
+    note(format!("The study in {}.", study.folder.display()));
+    if study.record.choice.is_none() {
+        note("Its search is not over.");
+    }
+    print(outcome(project, &study)?.render(format, solver)?)
 }
 
 /// Takes the goal from the flags, else from `tester.toml`, else from the last time. One that

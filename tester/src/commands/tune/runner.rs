@@ -11,7 +11,7 @@ use crate::engine::{self, Engine, Keep, Pairing, Session, check_same_cases};
 use crate::model::{RunInfo, Warning};
 use crate::output::progress::Progress;
 use crate::output::warn;
-use crate::problem::CaseInfo;
+use crate::problem::{CaseInfo, Problem};
 use crate::process::interrupt;
 use crate::solver::{BuildFailed, Solver};
 use crate::store::study::{Slot, Study};
@@ -29,6 +29,7 @@ pub struct Runner<'a> {
     pub clock: Clock,
     /// With the defaults.
     pub solver: &'a Solver,
+    problem: &'a dyn Problem,
     engine: Box<dyn Engine + 'a>,
     /// What all the study's runs have in common.
     template: RunInfo,
@@ -42,11 +43,12 @@ impl<'a> Runner<'a> {
         study: Study,
         clock: Clock,
         solver: &'a Solver,
+        problem: &'a dyn Problem,
         engine: Box<dyn Engine + 'a>,
         template: RunInfo,
     ) -> Self {
         let (variants, warned) = Default::default();
-        Self { study, clock, solver, engine, template, variants, warned }
+        Self { study, clock, solver, problem, engine, template, variants, warned }
     }
 
     /// Cases that can run at a time.
@@ -125,7 +127,7 @@ impl<'a> Runner<'a> {
             let stored = stored.context("a run of the study has gone")?;
             let solver = self.variants.get(&slot.trial).unwrap_or(self.solver);
             // Answers would take most of a study's space, and only a failure's is ever wanted.
-            sessions.push(Session::open(stored, solver, cases, Keep::Failures)?);
+            sessions.push(Session::open(stored, solver, cases, self.problem, Keep::Failures)?);
         }
         // In a confirmation, a change in the machine's load must fall on every setting alike.
         let is_confirmation = tasks.iter().any(|(slot, _)| slot.confirmation.is_some());

@@ -1,21 +1,25 @@
-//! The folder that workers start in. It holds this program, the order, and under `root/` a copy of
-//! each file that they need, at the path that it has here, so that relative paths still hold.
+//! The folder that workers start in. It holds this program, the order, and a tree for the problem
+//! and for each solver. A copy lies there at the path that it has here, so relative paths still hold.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf, absolute};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::shipped::Shipped;
 use crate::config::{self, Config, Words};
 use crate::engine::Work;
-use crate::model::Variables;
+use crate::inputs::View;
+use crate::problem::Program;
 use crate::process::Scratch;
 use crate::solver::Solver;
+use crate::store::source::is_secret;
 use crate::util::files;
 
+const PROJECT: &str = "root";
 const ORDER_FILE: &str = "order.json";
 /// The most that is copied for a run, beside this program and cases.
 const MAX_MIB: u64 = 4096;
@@ -39,16 +43,6 @@ pub struct Order {
     pub generator: Option<Vec<String>>,
 }
 
-/// A solver as workers call it. Relative paths start from the archive.
-#[derive(Serialize, Deserialize)]
-pub struct Shipped {
-    pub folder: PathBuf,
-    pub program: PathBuf,
-    pub args: Vec<OsString>,
-    pub env: Variables,
-    pub stderr_kib: Option<usize>,
-}
-
 impl Order {
     pub fn read(archive: &Path) -> Result<Self> {
         Ok(serde_json::from_slice(&files::read(&archive.join(ORDER_FILE), 16)?)?)
@@ -68,10 +62,12 @@ impl Order {
 pub struct Archive {
     folder: Scratch,
     reach: Reach,
-    root: PathBuf,
-    in_dir: PathBuf,
+    pub in_dir: PathBuf,
     bytes: u64,
-    batches: u32,
+    rounds: u32,
+    /// What the user named with `--ship`.
+    extras: Vec<PathBuf>,
+    trees: Vec<Arc<View>>,
     /// What has been added since the last tar file.
     unsent: Vec<PathBuf>,
 }
@@ -84,10 +80,11 @@ impl Archive {
         let mut archive = Self {
             folder,
             reach,
-            root: here.clone(),
             in_dir: absolute(work.in_dir)?,
             bytes: 0,
-            batches: 0,
+            rounds: 0,
+            extras: extras.iter().map(|extra| here.join(extra)).collect(),
+            trees: Vec::new(),
             unsent: Vec::new(),
         };
         let tester = std::env::current_exe()?;
@@ -103,15 +100,15 @@ impl Archive {
             judge: problem.map(|problem| problem.judge.0.clone()),
             generator: problem.and_then(|problem| Some(problem.generator.clone()?.0)),
         };
-        archive.add_solver(work.solver)?;
+        Shipped::of(work.solver, &mut archive)?;
         if reach == Reach::Copies {
-            (order.project, order.in_dir) = (mirror(&here), "in".into());
+            (order.project, order.in_dir) = (mirror(PROJECT, &here), "in".into());
             files::make_folder(&archive.path().join(&order.project))?;
             for word in order.judge.iter_mut().chain(&mut order.generator).flatten() {
                 archive.add_named(word, &here)?;
             }
-            for extra in extras {
-                archive.add(&here.join(extra))?;
+            for extra in archive.extras.clone().into_iter().filter(|_| problem.is_some()) {
+                archive.add(&extra, &mirror(PROJECT, &extra))?;
             }
         }
         if problem.is_some() {
@@ -155,60 +152,51 @@ impl Archive {
         Ok(())
     }
 
-    /// Adds the solvers of a batch. Returns the name of the file that lists them.
-    pub fn add_solvers(&mut self, solvers: &[&Solver]) -> Result<String> {
-        let shipped =
-            solvers.iter().map(|solver| self.add_solver(solver)).collect::<Result<Vec<_>>>()?;
-        self.batches += 1;
-        let name = format!("solvers-{}.json", self.batches);
+    /// Adds the solvers of a round, and what they and the judge have been found to read. Returns
+    /// the name of the file that lists them.
+    pub fn add_solvers(&mut self, solvers: &[&Solver], judge: Option<&Program>) -> Result<String> {
+        if let Some(judge) = judge.filter(|_| self.reach == Reach::Copies) {
+            let view = &judge.view;
+            for key in view.suspects().iter().chain(view.inputs.pinned().keys()) {
+                let path = view.physical(key);
+                self.add(&path, &mirror(PROJECT, &path))?;
+            }
+        }
+        let shipped = solvers.iter().map(|solver| Shipped::of(solver, self));
+        let shipped = shipped.collect::<Result<Vec<_>>>()?;
+        self.rounds += 1;
+        let name = format!("solvers-{}.json", self.rounds);
         fs::write(self.path().join(&name), serde_json::to_vec(&shipped)?)?;
         self.unsent.push(name.clone().into());
         Ok(name)
     }
 
-    /// Copies the solver's own files and those that its arguments name.
-    fn add_solver(&mut self, solver: &Solver) -> Result<Shipped> {
-        let launch = solver.launch.clone();
+    /// The folder that holds the copies of a solver's files, or `None` if it needs none. Each
+    /// solver has its own, since two may have different files at one path.
+    pub fn tree_of(&mut self, solver: &Solver) -> Result<Option<String>> {
         // A checkout, or a stored solver, lies outside the shared folder.
-        let is_shared = self.reach == Reach::SharedFolder && launch.folder.is_none();
-        let folder = launch.folder.unwrap_or_else(|| self.root.clone());
-        let mut shipped = Shipped {
-            folder,
-            program: launch.program,
-            args: launch.args,
-            env: launch.env,
-            stderr_kib: launch.stderr_kib,
-        };
-        if is_shared {
-            return Ok(shipped);
+        if self.reach == Reach::SharedFolder && solver.launch.folder.is_none() {
+            return Ok(None);
         }
-        let own = solver.files();
-        for file in &own {
-            self.add(file)?;
-        }
-        let is_own = |path: &Path| own.iter().any(|file| path.starts_with(file));
-        if is_own(&shipped.program) {
-            shipped.program = mirror(&shipped.program);
-        }
-        for word in &mut shipped.args {
-            let path = shipped.folder.join(&*word);
-            if is_own(&path) {
-                *word = route(&shipped.folder, &path).into();
-            } else if Path::new(word).is_relative() && path.is_file() {
-                self.add(&path)?;
+        let known = self.trees.iter().position(|view| Arc::ptr_eq(view, &solver.view));
+        let tree = format!("solver-{}", known.unwrap_or(self.trees.len()));
+        if known.is_none() {
+            self.trees.push(solver.view.clone());
+            let folder = mirror(&tree, &solver.view.inputs.places.root);
+            files::make_folder(&self.path().join(&folder))?;
+            self.unsent.push(folder);
+            for extra in self.extras.clone() {
+                self.add(&extra, &mirror(&tree, &extra))?;
             }
         }
-        shipped.folder = mirror(&shipped.folder);
-        files::make_folder(&self.path().join(&shipped.folder))?;
-        self.unsent.push(shipped.folder.clone());
-        Ok(shipped)
+        Ok(Some(tree))
     }
 
     /// Copies the file that a word of a problem's command names, and points the word at it.
     fn add_named(&mut self, word: &mut String, here: &Path) -> Result<()> {
         let path = here.join(&*word);
         if path.is_file() && !files::is_system_program(&path) {
-            self.add(&path)?;
+            self.add(&path, &mirror(PROJECT, &path))?;
             if word.starts_with('/') {
                 *word = route(here, &path).to_string_lossy().into();
             }
@@ -216,33 +204,31 @@ impl Archive {
         Ok(())
     }
 
-    /// Copies the file or folder at an absolute path.
-    fn add(&mut self, path: &Path) -> Result<()> {
+    /// Copies the file or folder at `path` to `copy` in the archive, unless it is there.
+    pub fn add(&mut self, path: &Path, copy: &Path) -> Result<()> {
         let failed = || format!("cannot ship {}", path.display());
-        let (meta, copy) = (fs::metadata(path).with_context(failed)?, mirror(path));
-        let copy = self.path().join(copy);
+        let (meta, whole) = (fs::metadata(path).with_context(failed)?, self.path().join(copy));
         if meta.is_dir() {
-            files::make_folder(&copy)?;
+            files::make_folder(&whole)?;
             for entry in fs::read_dir(path).with_context(failed)? {
-                let entry = entry?;
-                // The history holds this very archive.
-                if entry.file_name() != ".tester" && entry.file_name() != ".git" {
-                    self.add(&entry.path())?;
+                let name = entry?.file_name();
+                // The history holds this very archive. A key is sent once the solver misses it.
+                if name != ".tester" && name != ".git" && !is_secret(path, name.as_ref()) {
+                    self.add(&path.join(&name), &copy.join(&name))?;
                 }
             }
-        } else if meta.is_file() && !copy.exists() {
+        } else if meta.is_file() && !whole.exists() {
             self.bytes += meta.len();
             ensure!(self.bytes <= MAX_MIB << 20, "{}: the limit is {MAX_MIB} MiB in all", failed());
-            files::make_folder(files::folder_of(&copy))?;
-            fs::copy(path, copy).with_context(failed)?;
-            self.unsent.push(mirror(path));
+            files::copy(path, &whole).with_context(failed)?;
+            self.unsent.push(copy.into());
         }
         Ok(())
     }
 }
 
-/// Where the copy of an absolute path lies in the archive.
-fn mirror(path: &Path) -> PathBuf {
+/// Where the copy of an absolute path lies in a `tree` of the archive.
+pub fn mirror(tree: &str, path: &Path) -> PathBuf {
     let mut inner = PathBuf::new();
     for part in path.components() {
         match part {
@@ -251,13 +237,13 @@ fn mirror(path: &Path) -> PathBuf {
             _ => {}
         }
     }
-    Path::new("root").join(inner)
+    Path::new(tree).join(inner)
 }
 
-/// The way from the copy of `folder` to the copy of `file`.
-fn route(folder: &Path, file: &Path) -> PathBuf {
-    let up: PathBuf = mirror(folder).components().map(|_| Component::ParentDir).collect();
-    up.join(mirror(file))
+/// The way from the copy of `folder` to the copy of `file`, in one tree.
+pub fn route(folder: &Path, file: &Path) -> PathBuf {
+    let up: PathBuf = mirror("", folder).components().map(|_| Component::ParentDir).collect();
+    up.join(mirror("", file))
 }
 
 fn tar(
@@ -277,7 +263,7 @@ mod tests {
 
     #[test]
     fn copies_stay_inside_the_archive() {
-        assert_eq!(mirror(Path::new("/a/./b/../../../c")), Path::new("root/c"));
-        assert_eq!(route(Path::new("/a"), Path::new("/b/c")), Path::new("../../root/b/c"));
+        assert_eq!(mirror("root", Path::new("/a/./b/../../../c")), Path::new("root/c"));
+        assert_eq!(route(Path::new("/a"), Path::new("/b/c")), Path::new("../b/c"));
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{CaseResult, Warning};
+use crate::model::{CaseResult, Fact, Warning};
 
 const SEPARATOR: u8 = 0x1e;
 
@@ -28,6 +28,8 @@ pub enum Event {
         result: Box<CaseResult>,
         answer: Packed,
         stderr: Packed,
+        /// The files that the solver used, and those that the judge did.
+        used: Box<[Vec<Fact>; 2]>,
     },
     /// The worker cannot make this seed's case as the user has it.
     Lacks(u64),

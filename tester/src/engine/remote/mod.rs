@@ -7,6 +7,7 @@ mod connection;
 mod message;
 mod parallel;
 mod rounds;
+mod shipped;
 mod slurm;
 pub mod worker;
 
@@ -17,7 +18,7 @@ use self::parallel::Parallel;
 use self::rounds::Rounds;
 use self::slurm::Slurm;
 use super::{Engine, Work};
-use crate::model::Placement;
+use crate::model::{Placement, Role};
 use crate::util::text::log_tail;
 
 /// The most cases in a chunk, which must fit on a command line.
@@ -38,9 +39,10 @@ pub fn split(text: &str) -> Result<Vec<String>> {
 }
 
 pub(super) fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn Engine + 'a>> {
+    let judge = work.problem.program(Role::Judge);
     if placement.slurm {
         let archive = Archive::pack(work, Reach::SharedFolder, &[])?;
-        return Ok(Box::new(Rounds(Slurm::new(archive, placement, work)?)));
+        return Ok(Box::new(Rounds { cluster: Slurm::new(archive, placement, work)?, judge }));
     }
     let ssh = match (&placement.ssh, std::env::var("PARALLEL_SSH")) {
         (Some(words), _) => words.clone(),
@@ -49,7 +51,7 @@ pub(super) fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn 
     let archive = Archive::pack(work, Reach::Copies, &placement.ship)?;
     let jobs = work.jobs.or(work.config.run.jobs);
     let cluster = Parallel::connect(archive, &placement.hosts, &ssh, jobs, work.may_stop_early)?;
-    Ok(Box::new(Rounds(cluster)))
+    Ok(Box::new(Rounds { cluster, judge }))
 }
 
 fn cannot_run_tester() -> String {

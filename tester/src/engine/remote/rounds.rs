@@ -1,15 +1,17 @@
 //! Handing jobs to an engine again and again, until each has come back once.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::archive::Archive;
 use super::message::{Event, Message};
-use crate::engine::{Batch, BatchReport, Engine, Job, Listener};
-use crate::model::{CaseFiles, CaseResult, Load, Warning};
+use crate::engine::{Batch, BatchReport, Engine, Job, Listener, Played};
+use crate::inputs::View;
+use crate::model::{CaseFiles, CaseResult, Fact, Load, Variables, Warning};
+use crate::problem::Program;
 use crate::process::interrupt;
 use crate::solver::Solver;
 
@@ -17,6 +19,8 @@ use crate::solver::Solver;
 pub const TICK: Duration = Duration::from_millis(100);
 /// One round may be lost whole with its worker. This many in a row mean that nothing works.
 const MAX_IDLE_ROUNDS: u32 = 3;
+/// This many rounds are ended at the first missing file. Files that differ by seed take one more.
+const MAX_EARLY_ENDS: u32 = 3;
 
 /// Takes each message, and may end the round.
 pub type Receiver<'a> = dyn FnMut(Message) -> Result<ControlFlow<()>> + 'a;
@@ -38,17 +42,19 @@ pub trait Cluster {
 }
 
 /// The engine over a cluster.
-pub struct Rounds<C>(pub C);
+pub struct Rounds<'a, C> {
+    pub cluster: C,
+    pub judge: Option<&'a Program>,
+}
 
-impl<C: Cluster> Engine for Rounds<C> {
+impl<C: Cluster> Engine for Rounds<'_, C> {
     fn slots(&self) -> usize {
-        self.0.slots()
+        self.cluster.slots()
     }
 
     fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<BatchReport> {
-        let Self(cluster) = self;
-        let solvers = cluster.archive().add_solvers(batch.solvers)?;
-        let mut tally = Tally { solvers: batch.solvers, ..Tally::default() };
+        let (cluster, judge) = (&mut self.cluster, self.judge);
+        let mut tally = Tally { solvers: batch.solvers, judge, ..Tally::default() };
         for job in batch.jobs {
             tally.awaited.extend(job.solvers.iter().map(|&place| (place, job.case.seed)));
         }
@@ -56,6 +62,8 @@ impl<C: Cluster> Engine for Rounds<C> {
         let mut sent = HashSet::new();
         let mut idle_rounds = 0;
         loop {
+            tally.note_sent();
+            let solvers = cluster.archive().add_solvers(batch.solvers, judge)?;
             warnings.extend(cluster.regroup()?);
             let awaited = tally.awaited.len();
             let left = tally.left(batch.jobs);
@@ -68,7 +76,9 @@ impl<C: Cluster> Engine for Rounds<C> {
             }
             let mut lacking = std::mem::take(&mut tally.lacking);
             lacking.retain(|&seed| sent.insert(seed));
-            let is_idle = tally.awaited.len() == awaited && lacking.is_empty();
+            let has_missed = std::mem::take(&mut tally.has_missed);
+            tally.rounds_with_misses += u32::from(has_missed);
+            let is_idle = tally.awaited.len() == awaited && lacking.is_empty() && !has_missed;
             idle_rounds = if is_idle { idle_rounds + 1 } else { 0 };
             ensure!(
                 idle_rounds < MAX_IDLE_ROUNDS,
@@ -89,9 +99,62 @@ struct Tally<'a> {
     /// One for each host, though each of its chunks may repeat it with other figures.
     warnings: BTreeMap<String, Warning>,
     is_stopped: bool,
+    judge: Option<&'a Program>,
+    /// What was known of each solver, and then of the judge, when this round's files were sent.
+    sent: Vec<Sent>,
+    /// Whether some case of this round lacked a file.
+    has_missed: bool,
+    rounds_with_misses: u32,
+}
+
+struct Sent {
+    files: BTreeSet<String>,
+    variables: Variables,
+    is_unwatched: bool,
 }
 
 impl Tally<'_> {
+    fn views(&self) -> impl Iterator<Item = &View> {
+        let solvers = self.solvers.iter().map(|solver| &*solver.view);
+        solvers.chain(self.judge.map(|judge| &*judge.view))
+    }
+
+    fn note_sent(&mut self) {
+        let sent = |View { inputs, .. }: &View| Sent {
+            files: inputs
+                .pinned()
+                .into_keys()
+                .filter(|it| inputs.is_seen_to_read(it) || inputs.is_unwatched())
+                .collect(),
+            variables: inputs.variables(),
+            is_unwatched: inputs.is_unwatched(),
+        };
+        self.sent = self.views().map(sent).collect();
+    }
+
+    /// Learns what a case `used`. False if it would have found something else here, and so must be
+    /// played again once that has been sent.
+    fn had_its_files(&self, place: usize, used: &[Vec<Fact>; 2]) -> Result<bool> {
+        let mut had_all = true;
+        for (side, facts) in [place, self.solvers.len()].into_iter().zip(used) {
+            let Some((view, sent)) = self.views().zip(&self.sent).nth(side) else { continue };
+            let (inputs, differing) = (&view.inputs, view.absorb(facts)?);
+            let is_hopeless =
+                |key: &&String| sent.files.contains(*key) || !inputs.pinned().contains_key(*key);
+            if let Some(key) = differing.iter().find(is_hopeless) {
+                bail!(
+                    "the {} did not find {} as it was when the run began",
+                    inputs.role,
+                    key.escape_debug()
+                );
+            }
+            had_all &= differing.is_empty()
+                && sent.is_unwatched == inputs.is_unwatched()
+                && (side != place || sent.variables == inputs.variables());
+        }
+        Ok(had_all)
+    }
+
     fn left<'a>(&self, jobs: &[Job<'a>]) -> Vec<Job<'a>> {
         let mut left = jobs.to_vec();
         left.retain_mut(|Job { case, solvers }| {
@@ -104,14 +167,25 @@ impl Tally<'_> {
     fn take(&mut self, message: Message, listener: &mut Listener<'_>) -> Result<ControlFlow<()>> {
         let Message { from, event } = message;
         match event {
-            Event::Finished { place, result, answer, stderr }
-                if self.awaited.remove(&(place, result.seed)) =>
+            Event::Finished { place, result, answer, stderr, used }
+                if self.awaited.contains(&(place, result.seed)) =>
             {
-                self.solvers[place].check_unchanged()?;
-                let host = Some(from.into());
-                let solver = Some(self.solvers[place].info.fingerprint.as_str().into());
+                if !self.had_its_files(place, &used).with_context(|| format!("on {from}"))? {
+                    // Most cases miss the same files, so it is quickest to send them at once.
+                    self.has_missed = true;
+                    let is_early = self.rounds_with_misses < MAX_EARLY_ENDS;
+                    return Ok(if is_early {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    });
+                }
+                self.awaited.remove(&(place, result.seed));
+                let judge = self.judge.and_then(|judge| judge.fingerprint_on(&used[1]));
+                let result = CaseResult { host: Some(from.into()), judge, ..*result };
                 let files = CaseFiles { answer: answer.unpack()?, stderr: stderr.unpack()? };
-                let flow = listener(place, CaseResult { host, solver, ..*result }, files)?;
+                let flow =
+                    listener(place, Played { result, files, used: *used, was_cancelled: false })?;
                 self.is_stopped = flow.is_break();
                 return Ok(flow);
             }

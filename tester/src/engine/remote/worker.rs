@@ -1,20 +1,21 @@
 //! The hidden subcommand that engines start in the archive: it runs one chunk of cases.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
 use super::agent::{self, Visit};
-use super::archive::{Order, Shipped};
+use super::archive::Order;
 use super::log_tail;
 use super::message::{Event, Message, Packed};
+use super::shipped::Shipped;
 use crate::engine::local::Local;
-use crate::engine::{Batch, Engine, Job};
+use crate::engine::{Batch, Engine, Job, Played};
 use crate::model::{Limits, Warning};
 use crate::problem::{Attempt, CaseInfo, Problem, Site};
-use crate::process::{Cause, Ending, Failure, Launch, Scratch, Supervisor, interrupt, warm_up};
+use crate::process::{Cause, Ending, Failure, Launch, Scratch, Supervisor, interrupt};
 use crate::solver::Solver;
 use crate::util::files;
 
@@ -80,13 +81,13 @@ fn run_chunk(
         }
     }
 
-    let solvers = read_solvers(archive, solvers)?;
+    let solvers = read_solvers(archive, solvers, &order)?;
     let batch = Batch { solvers: &Vec::from_iter(&solvers), jobs: &wanted };
     let limits = Limits { time: order.time_limit, memory_mib: order.memory_limit_mib };
     let mut engine = Local { problem: &Hosted { problem: &*problem, visit, name }, limits, jobs };
-    let report = engine.run(batch, &mut |place, result, files| {
+    let report = engine.run(batch, &mut |place, Played { result, files, used, .. }| {
         let (answer, stderr) = (Packed::of(&files.answer), Packed::of(&files.stderr));
-        tell(Event::Finished { place, result: result.into(), answer, stderr })
+        tell(Event::Finished { place, result: result.into(), answer, stderr, used: used.into() })
             .map(ControlFlow::Continue)
     })?;
     report.warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))
@@ -112,27 +113,9 @@ impl<'a> Entry<'a> {
     }
 }
 
-fn read_solvers(archive: &Path, list: &str) -> Result<Vec<Solver>> {
+fn read_solvers(archive: &Path, list: &str, order: &Order) -> Result<Vec<Solver>> {
     let list: Vec<Shipped> = serde_json::from_slice(&files::read(&archive.join(list), 64)?)?;
-    let solver = |Shipped { folder, program, args, env, stderr_kib }| {
-        let program = locate(archive.join(program))?;
-        let folder = Some(archive.join(folder));
-        let launch = Launch { program, args, env, folder, stderr_kib, ..Launch::default() };
-        warm_up(&launch);
-        Ok(Solver::shipped(launch))
-    };
-    list.into_iter().map(solver).collect()
-}
-
-/// An interpreter is not shipped, and may lie elsewhere on this machine.
-fn locate(program: PathBuf) -> Result<PathBuf> {
-    let name = program.file_name().unwrap_or_default();
-    if program.is_file() {
-        return Ok(program);
-    }
-    which::which(name).ok().with_context(|| {
-        format!("cannot run the solver: `{}` is not installed there", name.display())
-    })
+    list.into_iter().map(|shipped| shipped.unpack(archive, order)).collect()
 }
 
 /// A problem whose attempts wait for room on the host, and do not blame the solver for the host.

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use similar::TextDiff;
 
-use crate::model::StoredRun;
-use crate::store::source::{Change, Source, SourceFile};
+use crate::model::{Content, StoredRun};
+use crate::store::source::{Change, MAX_FILE_MIB, Source, SourceFile, has_secret_name};
 use crate::util::files::decode;
 use crate::util::text::{grouped, quote};
 
@@ -65,17 +65,33 @@ impl SourceDiff {
                 }
             }
         }
-        let [Ok(old), Ok(new)] = &sources else { return Ok(diff) };
-        let mut changes = old.changes_to(new);
+        let [Ok(mut old), Ok(mut new)] = sources else { return Ok(diff) };
+        let solvers = [runs[0].conditions()?.solver, runs[1].conditions()?.solver];
+        for (source, [own, other]) in [&mut old, &mut new].into_iter().zip([[0, 1], [1, 0]]) {
+            // Format 2 stored keys and logins too.
+            source.files.retain(|file| !has_secret_name(file.path.as_ref()));
+            // A file that only one run has read is not known to differ.
+            let is_compared = |(path, _): &(&String, &Content)| {
+                solvers[other].files.contains_key(*path)
+                    || solvers[other].built_from.contains_key(*path)
+            };
+            source.add(solvers[own].inputs().filter(is_compared));
+        }
+        let mut changes = old.changes_to(&new);
         // Code first, so that notes and data cannot use up the lines.
         changes.sort_by_key(|change| !change.new.or(change.old).is_some_and(SourceFile::is_code));
         let deadline = Instant::now() + PATIENCE;
         let mut room = MAX_LINES;
         let mut files = Vec::new();
         for change in changes {
-            let before = change.old.map(|file| old.read(file)).transpose()?.unwrap_or_default();
-            let after = change.new.map(|file| new.read(file)).transpose()?.unwrap_or_default();
-            let mut file = FileDiff::new(change, [before, after], deadline);
+            let read = |source: &Source, file: Option<&SourceFile>| match file {
+                Some(file) if file.size > MAX_FILE_MIB << 20 || !source.has(file) => Ok(None),
+                Some(file) if file.content().mode & 0o044 == 0 && !file.is_code() => Ok(None),
+                Some(file) if has_secret_name(file.path.as_ref()) => Ok(None),
+                file => file.map_or(Ok(Vec::new()), |file| source.read(file)).map(Some),
+            };
+            let contents = read(&old, change.old)?.zip(read(&new, change.new)?);
+            let mut file = FileDiff::new(change, contents, deadline);
             match room.checked_sub(file.hunks.iter().map(Vec::len).sum()) {
                 Some(left) => room = left,
                 None => file.leave_out(),
@@ -87,7 +103,7 @@ impl SourceDiff {
 }
 
 impl FileDiff {
-    fn new(change: Change, contents: [Vec<u8>; 2], deadline: Instant) -> Self {
+    fn new(change: Change, contents: Option<(Vec<u8>, Vec<u8>)>, deadline: Instant) -> Self {
         let kind = match change {
             Change { old: None, .. } => FileChange::Added,
             Change { new: None, .. } => FileChange::Removed,
@@ -95,7 +111,10 @@ impl FileDiff {
         };
         let path = change.path.to_string();
         let mut file = Self { path, change: kind, added: 0, removed: 0, hunks: vec![], note: None };
-        let [before, after] = contents.map(decode);
+        let Some(contents) = contents else {
+            return Self { note: Some("It is private, or too large to show.".into()), ..file };
+        };
+        let [before, after] = <[_; 2]>::from(contents).map(decode);
         if before.contains('\0') || after.contains('\0') {
             return Self { note: Some("It is not text.".into()), ..file };
         }
@@ -146,7 +165,9 @@ fn differing_settings(runs: [&StoredRun; 2]) -> Vec<[String; 3]> {
             ("Memory limit".into(), format!("{} MiB", request.memory_limit_mib)),
         ]);
         settings.extend(solver.revision.clone().map(|commit| ("Revision".into(), commit)));
-        settings.extend(solver.env.iter().map(|(name, value)| (format!("${name}"), value.clone())));
+        let from_shell = run.conditions().unwrap_or_default().solver.values;
+        let variables = from_shell.iter().chain(&solver.env);
+        settings.extend(variables.map(|(name, value)| (format!("${name}"), value.clone())));
         settings
     });
     let names: BTreeSet<&String> = a.keys().chain(b.keys()).collect();

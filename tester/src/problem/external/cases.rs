@@ -25,7 +25,7 @@ const SAMPLES: usize = 3;
 
 pub(super) struct Cases {
     in_dir: PathBuf,
-    generator: Option<Generator>,
+    pub generator: Option<Generator>,
     names: FeatureNames,
     root: PathBuf,
     cache: PathBuf,
@@ -33,20 +33,21 @@ pub(super) struct Cases {
 }
 
 impl Cases {
-    pub fn new(config: &ProblemConfig, site: Site<'_>) -> Self {
-        Self {
+    /// `command` is the hash of the generator's.
+    pub fn new(config: &ProblemConfig, site: Site<'_>, command: Option<String>) -> Result<Self> {
+        Ok(Self {
             in_dir: site.in_dir.into(),
-            generator: Generator::new(config),
+            generator: Generator::new(config, site, command)?,
             names: config.features.clone(),
             root: site.root.into(),
             cache: site.cache.into(),
             notify: site.notify,
-        }
+        })
     }
 
-    /// `fingerprint` is the generator's.
-    pub fn prepare(&self, seeds: &[u64], fingerprint: &str) -> Result<Vec<CaseInfo>> {
-        let mut origins = Origins::open(&self.cache, fingerprint);
+    pub fn prepare(&self, seeds: &[u64]) -> Result<Vec<CaseInfo>> {
+        let fingerprint = self.generator.as_ref().map(Generator::fingerprint);
+        let mut origins = Origins::open(&self.cache, &fingerprint.unwrap_or_default());
         let missing: Vec<u64> =
             seeds.iter().copied().filter(|&seed| !self.path(seed).exists()).collect();
         if let Some(&first) = missing.first() {
@@ -121,6 +122,7 @@ impl Cases {
             made.lock().unwrap_or_else(PoisonError::into_inner).push((seed, hash));
             Ok(())
         });
+        origins.generator = generator.fingerprint();
         origins.record(&made.into_inner().unwrap_or_else(PoisonError::into_inner), are_kept);
         outcome
     }

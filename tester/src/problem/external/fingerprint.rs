@@ -2,19 +2,17 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::programs;
 use crate::config::{ProblemConfig, Words};
-use crate::problem::Fingerprints;
-use crate::process::Launch;
 use crate::util::files;
 
 const MAX_PROGRAM_MIB: u64 = 1024;
 
-pub fn both(config: &ProblemConfig, root: &Path) -> Result<Fingerprints> {
+/// Of the commands of the judge and of the generator.
+pub fn both(config: &ProblemConfig, root: &Path) -> Result<(String, Option<String>)> {
     // The objective is left out: correcting it does not change a score.
     let settings = format!(
         "{} {:?} {}",
@@ -24,10 +22,7 @@ pub fn both(config: &ProblemConfig, root: &Path) -> Result<Fingerprints> {
     );
     let generator = config.generator.as_ref();
     let generator = generator.map(|words| of(words, &config.gen_stdin.to_string(), config, root));
-    Ok(Fingerprints {
-        judge: of(&config.judge, &settings, config, root)?,
-        generator: generator.transpose()?,
-    })
+    Ok((of(&config.judge, &settings, config, root)?, generator.transpose()?))
 }
 
 /// A command's words, with each file of the project standing as its source or else its bytes.
@@ -44,6 +39,9 @@ fn of(words: &Words, settings: &str, config: &ProblemConfig, root: &Path) -> Res
             Some((tools, name)) => {
                 add_source(&tools.join("Cargo.toml"), &name, &mut parts)?;
                 add_source(&tools.join("src"), &name, &mut parts)?;
+                for path in further_sources(&tools, &name) {
+                    add_source(&path, &name, &mut parts)?;
+                }
                 parts.push(name.to_string_lossy().into());
             }
             None if is_ours => parts.push(content(&path)?),
@@ -83,33 +81,14 @@ fn content(path: &Path) -> Result<String> {
     Ok(files::short_hash(&files::read(path, MAX_PROGRAM_MIB)?))
 }
 
-/// The judge's program and script, which must stay the same for a whole run.
-pub struct Watch(Vec<(PathBuf, Option<SystemTime>, String)>);
-
-impl Watch {
-    pub fn of(judge: &Launch) -> Result<Self> {
-        let script =
-            judge.args.iter().map(Path::new).find(|word| word.is_absolute() && word.is_file());
-        let mut watched = Vec::new();
-        for path in [&*judge.program].into_iter().chain(script) {
-            if !files::is_system_program(path) {
-                watched.push((path.into(), modified(path), content(path)?));
-            }
-        }
-        Ok(Self(watched))
-    }
-
-    pub fn check(&self) -> Result<()> {
-        for (path, time, hash) in &self.0 {
-            let is_same = modified(path) == *time || content(path).is_ok_and(|now| now == *hash);
-            ensure!(is_same, "the judge {} has changed during the run", path.display());
-        }
-        Ok(())
-    }
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).ok()?.modified().ok()
+/// The files beyond the package's `src/` that cargo says went into its program `name`.
+fn further_sources(tools: &Path, name: &std::ffi::OsStr) -> Vec<PathBuf> {
+    let listing = fs::read_to_string(tools.join("target/release").join(name).with_extension("d"));
+    let listed = listing.ok().and_then(|text| shlex::split(text.split_once(": ")?.1));
+    let usual =
+        ["src", "target"].map(|name| fs::canonicalize(tools.join(name)).unwrap_or_default());
+    let paths = listed.into_iter().flatten().flat_map(fs::canonicalize);
+    paths.filter(|path| path.is_file() && !usual.iter().any(|it| path.starts_with(it))).collect()
 }
 
 #[cfg(test)]
@@ -140,7 +119,7 @@ mod tests {
             ("notes", keys.replace('5', "6"), [false, true]),
         ] {
             let after = fingerprints(file, &keys);
-            let changed = [after.judge != before.judge, after.generator != before.generator];
+            let changed = [after.0 != before.0, after.1 != before.1];
             assert_eq!(changed, expected, "{file} {keys}");
         }
     }

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::fingerprint::Watch;
 use super::{Trial, programs};
 use crate::config::{self, ProblemConfig, ScorePattern};
 use crate::model::{Limits, Objective, Score};
@@ -22,8 +21,7 @@ pub fn time_limit(config: &ProblemConfig) -> Duration {
 }
 
 pub struct Judge {
-    launch: Launch,
-    pub watch: Watch,
+    pub command: Launch,
     pattern: ScorePattern,
     /// An interactive judge's standard output is the solver's, and so proves nothing.
     trusts_stdout: bool,
@@ -46,8 +44,7 @@ impl Judge {
             launch.folder = Some(path);
         }
         Ok(Self {
-            watch: Watch::of(&launch)?,
-            launch,
+            command: launch,
             pattern: config.score_regex.clone(),
             trusts_stdout: !config.interactive,
             // When minimising, a failure mistaken for a score would be the best for ever.
@@ -58,8 +55,9 @@ impl Judge {
 
     /// The call for one trial.
     pub fn launch(&self, trial: &Trial<'_>, answer: Option<&Path>) -> Launch {
-        let mut launch = placeholders::fill(&self.launch, trial.seed, trial.case, answer);
+        let mut launch = placeholders::fill(&self.command, trial.seed, trial.case, answer);
         launch.folder.get_or_insert_with(|| trial.folder.into());
+        launch.observer.clone_from(&trial.observer);
         launch
     }
 

@@ -11,15 +11,17 @@ pub mod programs;
 pub mod tools;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use self::cases::Cases;
 use self::judge::Judge;
-use super::{Attempt, CaseInfo, Fingerprints, Problem, Site, placeholders};
+use super::{Attempt, CaseInfo, Problem, Program, Site, placeholders};
 use crate::config::ProblemConfig;
-use crate::model::Limits;
+use crate::model::{Limits, Role};
 use crate::process::stand_in::StandIn;
+use crate::process::watch::Observer;
 use crate::process::{self, Ending, Launch, Scratch, Supervisor};
 
 /// The name under which runs are stored if `tester.toml` gives none.
@@ -31,7 +33,7 @@ const MAX_ANSWER_MIB: usize = 64;
 pub struct External {
     cases: Cases,
     judge: Judge,
-    fingerprints: Fingerprints,
+    judge_program: Program,
     /// Only for an interactive problem.
     stand_in: Option<StandIn>,
     scratch: Scratch,
@@ -41,6 +43,8 @@ pub struct External {
 struct Trial<'a> {
     seed: u64,
     judge: &'a Judge,
+    /// The judge's.
+    observer: Option<Arc<dyn Observer>>,
     solver: &'a Launch,
     limits: Limits,
     supervisor: &'a Supervisor,
@@ -60,10 +64,13 @@ impl External {
     /// Takes the contest's programs as they are.
     pub fn open_built(config: &ProblemConfig, site: Site<'_>) -> Result<Self> {
         let scratch = Scratch::quick()?;
+        let judge = Judge::new(config, site.root)?;
+        let (command, generator) = fingerprint::both(config, site.root)?;
+        let (launch, foreign) = (Some(&judge.command), [scratch.path(), site.in_dir]);
         Ok(Self {
-            cases: Cases::new(config, site),
-            judge: Judge::new(config, site.root)?,
-            fingerprints: fingerprint::both(config, site.root)?,
+            cases: Cases::new(config, site, generator)?,
+            judge_program: Program::new(Role::Judge, command, launch, site.root, &foreign)?,
+            judge,
             stand_in: config.interactive.then(|| StandIn::new(scratch.path())).transpose()?,
             scratch,
         })
@@ -72,11 +79,15 @@ impl External {
 
 impl Problem for External {
     fn prepare(&self, seeds: &[u64]) -> Result<Vec<CaseInfo>> {
-        self.cases.prepare(seeds, self.fingerprints.generator.as_deref().unwrap_or_default())
+        self.cases.prepare(seeds)
     }
 
-    fn fingerprints(&self) -> Option<Fingerprints> {
-        Some(self.fingerprints.clone())
+    fn program(&self, role: Role) -> Option<&Program> {
+        match role {
+            Role::Solver => None,
+            Role::Judge => Some(&self.judge_program),
+            Role::Generator => self.cases.generator.as_ref().map(|generator| &generator.program),
+        }
     }
 
     fn attempt(
@@ -92,14 +103,15 @@ impl Problem for External {
         write(case, self.cases.read_unchanged(info)?.as_bytes())?;
         process::allow_stack(limits);
         let solver = &placeholders::seeded(solver, info.seed);
+        let visit = self.judge_program.view.visit();
+        let (judge, observer) = (&self.judge, Some(visit.clone() as _));
         let trial =
-            Trial { seed: info.seed, judge: &self.judge, solver, limits, supervisor, folder, case };
+            Trial { seed: info.seed, judge, observer, solver, limits, supervisor, folder, case };
         let attempt = match &self.stand_in {
             Some(stand_in) => interactive::play(&trial, stand_in)?,
             None => batch::play(&trial)?,
         };
-        self.judge.watch.check()?;
-        Ok(attempt.on(info))
+        Ok(Attempt { judge_used: visit.finish()?, ..attempt.on(info) })
     }
 }
 

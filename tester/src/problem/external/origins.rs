@@ -16,7 +16,8 @@ const COMPARED: &str = "compared";
 
 pub struct Origins {
     path: PathBuf,
-    generator: String,
+    /// Its fingerprint, which grows as it is seen to read files.
+    pub generator: String,
     /// The hash of what today's generator makes, by seed.
     todays: HashMap<u64, String>,
     /// The cases that were put in a folder, each with whether today's generator made it.

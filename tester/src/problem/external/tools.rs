@@ -47,7 +47,7 @@ fn cargo_for(tools: &Path, elsewhere: &Path, notify: fn(Notice)) -> Result<Launc
     let cargo = |folder: &Path| Launch {
         program: "cargo".into(),
         folder: Some(folder.into()),
-        unset: vec!["CARGO_BUILD_TARGET"],
+        unset: vec!["CARGO_BUILD_TARGET".into()],
         ..Launch::default()
     };
     let is_pinned = |folder: &Path| {
@@ -58,7 +58,7 @@ fn cargo_for(tools: &Path, elsewhere: &Path, notify: fn(Notice)) -> Result<Launc
         return Ok(cargo(if tools.ancestors().any(is_pinned) { elsewhere } else { tools }));
     }
     let mut pinned = cargo(tools);
-    pinned.unset.push("RUSTUP_TOOLCHAIN");
+    pinned.unset.push("RUSTUP_TOOLCHAIN".into());
     let show = |line: &str| notify(Notice::BuildOutput(line.into()));
     if Task::new(&with_args(&pinned, &["--version"])).show(&show).run()?.status.success() {
         return Ok(pinned);

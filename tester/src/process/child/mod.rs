@@ -19,6 +19,7 @@ use super::pipes::Pipes;
 use super::sample::Group;
 use super::stderr::Stderr;
 use super::sys::{self, Pid, Signal};
+use super::watch::Watched;
 use super::{Ending, Launch, Stop, Supervisor};
 use crate::model::Limits;
 
@@ -63,6 +64,7 @@ pub struct Child<'a> {
     ended: Option<Instant>,
     stop: Option<Stop>,
     is_reaped: bool,
+    _watched: Option<Watched>,
 }
 
 impl<'a> Child<'a> {
@@ -90,11 +92,14 @@ impl<'a> Child<'a> {
         let stderr = if launch.shares_stderr { Stdio::inherit() } else { Stdio::piped() };
         let mut command = launch.command();
         command.stdin(stdin).stdout(stdout).stderr(stderr);
+        let mut watched = launch.observer.as_ref().and_then(Watched::expect);
         let started = Instant::now();
-        let mut child = supervisor
-            .spawn(&mut command)
-            .with_context(|| format!("cannot start {}", launch.program.display()))?;
+        let mut child = supervisor.spawn(&mut command).with_context(|| {
+            let program = launch.without_private(launch.program.as_os_str().as_encoded_bytes());
+            format!("cannot start {}", String::from_utf8_lossy(&program))
+        })?;
         let pid = child.id() as Pid;
+        watched.iter_mut().for_each(|watched| watched.started(pid));
         Ok(Self {
             supervisor,
             group: Group::of(pid),
@@ -110,6 +115,7 @@ impl<'a> Child<'a> {
             ended: None,
             stop: None,
             is_reaped: false,
+            _watched: watched,
         })
     }
 

@@ -1,5 +1,6 @@
 //! Every run, kept under `.tester/runs/<id>/`. `docs/history.md` gives the format.
 
+mod facts;
 mod journal;
 pub(super) mod pack;
 mod prune;
@@ -15,7 +16,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 
+pub use self::facts::Finding;
 pub use self::journal::Journal;
 pub use self::prune::{Pruned, Spared};
 pub use self::results::Follower;
@@ -25,6 +28,7 @@ use super::source::Sources;
 use crate::model::{Damage, Objective, RunInfo, StoredRun};
 use crate::util::files;
 
+const ID_TIME: &str = "%Y%m%d-%H%M%S";
 const RUNS: &str = "runs";
 const MAX_NAME_LETTERS: usize = 64;
 
@@ -74,10 +78,15 @@ impl History {
         folder.parent().filter(|runs| runs.ends_with(RUNS))?.parent().map(Self::at)
     }
 
-    /// Makes and returns the folder `name` beside the runs, where git will not see it.
+    /// Makes and returns the folder `name` beside the runs, where neither git nor other users will
+    /// see it.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let folder = self.root.join(name);
         files::make_folder(&folder)?;
+        if let Some(mode) = files::mode_of(&self.root).filter(|mode| mode & 0o077 != 0) {
+            // It may be another user's, or on a disk that has no modes.
+            let _ = files::set_mode(&self.root, mode & 0o700);
+        }
         let ignore = self.root.join(".gitignore");
         if !ignore.exists() {
             files::replace_quickly(&ignore, b"*\n")?;
@@ -163,11 +172,12 @@ impl History {
     /// Starts a new run. `diff` is the uncommitted change to tracked source.
     pub fn create(&self, info: RunInfo, diff: &[u8]) -> Result<StoredRun> {
         let runs = self.folder(RUNS)?;
+        let second = self.next_second(info.record.started)?;
         let (id, folder) = loop {
             // No hex digits, so that the short form is never mistaken for a commit.
             let tag: String =
                 (0..4).map(|_| char::from(b'g' + rand::random::<u8>() % 20)).collect();
-            let id = format!("{}-{tag}", info.record.started.strftime("%Y%m%d-%H%M%S"));
+            let id = format!("{}-{tag}", second.strftime(ID_TIME));
             let folder = runs.join(&id);
             match fs::create_dir(&folder) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
@@ -180,6 +190,22 @@ impl History {
         }
         run::write_info(&folder, &info)?;
         Ok(StoredRun { id, info, folder, on_damage: self.on_damage })
+    }
+
+    /// The time for the id of a run that starts `now`. Ids give the runs' order, so if the clock has
+    /// been set back, it is the second after the last.
+    fn next_second(&self, now: Timestamp) -> Result<Timestamp> {
+        let ids = self.ids()?;
+        let Some(last) = ids.iter().rev().find_map(|id| second_of(id)) else { return Ok(now) };
+        let Ok(second) = jiff::civil::DateTime::strptime(ID_TIME, last) else { return Ok(now) };
+        let second = jiff::tz::Offset::UTC.to_timestamp(second)?;
+        let is_later = |id: &String| {
+            run::read_info(&self.run_folder(id)).is_ok_and(|info| info.record.started > now)
+        };
+        let is_behind = now < second
+            || now.as_second() == second.as_second()
+                && ids.iter().filter(|id| id.starts_with(last)).any(is_later);
+        Ok(if is_behind { second.checked_add(jiff::SignedDuration::from_secs(1))? } else { now })
     }
 
     /// A number that moves when a run is added, removed, edited or given a result.

@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::journal::hold_still;
 use super::results::RESULTS_FILE;
 use super::run::{self, DIFF_FILE, INFO_FILE, PRUNED_FILE, is_pruned};
-use super::{History, RUNS, pack, repack};
+use super::{History, RUNS, facts, pack, repack};
 use crate::model::StoredRun;
 use crate::store::disk;
 use crate::store::index::Index;
@@ -94,6 +94,10 @@ impl History {
     /// Every hash that these runs and the studies mention. Their sources' ids are among them, even
     /// where a file is damaged or comes from a newer tester.
     fn sources_of(&self, mut folders: Vec<PathBuf>) -> Result<HashSet<String>> {
+        let mut hashes = HashSet::new();
+        for folder in &folders {
+            hashes.extend(facts::hashes(folder).context("cannot tell which files to keep")?);
+        }
         let mut paths = Vec::new();
         for study in disk::paths_in(&self.root.join("studies"))?.iter().filter(|path| path.is_dir())
         {
@@ -101,7 +105,6 @@ impl History {
             folders.extend(disk::paths_in(&study.join(RUNS))?);
         }
         paths.extend(folders.iter().map(|folder| folder.join(INFO_FILE)));
-        let mut hashes = HashSet::new();
         for path in paths.iter().filter(|path| path.exists()) {
             let text = files::read_text(path, 32)?;
             hashes.extend(text.split('"').filter(|word| word.len() == 16).map(String::from));

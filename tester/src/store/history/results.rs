@@ -55,7 +55,7 @@ impl Follower {
         let mut damaged = 0;
         self.lines.read(|entry: Result<Entry<CaseResult>>| match entry {
             Ok(mut entry) => {
-                entry.result.judge.clone_from(&self.judge);
+                entry.result.judge = entry.result.judge.or_else(|| self.judge.clone());
                 entry.result.generator.clone_from(&self.generator);
                 visit(entry);
             }
@@ -134,7 +134,7 @@ pub fn whole_length(path: &Path) -> Result<u64> {
 
 /// A place in the file, after a whole line.
 #[derive(Clone, Debug)]
-struct Lines {
+pub(super) struct Lines {
     path: PathBuf,
     offset: u64,
     number: usize,
@@ -142,11 +142,15 @@ struct Lines {
 
 impl Lines {
     fn of(folder: &Path) -> Self {
-        Self { path: folder.join(RESULTS_FILE), offset: 0, number: 0 }
+        Self::at(folder.join(RESULTS_FILE))
+    }
+
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, offset: 0, number: 0 }
     }
 
     /// Visits each further whole line. The last may be torn by a crash, or still being written.
-    fn read<T: DeserializeOwned>(&mut self, mut visit: impl FnMut(Result<T>)) -> Result<()> {
+    pub fn read<T: DeserializeOwned>(&mut self, mut visit: impl FnMut(Result<T>)) -> Result<()> {
         let trouble = || format!("cannot read {}", self.path.display());
         let mut file = match File::open(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),

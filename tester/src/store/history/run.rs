@@ -1,23 +1,27 @@
 //! One run's folder: its `run.json`, and the ways to what else it holds.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::journal::{self, Journal};
 use super::{History, check_name};
-use crate::model::{Run, RunInfo, StoredRun};
+use crate::model::{Damage, Run, RunInfo, StoredRun};
 use crate::store::disk;
-use crate::store::source::Source;
+use crate::store::source::{Source, has_secret_name, write_file};
 use crate::util::files;
 
 /// The version of a run's folder that this program writes.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 pub const INFO_FILE: &str = "run.json";
 pub const DIFF_FILE: &str = "diff.patch";
 /// An empty file. From its making on, the run's answers and source may be gone.
 pub const PRUNED_FILE: &str = "pruned";
+/// Where the files from outside the project are restored.
+const OUTSIDE: &str = "outside-the-project";
 const MAX_COMMENT_BYTES: usize = 1 << 16;
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +61,22 @@ fn write_versioned(folder: &Path, format: u32, content: &RunInfo) -> Result<()> 
     )
 }
 
+/// The patches of formats 1 and 2 cover every tracked file.
+fn without_secrets(patch: &[u8]) -> Vec<u8> {
+    let mut is_shown = true;
+    let lines = patch.split_inclusive(|&byte| byte == b'\n').filter(|line| {
+        if let Some(names) = line.strip_prefix(b"diff --git ") {
+            let names = String::from_utf8_lossy(names);
+            // The path starts from the repository's top, and the project may lie in a hidden folder.
+            let name =
+                names.trim_end().trim_end_matches('"').rsplit('/').next().unwrap_or_default();
+            is_shown = !has_secret_name(name.as_ref());
+        }
+        is_shown
+    });
+    lines.flatten().copied().collect()
+}
+
 pub fn is_pruned(folder: &Path) -> bool {
     folder.join(PRUNED_FILE).exists()
 }
@@ -93,10 +113,24 @@ impl StoredRun {
 
     /// The run with its results, labelled by its id.
     pub fn load(&self) -> Result<Run> {
+        // In this order, since a run that is going stores each fact before its result.
+        let mut results = self.results()?;
+        let conditions = self.conditions().unwrap_or_else(|error| {
+            (self.on_damage)(Damage::Results(error));
+            Default::default()
+        });
+        if self.has_facts() {
+            let [solver, generator] = [&conditions.solver, &conditions.generator]
+                .map(|it| it.fingerprint().map(Arc::from));
+            for result in &mut results {
+                (result.solver, result.generator) = (solver.clone(), generator.clone());
+            }
+        }
         Ok(Run {
             label: self.id.clone(),
             objective: self.info.record.objective,
-            results: self.results()?,
+            results,
+            conditions,
             stored: Some(self.clone()),
         })
     }
@@ -105,7 +139,7 @@ impl StoredRun {
     pub fn diff(&self) -> Result<Vec<u8>> {
         let path = self.folder.join(DIFF_FILE);
         if path.exists() {
-            return files::read(&path, 1024);
+            return Ok(without_secrets(&files::read(&path, 1024)?));
         }
         ensure!(!(self.info.record.dirty && self.is_pruned()), self.pruned("source"));
         Ok(Vec::new())
@@ -126,12 +160,39 @@ impl StoredRun {
         })
     }
 
+    /// Writes the run's source under `folder`, with all else that its build and its solver read.
+    /// Returns how many files that is, and the paths of those that were not stored.
+    pub fn restore(&self, history: &History, folder: &Path) -> Result<(usize, Vec<String>)> {
+        let (source, solver) = (self.source(history)?, self.conditions()?.solver);
+        source.restore(folder)?;
+        let mut written = HashSet::<String>::from_iter(source.hashes().map(|(path, _)| path));
+        let mut lacking = Vec::new();
+        for (key, content) in solver.inputs() {
+            let names = Path::new(key).components().filter(|it| matches!(it, Component::Normal(_)));
+            let place = folder.join(if key.starts_with("../") { OUTSIDE } else { "" });
+            match history.sources().read(&content.hash)? {
+                Some(bytes) => {
+                    write_file(&place.join(PathBuf::from_iter(names)), &bytes, content.mode)?
+                }
+                None => {
+                    lacking.push(key.escape_debug().to_string());
+                    continue;
+                }
+            }
+            written.insert(key.clone());
+        }
+        Ok((written.len(), lacking))
+    }
+
     /// Opens the run for more results, or returns `None` if another process has it open.
     pub fn journal(&self) -> Result<Option<Journal>> {
         let journal = Journal::open(&self.folder)
             .with_context(|| format!("cannot write {}", self.folder.display()))?;
-        if journal.is_some() && read_versioned(&self.folder)?.format < FORMAT {
-            self.edit(|stored| stored.format = FORMAT)?;
+        if journal.is_some() {
+            self.mend_facts()?;
+            if read_versioned(&self.folder)?.format < FORMAT {
+                self.edit(|stored| stored.format = FORMAT)?;
+            }
         }
         Ok(journal)
     }

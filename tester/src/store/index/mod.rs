@@ -195,7 +195,7 @@ impl Index<'_> {
         let old = self.catalog.runs.insert(run.id.clone(), entry);
         if let Some(old) = &old {
             let old_cases: Cases = self.database.get(old.cases)?;
-            let is_alike = cases.judge == old_cases.judge && cases.problem == old_cases.problem;
+            let is_alike = cases.problem == old_cases.problem;
             let is_kept = |(case, outcome): (&records::Case, Outcome)| {
                 let place = cases.place_of(case.seed).filter(|_| is_alike);
                 place.is_some_and(|place| cases.list[place] == *case && outcomes[place] == outcome)

@@ -10,7 +10,6 @@ use crate::model::{Bests, CaseResult, Objective, PoolId, Rivals, RunRecord, Scor
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Cases {
     pub problem: Problem,
-    pub judge: Option<Arc<str>>,
     pub list: Vec<Case>,
 }
 
@@ -18,6 +17,7 @@ pub struct Cases {
 pub struct Case {
     pub seed: u64,
     pub hash: Option<String>,
+    pub judge: Option<Arc<str>>,
     pub target: Option<f64>,
 }
 
@@ -59,14 +59,11 @@ impl Cases {
         let case = |result: &CaseResult| Case {
             seed: result.seed,
             hash: result.case_hash.clone(),
+            judge: result.judge.clone(),
             target: result.target,
         };
         let problem = Problem { name: record.problem.clone(), objective: record.objective };
-        Self {
-            problem,
-            judge: record.judge.as_deref().map(Arc::from),
-            list: results.iter().map(case).collect(),
-        }
+        Self { problem, list: results.iter().map(case).collect() }
     }
 
     pub fn place_of(&self, seed: u64) -> Option<usize> {
@@ -74,13 +71,13 @@ impl Cases {
     }
 
     pub fn pools(&self, bests: &mut Bests) -> Vec<PoolId> {
-        let pool = |case: &Case| bests.pool(case.seed, case.hash.as_deref(), self.judge.as_ref());
+        let pool = |case: &Case| bests.pool(case.seed, case.hash.as_deref(), case.judge.as_ref());
         self.list.iter().map(pool).collect()
     }
 
     pub fn rivals<'a>(&self, bests: &'a Bests) -> Vec<Rivals<'a>> {
         let rivals =
-            |case: &Case| bests.rivals(case.seed, case.hash.as_deref(), self.judge.as_deref());
+            |case: &Case| bests.rivals(case.seed, case.hash.as_deref(), case.judge.as_deref());
         self.list.iter().map(rivals).collect()
     }
 
@@ -98,7 +95,7 @@ impl Cases {
             target: case.target,
             time_ms: microseconds.map(|time| time as f64 / 1e3),
             case_hash: case.hash.clone(),
-            judge: self.judge.clone(),
+            judge: case.judge.clone(),
             ..CaseResult::default()
         }
     }

@@ -20,10 +20,11 @@ pub enum Fixed {
     Objective,
     JudgeHash,
     GenHash,
+    Conditions,
 }
 
 /// The fixed columns in the order written. The features go before `host`.
-pub const FIXED: [(Fixed, &str); 15] = [
+pub const FIXED: [(Fixed, &str); 16] = [
     (Fixed::Seed, "seed"),
     (Fixed::Score, "score"),
     (Fixed::Target, "target"),
@@ -39,6 +40,7 @@ pub const FIXED: [(Fixed, &str); 15] = [
     (Fixed::Objective, "objective"),
     (Fixed::JudgeHash, "judge_hash"),
     (Fixed::GenHash, "gen_hash"),
+    (Fixed::Conditions, "conditions"),
 ];
 
 /// Goes before the name of a feature that would otherwise be taken for a fixed column.

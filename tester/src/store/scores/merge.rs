@@ -1,16 +1,15 @@
 //! Joining the results of one solver from several files.
 
+use std::sync::Arc;
+
 use anyhow::{Result, bail, ensure};
 
-use super::cell::quoted;
-use crate::model::{CaseResult, Run, same_case, same_hash};
+use crate::model::{CaseResult, Conditions, Disparity, Role, Run, same_case};
 
 /// One run with every seed of `parts`. A seed may be in several if they agree on its case, verdict
 /// and score; the first row is kept.
 pub fn merge(parts: Vec<Run>) -> Result<Run> {
-    check_alike(&parts, "solvers", |result| result.solver.as_deref())?;
-    check_alike(&parts, "judges", |result| result.judge.as_deref())?;
-    check_alike(&parts, "generators", |result| result.generator.as_deref())?;
+    let conditions = joined_conditions(&parts)?;
     let objective = parts.first().map(|part| part.objective).unwrap_or_default();
     let labels: Vec<String> = parts.iter().map(|part| part.label.clone()).collect();
     let numbered = parts.into_iter().enumerate();
@@ -36,23 +35,46 @@ pub fn merge(parts: Vec<Run>) -> Result<Run> {
         }
     }
     rows.dedup_by_key(|(_, result)| result.seed);
-    let results = rows.into_iter().map(|(_, result)| result).collect();
-    Ok(Run { label: labels.join(" + "), objective, results, stored: None })
+    let [solver, generator] =
+        [&conditions.solver, &conditions.generator].map(|it| it.fingerprint().map(Arc::from));
+    let stamp = |(_, result): (_, CaseResult)| CaseResult {
+        solver: result.solver.and(solver.clone()),
+        generator: result.generator.and(generator.clone()),
+        ..result
+    };
+    let results = rows.into_iter().map(stamp).collect();
+    Ok(Run { label: labels.join(" + "), objective, results, conditions, stored: None })
 }
 
-/// Fails if two rows have different fingerprints. A row with none agrees with any.
-fn check_alike(
-    parts: &[Run],
-    programs: &str,
-    fingerprint: fn(&CaseResult) -> Option<&str>,
-) -> Result<()> {
-    let mut stated = parts.iter().flat_map(|part| {
-        part.results.iter().filter_map(|result| Some((&part.label, fingerprint(result)?)))
-    });
-    let Some((first_label, first)) = stated.next() else { return Ok(()) };
-    if let Some((label, other)) = stated.find(|(_, other)| !same_hash(first, other)) {
-        let (first, other) = (quoted(first), quoted(other));
-        bail!("different {programs}: {first} in {first_label}, but {other} in {label}");
+/// Fails unless the parts could be those of one run. One that states no conditions agrees with any.
+fn joined_conditions(parts: &[Run]) -> Result<Conditions> {
+    let mut joined = Conditions::default();
+    for (place, part) in parts.iter().enumerate() {
+        for role in Role::ALL.into_iter().filter(|&role| part.conditions.of(role).command.is_none())
+        {
+            let states = |row: &CaseResult| {
+                [&row.solver, &row.judge, &row.generator][role as usize].is_some()
+            };
+            ensure!(!part.results.iter().any(states), "different {role}s in {}", part.label);
+        }
+        for earlier in &parts[..place] {
+            let (first, second) = (&earlier.label, &part.label);
+            match earlier.conditions.disparities(&part.conditions).first() {
+                Some(Disparity::Program(role, mismatch)) => {
+                    bail!("different {role}s: {first} and {second} differ in {mismatch}")
+                }
+                Some(Disparity::TimeLimit(one, other)) => {
+                    bail!("different time limits: {one} s in {first}, but {other} s in {second}")
+                }
+                Some(Disparity::MemoryLimit(one, other)) => {
+                    bail!(
+                        "different memory limits: {one} MiB in {first}, but {other} MiB in {second}"
+                    )
+                }
+                None => {}
+            }
+        }
+        joined.join(part.conditions.clone());
     }
-    Ok(())
+    Ok(joined)
 }

@@ -2,6 +2,7 @@
 
 pub(super) mod cell;
 mod columns;
+mod conditions;
 mod harnesses;
 mod header;
 mod merge;
@@ -40,14 +41,15 @@ pub fn parse(label: &str, bytes: Vec<u8>, default_objective: Objective) -> Resul
         let text = files::decode(bytes);
         ensure!(!text.trim().is_empty(), "the file is empty");
         if text.trim_start().starts_with('{') {
-            Ok((harnesses::read(&text)?, None))
+            Ok((harnesses::read(&text)?, None, Vec::new()))
         } else {
             table::read(&text)
         }
     };
-    let (results, objective) = parse().with_context(|| label.to_string())?;
+    let (results, objective, cells) = parse().with_context(|| label.to_string())?;
     let objective = objective.unwrap_or(default_objective);
-    Ok(Run { label: label.into(), objective, results, stored: None })
+    let conditions = conditions::read(&cells, &results);
+    Ok(Run { label: label.into(), objective, results, conditions, stored: None })
 }
 
 /// The results of one file in the order read, each with the byte at which it starts.

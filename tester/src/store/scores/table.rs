@@ -16,18 +16,20 @@ use crate::model::{CaseResult, Objective, Score, Verdict};
 /// What people write in the seed column of a row that sums up the others.
 const SUMMARIES: [&str; 7] = ["total", "totals", "sum", "mean", "average", "avg", "median"];
 
-/// The results of a CSV file, and its objective if it states one.
-pub fn read(text: &str) -> Result<(Vec<CaseResult>, Option<Objective>)> {
+/// The results of a CSV file, its objective if it states one, and the cells of its conditions.
+pub fn read(text: &str) -> Result<(Vec<CaseResult>, Option<Objective>, Vec<String>)> {
     let mut table = Table::find(text)?;
     table.survey()?;
     let (mut rows, mut names, mut objective) = (Rows::new(text), HashSet::new(), None);
+    let mut conditions = Vec::new();
     table.each_row(|row, start| {
+        conditions.extend(table.text(row, Fixed::Conditions).map(String::from));
         if let Some(stated) = table.objective(row)? {
             ensure!(*objective.get_or_insert(stated) == stated, "the objective changes here");
         }
         rows.push(table.result(row, &mut names)?, start)
     })?;
-    Ok((rows.finish()?, objective))
+    Ok((rows.finish()?, objective, conditions))
 }
 
 struct Table<'a> {

@@ -5,18 +5,24 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::MAX_FEATURES;
 use super::cell::guard;
 use super::columns::{FIXED, Fixed, feature_heading};
+use super::{MAX_FEATURES, conditions};
 use crate::model::{CaseResult, Objective, Run};
 
 /// The run as `scores.csv` holds it, with each result's `ratio`.
 pub fn to_csv(run: &Run, ratio: impl Fn(&CaseResult) -> f64) -> Result<Vec<u8>> {
     let features = commonest_features(run);
+    // An earlier version's results are written as it wrote them.
+    let is_known =
+        run.conditions.time_limit.is_some() && run.stored.as_ref().is_none_or(|it| it.has_facts());
+    let conditions =
+        conditions::cells(&run.conditions, if is_known { run.results.len() } else { 0 });
     let is_written = |column: &Fixed| match column {
         Fixed::Objective => run.objective == Objective::Min,
         Fixed::JudgeHash => run.results.iter().any(|result| result.judge.is_some()),
         Fixed::GenHash => run.results.iter().any(|result| result.generator.is_some()),
+        Fixed::Conditions => !conditions.is_empty(),
         _ => true,
     };
     let fixed: Vec<Fixed> = FIXED.iter().map(|&(column, _)| column).filter(is_written).collect();
@@ -28,10 +34,9 @@ pub fn to_csv(run: &Run, ratio: impl Fn(&CaseResult) -> f64) -> Result<Vec<u8>> 
         writer.write_record(cells.chain(after.iter().map(|&column| fixed(column))))
     };
     write_row(&|column| column.name().into(), &feature_heading)?;
-    for result in &run.results {
-        write_row(&|column| cell(column, result, &ratio), &|name| {
-            number(result.features.get(name))
-        })?;
+    for (row, result) in run.results.iter().enumerate() {
+        let fixed = |column| cell(column, result, &ratio, conditions.get(row).map(String::as_str));
+        write_row(&fixed, &|name| number(result.features.get(name)))?;
     }
     Ok(writer.into_inner()?)
 }
@@ -50,7 +55,12 @@ fn commonest_features(run: &Run) -> Vec<&str> {
     names
 }
 
-fn cell(column: Fixed, result: &CaseResult, ratio: impl Fn(&CaseResult) -> f64) -> String {
+fn cell(
+    column: Fixed,
+    result: &CaseResult,
+    ratio: impl Fn(&CaseResult) -> f64,
+    conditions: Option<&str>,
+) -> String {
     let text = |text: Option<&str>| guard(text.unwrap_or_default()).into_owned();
     match column {
         Fixed::Seed => result.seed.to_string(),
@@ -68,6 +78,7 @@ fn cell(column: Fixed, result: &CaseResult, ratio: impl Fn(&CaseResult) -> f64) 
         Fixed::Objective => "min".into(),
         Fixed::JudgeHash => text(result.judge.as_deref()),
         Fixed::GenHash => text(result.generator.as_deref()),
+        Fixed::Conditions => text(conditions),
     }
 }
 

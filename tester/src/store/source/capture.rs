@@ -10,7 +10,6 @@ use super::checkout::Checkout;
 use super::select::{Found, MAX_ENTRIES, Rules, Selector};
 use super::{Cause, LeftOut, Manifest, Source, SourceFile, Sources, is_code};
 use super::{MAX_FILE_MIB, MAX_FILES, MAX_TOTAL_MIB};
-use crate::store::disk;
 use crate::util::{files, git};
 
 /// A project's source at one moment.
@@ -85,29 +84,15 @@ impl Sources<'_> {
         Ok(capture)
     }
 
-    /// Stores the files at these paths under these names, such as a built solver's. `None` if
-    /// they are past the limit on one source.
-    pub fn store_files(&self, named: &[(String, PathBuf)]) -> Result<Option<Source>> {
-        let size: u64 = named.iter().map(|(_, path)| disk::size_of(path)).sum();
-        if size > MAX_TOTAL_MIB << 20 || named.len() > MAX_FILES {
-            return Ok(None);
-        }
-        let _lock = self.lock()?;
-        let mut stored = Vec::new();
-        for (name, path) in named {
-            stored.push(self.put_file(name, path, &files::read(path, MAX_TOTAL_MIB)?)?);
-        }
-        stored.sort_by(|a, b| a.path.cmp(&b.path));
-        let (source, _) = self.put_manifest(Manifest { files: stored, left_out: Vec::new() })?;
-        Ok(Some(source))
-    }
-
     fn put_file(&self, name: &str, path: &Path, bytes: &[u8]) -> Result<SourceFile> {
+        let hash = files::short_hash(bytes);
+        self.put_as(&hash, bytes)?;
         Ok(SourceFile {
             path: name.into(),
-            hash: self.put_content(bytes)?,
+            hash,
             size: bytes.len() as u64,
             executable: files::is_executable(path),
+            mode: files::mode_of(path),
         })
     }
 
@@ -115,8 +100,7 @@ impl Sources<'_> {
         let mut candidates: Vec<(&PathBuf, u64)> =
             found.sizes.iter().map(|(p, &s)| (p, s)).collect();
         // If room runs out, it is data that goes without.
-        candidates
-            .sort_by_key(|&(path, size)| (!selector.include.contains(path), !is_code(path), size));
+        candidates.sort_by_key(|&(path, size)| (!is_code(path), size));
 
         let mut left_out = BTreeMap::<(String, Cause), u64>::new();
         let mut leave = |path: &Path, cause, size| {
@@ -125,13 +109,12 @@ impl Sources<'_> {
         let mut stored = Vec::new();
         let mut room = MAX_TOTAL_MIB << 20;
         for (path, size) in candidates {
-            let is_included = selector.include.contains(path);
             let top = Path::new(path.iter().next().unwrap_or_default());
             if stored.len() == MAX_FILES {
                 leave(top, Cause::NoRoom, size);
-            } else if !is_included && selector.is_product(path) {
+            } else if selector.is_withheld(path) {
                 continue;
-            } else if !is_included && size > MAX_FILE_MIB << 20 {
+            } else if size > MAX_FILE_MIB << 20 {
                 leave(path, Cause::TooLarge, size);
             } else if size > room {
                 leave(top, Cause::NoRoom, size);

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::select::{Found, Selector};
 use crate::util::git;
 
-/// The most files that a patch covers, which keeps git's command line short enough.
+/// The most files that one call of git covers, which keeps its command line short enough.
 const MAX_PATCHED: usize = 1000;
 const DIFF: [&str; 5] = ["--literal-pathspecs", "diff", "--no-color", "--no-ext-diff", "HEAD"];
 
@@ -37,14 +37,14 @@ impl<'a> Checkout<'a> {
     pub fn has_untracked(&self, selector: &Selector, found: &Found) -> bool {
         // Git tracks a submodule, or a link to a folder, as one entry.
         let is_tracked = |path: &Path| path.ancestors().any(|path| self.tracked.contains(path));
-        found.sizes.keys().any(|path| !is_tracked(path) && !selector.is_product(path))
+        found.sizes.keys().any(|path| !is_tracked(path) && !selector.is_withheld(path))
     }
 
     /// The tracked source that differs from the commit.
     pub fn changed(&self, selector: &Selector) -> Result<BTreeSet<PathBuf>> {
         let options = ["--name-only", "-z", "--no-renames", "--relative", "--", "."];
         let mut changed = paths(&git::run(self.root, DIFF.iter().chain(&options))?);
-        changed.retain(|path| !selector.leaves_out(path) && !selector.is_product(path));
+        changed.retain(|path| !selector.leaves_out(path) && !selector.is_withheld(path));
         Ok(changed)
     }
 
@@ -54,14 +54,12 @@ impl<'a> Checkout<'a> {
             return Ok(Vec::new());
         }
         let options = "--binary --no-textconv --no-relative --src-prefix=a/ --dst-prefix=b/ --";
-        let mut args: Vec<&Path> =
-            DIFF.into_iter().chain(options.split(' ')).map(Path::new).collect();
-        if files.len() <= MAX_PATCHED {
-            args.extend(files.iter().map(PathBuf::as_path));
-        } else {
-            args.push(Path::new("."));
+        let args: Vec<&Path> = DIFF.into_iter().chain(options.split(' ')).map(Path::new).collect();
+        let mut patch = Vec::new();
+        for some in Vec::from_iter(files.iter().map(PathBuf::as_path)).chunks(MAX_PATCHED) {
+            patch.extend(git::run(self.root, args.iter().chain(some))?);
         }
-        git::run(self.root, args)
+        Ok(patch)
     }
 }
 

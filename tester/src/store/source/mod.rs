@@ -2,6 +2,7 @@
 
 mod capture;
 mod checkout;
+mod kinds;
 mod select;
 
 use std::collections::{BTreeMap, HashSet};
@@ -12,20 +13,24 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use self::capture::{Capture, Warning};
-pub use self::select::Rules;
+pub use self::kinds::{has_secret_name, is_code, is_compiled, is_intermediate, is_secret};
+pub use self::select::{Rules, readable};
 use super::history::History;
 use super::{compressed, disk};
+use crate::model::Content;
 use crate::util::files;
 
 /// The limits on one source.
 pub const MAX_FILE_MIB: u64 = 4;
 pub const MAX_TOTAL_MIB: u64 = 32;
 pub const MAX_FILES: usize = 5000;
+/// The limits on one file that a solver or its build reads, and on all of them. Past these, a run
+/// has only a file's hash.
+pub const MAX_INPUT_MIB: u64 = 64;
+pub const MAX_INPUTS_MIB: u64 = 256;
 
 const FOLDER: &str = "source";
 const CONTENTS: &str = "files";
-const CODE_EXTENSIONS: &str = "c cc cpp cxx h hh hpp hxx inc rs py pyx cs csproj java kt go mod \
-                               sh rb pl php lua jl js mjs ts nim zig d hs ml swift toml lock";
 
 /// The files of a project at one moment. While this lives, `prune` leaves them alone.
 #[derive(Debug)]
@@ -47,6 +52,9 @@ pub struct SourceFile {
     pub hash: String,
     pub size: u64,
     pub executable: bool,
+    /// Its permissions, from format 3 on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<u32>,
 }
 
 /// A file, or part of a folder, that may be source and is not stored.
@@ -82,18 +90,64 @@ struct Manifest {
 }
 
 impl SourceFile {
-    /// Whether its name is that of a program's text or of a build's settings.
     pub fn is_code(&self) -> bool {
         is_code(Path::new(&self.path))
     }
+
+    /// Format 2 kept no permissions, and may hold keys.
+    pub fn content(&self) -> Content {
+        let usual = if self.executable { 0o755 } else { 0o644 };
+        let mask = if has_secret_name(self.path.as_ref()) { 0o700 } else { 0o777 };
+        Content {
+            hash: self.hash.clone(),
+            size: self.size,
+            mode: self.mode.unwrap_or(usual & mask),
+        }
+    }
 }
 
-fn is_code(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    CODE_EXTENSIONS.split(' ').any(|code| extension.eq_ignore_ascii_case(code))
+/// The file at `path`, as it is now.
+pub fn content_of(path: &Path) -> Result<Content> {
+    let (hash, size) = (files::short_hash_of(path)?, disk::size_of(path));
+    Ok(Content { hash, size, mode: files::mode_of(path).unwrap_or_default() })
+}
+
+/// Writes a stored file out, in place of any that is there.
+pub fn write_file(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+    files::make_folder(files::folder_of(path))?;
+    let write = || -> Result<()> {
+        let _ = fs::remove_file(path);
+        // Empty until it has its mode, so that nobody reads a key meanwhile.
+        let mut file = File::create_new(path)?;
+        files::set_mode(path, mode)?;
+        Ok(std::io::Write::write_all(&mut file, bytes)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 impl Source {
+    /// Each file's path and hash.
+    pub fn hashes(&self) -> impl Iterator<Item = (String, String)> {
+        self.files.iter().map(|file| (file.path.clone(), file.hash.clone()))
+    }
+
+    /// Counts among its files these, which the solver or its build read.
+    pub fn add<'a>(&mut self, inputs: impl Iterator<Item = (&'a String, &'a Content)>) {
+        let mut files = BTreeMap::from_iter(self.files.drain(..).map(|it| (it.path.clone(), it)));
+        for (path, Content { hash, size, mode }) in inputs {
+            let (executable, hash) = (mode & 0o111 != 0, hash.clone());
+            let file =
+                SourceFile { path: path.clone(), hash, size: *size, executable, mode: Some(*mode) };
+            files.insert(path.clone(), file);
+        }
+        self.files = files.into_values().collect();
+    }
+
+    /// Whether the content of one of its files is stored.
+    pub fn has(&self, file: &SourceFile) -> bool {
+        content_path(&self.folder, &file.hash).exists()
+    }
+
     /// The content of one of its files.
     pub fn read(&self, file: &SourceFile) -> Result<Vec<u8>> {
         read_content(&self.folder, &file.hash)
@@ -113,13 +167,7 @@ impl Source {
             self.files.iter().map(|file| self.read(file)).collect::<Result<_>>()?;
         files::make_folder(folder)?;
         for (file, content) in self.files.iter().zip(contents) {
-            let path = folder.join(&file.path);
-            files::make_folder(files::folder_of(&path))?;
-            fs::write(&path, content)
-                .with_context(|| format!("cannot write {}", path.display()))?;
-            if file.executable {
-                files::make_executable(&path)?;
-            }
+            write_file(&folder.join(&file.path), &content, file.content().mode)?;
         }
         Ok(())
     }
@@ -132,7 +180,10 @@ impl Source {
                 pairs.entry(&file.path).or_default()[side] = Some(file);
             }
         }
-        let changed = pairs.into_iter().filter(|(_, [old, new])| old != new);
+        let changed = pairs.into_iter().filter(|(_, pair)| {
+            let [old, new] = pair.map(|file| file.map(|file| (&file.hash, file.executable)));
+            old != new
+        });
         changed.map(|(path, [old, new])| Change { path, old, new }).collect()
     }
 }
@@ -155,7 +206,28 @@ impl<'a> Sources<'a> {
         self.manifest_path(id).exists().then(|| self.hold(id)).transpose()
     }
 
-    /// Removes each source that is neither in use nor named by `wanted`, which is called when no
+    /// One content, or `None` if it is not stored.
+    pub fn read(&self, hash: &str) -> Result<Option<Vec<u8>>> {
+        let is_hash = hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_stored = is_hash && content_path(&self.folder, hash).exists();
+        is_stored.then(|| read_content(&self.folder, hash)).transpose()
+    }
+
+    /// Stores each content of which the path is a true copy. Until the lock that it returns is
+    /// dropped, `prune` takes nothing.
+    pub(super) fn store_contents<'b>(
+        &self,
+        copies: impl Iterator<Item = (&'b Content, &'b Path)>,
+    ) -> Result<File> {
+        let lock = self.lock()?;
+        for (content, path) in copies {
+            let bytes = files::read(path, MAX_INPUT_MIB).ok();
+            bytes.map(|bytes| self.put_as(&content.hash, &bytes)).transpose()?;
+        }
+        Ok(lock)
+    }
+
+    /// Removes each source and content that is neither in use nor named by `wanted`, which is called when no
     /// other can be added. Returns the bytes freed.
     pub(super) fn keep_only(
         &self,
@@ -173,7 +245,8 @@ impl<'a> Sources<'a> {
         let wanted = wanted()?;
 
         let mut unwanted = Vec::new();
-        let mut needed = HashSet::new();
+        let mut needed: HashSet<PathBuf> =
+            wanted.iter().map(|hash| content_path(&self.folder, hash)).collect();
         for path in &manifests {
             let id = path.file_stem().unwrap_or_default().to_string_lossy();
             if wanted.contains(&*id) || in_use.contains(path) {
@@ -211,14 +284,15 @@ impl<'a> Sources<'a> {
         Ok(Source { id: id.into(), files, left_out, folder: self.folder.clone(), _in_use: in_use })
     }
 
-    /// Returns the content's hash. A damaged copy is mended.
-    fn put_content(&self, bytes: &[u8]) -> Result<String> {
-        let hash = files::short_hash(bytes);
-        let path = content_path(&self.folder, &hash);
-        if !decompress_file(&path).is_ok_and(|stored| stored == bytes) {
+    /// Stores `bytes` if they have this hash. A damaged copy is mended.
+    fn put_as(&self, hash: &str, bytes: &[u8]) -> Result<()> {
+        let path = content_path(&self.folder, hash);
+        if !decompress_file(&path).is_ok_and(|stored| stored == bytes)
+            && files::short_hash(bytes) == hash
+        {
             files::replace_quickly(&path, &compressed::compress(bytes))?;
         }
-        Ok(hash)
+        Ok(())
     }
 
     /// Also tells whether the source is new.
@@ -242,7 +316,7 @@ fn content_path(folder: &Path, hash: &str) -> PathBuf {
 }
 
 fn decompress_file(path: &Path) -> Result<Vec<u8>> {
-    let bytes = files::read(path, 2 * MAX_TOTAL_MIB)?;
+    let bytes = files::read(path, 2 * MAX_INPUT_MIB)?;
     compressed::decompress(&bytes).with_context(|| format!("{} is damaged", path.display()))
 }
 

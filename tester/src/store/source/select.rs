@@ -1,11 +1,14 @@
 //! Which files under a project's folder are its source.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::Read;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ignore::WalkBuilder;
+
+use super::kinds::{has_secret_name, is_code, is_compiled, is_intermediate, is_secret};
+use crate::util::files;
 
 /// A folder with more entries than this is no contest's, and the search of it stops.
 pub const MAX_ENTRIES: usize = 100_000;
@@ -23,26 +26,17 @@ const TOOL_FOLDERS: [&str; 9] = [
 ];
 /// A folder that holds one of these was made by a build tool or by Python.
 const BUILD_MARKS: [&str; 4] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", ".rustc_info.json"];
-const PRODUCT_EXTENSIONS: [&str; 9] =
-    ["o", "a", "class", "pyc", "gch", "pch", "pdb", "dSYM", "swp"];
 const PRODUCT_NAMES: [&str; 7] =
     [".git", ".DS_Store", "report.html", "replay.html", "vis.html", "vis.svg", "out.svg"];
-/// How ELF, Mach-O and Windows programs start, and the tester's own files of results.
-const PRODUCT_STARTS: [&[u8]; 5] = [
-    b"\x7fELF",
-    b"\xcf\xfa\xed\xfe",
-    b"\xca\xfe\xba\xbe",
-    b"MZ\x90\0",
-    b"seed,score,target,ratio,",
-];
+const RESULTS_START: &[u8] = b"seed,score,target,ratio,";
+/// This many numbered files in one folder are answers or logs.
+const CROWD: usize = 200;
 
 /// What the caller knows of a project's files. Paths start from its root, or are absolute.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
     /// Files and folders that are no source: cases, answers, results and build products.
     pub leave_out: Vec<PathBuf>,
-    /// Files to store even if git ignores them or they are programs.
-    pub include: Vec<PathBuf>,
 }
 
 /// The rules applied to one folder. Its paths start from the root.
@@ -50,7 +44,8 @@ pub struct Rules {
 pub struct Selector {
     root: PathBuf,
     leave_out: Vec<PathBuf>,
-    pub include: Vec<PathBuf>,
+    /// Whether each folder met so far holds a crowd of numbered files.
+    crowded: Arc<Mutex<HashMap<PathBuf, bool>>>,
 }
 
 /// The files that may be source.
@@ -61,12 +56,20 @@ pub struct Found {
     pub is_cut_short: bool,
 }
 
+/// Every file under `root` that a program there might read: the source, and what git ignores.
+pub fn readable(root: &Path, rules: &Rules) -> Vec<PathBuf> {
+    let selector = Selector::new(root, rules);
+    let found = selector.search(WalkBuilder::new(root).standard_filters(false));
+    let is_log = |path: &Path| path.extension().is_some_and(|extension| extension == "log");
+    let is_results = |path: &Path| files::starts_with_any(&root.join(path), &[RESULTS_START]);
+    found.sizes.into_keys().filter(|path| !is_log(path) && !is_results(path)).collect()
+}
+
 impl Selector {
     /// `root` is canonical.
     pub fn new(root: &Path, rules: &Rules) -> Self {
-        let inside = |paths: &[PathBuf]| paths.iter().filter_map(|p| below(root, p)).collect();
-        let (leave_out, include) = (inside(&rules.leave_out), inside(&rules.include));
-        Self { root: root.into(), leave_out, include }
+        let leave_out = rules.leave_out.iter().filter_map(|path| below(root, path)).collect();
+        Self { root: root.into(), leave_out, crowded: Arc::default() }
     }
 
     /// Searches the folder. `tracked` is `None` where no repository has a say in it; its own
@@ -74,12 +77,27 @@ impl Selector {
     pub fn find(&self, tracked: Option<&BTreeSet<PathBuf>>) -> Found {
         let mut walk = WalkBuilder::new(&self.root);
         walk.hidden(false).ignore(false).parents(tracked.is_some()).require_git(tracked.is_some());
+        let mut found = self.search(&mut walk);
+        // Git goes on tracking a file that a later rule ignores.
+        for path in tracked.into_iter().flatten() {
+            if !found.sizes.contains_key(path) && !self.leaves_out(path) && !self.is_crowd(path) {
+                self.add(&mut found, path.clone());
+            }
+        }
+        found
+    }
+
+    fn search(&self, walk: &mut WalkBuilder) -> Found {
         // A library is often a link to a folder that several contests share.
         walk.follow_links(true);
         let selector = self.clone();
         walk.filter_entry(move |entry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            !selector.rules_out(&selector.relative(entry.path()), is_folder)
+            let path = selector.relative(entry.path());
+            let is_out = !is_folder && selector.is_crowd(&path)
+                || selector.rules_out(&path, is_folder)
+                || entry.path_is_symlink() && selector.leads_home(entry.path());
+            !is_out
         });
 
         let mut found = Found::default();
@@ -93,15 +111,6 @@ impl Selector {
                 Err(error) => found.unreadable.extend(denied(&error).map(|p| self.relative(p))),
             }
         }
-        // Git goes on tracking a file that a later rule ignores.
-        for path in tracked.into_iter().flatten() {
-            if !found.sizes.contains_key(path) && !self.leaves_out(path) {
-                self.add(&mut found, path.clone());
-            }
-        }
-        for path in &self.include {
-            self.add(&mut found, path.clone());
-        }
         found
     }
 
@@ -111,19 +120,53 @@ impl Selector {
         self.rules_out(file, false) || folders.any(|folder| self.rules_out(folder, true))
     }
 
-    /// Whether this file's first bytes show that it is no source.
-    pub fn is_product(&self, file: &Path) -> bool {
-        let mut start = Vec::new();
-        let read = File::open(self.root.join(file)).map(|f| f.take(32).read_to_end(&mut start));
-        read.is_ok() && PRODUCT_STARTS.iter().any(|mark| start.starts_with(mark))
+    /// Whether this file's mode or first bytes show that it is a product or a secret.
+    pub fn is_withheld(&self, file: &Path) -> bool {
+        let whole = self.root.join(file);
+        is_compiled(&whole)
+            || files::starts_with_any(&whole, &[RESULTS_START])
+            || is_secret(&self.root, file)
     }
 
     fn add(&self, found: &mut Found, path: PathBuf) {
-        if let Ok(meta) = fs::metadata(self.root.join(&path))
+        let whole = self.root.join(&path);
+        // Of what a link reaches outside the project, only code is surely meant to be part of it.
+        let is_ours = || {
+            let real = fs::canonicalize(&whole).unwrap_or_default();
+            real.starts_with(&self.root) || is_code(&real) && !self.leads_home(&whole)
+        };
+        if let Ok(meta) = fs::metadata(&whole)
             && meta.is_file()
+            && is_ours()
         {
             found.sizes.insert(path, meta.len());
         }
+    }
+
+    /// Whether a link leads to a folder above the project, the home folder or its hidden files.
+    fn leads_home(&self, link: &Path) -> bool {
+        let Ok(target) = fs::canonicalize(link) else { return false };
+        let home = std::env::home_dir().and_then(|home| fs::canonicalize(home).ok());
+        let is_private = |home: PathBuf| {
+            home.starts_with(&target) || target.strip_prefix(home).is_ok_and(has_secret_name)
+        };
+        !target.starts_with(&self.root)
+            && (self.root.starts_with(&target) || home.is_some_and(is_private))
+    }
+
+    /// Whether this is one of a great many numbered files, whatever their folder is called.
+    fn is_crowd(&self, file: &Path) -> bool {
+        let is_numbered = |file: &Path| {
+            let stem = file.file_stem().unwrap_or_default().as_encoded_bytes();
+            stem.iter().any(u8::is_ascii_digit) && !is_code(file)
+        };
+        let folder = file.parent().unwrap_or(file);
+        let count = || {
+            let entries = fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+            entries.filter(|entry| is_numbered(entry.file_name().as_ref())).nth(CROWD).is_some()
+        };
+        let mut crowded = self.crowded.lock().unwrap_or_else(PoisonError::into_inner);
+        is_numbered(file) && *crowded.entry(folder.into()).or_insert_with(count)
     }
 
     fn relative(&self, path: &Path) -> PathBuf {
@@ -132,14 +175,14 @@ impl Selector {
 
     fn rules_out(&self, path: &Path, is_folder: bool) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let extension = path.extension().unwrap_or_default();
         self.leave_out.iter().any(|named| named == path)
             || name.starts_with(".tester")
             || name.starts_with(".draft-")
             // Windows leaves one beside each downloaded file that is copied into WSL.
             || name.ends_with(":Zone.Identifier")
             || PRODUCT_NAMES.contains(&&*name)
-            || PRODUCT_EXTENSIONS.iter().any(|product| extension == *product)
+            || is_intermediate(path)
+            || has_secret_name(path) && (!is_folder || name.starts_with('.'))
             || if is_folder { self.is_generated(path, &name) } else { is_case_or_answer(path) }
     }
 
@@ -164,7 +207,9 @@ fn is_case_or_answer(path: &Path) -> bool {
     is_numbered
         && path.parent().and_then(Path::file_name).is_none_or(|folder| {
             let folder = folder.to_string_lossy();
-            ["in", "out", "err", "stderr"].iter().any(|start| folder.starts_with(start))
+            let word = folder.split(|letter: char| !letter.is_ascii_lowercase()).next();
+            let usual = ["in", "input", "inputs", "out", "output", "outputs", "err", "stderr"];
+            word.is_some_and(|word| usual.contains(&word))
         })
 }
 

@@ -14,7 +14,7 @@ use self::record::FORMAT;
 pub use self::record::{Choice, Confirmation, Entry, Goal, Record, Split, Terms};
 use self::released::Released;
 use super::history::History;
-use crate::model::{Run, RunInfo};
+use crate::model::{Conditions, Run, RunInfo};
 use crate::util::files;
 
 const STUDIES: &str = "studies";
@@ -64,7 +64,7 @@ impl Study {
         fs::metadata(path).ok()?.modified().ok()
     }
 
-    /// Reads a study of either format, even one that is still going.
+    /// Reads a study of any format, even one that is still going.
     pub fn read(history: &History, name: &str) -> Result<Self> {
         check_name(name)?;
         let mut study = Self::at(history, name, Record::default());
@@ -75,7 +75,7 @@ impl Study {
             let json: serde_json::Value = serde_json::from_str(&text)?;
             let record = match json["format"].as_u64().context("it names no format")? {
                 1 => serde_json::from_str::<Released>(&text)?.record(&stored)?,
-                2 => serde_json::from_str(&text)?,
+                2 | 3 => serde_json::from_str(&text)?,
                 format => bail!("it has format {format}, which needs a newer tester"),
             };
             ensure!(is_consistent(&record), "it names a trial or a confirmation that it lacks");
@@ -88,47 +88,32 @@ impl Study {
         Ok(study)
     }
 
-    /// The study on these terms, if there is one. One with a `name` and other terms is refused.
-    /// `released_solver` is the fingerprint by which format 1 knew the solver.
-    pub fn find(
-        history: &History,
-        name: Option<&str>,
-        terms: &Terms,
-        released_solver: &str,
-    ) -> Result<Option<(Self, Lock)>> {
-        let own_names = vec![own_name(terms)?, released::name(terms, released_solver)];
-        for candidate in name.map_or(own_names, |name| vec![name.into()]) {
-            let folder = history.root.join(STUDIES).join(&candidate);
-            if !folder.join(RECORD_FILE).exists() {
-                continue;
-            }
-            let lock = lock(&folder, &candidate)?;
-            let mut study = Self::read(history, &candidate)?;
-            let Record { format, terms: stored, trials, .. } = &mut study.record;
-            if *format == 1 && stored.solver == released_solver {
-                // What it did not record is taken to be as it is now.
-                stored.solver = terms.solver.clone();
-                stored.judge = terms.judge.clone();
-                stored.generator = terms.generator.clone();
-                if trials.is_empty() {
-                    stored.objective = terms.objective;
-                    stored.memory_limit = terms.memory_limit;
-                }
-            }
-            match stored.difference(terms) {
-                None => return Ok(Some((study, lock))),
-                Some(term) if name.is_some() => bail!(
-                    "cannot resume the study `{candidate}`: its {term} changed; start another with --study NAME"
-                ),
-                Some(_) => {}
-            }
-        }
-        Ok(None)
+    /// The studies that may be the one on these terms, newest first: that called `name`, or else
+    /// those that the user has not named.
+    pub fn candidates(history: &History, name: Option<&str>, terms: &Terms) -> Result<Vec<String>> {
+        let own = own_name(terms)?;
+        let mut names = Self::names(history);
+        names.retain(|known| name.map_or(known.starts_with(&own), |name| known == name));
+        names.sort_by_key(|name| std::cmp::Reverse(Self::saved(history, name)));
+        Ok(names)
     }
 
-    /// Starts a study. With no `name`, its terms name it.
+    /// As [`Study::read`], to go on with it.
+    pub fn open(history: &History, name: &str) -> Result<(Self, Lock)> {
+        let lock = lock(&history.root.join(STUDIES).join(name), name)?;
+        Ok((Self::read(history, name)?, lock))
+    }
+
+    /// Starts a study. With no `name`, its terms name it, with a number if the solver's files have
+    /// changed since one on the same terms.
     pub fn start(history: &History, name: Option<&str>, terms: Terms) -> Result<(Self, Lock)> {
-        let name = name.map_or_else(|| own_name(&terms), |name| Ok(name.into()))?;
+        let (own, taken) = (own_name(&terms)?, Self::names(history));
+        let mut own_names =
+            [own.clone()].into_iter().chain((2..).map(|number| format!("{own}-{number}")));
+        let name = name
+            .map(String::from)
+            .or_else(|| own_names.find(|it| !taken.contains(it)))
+            .unwrap_or(own.clone());
         let folder = history.folder(&format!("{STUDIES}/{name}"))?;
         let lock = lock(&folder, &name)?;
         ensure!(!folder.join(RECORD_FILE).exists(), "there is another study called `{name}`");
@@ -143,13 +128,22 @@ impl Study {
         Self { name: name.into(), folder, record, runs: BTreeMap::new(), history }
     }
 
-    /// Whether it was stored before studies recorded their judge.
-    pub fn is_released_format(&self) -> bool {
-        self.record.format == 1
+    /// Whether it knows what its solver read, as studies do from format 3 on.
+    pub fn has_facts(&self) -> bool {
+        self.record.format >= 3
     }
 
-    pub fn save(&mut self) -> Result<()> {
-        self.record.format = FORMAT;
+    /// The conditions of its defaults, with every file that any trial has read.
+    pub fn conditions(&self) -> Conditions {
+        let defaults = self.run(Slot::search(0));
+        let mut conditions = Conditions::default();
+        for run in defaults.into_iter().chain(self.runs.values()) {
+            conditions.join(run.conditions.clone());
+        }
+        conditions
+    }
+
+    pub fn save(&self) -> Result<()> {
         files::replace(&self.folder.join(RECORD_FILE), &serde_json::to_vec_pretty(&self.record)?)
     }
 

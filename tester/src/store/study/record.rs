@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::config::tune::{Parameter, Setting, Space};
 use crate::model::{Measure, Objective, Placement};
 
-pub(super) const FORMAT: u32 = 2;
+pub(super) const FORMAT: u32 = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
@@ -26,9 +26,11 @@ pub struct Record {
     pub choice: Option<Choice>,
 }
 
-/// What a study's results depend on. Other terms make another study.
+/// What is known of a study before it runs. Other terms make another study, and so do other files
+/// under the same commands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Terms {
+    /// Hashes of the three commands.
     pub solver: String,
     pub judge: Option<String>,
     pub generator: Option<String>,
@@ -48,19 +50,14 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// The name of the first term in which they differ.
+    /// The name of the first term in which they differ, of those that are no run's conditions.
     pub fn difference(&self, other: &Self) -> Option<&'static str> {
         let changes = [
-            ("solver", self.solver != other.solver),
-            ("judge", self.judge != other.judge),
-            ("generator", self.generator != other.generator),
             ("objective", self.objective != other.objective),
             ("measure", self.measure != other.measure),
             ("parameters", self.parameters != other.parameters),
             ("seeds", self.seeds != other.seeds),
             ("--where", self.filter != other.filter),
-            ("time limit", self.time_limit != other.time_limit),
-            ("memory limit", self.memory_limit != other.memory_limit),
         ];
         changes.into_iter().find(|&(_, has_changed)| has_changed).map(|(name, _)| name)
     }

@@ -7,7 +7,6 @@ use serde::Deserialize;
 use super::record::{Choice, Confirmation, Entry, Goal, Record, Terms, stored_space};
 use crate::config::tune::{Setting, Space};
 use crate::model::StoredRun;
-use crate::util::files;
 
 /// The trials that such a study aimed for, unless it was told otherwise.
 const TRIALS: usize = 30;
@@ -20,18 +19,6 @@ pub(super) struct Released {
     seeds: String,
     #[serde(rename = "time limit")]
     time_limit: f64,
-}
-
-/// The name that format 1 gave a study on these terms, where `solver` is its fingerprint then.
-pub(super) fn name(terms: &Terms, solver: &str) -> String {
-    let terms = serde_json::json!({
-        "format": 1,
-        "solver": solver,
-        "parameters": terms.parameters,
-        "seeds": terms.seeds,
-        "time limit": terms.time_limit,
-    });
-    files::short_hash(terms.to_string().as_bytes())[..8].into()
 }
 
 impl Released {

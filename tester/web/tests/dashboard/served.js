@@ -32,13 +32,13 @@ export function run(project, ...flags) {
 }
 
 /**
- * Starts the tester, and stops it after the test. Its solvers wait at the project's file `gate`.
+ * Starts the tester, and stops it after the test. Its solvers wait at the project's file `.tester/gate`.
  * @param {import("node:test").TestContext} context
  * @param {Project} project
  * @param {...string} args
  */
 export function start(context, project, ...args) {
-  const env = { ...process.env, GATE: project.path("gate"), no_proxy: "*" };
+  const env = { ...process.env, GATE: project.path(".tester/gate"), no_proxy: "*" };
   const child = spawn(TESTER, args, {
     cwd: project.folder,
     env,

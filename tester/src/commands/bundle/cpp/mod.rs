@@ -84,7 +84,7 @@ impl Compile for Compiler {
         let call = |arguments: &[&str]| Launch {
             program: program.clone(),
             args: arguments.iter().map(Into::into).collect(),
-            unset: SEARCH_VARIABLES.into(),
+            unset: SEARCH_VARIABLES.map(String::from).into(),
             folder: Some(folder.into()),
             ..Launch::default()
         };

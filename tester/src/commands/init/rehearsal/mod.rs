@@ -169,7 +169,7 @@ impl Rehearsal {
 }
 
 fn build(project: &Project) -> Step<Solver> {
-    let solver = Solver::prepare(project.solver_site(), &Request::default());
+    let solver = project.solver_for_one_case(&Request::default(), &project.in_dir());
     solver.map_err(|error| {
         Trouble::new("building the solver", &error, remedy::build(project.config.solver.as_ref()))
     })

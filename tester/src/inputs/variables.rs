@@ -1,0 +1,174 @@
+//! Which of the shell's variables a program uses.
+//!
+//! A program gets its whole environment at once, so no call shows this. It can, though, only use a
+//! variable whose name it holds: whole, or as a prefix to which it adds the rest.
+
+use std::sync::LazyLock;
+
+use memchr::memmem;
+
+use crate::model::Variables;
+
+/// These describe the login, and differ between any two terminals.
+const LOGIN: &[&str] = &[
+    "_",
+    "COLORTERM",
+    "DISPLAY",
+    "EDITOR",
+    "HOME",
+    "HOSTNAME",
+    "LANG",
+    "LANGUAGE",
+    "LD_LIBRARY_PATH",
+    "LOGNAME",
+    "OLDPWD",
+    "PATH",
+    "PWD",
+    "RUST_BACKTRACE",
+    "SHELL",
+    "SHLVL",
+    "TERM",
+    "TMPDIR",
+    "TZ",
+    "USER",
+];
+const LOGIN_PREFIXES: &[&str] =
+    &["CARGO", "LC_", "RUSTUP_", "SLURM_", "SSH_", "TERM_", "TESTER_", "TMUX", "WSL", "XDG_"];
+/// A runtime reads these for any program, and they change its speed or its choices.
+const RUNTIMES: &[&str] = &[
+    "GOGC",
+    "GOMAXPROCS",
+    "JAVA_TOOL_OPTIONS",
+    "LD_PRELOAD",
+    "NODE_OPTIONS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "PYTHONHASHSEED",
+    "PYTHONOPTIMIZE",
+];
+/// Any large program holds a name this short by chance.
+const SHORT: usize = 3;
+
+/// What is searched for names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Text {
+    /// Source, a script or a command.
+    Source,
+    /// Source in which only `$NAME` and a name in quotes count.
+    Script,
+    /// A compiled program whose source is searched too.
+    Built,
+    Compiled,
+}
+
+/// The variables of our own environment that a program might use.
+pub fn of_shell() -> &'static Variables {
+    static SHELL: LazyLock<Variables> = LazyLock::new(|| {
+        let all = std::env::vars_os();
+        let all =
+            all.filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        all.filter(|(name, _)| {
+            !LOGIN.contains(&&**name) && !LOGIN_PREFIXES.iter().any(|start| name.starts_with(start))
+        })
+        .collect()
+    });
+    &SHELL
+}
+
+/// Those of [`of_shell`] that any program uses.
+pub fn of_runtimes() -> impl Iterator<Item = &'static String> {
+    of_shell().keys().filter(|name| RUNTIMES.contains(&name.as_str()))
+}
+
+/// Those of [`of_shell`] that `bytes` name.
+pub fn named_in(bytes: &[u8], text: Text) -> Vec<&'static String> {
+    let code = matches!(text, Text::Source | Text::Script).then(|| without_comments(bytes));
+    let bytes = code.as_deref().unwrap_or(bytes);
+    of_shell().keys().filter(|name| is_named(name, bytes, text)).collect()
+}
+
+/// Whether a variable is likely to hold a password.
+pub fn is_secret(name: &str) -> bool {
+    let name = name.to_uppercase();
+    ["AUTH", "COOKIE", "CREDENTIAL", "KEY", "PASS", "PROXY", "SECRET", "SESSION", "TOKEN"]
+        .iter()
+        .any(|word| name.contains(word))
+}
+
+fn is_named(name: &str, bytes: &[u8], text: Text) -> bool {
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let has_word = |word: &str| {
+        memmem::find_iter(bytes, word).any(|start| {
+            !bytes[..start].last().is_some_and(is_word)
+                && !bytes.get(start + word.len()).is_some_and(is_word)
+        })
+    };
+    if text == Text::Script {
+        let has = |form: &String| memmem::find(bytes, form.as_bytes()).is_some();
+        let forms =
+            [format!("${name}"), format!("${{{name}"), format!("\"{name}\""), format!("'{name}'")];
+        return has_word(name) && forms.iter().any(has);
+    }
+    let mut prefixes = name.match_indices('_').map(|(end, _)| &name[..=end]);
+    if text == Text::Source {
+        let is_quoted = |quote| has_word(&format!("{quote}{}{quote}", name.to_lowercase()));
+        return has_word(name)
+            || prefixes.any(|prefix| prefix.len() > 1 && has_word(prefix))
+            || ['"', '\''].into_iter().any(is_quoted) && memmem::find(bytes, b"upper").is_some();
+    }
+    // Rust and Go join their strings with nothing between them.
+    let is_cut = |prefix: &str| {
+        let ends = memmem::find_iter(bytes, prefix).map(|start| start + prefix.len());
+        prefix.len() > SHORT
+            && ends.filter_map(|end| bytes.get(end)).any(|it| !it.is_ascii_uppercase())
+    };
+    (name.len() > SHORT || text == Text::Compiled && !is_secret(name))
+        && memmem::find(bytes, name.as_bytes()).is_some()
+        || prefixes.any(is_cut)
+}
+
+/// Leaves out the lines that are comments in any usual language.
+fn without_comments(text: &[u8]) -> Vec<u8> {
+    let is_code = |line: &&[u8]| {
+        let line = line.trim_ascii_start();
+        !line.starts_with(b"//") && !line.starts_with(b"# ")
+    };
+    text.split_inclusive(|&byte| byte == b'\n').filter(is_code).flatten().copied().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_found_however_source_spells_it() {
+        let names =
+            |source: &str| is_named("AHC_BEAM", &without_comments(source.as_bytes()), Text::Source);
+        for source in [
+            "echo ${AHC_BEAM:-1}",
+            "x=$((AHC_BEAM+1))",
+            "getenv(\"AHC_BEAM\")",
+            "format!(\"AHC_{name}\")",
+            "environ['ahc_beam'.upper()]",
+        ] {
+            assert!(names(source), "{source}");
+        }
+        for source in ["MY_AHC_BEAM", "AHC_BEAMS", "AHC_OTHER", " # set AHC_BEAM", "'ahc_beam'"] {
+            assert!(!names(source), "{source}");
+        }
+    }
+
+    #[test]
+    fn a_compiled_program_holds_names_side_by_side() {
+        let program = b"\x7fELF\0mainLEVERKTREANT_\xc0RUST_MIN_STACK";
+        for (name, text, expected) in [
+            ("LEVER", Text::Built, true),
+            ("TREANT_HOT", Text::Built, true),
+            ("K", Text::Compiled, true),
+            ("K", Text::Built, false),
+            ("RUST_LOG", Text::Compiled, false),
+        ] {
+            assert_eq!(is_named(name, program, text), expected, "{name}");
+        }
+    }
+}

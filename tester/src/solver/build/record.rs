@@ -1,0 +1,92 @@
+//! What the last build read and made. `make` and its kin go by files' times and know nothing of
+//! their own arguments, so this is how a build that did too little is found out.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::Builder;
+use super::trace::{Trace, Use};
+use crate::inputs::Place;
+use crate::model::Content;
+use crate::store::source::{content_of, is_compiled, is_intermediate};
+use crate::util::files::{self, Stamp};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Record {
+    pub steps: Vec<Vec<String>>,
+    /// The path to run, if cargo named it.
+    pub program: Option<String>,
+    /// By key. `None` if the build could not be watched.
+    pub sources: Option<BTreeMap<String, Content>>,
+    /// What it has compiled, now or before.
+    products: BTreeMap<PathBuf, Stamp>,
+}
+
+impl Record {
+    pub fn read(path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+
+    pub fn of_steps(self, steps: &[Vec<String>], program: Option<String>) -> Self {
+        Self { steps: steps.into(), program, ..self }
+    }
+
+    /// Whether what it compiled is as it left it.
+    pub fn is_intact(&self) -> bool {
+        self.products.iter().all(|(path, stamp)| Stamp::of(path).is_none_or(|now| now == *stamp))
+    }
+
+    /// The record of a build that has just ended. One that was `earlier` still holds for the files
+    /// that this one had no need to open.
+    pub fn of(builder: &Builder, trace: &Trace, earlier: Option<&Self>) -> Self {
+        let mut record = Self::default();
+        let is_product = |path: &Path| is_intermediate(path) || is_compiled(path);
+        let written =
+            trace.paths.iter().filter(|&(_, &used)| used == Use::Written).map(|(path, _)| path);
+        let written =
+            written.filter(|path| builder.place_of(path) == Place::Own && is_product(path));
+        for path in written.chain(earlier.iter().flat_map(|earlier| earlier.products.keys())) {
+            record.products.extend(Stamp::of(path).map(|stamp| (path.clone(), stamp)));
+        }
+        let mut sources = BTreeMap::new();
+        let kept = earlier.and_then(|earlier| earlier.sources.as_ref()).into_iter().flatten();
+        let kept = kept.map(|(key, _)| builder.physical(key));
+        for path in builder.own_files(trace).map(|(path, _)| path.clone()).chain(kept) {
+            let was_made = record.products.contains_key(&path)
+                || trace.paths.get(&path) == Some(&Use::Written);
+            let is_read = trace.paths.get(&path) == Some(&Use::Read);
+            if !was_made
+                && (is_read || !is_product(&path))
+                && let Ok(content) = content_of(&path)
+            {
+                sources.insert(builder.key_of(&path), content);
+            }
+        }
+        record.sources = (!trace.is_partial).then_some(sources);
+        record
+    }
+
+    /// The sources that have changed since this record, and that the build in `trace` did not read.
+    pub fn overlooked(&self, builder: &Builder, trace: &Trace) -> Vec<PathBuf> {
+        let sources = self.sources.iter().flatten().map(|(key, it)| (builder.physical(key), it));
+        let is_overlooked = |(path, content): &(PathBuf, &Content)| {
+            trace.paths.get(path).is_none_or(|&used| used == Use::Looked)
+                && files::short_hash_of(path).is_ok_and(|hash| hash != content.hash)
+        };
+        sources.filter(is_overlooked).map(|(path, _)| path).collect()
+    }
+
+    /// Leaves a build nothing to go by: what it has compiled goes, and `overlooked` become new.
+    pub fn discard(&self, overlooked: &[PathBuf]) {
+        for path in self.products.keys() {
+            let _ = fs::remove_file(path);
+        }
+        for path in overlooked {
+            let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        }
+    }
+}
