@@ -206,6 +206,7 @@ impl Inputs {
             true => {
                 bail!("{key} has changed, and the {role} cannot be watched to see if it reads it")
             }
+            false if role != Role::Solver => bail!("the {role} has changed during the run ({key})"),
             false => bail!("{key}, which the {role} reads, has changed"),
         }
     }

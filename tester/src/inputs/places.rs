@@ -100,13 +100,12 @@ impl Places {
         if self.foreign.iter().any(|folder| is_within(folder)) {
             return true;
         }
-        match path.strip_prefix(&self.root) {
-            Ok(inner) => inner.starts_with(".tester") && !inner.starts_with(BUILDS),
-            Err(_) => {
-                let is_in = |folders: &[&str]| folders.iter().any(|it| is_within(it.as_ref()));
-                is_in(SYSTEM) && !is_in(&NOT_SYSTEM)
-            }
+        if is_within(&self.root) {
+            let inner = path.strip_prefix(&self.root).unwrap_or(path);
+            return inner.starts_with(".tester") && !inner.starts_with(BUILDS);
         }
+        let is_in = |folders: &[&str]| folders.iter().any(|it| is_within(it.as_ref()));
+        is_in(SYSTEM) && !is_in(&NOT_SYSTEM)
     }
 
     pub fn of(&self, path: &Path) -> Place {

@@ -13,7 +13,7 @@ pub fn is_outdated(path: &Path) -> bool {
         _ => None,
     };
     let edited = source.and_then(|source| Stamp::of(&source)).map(|stamp| stamp.modified());
-    edited.zip(Stamp::of(path)).is_some_and(|(edited, copy)| edited > copy.modified())
+    edited.is_some_and(|edited| Stamp::of(path).is_some_and(|copy| edited > copy.modified()))
 }
 
 /// `a/__pycache__/b.cpython-311.pyc` is of `a/b.py`.

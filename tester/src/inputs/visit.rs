@@ -56,9 +56,6 @@ impl Visit {
         let View { inputs, mirror, .. } = &*self.view;
         let places = &inputs.places;
         let path = normal(path);
-        if access == Access::Read && stale::is_outdated(&path) {
-            return Ok(Reply::Missing);
-        }
         let private = mirror.as_ref().and_then(|mirror| Some((mirror, mirror.original_of(&path)?)));
         let is_installed =
             || matches!(access, Access::Run | Access::Read) && places.is_users_command(&path);
@@ -70,6 +67,9 @@ impl Visit {
             Some(_) if self.view.programs.contains(&path) => return Ok(Reply::Proceed),
             Some((_, original)) => original,
         };
+        if access == Access::Read && stale::is_outdated(&path) {
+            return Ok(Reply::Missing);
+        }
         let key = places.key(original);
         if let Some((mirror, _)) = &private {
             let state = inputs.state();

@@ -81,8 +81,9 @@ impl Mark {
         Self(mark)
     }
 
-    pub fn put_on(&self, command: &mut Command) {
-        command.env(Self::VARIABLE, &self.0);
+    /// The name and the value that a child carries it by.
+    pub fn variable(&self) -> [&str; 2] {
+        [Self::VARIABLE, &self.0]
     }
 
     /// Kills the processes that carry it.

@@ -13,6 +13,7 @@ mod pinning;
 mod pipes;
 mod sample;
 mod scratch;
+mod spawn;
 pub mod stand_in;
 mod stderr;
 mod supervisor;

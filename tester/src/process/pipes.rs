@@ -1,7 +1,7 @@
 //! A child's three streams, none of which can block us for long.
 
 use std::io::{ErrorKind, Read, Write};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::process::{ChildStderr, ChildStdin, ChildStdout};
 
 use rustix::buffer::spare_capacity;
@@ -29,14 +29,14 @@ pub struct Pipes {
 }
 
 impl Pipes {
-    pub fn of(child: &mut std::process::Child, errors: Stderr) -> Self {
-        child.stdin.iter().for_each(|pipe| sys::set_blocking(pipe, false));
-        child.stdout.iter().for_each(|pipe| sys::set_blocking(pipe, false));
+    /// From our ends of its input, output and standard error.
+    pub fn of([stdin, stdout, stderr]: [Option<OwnedFd>; 3], errors: Stderr) -> Self {
+        stdin.iter().chain(&stdout).for_each(|pipe| sys::set_blocking(pipe, false));
         Self {
-            has_output: child.stdout.is_some(),
-            stdin: child.stdin.take(),
-            stdout: child.stdout.take(),
-            stderr: child.stderr.take(),
+            has_output: stdout.is_some(),
+            stdin: stdin.map(Into::into),
+            stdout: stdout.map(Into::into),
+            stderr: stderr.map(Into::into),
             backlog: Vec::new(),
             backlog_sent: 0,
             closes_when_sent: false,

@@ -1,14 +1,13 @@
 //! What the children of one batch share: cancelling them, and clearing up after them.
 
 use std::collections::HashSet;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::os::fd::BorrowedFd;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::guardian::Mark;
 use super::sys::{self, Pid, Signal};
-use super::{guardian, interrupt};
+use super::{Launch, guardian, interrupt, spawn};
 
 /// Oversees children.
 pub struct Supervisor {
@@ -72,15 +71,15 @@ impl Supervisor {
     }
 
     /// Starts a program in a group of its own, which does not outlive the tester.
-    pub(super) fn spawn(&self, command: &mut Command) -> std::io::Result<Child> {
-        self.mark.put_on(command);
-        if guardian::pid().is_none() {
-            sys::die_with_parent(command);
-        }
-        let child = command.process_group(0).spawn()?;
-        self.groups().insert(child.id() as Pid);
-        guardian::watch(child.id() as Pid);
-        Ok(child)
+    pub(super) fn spawn(
+        &self,
+        launch: &Launch,
+        streams: [BorrowedFd<'_>; 3],
+    ) -> std::io::Result<Pid> {
+        let pid = spawn::spawn(launch, self.mark.variable(), streams)?;
+        self.groups().insert(pid);
+        guardian::watch(pid);
+        Ok(pid)
     }
 
     pub(super) fn release(&self, group: Pid) {

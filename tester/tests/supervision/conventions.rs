@@ -104,5 +104,5 @@ fn a_judge_that_changes_ends_the_run() {
     assert_eq!(folder.scores(""), ["10", "11"]);
     folder.write_script("other", "echo 'Score = 1'");
     folder.set_solver("cp other judge; cat");
-    folder.run("tester run --seeds 0").expect(2, "judge, which the judge reads, has changed");
+    folder.run("tester run --seeds 0").expect(2, "judge has changed during the run");
 }

@@ -10,6 +10,8 @@ use crate::model::{Limits, Score};
 use crate::problem::Attempt;
 use crate::process::{Child, Ending, Failure, Input, Stop};
 
+pub const ANSWER: &str = "out.txt";
+
 pub fn play(trial: &Trial<'_>) -> Result<Attempt> {
     let case = Input::File(File::open(trial.case)?);
     let solver = Child::spawn(trial.supervisor, trial.solver, case, trial.limits)?;
@@ -24,7 +26,7 @@ pub fn play(trial: &Trial<'_>) -> Result<Attempt> {
 }
 
 fn score(trial: &Trial<'_>, solved: &mut Ending) -> Result<Result<Score, Failure>> {
-    let answer = trial.folder.join("out.txt");
+    let answer = trial.folder.join(ANSWER);
     super::write(&answer, &solved.stdout)?;
     let launch = trial.judge.launch(trial, Some(&answer));
     let limits = Limits { time: trial.judge.time, memory_mib: Judge::memory_mib(trial.limits) };

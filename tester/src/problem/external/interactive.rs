@@ -14,6 +14,7 @@ use crate::problem::{Attempt, placeholders};
 use crate::process::stand_in::{Handover, Socket, StandIn};
 use crate::process::{self, Cause, Child, Ending, Failure, Input, Readable, Stop};
 
+pub const SOCKET: &str = "socket";
 /// The longest that a judge may spend on the last lines of a solver that has failed.
 const CATCH_UP: Duration = Duration::from_secs(1);
 /// A judge that starts the solver more often than this on one case has gone astray.
@@ -21,7 +22,7 @@ const MAX_STARTS: usize = 100;
 const GLANCE: Duration = Duration::from_millis(5);
 
 pub fn play(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
-    let path = trial.folder.join("socket");
+    let path = trial.folder.join(SOCKET);
     let socket = Socket::bind(&path)
         .with_context(|| format!("cannot make the socket {}", path.display()))?;
     let mut launch = trial.judge.launch(trial, None);
@@ -110,7 +111,7 @@ impl<'a> Game<'a> {
 
     fn run_solver(&mut self, pipes: &Handover) -> Result<Ending> {
         let Trial { supervisor, solver, limits, .. } = *self.trial;
-        let mut solver = Child::spawn_on(supervisor, solver, pipes.streams()?, limits)?;
+        let mut solver = Child::spawn_on(supervisor, solver, pipes.streams(), limits)?;
         while !solver.is_over() {
             if self.has_rejected() {
                 solver.dismiss();

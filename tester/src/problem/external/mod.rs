@@ -10,6 +10,7 @@ mod origins;
 pub mod programs;
 pub mod tools;
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -111,12 +112,21 @@ impl Problem for External {
             Some(stand_in) => interactive::play(&trial, stand_in)?,
             None => batch::play(&trial)?,
         };
+        // Most judges leave nothing, and then this is much quicker than listing the folder.
+        let names = [
+            case,
+            &folder.join(self.stand_in.as_ref().map_or(batch::ANSWER, |_| interactive::SOCKET)),
+        ];
+        if names.iter().all(|path| fs::remove_file(path).is_ok()) && fs::remove_dir(folder).is_ok()
+        {
+            let _ = scratch.keep();
+        }
         Ok(Attempt { judge_used: visit.finish()?, ..attempt.on(info) })
     }
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn is_too_long(ending: &Ending) -> bool {

@@ -6,8 +6,8 @@
 mod wait;
 
 use std::fs::File;
-use std::os::fd::OwnedFd;
-use std::process::Stdio;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -74,37 +74,47 @@ impl<'a> Child<'a> {
         input: Input,
         limits: Limits,
     ) -> Result<Self> {
-        let stdin = match input {
-            Input::Pipe => Stdio::piped(),
-            Input::File(file) => file.into(),
-            Input::Nothing => Stdio::null(),
+        static NOTHING: LazyLock<Option<File>> = LazyLock::new(|| File::open("/dev/null").ok());
+        let stdin = match &input {
+            Input::Pipe => None,
+            Input::File(file) => Some(file.as_fd()),
+            Input::Nothing => Some(NOTHING.as_ref().context("cannot open /dev/null")?.as_fd()),
         };
-        Self::spawn_on(supervisor, launch, [stdin, Stdio::piped()], limits)
+        Self::spawn_on(supervisor, launch, [stdin, None], limits)
     }
 
-    /// As [`Child::spawn`], with this input and output. Only the piped ones are collected.
+    /// As [`Child::spawn`], with this input and output. `None` is a pipe to us.
     pub fn spawn_on(
         supervisor: &'a Supervisor,
         launch: &Launch,
-        [stdin, stdout]: [Stdio; 2],
+        [stdin, stdout]: [Option<BorrowedFd<'_>>; 2],
         limits: Limits,
     ) -> Result<Self> {
-        let stderr = if launch.shares_stderr { Stdio::inherit() } else { Stdio::piped() };
-        let mut command = launch.command();
-        command.stdin(stdin).stdout(stdout).stderr(stderr);
+        let our_stderr = std::io::stderr();
+        let given = [stdin, stdout, launch.shares_stderr.then(|| our_stderr.as_fd())];
+        // Their end, and ours.
+        let mut ends: [Option<(OwnedFd, OwnedFd)>; 3] = Default::default();
+        for place in (0..3).filter(|&place| given[place].is_none()) {
+            let (reader, writer) = std::io::pipe()?;
+            let (reader, writer) = (reader.into(), writer.into());
+            ends[place] = Some(if place == 0 { (reader, writer) } else { (writer, reader) });
+        }
+        let streams = std::array::from_fn(|place| match &ends[place] {
+            Some((theirs, _)) => theirs.as_fd(),
+            None => given[place].expect("a stream is given or piped"),
+        });
         let mut watched = launch.observer.as_ref().and_then(Watched::expect);
         let started = Instant::now();
-        let mut child = supervisor.spawn(&mut command).with_context(|| {
+        let pid = supervisor.spawn(launch, streams).with_context(|| {
             let program = launch.without_private(launch.program.as_os_str().as_encoded_bytes());
             format!("cannot start {}", String::from_utf8_lossy(&program))
         })?;
-        let pid = child.id() as Pid;
         watched.iter_mut().for_each(|watched| watched.started(pid));
         Ok(Self {
             supervisor,
             group: Group::of(pid),
             limits,
-            pipes: Pipes::of(&mut child, Stderr::new(launch)),
+            pipes: Pipes::of(ends.map(|ends| Some(ends?.1)), Stderr::new(launch)),
             handed_out: 0,
             searched: 0,
             exit_notice: sys::exit_notice(pid),

@@ -8,11 +8,11 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 pub use std::os::unix::net::UnixListener as Socket;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -98,8 +98,8 @@ impl Handover {
     }
 
     /// The solver's standard input and output.
-    pub fn streams(&self) -> io::Result<[Stdio; 2]> {
-        Ok([self.input.try_clone()?.into(), self.output.try_clone()?.into()])
+    pub fn streams(&self) -> [Option<BorrowedFd<'_>>; 2] {
+        [Some(self.input.as_fd()), Some(self.output.as_fd())]
     }
 
     /// Whether the solver has read all that it was sent, and could be sent more.

@@ -15,8 +15,9 @@ pub const ARCHITECTURE: u32 = 0xc000_003e;
 #[cfg(target_arch = "aarch64")]
 pub const ARCHITECTURE: u32 = 0xc000_00b7;
 
-/// The C library asks these sockets for users' names, which are no files of a program.
-const NAME_SERVICES: [&[u8]; 3] = [b"/nscd/", b"/systemd/", b"/sss/"];
+/// No file of a program is behind these sockets: the C library asks the first three for users'
+/// names, and the last is the tester's own.
+const HARMLESS_SOCKETS: [&[u8]; 4] = [b"/nscd/", b"/systemd/", b"/sss/", b"/tester-"];
 
 /// A call, and the places of its arguments.
 pub struct Call {
@@ -133,7 +134,7 @@ fn decode(call: &Call, waiting: &seccomp_notif) -> std::io::Result<Subject> {
             let mut address = vec![0; (arguments[2] as usize).min(128)];
             read(pid, arguments[call.path], &mut address)?;
             let is_named = |name: &&[u8]| memchr::memmem::find(&address, name).is_some();
-            let is_harmless = NAME_SERVICES.iter().any(is_named);
+            let is_harmless = HARMLESS_SOCKETS.iter().any(is_named);
             return Ok(if is_harmless { Subject::Nothing } else { Subject::Unknown });
         }
     };

@@ -12,6 +12,8 @@ use crate::process::watch::Reply;
 
 /// Has the kernel hand each call over on one processor, which is several times quicker.
 const SYNC_WAKE_UP: u64 = 1;
+/// From this kernel on, waiting for a call ends when nobody is left to make one, and needs no poll.
+const ENDS_ITS_WAIT: [u32; 2] = [6, 12];
 
 pub struct Notifications(pub OwnedFd);
 
@@ -51,8 +53,11 @@ impl Notifications {
 
     /// The next call. `None` once nothing carries the filter.
     pub fn next(&self) -> Option<seccomp_notif> {
+        let mut polls = !super::is_kernel_at_least(ENDS_ITS_WAIT);
         loop {
-            if self.wait(PollFlags::IN, None).contains(PollFlags::HUP) {
+            if std::mem::replace(&mut polls, true)
+                && self.wait(PollFlags::IN, None).contains(PollFlags::HUP)
+            {
                 return None;
             }
             // SAFETY: the kernel wants zeroes, and fills in a whole structure.

@@ -4,12 +4,13 @@ mod calls;
 mod filter;
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
 use self::calls::Subject;
@@ -34,6 +35,8 @@ struct Watch {
     /// The watching thread, whose own calls are held up too.
     thread: Pid,
     children: Mutex<Vec<Entry>>,
+    /// Those that its children have started.
+    programs: Mutex<HashSet<PathBuf>>,
 }
 
 struct Entry {
@@ -79,6 +82,11 @@ impl Watch {
         self.children.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn is_new(&self, program: &Path) -> bool {
+        let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
+        !programs.contains(program) && programs.insert(program.into())
+    }
+
     fn serve(&self) {
         let mut last_id = None;
         while let Some(waiting) = self.notifications.next() {
@@ -109,7 +117,7 @@ impl Watch {
         }
         match calls::subject(waiting) {
             Subject::File { path, access, closes_on_exec } => {
-                if access == Access::Run && needs_privilege(&path) {
+                if access == Access::Run && self.is_new(&path) && needs_privilege(&path) {
                     super::give_up();
                 }
                 return (entry.observer.sees(&path, access), closes_on_exec);
@@ -123,12 +131,17 @@ impl Watch {
 
 /// Whether the kernel has all that is needed, and nothing forbids it.
 pub fn works() -> bool {
-    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
-    let version =
-        release.split(|letter: char| !letter.is_ascii_digit()).flat_map(str::parse::<u32>);
     // A filter that has no listener would refuse every call, so the thread must make none.
     let installs = || Notifications::install().is_ok();
-    version.take(2).ge(OLDEST_KERNEL) && std::thread::spawn(installs).join().unwrap_or(false)
+    is_kernel_at_least(OLDEST_KERNEL) && std::thread::spawn(installs).join().unwrap_or(false)
+}
+
+fn is_kernel_at_least(version: [u32; 2]) -> bool {
+    static OURS: LazyLock<Vec<u32>> = LazyLock::new(|| {
+        let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
+        release.split(|letter: char| !letter.is_ascii_digit()).flat_map(str::parse).collect()
+    });
+    OURS[..] >= version[..]
 }
 
 /// Whether a program gains rights as it starts, as `sudo` and snaps do. None does under a filter.
@@ -152,7 +165,12 @@ pub fn begin() {
         && let Ok(notifications) = Notifications::install()
     {
         let thread = rustix::thread::gettid().as_raw_nonzero().get();
-        let watch = Arc::new(Watch { notifications, thread, children: Mutex::default() });
+        let watch = Arc::new(Watch {
+            notifications,
+            thread,
+            children: Mutex::default(),
+            programs: Mutex::default(),
+        });
         let _ = sender.send(watch.clone());
         WATCH.set(Some(watch));
     }
