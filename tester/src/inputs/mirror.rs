@@ -88,7 +88,9 @@ impl Mirror {
             return Ok(());
         }
         match (&self.lending, self.lend(places, original)) {
-            (Lending::Everything, Err(_)) if writes => _ = symlink(original, &copy),
+            (Lending::Everything, Err(_)) if writes && places.of(original) != Place::Foreign => {
+                _ = symlink(original, &copy)
+            }
             (_, Err(Refusal::Changed)) if !writes => bail!(
                 "{} was not stored with the earlier solver, and has changed since",
                 places.key(original)
@@ -135,7 +137,8 @@ impl Mirror {
             ["__pycache__", ".git", ".tester"].iter().any(|it| original.ends_with(it));
         match &self.lending {
             Lending::Nothing => return Err(Refusal::NotItsOwn),
-            Lending::Everything => {}
+            Lending::Everything if !original.ends_with("__pycache__") => {}
+            Lending::Everything => return Err(Refusal::NotItsOwn),
             _ if is_withheld || matches!(place, Place::Cache(_)) => return Err(Refusal::NotItsOwn),
             _ if place == Place::Foreign => {}
             Lending::OlderThan(start) => {

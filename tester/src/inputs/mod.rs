@@ -10,7 +10,7 @@ pub mod variables;
 mod visit;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
@@ -106,6 +106,15 @@ impl View {
                 && !source::is_secret(&self.physical(""), key.as_ref())
         };
         self.inputs.copy_of(key).or_else(|| Some(self.physical(key)).filter(is_source))
+    }
+
+    /// What a variant's build has made in place of the file at `path`, which is another setting's.
+    fn replacement_for(&self, path: &Path) -> Option<PathBuf> {
+        let is_variants = |mirror: &&Arc<Mirror>| {
+            self.works_in_mirror && matches!(mirror.lending, Lending::Everything)
+        };
+        Some(self.mirror.as_ref().filter(is_variants)?.copy_of(path))
+            .filter(|it| self.programs.contains(it))
     }
 
     fn supply(&self, key: &str) -> Result<()> {

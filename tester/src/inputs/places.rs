@@ -33,7 +33,7 @@ const SYSTEM: &[&str] = &[
 const PACKAGED: [&str; 7] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/lib", "/nix", "/snap"];
 /// Users keep files in these too.
 const NOT_SYSTEM: [&str; 3] = ["/dev/shm", "/run/media", "/usr/src"];
-/// Where toolchains keep themselves, from the home folder, though these are not on `PATH`.
+/// Where toolchains keep themselves and their settings, from the home folder, though these are not on `PATH`.
 const TOOL_HOMES: &[&str] = &[
     ".cache",
     ".cargo",
@@ -41,6 +41,9 @@ const TOOL_HOMES: &[&str] = &[
     ".config/go",
     ".dotnet",
     ".gradle",
+    ".gitconfig",
+    ".config/git",
+    ".npmrc",
     ".local/bin",
     ".local/lib",
     ".m2",

@@ -5,13 +5,14 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::pins::{MAX_FILES, Pin};
 use super::places::{Place, normal};
 use super::{View, stale};
 use crate::model::Fact;
 use crate::process::watch::{Access, Observer, Reply};
+use crate::store::source::is_prose;
 use crate::util::files::Stamp;
 
 #[derive(Debug)]
@@ -71,6 +72,13 @@ impl Visit {
             return Ok(Reply::Missing);
         }
         let key = places.key(original);
+        if let Some(copy) = self.view.replacement_for(&path).filter(|_| private.is_none()) {
+            ensure!(
+                access == Access::Read,
+                "the solver reaches {key} by a path that is the same for every setting; name it in `run`"
+            );
+            return Ok(Reply::Instead(File::open(copy)?));
+        }
         if let Some((mirror, _)) = &private {
             let state = inputs.state();
             let was_absent = state.pins.get(&key).is_some_and(|pin| pin.file.is_none());
@@ -88,7 +96,9 @@ impl Visit {
             return Ok(Reply::Proceed);
         }
         let meta = fs::metadata(&path).ok();
-        if meta.as_ref().is_some_and(|meta| !meta.is_file()) {
+        if meta.as_ref().is_some_and(|meta| !meta.is_file())
+            || access == Access::Look && is_prose(&path)
+        {
             return Ok(Reply::Proceed);
         }
         let is_made = access == Access::Update && meta.as_ref().is_none_or(|it| it.len() == 0);

@@ -17,7 +17,7 @@ use crate::inputs::{BUILDS, Lending, Mirror, Place, View, normal};
 use crate::model::Content;
 use crate::process::watch::{self, Access};
 use crate::process::{Launch, warm_up};
-use crate::store::source::{MAX_INPUT_MIB, content_of, is_compiled, is_intermediate};
+use crate::store::source::{MAX_INPUT_MIB, content_of, is_code, is_compiled, is_intermediate};
 use crate::util::files::{self, Stamp};
 
 pub struct Snapshot {
@@ -207,6 +207,12 @@ impl Draft<'_> {
         for path in others {
             let copy = self.place_for(path)?;
             self.keep(path, copy)?;
+        }
+        // An interpreter would follow a link to its script, and take the modules from beside that.
+        for key in self.view.named.clone().iter().filter(|key| is_code(key.as_ref())) {
+            let path = self.builder.physical(key);
+            let pinned = self.builder.inputs.copy_of(key);
+            files::copy(pinned.as_ref().unwrap_or(&path), &self.place_for(&path)?)?;
         }
         self.view.works_in_mirror = true;
         Ok(())

@@ -27,6 +27,7 @@ pub struct Workspace {
     pub freezes: bool,
     pub suspects: Suspects,
     pub revision: Option<String>,
+    source: Option<String>,
     pub source_files: Vec<String>,
     /// What the build read, by key: all of the source, unless `is_build_seen`.
     pub built_from: BTreeMap<String, Content>,
@@ -64,6 +65,7 @@ impl Workspace {
             freezes: site.rules.is_some(),
             suspects: site.rules.cloned().map_or(Suspects::Named, Suspects::Project),
             revision: None,
+            source: None,
             source_files: Vec::new(),
             built_from: BTreeMap::new(),
             is_build_seen: false,
@@ -81,6 +83,7 @@ impl Workspace {
             site.history.sources().capture(&self.builder.folder(), rules)?;
         warnings.into_iter().map(Notice::Source).for_each(site.notify);
         self.source_files = source.hashes().map(|(path, _)| path).collect();
+        self.source = Some(source.id.clone());
         let source = Some(source);
         Ok(match self.revision.clone() {
             None => Origin { commit, dirty, patch, source, as_of: None },
@@ -99,7 +102,13 @@ impl Workspace {
             &Vec::from_iter(self.recipe.build.iter().map(|step| recipe::fill_all(step, env)));
         let mut command = self.recipe.run.clone();
         let program = &recipe::fill(&command[0], env);
-        let built = self.builder.build(Order { steps, program, is_forced, notify })?;
+        let built = self.builder.build(Order {
+            steps,
+            program,
+            source: self.source.as_deref(),
+            is_forced,
+            notify,
+        })?;
         command[0].clone_from(built.program.as_ref().unwrap_or(program));
         Ok((command, built))
     }

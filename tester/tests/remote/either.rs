@@ -32,6 +32,7 @@ on_both_engines!(
     a_solver_that_cannot_start_is_an_error,
     another_contests_programs_are_not_built_again,
     an_old_revision_runs,
+    a_worker_gets_the_files_and_variables_that_the_solver_uses,
     interleaved_solvers_share_a_host,
 );
 
@@ -182,5 +183,32 @@ fn interleaved_solvers_share_a_host(engine: Engine) {
     assert_eq!(folder.column("rerun.csv", "host"), folder.column("scores.csv", "host"));
     assert_eq!(folder.run("tester show latest~1 --answer 5").stdout, "0\n-1\n");
     assert_eq!(folder.run("tester show latest --answer 5").stdout, "-1\n");
+    engine.wait_until_clean(&folder);
+}
+
+fn a_worker_gets_the_files_and_variables_that_the_solver_uses(engine: Engine) {
+    let folder =
+        Folder::with_solver("read -r seed; echo $(($(cat table/$seed || echo 0) + ${LEVER:-0}))");
+    folder.write(".gitignore", "table\nbonus");
+    folder.write("bonus", "1000");
+    let judge =
+        "#!/bin/sh\necho \"Score = $(($(cat \"$2\") + $(cat \"${0%judge}bonus\" || echo 0)))\"";
+    folder.write_program("judge", judge);
+    folder.write(
+        "tester.toml",
+        folder.read("tester.toml") + "[problem]\nobjective = 'max'\njudge = './judge'",
+    );
+    for seed in 0..6 {
+        folder.write(&format!("in/{seed:04}.txt"), format!("{seed}\n"));
+        folder.write(&format!("table/{seed}"), format!("{seed}0"));
+    }
+    folder.run(&format!("env LEVER=5 {} --seeds 0-5", engine.run())).expect(0, "");
+    let expected = ["1005", "1015", "1025", "1035", "1045", "1055"];
+    assert_eq!(folder.column("scores.csv", "score"), expected);
+    folder.run("rm -r table").expect(0, "");
+    folder.run("tester run --again latest --seeds 0-5 --csv here.csv").expect(0, "");
+    for column in ["score", "solver", "judge_hash"] {
+        assert_eq!(folder.column("here.csv", column), folder.column("scores.csv", column));
+    }
     engine.wait_until_clean(&folder);
 }

@@ -33,7 +33,7 @@ fn replaced_results_come_back_by_the_command_that_is_printed() {
 
 /// A script that logs its `name` and seed, and waits from the fifth line of the log for `go`.
 fn gated(folder: &Folder, name: &str, score: &str) -> String {
-    let [log, gate] = ["log", "go"].map(|name| folder.path(name));
+    let [log, gate] = ["log", ".tester/go"].map(|name| folder.path(name));
     format!(
         "read seed; echo {name} $seed >> {log:?}\n\
          while [ $(wc -l < {log:?}) -gt 4 ] && [ ! -e {gate:?} ]; do sleep 0.02; done\n\
@@ -46,7 +46,7 @@ fn interrupt(folder: &Folder, line: &str) {
     wait_until(|| folder.read("log").lines().count() == 5);
     send(libc::SIGINT, &tester);
     Ran::from(tester.wait_with_output().unwrap()).expect(130, "--resume");
-    folder.write("go", "");
+    folder.write(".tester/go", "");
 }
 
 #[test]

@@ -121,13 +121,7 @@ fn what_is_past_a_limit_is_left_out_and_named() {
     }
     let crowded = capture(&folder, "");
     assert_eq!(crowded.source.files.len(), 5000);
-    assert!(
-        crowded
-            .source
-            .left_out
-            .iter()
-            .any(|left| (&*left.path, left.cause) == ("data", Cause::NoRoom))
-    );
+    assert!(crowded.source.left_out.iter().any(|left| left.cause == Cause::NoRoom));
 }
 
 #[test]

@@ -1,13 +1,13 @@
-//! A study that version 0.1.0 stored in format 1, interrupted three cases into its second trial.
+//! Studies as earlier versions stored them. That of format 1 was cut short in its second trial.
 
 use crate::folder::Folder;
 
-fn folder() -> Folder {
+fn folder(format: u8) -> Folder {
     let folder = Folder::with_solver("");
-    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tune/format-1");
-    folder.run(&format!("cp -R '{stored}/.' .")).expect(0, "");
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tune/format");
+    folder.run(&format!("cp -R '{stored}-1/.' .")).expect(0, "");
     folder.run("mkdir .tester").expect(0, "");
-    folder.run("mv studies .tester").expect(0, "");
+    folder.run(&format!("cp -R '{stored}-{format}/studies' .tester")).expect(0, "");
     for seed in 0..24 {
         folder.write(&format!("in/{seed:04}.txt"), format!("{seed}\n"));
     }
@@ -15,21 +15,31 @@ fn folder() -> Folder {
 }
 
 #[test]
-fn it_resumes_and_runs_no_case_again() {
-    let folder = folder();
-    let found = folder.run("tester tune --resume --json").expect(0, "Resuming").json();
-    assert!(found["study"].as_str().unwrap().ends_with("39b70d04"));
+fn format_1_opens_whole() {
+    let found = folder(1).run("tester tune --show --json").expect(0, "is not over").json();
     let trials = found["trials"].as_array().unwrap();
-    let values = Vec::from_iter(trials.iter().map(|trial| trial["setting"]["X"].as_str().unwrap()));
-    assert_eq!(values, ["30", "10", "20"]);
+    let cases = |trial: &serde_json::Value| format!("{} {}", trial["setting"]["X"], trial["cases"]);
+    assert_eq!(Vec::from_iter(trials.iter().map(cases)), ["\"30\" 8", "\"10\" 3"]);
     let gain = (100..108).map(|score| (1.0 + 30.0 / f64::from(score)).ln()).sum::<f64>() / 8.0;
-    assert!((found["winner"]["gain"].as_f64().unwrap() - gain).abs() < 1e-9, "{found}");
-    assert_eq!(found["confirmed"], true);
+    assert!((trials[0]["gain"].as_f64().unwrap() - gain).abs() < 1e-9, "{found}");
+    assert_eq!(found["runs"], 19);
+}
 
-    let calls = folder.read("calls");
-    for (setting, stored) in [("defaults", 8), ("30", 8), ("10", 3)] {
-        for seed in 0..stored {
-            assert!(!calls.lines().any(|call| call == format!("{setting} {seed}")), "{calls}");
-        }
+#[test]
+fn format_2_opens_whole() {
+    let folder = folder(2);
+    folder.run("tester tune --show second").expect(0, "Confirmed. To keep it");
+    let found = folder.run("tester tune --show second --json").json();
+    assert_eq!(found["winner"]["setting"]["X"], "30");
+    assert_eq!(found["confirmation"]["wins"], 16);
+    folder.run("tester tune --show third").expect(2, "those here are: second");
+}
+
+#[test]
+fn neither_resumes_since_nothing_shows_that_the_solver_is_the_same() {
+    for (format, flags) in [(1, "--resume"), (2, "--study second")] {
+        folder(format)
+            .run(&format!("tester tune {flags}"))
+            .expect(2, "nothing shows that the solver");
     }
 }

@@ -61,7 +61,6 @@ export class Project {
    */
   write(name, text) {
     mkdirSync(path.dirname(this.path(name)), { recursive: true });
-    mkdirSync(path.dirname(this.path(name)), { recursive: true });
     writeFileSync(this.path(name), text);
   }
 

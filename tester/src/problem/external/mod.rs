@@ -109,9 +109,11 @@ impl Problem for External {
         let trial =
             Trial { seed: info.seed, judge, observer, solver, limits, supervisor, folder, case };
         let attempt = match &self.stand_in {
-            Some(stand_in) => interactive::play(&trial, stand_in)?,
-            None => batch::play(&trial)?,
+            Some(stand_in) => interactive::play(&trial, stand_in),
+            None => batch::play(&trial),
         };
+        // A judge that would not start may have been refused a file, and that is the better reason.
+        let judge_used = visit.finish()?;
         // Most judges leave nothing, and then this is much quicker than listing the folder.
         let names = [
             case,
@@ -121,7 +123,7 @@ impl Problem for External {
         {
             let _ = scratch.keep();
         }
-        Ok(Attempt { judge_used: visit.finish()?, ..attempt.on(info) })
+        Ok(Attempt { judge_used, ..attempt?.on(info) })
     }
 }
 

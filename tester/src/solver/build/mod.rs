@@ -22,7 +22,7 @@ use crate::inputs::{Inputs, Mirror, Place};
 use crate::model::Content;
 pub use crate::process::Failed as BuildFailed;
 use crate::process::{Task, build_launch, watch};
-use crate::store::source::{is_compiled, is_intermediate};
+use crate::store::source::{is_compiled, is_intermediate, is_prose};
 use crate::util::files::{self, Stamp};
 use crate::util::text::quote;
 
@@ -57,6 +57,8 @@ pub struct Order<'a> {
     pub steps: &'a [Vec<String>],
     /// The first word of the solver's command.
     pub program: &'a str,
+    /// The id of the stored source, which is all there is to go by if the build is not watched.
+    pub source: Option<&'a str>,
     /// Whether to compile everything again, whatever the build itself thinks.
     pub is_forced: bool,
     pub notify: Option<fn(Notice)>,
@@ -116,31 +118,32 @@ impl Builder {
         order: Order<'_>,
         earlier: Option<&Record>,
     ) -> Result<(Record, Trace, Vec<PathBuf>)> {
-        let is_like_earlier = earlier.is_some_and(|it| it.steps == order.steps && it.is_intact());
-        let finish = |(program, trace): (_, Trace), earlier, touched| {
-            let record = Record::of(self, &trace, earlier);
-            (record.of_steps(order.steps, program), trace, touched)
+        let is_like_earlier = earlier.is_some_and(|it| it.is_of(order) && it.is_intact());
+        let finish = |(program, trace): (_, Trace), is_whole, touched| {
+            let record = Record::of(self, &trace, earlier, is_whole);
+            (record.made_by(order, program), trace, touched)
         };
-        let mut overlooked = Vec::new();
-        if !order.is_forced {
-            let (program, trace) = self.run_steps(order, false)?;
-            // One that looks at a file and leaves it unread has judged that it need not read it.
-            let has_judged = self.own_files(&trace).any(|(_, used)| used == Use::Looked);
-            let is_other = earlier.is_some_and(|earlier| earlier.steps != order.steps);
-            if !(has_judged || trace.is_partial && is_other) {
-                return Ok(finish((program, trace), None, Vec::new()));
-            }
-            overlooked = earlier.map(|it| it.overlooked(self, &trace)).unwrap_or_default();
-            if is_like_earlier && overlooked.is_empty() {
-                return Ok(finish((program, trace), earlier, Vec::new()));
-            } else if self.mirror.is_some() && earlier.is_none() {
-                return Ok(finish((program, trace), None, Vec::new()));
-            }
-            Record::of(self, &trace, earlier).discard(&overlooked);
-        } else if let Some(earlier) = earlier {
-            earlier.discard(&[]);
+        let is_fresh = self.mirror.is_some() && earlier.is_none();
+        let is_blind = !watch::is_available() && !is_like_earlier;
+        if order.is_forced || is_blind {
+            earlier.filter(|_| order.is_forced).inspect(|earlier| earlier.discard(&[]));
+            return Ok(finish(self.run_steps(order, !is_fresh)?, true, Vec::new()));
         }
-        Ok(finish(self.run_steps(order, true)?, None, overlooked))
+        let (program, trace) = self.run_steps(order, false)?;
+        // It has judged that it need not read a file, or that what it made before will do.
+        let has_judged = trace.is_partial
+            || self.own_files(&trace).any(|(path, used)| {
+                used == Use::Looked || earlier.is_some_and(|earlier| earlier.has_made(path))
+            });
+        if !has_judged || is_fresh {
+            return Ok(finish((program, trace), true, Vec::new()));
+        }
+        let overlooked = earlier.map(|it| it.overlooked(self, &trace)).unwrap_or_default();
+        if is_like_earlier && overlooked.is_empty() {
+            return Ok(finish((program, trace), false, Vec::new()));
+        }
+        Record::of(self, &trace, earlier, false).discard(&overlooked);
+        Ok(finish(self.run_steps(order, true)?, true, overlooked))
     }
 
     fn run_steps(&self, order: Order<'_>, is_forced: bool) -> Result<(Option<String>, Trace)> {
@@ -219,7 +222,8 @@ impl Builder {
         let was_made =
             |path: &Path| path.ancestors().any(|it| trace.paths.get(it) == Some(&Use::Written));
         let paths = trace.paths.iter().filter(move |(path, _)| is_own(path) && !was_made(path));
-        paths.map(|(path, &used)| (path, used))
+        let paths = paths.map(|(path, &used)| (path, used));
+        paths.filter(|(path, used)| *used != Use::Looked || !is_prose(path))
     }
 
     pub fn place_of(&self, path: &Path) -> Place {

@@ -8,8 +8,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::Builder;
 use super::trace::{Trace, Use};
+use super::{Builder, Order};
 use crate::inputs::Place;
 use crate::model::Content;
 use crate::store::source::{content_of, is_compiled, is_intermediate};
@@ -18,6 +18,7 @@ use crate::util::files::{self, Stamp};
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
     pub steps: Vec<Vec<String>>,
+    source: Option<String>,
     /// The path to run, if cargo named it.
     pub program: Option<String>,
     /// By key. `None` if the build could not be watched.
@@ -31,8 +32,18 @@ impl Record {
         serde_json::from_slice(&fs::read(path).ok()?).ok()
     }
 
-    pub fn of_steps(self, steps: &[Vec<String>], program: Option<String>) -> Self {
-        Self { steps: steps.into(), program, ..self }
+    pub fn made_by(self, order: Order<'_>, program: Option<String>) -> Self {
+        Self { steps: order.steps.into(), source: order.source.map(String::from), program, ..self }
+    }
+
+    /// Whether it is of the same steps and, if nothing more is known, of the same source.
+    pub fn is_of(&self, order: Order<'_>) -> bool {
+        let is_same_source = order.source.is_some() && self.source.as_deref() == order.source;
+        self.steps == order.steps && (self.sources.is_some() || is_same_source)
+    }
+
+    pub fn has_made(&self, path: &Path) -> bool {
+        self.products.contains_key(path)
     }
 
     /// Whether what it compiled is as it left it.
@@ -40,9 +51,9 @@ impl Record {
         self.products.iter().all(|(path, stamp)| Stamp::of(path).is_none_or(|now| now == *stamp))
     }
 
-    /// The record of a build that has just ended. One that was `earlier` still holds for the files
-    /// that this one had no need to open.
-    pub fn of(builder: &Builder, trace: &Trace, earlier: Option<&Self>) -> Self {
+    /// The record of a build that has just ended. Unless that `is_whole`, the `earlier` one still
+    /// holds for the files that it had no need to open.
+    pub fn of(builder: &Builder, trace: &Trace, earlier: Option<&Self>, is_whole: bool) -> Self {
         let mut record = Self::default();
         let is_product = |path: &Path| is_intermediate(path) || is_compiled(path);
         let written =
@@ -53,7 +64,11 @@ impl Record {
             record.products.extend(Stamp::of(path).map(|stamp| (path.clone(), stamp)));
         }
         let mut sources = BTreeMap::new();
-        let kept = earlier.and_then(|earlier| earlier.sources.as_ref()).into_iter().flatten();
+        let kept = earlier
+            .filter(|_| !is_whole)
+            .and_then(|earlier| earlier.sources.as_ref())
+            .into_iter()
+            .flatten();
         let kept = kept.map(|(key, _)| builder.physical(key));
         for path in builder.own_files(trace).map(|(path, _)| path.clone()).chain(kept) {
             let was_made = record.products.contains_key(&path)

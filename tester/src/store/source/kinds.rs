@@ -44,6 +44,11 @@ pub fn is_intermediate(path: &Path) -> bool {
     has_extension(path, INTERMEDIATE_EXTENSIONS)
 }
 
+/// Whether it is prose. Cargo asks after a README that no program is made from.
+pub fn is_prose(path: &Path) -> bool {
+    has_extension(path, "md") || path.file_stem().is_some_and(|stem| stem == "README")
+}
+
 pub fn is_compiled(path: &Path) -> bool {
     files::starts_with_any(path, &COMPILED_STARTS)
 }

@@ -13,7 +13,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use self::capture::{Capture, Warning};
-pub use self::kinds::{has_secret_name, is_code, is_compiled, is_intermediate, is_secret};
+pub use self::kinds::{
+    has_secret_name, is_code, is_compiled, is_intermediate, is_prose, is_secret,
+};
 pub use self::select::{Rules, readable};
 use super::history::History;
 use super::{compressed, disk};

@@ -1,0 +1,141 @@
+//! A build is skipped only when all that it read is as it was, and is repeated if it did too little.
+
+use crate::folder::Folder;
+use crate::project::contest;
+
+const PRINT: &str = "int printf(const char*, ...);";
+const BOTH_WAYS: [&str; 2] = ["tester run", "env TESTER_NO_WATCH=1 tester run"];
+
+/// Builds by `steps`, in which `bin/cc` counts its calls.
+fn counting(steps: &str) -> Folder {
+    let folder = contest(&format!("build = {steps}\nrun = './a.out'"));
+    folder.write_program("bin/cc", "#!/bin/sh\necho >> .tester/calls\nexec cc \"$@\"\n");
+    folder
+}
+
+fn first_and_calls(folder: &Folder, line: &str) -> (i64, usize) {
+    (folder.gains(line)[0], folder.read(".tester/calls").len())
+}
+
+#[test]
+fn a_linker_flag_that_names_no_file_leaves_the_cache_on() {
+    for line in BOTH_WAYS {
+        let folder = counting("'bin/cc -Wl,-z,stack-size=0x20000000 -o a.out main.c'");
+        folder.write("main.c", format!("{PRINT} int main() {{ printf(\"1\"); }}"));
+        assert_eq!([(); 2].map(|()| first_and_calls(&folder, line)), [(1, 1); 2], "{line}");
+    }
+}
+
+#[test]
+fn embedded_data_reaches_the_program() {
+    for line in BOTH_WAYS {
+        let folder = counting("'bin/cc -o a.out main.c'");
+        let embed =
+            r#"asm(".data\ntext: .incbin \"data.bin\"\n.byte 0\n.text"); extern char text[];"#;
+        folder.write("main.c", format!("{PRINT} {embed} int main() {{ printf(\"%s\", text); }}"));
+        for value in [1, 2] {
+            folder.write("data.bin", value.to_string());
+            assert_eq!(folder.gains(line)[0], value, "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_precompiled_header_reaches_the_program() {
+    let both = "[['bin/cc', '-x', 'c-header', 'lib.h'], ['bin/cc', '-o', 'a.out', 'main.c']]";
+    let by_hand = "'bin/cc -o a.out main.c'";
+    for (line, steps) in [(BOTH_WAYS[0], both), (BOTH_WAYS[1], both), (BOTH_WAYS[0], by_hand)] {
+        let folder = counting(steps);
+        folder.write(
+            "main.c",
+            format!("#include \"lib.h\"\n{PRINT} int main() {{ printf(VALUE); }}"),
+        );
+        folder.write("lib.h", "#define VALUE \"1\"");
+        folder.run("cc -x c-header lib.h").expect(0, "");
+        assert_eq!(folder.gains(line)[0], 1);
+        folder.write("lib.h", "#define VALUE \"2\"");
+        assert_eq!(folder.gains(line)[0], 2, "{line} {steps}");
+    }
+}
+
+#[test]
+fn a_library_that_is_linked_is_accounted_for() {
+    let folder = counting("'bin/cc -o a.out main.c part.o'");
+    folder.write("main.c", format!("{PRINT} int part(); int main() {{ printf(\"%d\", part()); }}"));
+    for value in [1, 2] {
+        folder.write(".tester/part.c", format!("int part() {{ return {value}; }}"));
+        folder.run("cc -c .tester/part.c").expect(0, "");
+        let expected = [(value, value as usize); 2];
+        assert_eq!([(); 2].map(|()| first_and_calls(&folder, "tester run")), expected);
+    }
+}
+
+/// A study of `BEAM`, on which the score is 100 more than `BEAM`.
+fn study(solver: &str) -> Folder {
+    let tune = "env.BEAM = 1\n[tune]\nseeds = '0-9'\n[tune.params]\nBEAM.choice = [1, 20, 50]";
+    let folder = contest(&format!("{solver}\n{tune}"));
+    folder.write("main.c", format!("{PRINT} int main() {{ printf(\"%d\", 100 + BEAM); }}"));
+    let rules =
+        "a.out: main.o\n\tcc -o a.out main.o\nmain.o: main.c\n\tcc -DBEAM=$(BEAM) -c main.c\n";
+    folder.write("Makefile", rules);
+    folder
+}
+
+#[test]
+fn each_value_of_a_constant_gets_its_own_program() {
+    for solver in [
+        "build = 'make BEAM={BEAM}'\nrun = './a.out'",
+        "build = 'make BEAM={BEAM}'\nrun = 'sh run.sh'",
+        "build = 'sh lazy.sh {BEAM}'\nrun = './a.out'",
+        "build = 'env BEAM={BEAM} rustc -o a.out main.rs'\nrun = './a.out'",
+        "build = ['sh', '-c', 'echo BEAM={BEAM} > beam.py']\nrun = 'python3 main.py'",
+    ] {
+        let folder = study(solver);
+        folder.write("run.sh", "exec ./a.out");
+        folder.write("lazy.sh", "[ -f main.o ] || cc -DBEAM=$1 -c main.c; cc -o a.out main.o");
+        folder.write(
+            "main.rs",
+            r#"fn main() { print!("{}", 100 + env!("BEAM").parse::<u8>().unwrap()) }"#,
+        );
+        folder.write("main.py", "import beam\nprint(100 + beam.BEAM)");
+        let found = folder.run("tester tune --confirm 10 --json").expect(0, "").json();
+        assert_eq!(found["winner"]["setting"]["BEAM"], "50", "{solver}");
+        assert_eq!(found["confirmation"]["candidate"]["mean_score"], 150.0, "{solver}");
+        assert_eq!(found["confirmation"]["baseline"]["mean_score"], 101.0, "{solver}");
+        assert_eq!(folder.gains("tester run")[0], 101, "{solver}");
+        assert_eq!(folder.gains("tester run --env BEAM=7")[0], 107, "{solver}");
+    }
+}
+
+#[test]
+fn a_build_that_cannot_be_made_to_use_a_value_stops_the_study() {
+    let folder = study("build = 'sh lazy.sh {BEAM}'\nrun = './a.out'");
+    folder.write("lazy.sh", "[ -f main.o ] || cc -DBEAM=$1 -c main.c; cc -o a.out main.o");
+    folder.run("cc -DBEAM=1 -c main.c").expect(0, "");
+    folder
+        .run("tester tune")
+        .expect(2, "the build makes the same program for BEAM=1 and for BEAM=");
+}
+
+#[test]
+fn a_study_is_of_one_version_of_each_file() {
+    let tune = "[tune]\nseeds = '0-9'\n[tune.params]\nX.choice = [1, 2]";
+    let folder = contest(&format!("run = 'sh main.sh'\n{tune}"));
+    folder.write("main.sh", "echo $(($(cat weights.txt) + ${X:-0}))");
+    folder.write("weights.txt", "100");
+    let tester = folder.start("tester tune --study a --confirm 10 --json");
+    crate::folder::wait_until(|| {
+        !folder.run("sh -c 'cat .tester/studies/a/runs/*/results.jsonl'").stdout.is_empty()
+    });
+    folder.write("weights.txt", "500");
+    let found = crate::folder::Ran::from(tester.wait_with_output().unwrap()).expect(0, "").json();
+    assert_eq!(found["confirmation"]["candidate"]["mean_score"], 102.0);
+    folder.run("tester tune --study a").expect(2, "the solver has changed (weights.txt)");
+    let study =
+        || folder.run("tester tune --confirm 10 --json").expect(0, "").json()["name"].clone();
+    let first = study();
+    folder.write("weights.txt", "100");
+    assert_ne!(study(), first);
+    folder.write("weights.txt", "500");
+    assert_eq!(study(), first);
+}
