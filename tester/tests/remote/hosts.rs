@@ -37,9 +37,10 @@ fn a_script_gets_its_modules_its_arguments_files_and_what_is_shipped() {
     folder.write("code/main.sh", "# source helper\n. \"$(dirname \"$0\")/helper.sh\"\n");
     folder.write("code/helper.sh", "cat \"$1\" data/deep/digit\n");
     folder.write("sign", "-");
+    folder.write(".gitignore", "data");
     folder.write("data/deep/digit", "1\n");
     let arguments = "--seeds 0-1 -- sh code/main.sh sign";
-    folder.run(&format!("{} {arguments}", Engine::Hosts.run())).expect(1, "");
+    folder.run(&format!("{} {arguments}", Engine::Hosts.run())).expect(0, "");
     folder.run("rm -r .tester out").expect(0, "");
     folder.run(&format!("{} --ship data {arguments}", Engine::Hosts.run())).expect(0, "");
     assert_as_local(&folder, arguments);

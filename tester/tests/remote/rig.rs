@@ -83,7 +83,7 @@ pub fn assert_as_local(folder: &Folder, arguments: &str) {
     let table = folder.read("local.csv");
     let header = table.lines().next().unwrap();
     assert_eq!(folder.read("scores.csv").lines().next(), Some(header));
-    let varies = ["time_ms", "cpu_ms", "memory_kib", "host"];
+    let varies = ["time_ms", "cpu_ms", "memory_kib", "host", "conditions"];
     for name in header.split(',').filter(|name| !varies.contains(name)) {
         assert_eq!(folder.column("scores.csv", name), folder.column("local.csv", name), "{name}");
     }
