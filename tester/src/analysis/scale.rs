@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::outcome::{Difference, Outcome};
 use super::ratio::share_of;
 use super::stats::bootstrap_interval;
+use crate::config::Doubt;
 use crate::model::measure::{COLLAPSE, GeometricMean, failure_score};
 use crate::model::{Bests, CaseResult, Measure, Objective, Score};
 
@@ -14,6 +15,8 @@ use crate::model::{Bests, CaseResult, Measure, Objective, Score};
 pub struct Scale {
     named: Option<Measure>,
     bests: Arc<Bests>,
+    /// The settings that every figure rests on, and that nobody has confirmed.
+    pub assumed: Vec<Doubt>,
 }
 
 /// A scale that knows no runs.
@@ -28,12 +31,18 @@ impl Scale {
     /// entrant.
     pub fn new(objective: Objective, named: Option<Measure>, mut bests: Bests) -> Self {
         bests.objective = objective;
-        Self { named, bests: Arc::new(bests) }
+        Self { named, bests: Arc::new(bests), assumed: Vec::new() }
+    }
+
+    /// For results that are yet to come, under this limit.
+    pub fn with_time_limit(mut self, seconds: f64) -> Self {
+        Arc::make_mut(&mut self.bests).usual_limit = Some(seconds);
+        self
     }
 
     /// The same runs in another measure.
     pub fn in_measure(&self, measure: Measure) -> Self {
-        Self { named: Some(measure), bests: self.bests.clone() }
+        Self { named: Some(measure), ..self.clone() }
     }
 
     pub fn measure(&self) -> Measure {
@@ -141,6 +150,18 @@ impl Scale {
         };
         if self.measure() == Measure::Geometric {
             return Difference { outcome, gain: outcome.gain(), unit: 1.0, points };
+        }
+        // Both must be set against the same scores, so the one that had more time comes as a guest.
+        if let [Some(old), Some(new)] =
+            pair.map(|result| result.time_limit.or(self.bests.usual_limit))
+            && old != new
+        {
+            let [one, other] =
+                pair.map(|it| CaseResult { time_limit: Some(old.min(new)), ..it.clone() });
+            return self.difference_beside(
+                [&one, &other],
+                [are_new[0] || old > new, are_new[1] || new > old],
+            );
         }
         let newcomers = match are_new {
             [false, false] if self.measure() == Measure::Rank => &[],

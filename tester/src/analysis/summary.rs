@@ -9,6 +9,7 @@ use super::Scale;
 use super::compare::{Comparison, Overview};
 use super::ratio::geometric_mean;
 use crate::model::{CaseResult, Measure, Run, Score, SeedList, StoredRun, Verdict, Warning};
+use crate::util::text::{count, seed_list};
 
 /// How many cases each list holds.
 const LISTED: usize = 5;
@@ -127,11 +128,20 @@ impl Summary {
             warnings: near_limit_warning(near_limit.as_slice())
                 .into_iter()
                 .chain(stored.info.record.warnings.clone())
+                .chain(unjudged_warning(stored, run))
+                .chain(scale.assumed.iter().map(|doubt| Warning::Assumed(doubt.to_string())))
                 .collect(),
             csv: None,
             comparison: None,
         })
     }
+}
+
+fn unjudged_warning(stored: &StoredRun, run: &Run) -> Option<Warning> {
+    let mut seeds = stored.info.record.unjudged.clone();
+    seeds.retain(|&seed| run.get(seed).is_none());
+    let named = || format!("{} ({})", count(seeds.len(), "seed"), seed_list(&seeds));
+    (!seeds.is_empty()).then(|| Warning::Unjudged(named()))
 }
 
 fn near_limit_warning(seeds: &[u64]) -> Option<Warning> {

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::{Exit, print};
 use crate::analysis::Scale;
-use crate::analysis::compare::{Caveat, Comparison, Ranking, Tolerance};
+use crate::analysis::compare::{Comparison, Conclusion, Ranking, Tolerance};
 use crate::commands::project::Project;
 use crate::config::Doubt;
 use crate::model::{Filter, Measure, Objective, Run};
@@ -13,7 +13,7 @@ use crate::output::document::Format;
 /// Say whether one run beats another, or rank three or more
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  tester compare                      HEAD's scores.csv, then the latest run
+  tester compare                      the latest run, against its baseline or HEAD
   tester compare HEAD~3 HEAD --where 'n>=30'
   tester compare old.csv new.csv --fail-if-worse --format markdown
   tester compare latest~1 latest --measure relative --tolerance 1%
@@ -52,15 +52,21 @@ pub struct MeasureArg {
     pub measure: Option<Measure>,
 }
 
-/// The scale on which to judge `runs`: in the flag's measure or the project's, among all stored runs.
+/// The scale on which to judge `runs`, among all stored runs. The measure is the flag's, else the one
+/// that they were run with, else the project's. Of two, the candidate comes last.
 pub fn scale(project: &Project, flag: Option<Measure>, runs: &[&Run]) -> Result<Scale> {
+    let own = |run: &&Run| run.stored.as_ref()?.info.request.measure;
+    let last = runs.last().and_then(own);
+    let flag = flag.or(last.filter(|_| runs.len() <= 2 || runs.iter().all(|run| own(run) == last)));
     let named = flag.or(project.measure());
     let objective = runs.first().map_or(project.objective(), |run| run.objective);
     let bests = match named {
         Some(Measure::Rank) => project.store.bests_with_entrants(objective, runs)?,
         _ => project.store.bests_seen(objective, runs)?,
     };
-    Ok(Scale::new(objective, named, bests))
+    let mut scale = Scale::new(objective, named, bests);
+    scale.assumed = project.doubts(flag, runs);
+    Ok(scale)
 }
 
 pub fn run(mut args: Args) -> Result<Exit> {
@@ -74,29 +80,37 @@ pub fn run(mut args: Args) -> Result<Exit> {
         ensure!(args.objective.is_none(), "--objective is for files; a stored run has its own");
         <[Run; 2]>::from(project.store.default_pair()?).into()
     } else {
-        project.store.resolve_all(&args.runs, args.objective)?
+        project.store.resolve_compared(&args.runs, args.objective)?
     };
     let runs: Vec<&Run> = runs.iter().collect();
-    let scale = scale(&project, args.measure.measure, &runs)?;
-    let is_overridden = |doubt: &Doubt| match doubt {
-        Doubt::Objective(_) => args.objective.is_some(),
-        Doubt::Measure => args.measure.measure.is_some(),
-        _ => false,
+    let scale_of = |runs: &[&Run], flag| -> Result<Scale> {
+        let mut scale = scale(&project, flag, runs)?;
+        scale
+            .assumed
+            .retain(|doubt| args.objective.is_none() || !matches!(doubt, Doubt::Objective(_)));
+        Ok(scale)
     };
-    let doubts = project.config.doubts().into_iter().filter(|doubt| !is_overridden(doubt));
-    let assumed: Vec<Caveat> = doubts.map(Caveat::Assumed).collect();
-    let filter: Filter = args.filters.into_iter().collect();
+    let scale = scale_of(&runs, args.measure.measure)?;
+    let filter: Filter = args.filters.iter().cloned().collect();
     let format = if args.json { Format::Json } else { args.format };
     let [baseline, candidate] = runs[..] else {
-        let mut ranking = Ranking::new(&runs, &filter, &scale)?;
-        ranking.warnings.extend(assumed);
-        print(ranking.render(format)?)?;
+        let verdict = |baseline: &Run, candidate: &Run| {
+            let own = project.store.as_baseline(baseline, candidate)?;
+            let pair = [own.as_ref().unwrap_or(baseline), candidate];
+            // A third file changes the best scores, and with them every other measure.
+            let is_shared = matches!(scale.measure(), Measure::Geometric)
+                || runs.iter().all(|it| it.stored.is_some());
+            let alone =
+                if is_shared { scale.clone() } else { scale_of(&pair, Some(scale.measure()))? };
+            let filter = &filter;
+            Ok(Comparison::new(pair[0], pair[1], filter, &alone)
+                .map_or(Conclusion::Unclear, |it| it.verdict))
+        };
+        print(Ranking::new(&runs, &filter, &scale, verdict)?.render(format)?)?;
         return Ok(Exit::Success);
     };
     let tolerance = args.tolerance.map(|tolerance| tolerance.0);
-    let mut comparison =
-        Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
-    comparison.warnings.extend(assumed);
+    let comparison = Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
     print(comparison.render(format)?)?;
     Ok(if args.fail_if_worse && comparison.is_regression() { Exit::Failure } else { Exit::Success })
 }

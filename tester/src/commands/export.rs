@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::Exit;
 use super::compare::MeasureArg;
+use crate::analysis::compare::have_other_judges;
 use crate::analysis::standings::sheet_of;
 use crate::commands::project::Project;
 use crate::model::{Measure, Objective, Run};
@@ -47,14 +48,31 @@ pub fn run(args: Args) -> Result<Exit> {
          them with --force"
     );
     let mut names = args.runs;
-    if names.is_empty() {
+    let takes_all = names.is_empty();
+    if takes_all {
         let stored = project.store.history.runs()?;
         names
             .extend(stored[stored.len().saturating_sub(NEWEST)..].iter().map(|run| run.id.clone()));
     }
     let runs = project.store.resolve_all(&names, args.objective)?;
-    let runs: Vec<&Run> = runs.iter().filter(|run| !run.results.is_empty()).collect();
+    let mut runs: Vec<&Run> = runs.iter().filter(|run| !run.results.is_empty()).collect();
     ensure!(!runs.is_empty(), "there are no results to export; `tester run` makes some");
+    if takes_all {
+        let (all, latest) = (runs.len(), runs[runs.len() - 1]);
+        runs.retain(|run| !have_other_judges(latest, run));
+        let has_usual_time =
+            |run: &&Run| run.conditions.time_limit <= project.store.usual.time_limit;
+        if runs.iter().any(has_usual_time) {
+            runs.retain(has_usual_time);
+        }
+        if runs.len() < all {
+            note(format_args!(
+                "Left out: {} with another judge or more time.",
+                count(all - runs.len(), "run")
+            ));
+        }
+    }
+    project.doubts(args.measure.measure, &runs).iter().for_each(warn);
     let sheet = sheet_of(&runs, args.measure.measure.or(project.measure()).unwrap_or_default())?;
     standings::write(&args.folder, &sheet)?;
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::compare::MeasureArg;
 use super::project::Project;
 use super::{Exit, note, print};
-use crate::model::{Measure, Objective, Run};
+use crate::model::{Measure, Objective, Run, StoredRun};
 use crate::output::document::json;
 use crate::output::list::{Entry, table};
 use crate::output::warn;
@@ -42,12 +42,14 @@ pub fn run(args: Args) -> Result<Exit> {
         store.pahcer_runs(store.pahcer_objective().unwrap_or(objective)).collect();
     let pahcers = runs.len();
     runs.extend(store.resolve_all(&args.files, args.objective)?);
+    let own_measure =
+        |run: &StoredRun| args.measure.measure.or(run.info.request.measure).unwrap_or(measure);
     let overviews = store.overviews(objective, &Vec::from_iter(&runs), measure == Measure::Rank)?;
 
     let mut entries = Vec::new();
     let mut judges = HashSet::new();
     for (run, totals) in &overviews.stored {
-        entries.push(Entry::stored(run, totals, measure));
+        entries.push(Entry::stored(run, totals, own_measure(run)));
         judges.extend(&run.info.record.judge);
     }
     let mut listed: HashSet<_> = entries.iter().map(|entry| entry.id.clone().into()).collect();
@@ -58,7 +60,7 @@ pub fn run(args: Args) -> Result<Exit> {
             continue;
         }
         let mut entry = match &run.stored {
-            Some(stored) => Entry::stored(stored, totals, measure),
+            Some(stored) => Entry::stored(stored, totals, own_measure(stored)),
             None => Entry::new(&run.label, totals, measure),
         };
         if let Some(heading) = PahcerHeading::read(Path::new(&run.label)) {
@@ -69,6 +71,12 @@ pub fn run(args: Args) -> Result<Exit> {
         dated += usize::from(place < pahcers);
     }
     entries[..dated].sort_by_key(|entry| entry.date);
+
+    let doubts = project.doubts(args.measure.measure, &[]);
+    doubts.iter().for_each(warn);
+    for entry in &mut entries {
+        entry.warnings = doubts.iter().map(ToString::to_string).collect();
+    }
 
     if args.json {
         print(json(&entries)?)?;

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::config::Config;
-use crate::model::{Limits, Measure, Objective};
+use crate::config::{Config, Doubt};
+use crate::model::{Conditions, Limits, Measure, Objective, Run};
 use crate::output::{note, warn_once};
 use crate::problem::{self, Problem, Site, ahc054, external};
 use crate::solver::{self, Request, Solver};
 use crate::store::history::History;
 use crate::store::source::Rules;
-use crate::store::{self, Store};
+use crate::store::{self, Store, Usual};
 use crate::util::files::within;
 
 pub struct Project {
@@ -31,12 +31,18 @@ impl Project {
         if problem.is_some() {
             history = history.with_objective(objective, ahc054::NAME);
         }
-        let mut store = Store { root: root.clone(), history, objective };
+        let mut store = Store { root: root.clone(), history, objective, usual: Usual::default() };
         if config.is_none() {
             // In a folder that is still only pahcer's, files of results are read as it would.
             store.objective = store.pahcer_objective().unwrap_or(objective);
         }
-        Ok(Self { root, config: config.unwrap_or_default(), store })
+        let mut project = Self { root, config: config.unwrap_or_default(), store };
+        project.store.usual = Usual {
+            solver: project.config.solver.clone(),
+            time_limit: Some(project.limits().time.as_secs_f64()),
+            in_dir: Some(project.in_dir()),
+        };
+        Ok(project)
     }
 
     /// The problem, built and ready, with its cases in `in_dir`.
@@ -84,6 +90,26 @@ impl Project {
     /// The measure that `tester.toml` names.
     pub fn measure(&self) -> Option<Measure> {
         self.config.problem.as_ref()?.measure
+    }
+
+    /// The assumed settings that figures of `runs` rest on, in the measure that `flag` gives.
+    pub fn doubts(&self, flag: Option<Measure>, runs: &[&Run]) -> Vec<Doubt> {
+        let any_has = |has: &dyn Fn(&Conditions) -> bool| {
+            runs.is_empty() || runs.iter().any(|run| has(&run.conditions))
+        };
+        let own = self.config.solver.as_ref().map(|solver| solver.recipe());
+        let mut doubts = self.config.doubts();
+        doubts.retain(|doubt| match doubt {
+            Doubt::Measure => flag.is_none(),
+            Doubt::TimeLimit(limit) => {
+                any_has(&|it| it.time_limit.is_none_or(|own| own == limit.as_secs_f64()))
+            }
+            Doubt::Solver(_) => {
+                any_has(&|it| it.solver.recipe.is_none() || it.solver.recipe == own)
+            }
+            Doubt::Objective(_) | Doubt::Judge => true,
+        });
+        doubts
     }
 
     /// The limits, unless a flag says otherwise.

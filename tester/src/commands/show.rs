@@ -77,25 +77,17 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-/// The summary, with the verdict against the baseline if that is a stored run.
+/// The summary, with the verdict against the baseline that it was run with.
 fn summary(project: &Project, stored: &StoredRun, measure: Option<Measure>) -> Result<Summary> {
     let run = stored.load()?;
-    let baseline = baseline_of(project, stored)?;
-    let runs: Vec<&Run> = [&run].into_iter().chain(&baseline).collect();
-    let scale = scale(project, measure.or(stored.info.request.measure), &runs)?;
+    let baseline = project.store.baseline_of(stored)?;
+    let runs: Vec<&Run> = baseline.iter().chain([&run]).collect();
+    let scale = scale(project, measure, &runs)?;
     let mut summary = summarise(project, stored, &run, &scale)?;
     // A run that was cut short may share no seed with its baseline.
     summary.comparison = baseline
         .and_then(|baseline| Comparison::new(&baseline, &run, &Filter::default(), &scale).ok());
     Ok(summary)
-}
-
-/// A file or a revision may hold other results by now, so only an id is trusted.
-fn baseline_of(project: &Project, stored: &StoredRun) -> Result<Option<Run>> {
-    let Some(against) = &stored.info.request.against else { return Ok(None) };
-    let id = stored.info.record.partner.as_ref().unwrap_or(against);
-    let baseline = project.store.history.find(id)?.filter(|run| run.id == *id);
-    baseline.map(|run| run.load()).transpose()
 }
 
 /// A file or a pipe gets every byte. A terminal gets nothing that it would act on.

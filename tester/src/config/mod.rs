@@ -50,6 +50,21 @@ pub struct SolverConfig {
     pub env: BTreeMap<String, String>,
 }
 
+impl SolverConfig {
+    pub fn recipe(&self) -> String {
+        recipe(
+            &Vec::from_iter(self.build.iter().map(|step| step.0.clone())),
+            &self.run.0,
+            &self.env,
+        )
+    }
+}
+
+/// A hash that is the same for any two projects or commits that build and run their solver alike.
+pub fn recipe(build: &[Vec<String>], run: &[String], env: &BTreeMap<String, String>) -> String {
+    files::short_hash(serde_json::json!([build, run, env]).to_string().as_bytes())
+}
+
 /// Defaults for the flags of `tester run`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a [run] table")]

@@ -83,7 +83,7 @@ pub fn conditions(solver: &Solver, problem: &dyn Problem, limits: Limits) -> Con
         generator: identity(Role::Generator),
         time_limit: Some(limits.time.as_secs_f64()),
         memory_limit_mib: Some(limits.memory_mib),
-        load: None,
+        ..Conditions::default()
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Played {
     /// The files that the solver used, and those that the judge did.
     pub used: [Vec<Fact>; 2],
     pub was_cancelled: bool,
+    /// Whether the judge was killed, so that the result is not to be kept.
+    pub is_unjudged: bool,
 }
 
 /// Plays `launch`, which starts `solver`. `None` if a file changed under the solver or the judge,
@@ -49,6 +51,7 @@ impl Played {
             LazyLock::new(|| gethostname::gethostname().to_string_lossy().into());
         let Attempt { outcome, ending, target, features: found, judge_used } = attempt;
         let judge_used = judge_used?;
+        let is_unjudged = outcome.as_ref().is_err_and(|failure| failure.is_unjudged());
         let (score, verdict, reason) = match outcome {
             Ok(score) => (score, Verdict::Accepted, None),
             Err(failure) => (Score::default(), failure.verdict, Some(failure.reason)),
@@ -75,7 +78,7 @@ impl Played {
         };
         let was_cancelled = ending.stop == Some(Stop::Cancelled);
         let files = CaseFiles { answer: ending.stdout, stderr: ending.stderr };
-        Some(Self { result, files, used: [used, judge_used], was_cancelled })
+        Some(Self { result, files, used: [used, judge_used], was_cancelled, is_unjudged })
     }
 
     /// A failure may be the interruption's doing, if that reached the solver too.

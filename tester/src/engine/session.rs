@@ -34,6 +34,8 @@ pub struct Session<'a> {
     /// The cases that it should have, in the order in which to start them.
     pub cases: &'a [CaseInfo],
     pub journal: Journal,
+    /// The seeds on which the judge was killed.
+    pub unjudged: Vec<u64>,
     keep: Keep<'a>,
     problem: &'a dyn Problem,
     /// How many of each program's facts the run has.
@@ -50,7 +52,16 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let journal =
             stored.journal()?.with_context(|| format!("run {} is still going", stored.id))?;
-        let mut session = Self { stored, solver, cases, journal, keep, problem, facts: [0; 3] };
+        let mut session = Self {
+            stored,
+            solver,
+            cases,
+            journal,
+            keep,
+            problem,
+            facts: [0; 3],
+            unjudged: Vec::new(),
+        };
         session.store_facts(Some(&stored.facts()?))?;
         Ok(session)
     }
@@ -95,15 +106,21 @@ pub fn run_sessions(
         return Ok(BatchReport::default());
     }
     let solvers = &Vec::from_iter(sessions.iter().map(|session| session.solver));
-    let report =
-        engine.run(Batch { solvers, jobs }, &mut |place, Played { result, files, .. }| {
+    let report = engine.run(
+        Batch { solvers, jobs },
+        &mut |place, Played { result, files, is_unjudged, .. }| {
+            if is_unjudged {
+                sessions[place].unjudged.push(result.seed);
+                return Ok(ControlFlow::Continue(()));
+            }
             sessions[place].store(&result, files)?;
             Ok(if is_enough(place, &result) {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())
             })
-        })?;
+        },
+    )?;
     for session in sessions {
         session.journal.sync()?;
     }
@@ -121,7 +138,7 @@ fn missing<'a>(sessions: &[Session<'a>], pairing: Pairing) -> Result<Vec<Job<'a>
                 jobs.push(Job { case, solvers: Vec::new() });
                 jobs.len() - 1
             });
-            if !done.contains(&case.seed) {
+            if !done.contains(&case.seed) && !session.unjudged.contains(&case.seed) {
                 jobs[job].solvers.push(place);
             }
         }

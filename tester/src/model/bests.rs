@@ -6,25 +6,49 @@ use std::sync::Arc;
 use super::{CaseResult, Objective, Score, hashes_agree};
 
 /// What runs have scored. Results meet only if their case and their judge are the same; one that
-/// states no hash for either meets any on its seed.
+/// states no hash for either meets any on its seed. None meets a result that had more time.
 #[derive(Clone, Debug, Default)]
 pub struct Bests {
     pub objective: Objective,
+    /// The time limit of a result that states none.
+    pub usual_limit: Option<f64>,
     by_seed: HashMap<u64, Vec<usize>>,
     pools: Vec<Pool>,
     is_sorted: bool,
 }
 
-/// One case under one judge.
+/// One case under one judge and one time limit.
 #[derive(Clone, Debug, Default)]
 struct Pool {
     case_hash: Option<String>,
     judge: Option<Arc<str>>,
+    time_limit: Option<f64>,
     /// The best and the worst accepted score.
     extremes: Option<[Score; 2]>,
     /// The entrants' accepted scores.
     scores: Vec<f64>,
     entrants: usize,
+}
+
+/// What a score was made on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ground<'a> {
+    pub seed: u64,
+    pub case_hash: Option<&'a str>,
+    pub judge: Option<&'a Arc<str>>,
+    pub time_limit: Option<f64>,
+}
+
+impl<'a> From<&'a CaseResult> for Ground<'a> {
+    fn from(result: &'a CaseResult) -> Self {
+        let CaseResult { seed, time_limit, .. } = *result;
+        Self {
+            seed,
+            case_hash: result.case_hash.as_deref(),
+            judge: result.judge.as_ref(),
+            time_limit,
+        }
+    }
 }
 
 /// Names a case under a judge, in the [`Bests`] that gave it.
@@ -80,7 +104,7 @@ impl Bests {
     /// Takes in one more entrant's results. A failure's 0 is never a best score.
     pub fn add(&mut self, results: &[CaseResult]) {
         for result in results {
-            let pool = self.pool(result.seed, result.case_hash.as_deref(), result.judge.as_ref());
+            let pool = self.pool(result.into());
             let score = result.is_accepted().then_some(result.score);
             self.enter(pool, score);
             if let Some(score) = score {
@@ -90,16 +114,19 @@ impl Bests {
     }
 
     /// Finds or starts the pool of a case.
-    pub fn pool(&mut self, seed: u64, case_hash: Option<&str>, judge: Option<&Arc<str>>) -> PoolId {
+    pub fn pool(&mut self, Ground { seed, case_hash, judge, time_limit }: Ground<'_>) -> PoolId {
         let places = self.by_seed.entry(seed).or_default();
-        let is_it =
-            |pool: &Pool| pool.case_hash.as_deref() == case_hash && pool.judge.as_ref() == judge;
+        let is_it = |pool: &Pool| {
+            pool.case_hash.as_deref() == case_hash
+                && pool.judge.as_ref() == judge
+                && pool.time_limit == time_limit
+        };
         if let Some(&place) = places.iter().find(|&&place| is_it(&self.pools[place])) {
             return PoolId(place);
         }
         places.push(self.pools.len());
         let case_hash = case_hash.map(String::from);
-        self.pools.push(Pool { case_hash, judge: judge.cloned(), ..Pool::default() });
+        self.pools.push(Pool { case_hash, judge: judge.cloned(), time_limit, ..Pool::default() });
         PoolId(self.pools.len() - 1)
     }
 
@@ -129,26 +156,27 @@ impl Bests {
         self.is_sorted = true;
     }
 
-    /// The seed, case hash, judge and two extreme scores of each pool with an accepted result.
-    pub fn extremes(
-        &self,
-    ) -> impl Iterator<Item = (u64, Option<&str>, Option<&Arc<str>>, [Score; 2])> {
+    /// The ground and two extreme scores of each pool with an accepted result.
+    pub fn extremes(&self) -> impl Iterator<Item = (Ground<'_>, [Score; 2])> {
         let places = self
             .by_seed
             .iter()
             .flat_map(|(&seed, all)| all.iter().map(move |&place| (seed, place)));
         places.filter_map(|(seed, place)| {
             let pool = &self.pools[place];
-            Some((seed, pool.case_hash.as_deref(), pool.judge.as_ref(), pool.extremes?))
+            let (case_hash, judge) = (pool.case_hash.as_deref(), pool.judge.as_ref());
+            Some((Ground { seed, case_hash, judge, time_limit: pool.time_limit }, pool.extremes?))
         })
     }
 
-    pub fn rivals(&self, seed: u64, case_hash: Option<&str>, judge: Option<&str>) -> Rivals<'_> {
+    pub fn rivals(&self, Ground { seed, case_hash, judge, time_limit }: Ground<'_>) -> Rivals<'_> {
+        let own_limit = time_limit.or(self.usual_limit);
         let places = self.by_seed.get(&seed).into_iter().flatten();
         let mut pools: Vec<&Pool> = places.map(|&place| &self.pools[place]).collect();
         pools.retain(|pool| {
             hashes_agree(pool.case_hash.as_deref(), case_hash)
-                && hashes_agree(pool.judge.as_deref(), judge)
+                && hashes_agree(pool.judge.as_deref(), judge.map(|judge| &**judge))
+                && pool.time_limit.zip(own_limit).is_none_or(|(theirs, own)| theirs <= own)
         });
         let scores = pools.iter().filter_map(|pool| pool.extremes).flatten();
         let order = |&a: &Score, &b: &Score| self.objective.rank(a, b);
@@ -161,7 +189,7 @@ impl Bests {
     }
 
     pub fn rivals_of(&self, result: &CaseResult) -> Rivals<'_> {
-        self.rivals(result.seed, result.case_hash.as_deref(), result.judge.as_deref())
+        self.rivals(result.into())
     }
 
     /// The best accepted score on this result's case.

@@ -18,6 +18,20 @@ pub struct Conditions {
     pub time_limit: Option<f64>,
     pub memory_limit_mib: Option<u64>,
     pub load: Option<Load>,
+    /// The names of the features that were read from its cases. A solver printed any others.
+    pub features: Option<Vec<String>>,
+    /// Whether its seeds were chosen by what a solver did on them.
+    pub is_picked: bool,
+    pub stopped: Option<Stop>,
+}
+
+/// How a run that `--stop-early` ended was to be judged.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stop {
+    /// Those that it planned, as a seed list.
+    pub seeds: String,
+    pub collapse: Option<f64>,
+    pub tolerance: Option<f64>,
 }
 
 /// One of a run's programs.
@@ -77,6 +91,8 @@ impl Conditions {
         for role in Role::ALL {
             self.of_mut(role).join(std::mem::take(other.of_mut(role)));
         }
+        self.features = self.features.take().or(other.features);
+        self.is_picked |= other.is_picked;
         self.time_limit = self.time_limit.or(other.time_limit);
         self.memory_limit_mib = self.memory_limit_mib.or(other.memory_limit_mib);
     }

@@ -157,6 +157,21 @@ impl Identity {
         }
     }
 
+    /// Whether some file that both have read differs, other than what a build has made.
+    pub fn has_read_otherwise(&self, other: &Self) -> bool {
+        let hash = |content: &Option<Content>| content.as_ref().map(|it| it.hash.clone());
+        let is_made = |it: &Option<Content>| {
+            !self.built_from.is_empty() && it.as_ref().is_some_and(|it| it.mode & 0o111 != 0)
+        };
+        let mut read = self.files.iter().filter(|(_, it)| !is_made(it));
+        read.any(|(path, own)| {
+            other.files.get(path).is_some_and(|it| !is_made(it) && hash(it) != hash(own))
+        }) || self
+            .built_from
+            .iter()
+            .any(|(path, own)| other.built_from.get(path).is_some_and(|it| it.hash != own.hash))
+    }
+
     /// Whether the two are known to be one, and read the same files.
     pub fn is_same(&self, other: &Self) -> bool {
         self.fingerprint().zip(other.fingerprint()).is_some_and(|(a, b)| same_hash(&a, &b))

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Measure, Objective, Placement, SeedList, Warning};
+use super::{Measure, Objective, Placement, SeedList, StandIn, Warning};
 
 /// Environment variables, by name.
 pub type Variables = BTreeMap<String, String>;
@@ -55,6 +55,9 @@ pub struct RunRequest {
     pub again: Option<String>,
     #[serde(default)]
     pub no_build: bool,
+    /// Whether the seeds were chosen by what a solver did on them, as by `--failed`.
+    #[serde(default)]
+    pub is_picked: bool,
 }
 
 /// What happened.
@@ -83,8 +86,21 @@ pub struct RunRecord {
     /// Hashes of their commands, settings and programs. The built-in problem has none.
     pub judge: Option<String>,
     pub generator: Option<String>,
-    /// The id of the run that was interleaved with this one.
+    /// The names of the features that were read from its cases.
+    pub features: Option<Vec<String>>,
+    /// The id of the run in which the baseline's solver played beside this one, and the other way.
     pub partner: Option<String>,
+    /// The id of the stored run that had the baseline's results.
+    pub baseline: Option<String>,
+    /// The commit that the baseline named, and whose results were taken for its own.
+    pub baseline_commit: Option<String>,
+    pub stand_in: Option<StandIn>,
+    /// Whether the baseline's solver gave its stored answers again.
+    #[serde(default)]
+    pub baseline_repeats: bool,
+    /// The seeds that have no result because the judge was killed.
+    #[serde(default)]
+    pub unjudged: Vec<u64>,
     pub load: Option<Load>,
     #[serde(default)]
     pub warnings: Vec<Warning>,

@@ -54,6 +54,12 @@ impl Measure {
             Self::Relative | Self::Rank => format!("{:.3}%", figure * 100.0),
         }
     }
+
+    /// The same, after the measure's name if it stands among figures of another.
+    pub fn format_among(self, figure: f64, others: Self) -> String {
+        let figure = self.format(figure);
+        if self == others { figure } else { format!("{self} {figure}") }
+    }
 }
 
 impl fmt::Display for Measure {

@@ -2,6 +2,7 @@
 
 mod bests;
 mod conditions;
+mod features;
 mod filter;
 mod identity;
 mod info;
@@ -15,7 +16,8 @@ mod warning;
 pub use treant_gen::{MAX_SEEDS, SeedList};
 
 pub use self::bests::*;
-pub use self::conditions::{Conditions, Disparity, Role};
+pub use self::conditions::{Conditions, Disparity, Role, Stop};
+pub use self::features::{Standing, case_features, standing_of};
 pub use self::filter::Filter;
 pub use self::identity::{Content, Fact, Identity, Mismatch};
 pub use self::info::{Load, RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
@@ -23,5 +25,5 @@ pub use self::limits::Limits;
 pub use self::measure::*;
 pub use self::placement::{Host, Placement};
 pub use self::result::*;
-pub use self::run::{Run, StoredRun, feature_names};
+pub use self::run::{Run, StandIn, StoredRun, feature_names};
 pub use self::warning::{Damage, Warning};

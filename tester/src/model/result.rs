@@ -204,6 +204,9 @@ pub struct CaseResult {
     pub judge: Option<Arc<str>>,
     #[serde(skip)]
     pub generator: Option<Arc<str>>,
+    /// Its run's, in seconds.
+    #[serde(skip)]
+    pub time_limit: Option<f64>,
     /// Why the case failed, on one line.
     pub reason: Option<String>,
 }

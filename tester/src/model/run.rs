@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::{CaseResult, Conditions, Damage, Objective, RunInfo};
 
 /// The results of one solver, wherever they were read from.
@@ -14,8 +16,21 @@ pub struct Run {
     /// Sorted by seed, each seed once.
     pub results: Vec<CaseResult>,
     pub conditions: Conditions,
+    /// The commit whose solver it is of, if the user named it by that.
+    pub commit: Option<String>,
+    pub stand_in: Option<StandIn>,
     /// Its entry in the history, with its answers, if it has one.
     pub stored: Option<StoredRun>,
+}
+
+/// Whose results a revision's `scores.csv` holds, where they are not known to be its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StandIn {
+    /// As the user named it.
+    pub revision: String,
+    /// The commit that they were made from if that `is_known`, and else the one that saved them.
+    pub commit: String,
+    pub is_known: bool,
 }
 
 impl Run {

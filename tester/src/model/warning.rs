@@ -13,6 +13,12 @@ pub enum Warning {
     Overloaded(f64),
     #[error("a program met an illegal instruction: was it built for another CPU?")]
     IllegalInstruction,
+    #[error(
+        "the judge was killed on {0}, so there is no result; `tester run --resume` tries again"
+    )]
+    Unjudged(String),
+    #[error("{0}")]
+    Assumed(String),
     #[error("lost the host {host}{log}")]
     LostHost { host: String, log: String },
     #[error("on {0}, {1}")]

@@ -37,6 +37,7 @@ pub struct Entry {
     pub figure: Option<f64>,
     pub comment: Option<String>,
     pub command: Option<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Entry {
@@ -87,6 +88,10 @@ impl Entry {
         }
     }
 
+    fn figure_cell(&self, column: Measure) -> Option<String> {
+        Some(self.measure.format_among(self.figure?, column))
+    }
+
     fn commit_cell(&self) -> Option<String> {
         match (&self.commit, self.dirty) {
             (Some(commit), true) => Some(format!("{commit:.7}+dirty")),
@@ -118,7 +123,7 @@ pub fn table(entries: &[Entry], measure: Measure) -> String {
         (true, (">cases", &|entry| Some(entry.cases_cell()))),
         (true, (">failures", &|entry| Some(entry.failures.to_string()))),
         (true, (">mean score", &|entry| entry.mean_score.map(figure))),
-        (true, (&heading, &|entry| entry.figure.map(|figure| measure.format(figure)))),
+        (true, (&heading, &|entry| entry.figure_cell(measure))),
         (
             measure != Measure::Relative,
             (">of best", &|entry| Some(format!("{:.2}%", entry.share_of_best? * 100.0))),

@@ -49,7 +49,12 @@ impl Outcome {
         self.write_parameters(&mut page);
         self.write_bands(&mut page);
         let (Some(winner), Some(confirmation)) = (&self.winner, &self.confirmation) else {
-            page.line("None beat the defaults.");
+            page.line(if self.winner.is_some() {
+                "The best trial is not confirmed."
+            } else {
+                "None beat the defaults."
+            });
+            self.warnings.iter().for_each(|warning| page.line(format!("Warning: {warning}.")));
             return Ok(page.finish());
         };
         let seeds = count(confirmation.pairs, "fresh seed");

@@ -60,6 +60,12 @@ pub struct CaseInfo {
     pub features: Features,
 }
 
+impl CaseInfo {
+    pub fn feature_names(&self) -> Vec<String> {
+        self.features.iter().map(|(name, _)| name.into()).collect()
+    }
+}
+
 /// One solver's try at one case.
 #[derive(Clone, Debug)]
 pub struct Attempt {

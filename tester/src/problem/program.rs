@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::inputs::{Inputs, Places, Suspects, View, normal};
+use crate::inputs::{Inputs, Places, Suspects, View, normal, variables};
 use crate::model::{Fact, Identity, Role};
 use crate::process::{Launch, watch};
+use crate::store::source::{content_of, is_compiled};
 
 pub struct Program {
     /// A hash of its words, its settings and the files that it names.
@@ -45,6 +46,25 @@ impl Program {
 
     pub fn identity(&self) -> Identity {
         self.facts(&mut 0).into_iter().collect()
+    }
+
+    /// Whether it is the program that `earlier` was, going by the files as they are now.
+    pub fn is(&self, earlier: &Identity) -> bool {
+        let mut today = self.identity();
+        for key in earlier.files.keys() {
+            today.files.insert(key.clone(), content_of(&self.view.physical(key)).ok());
+        }
+        // Those that only its modules name are not known until it runs.
+        for name in earlier.variables.keys() {
+            let value = variables::of_shell().get(name);
+            value.into_iter().for_each(|it| today.learn(Fact::Variable(name.clone(), it.clone())));
+        }
+        earlier.mismatch(&today).is_none()
+    }
+
+    /// Whether all that its command names is compiled, so that it imports no modules.
+    pub fn is_compiled(&self) -> bool {
+        self.view.named.iter().all(|key| is_compiled(&self.view.physical(key)))
     }
 
     /// What has been learnt since the first `known` facts, which moves past them.

@@ -73,6 +73,16 @@ impl Failure {
     pub fn of_judge(cause: Cause, reason: String) -> Self {
         Self { verdict: Verdict::WrongAnswer, cause, is_judges: true, reason }
     }
+
+    /// Whether the judge broke down, and might not if it were tried again.
+    pub fn is_breakdown(&self) -> bool {
+        self.is_judges && !matches!(self.cause, Cause::Rejected | Cause::CannotLoad)
+    }
+
+    /// Whether something outside ended the judge, so that nothing is known of the answer.
+    pub fn is_unjudged(&self) -> bool {
+        self.is_judges && self.cause == Cause::Killed
+    }
 }
 
 /// All that is known of a process that has ended.

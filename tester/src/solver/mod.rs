@@ -115,6 +115,7 @@ impl Solver {
         workspace.note_sources(built, origin.source.as_ref())?;
         let text = if workspace.built_from.is_empty() { Text::Compiled } else { Text::Built };
         let snapshot = Snapshot::take(&workspace, &command, None, text)?;
+        workspace.note_unbuilt(&snapshot, origin.source.as_ref());
         if !watch::is_available() {
             snapshot.view.assume_unwatched()?;
         }
@@ -190,7 +191,7 @@ impl Solver {
             facts.push((Fact::Program(key.clone(), content.clone()), Some(path.clone())));
         }
         let mut room = source::MAX_INPUTS_MIB << 20;
-        for (key, content) in built_from {
+        for (key, content) in built_from.iter().chain(&workspace.assumed_source) {
             let is_kept = content.size <= room
                 && !source::is_secret(&workspace.builder.folder(), key.as_ref());
             room -= if is_kept { content.size } else { 0 };

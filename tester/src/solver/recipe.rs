@@ -6,7 +6,6 @@ use super::Request;
 use super::revision::Checkout;
 use crate::config::{self, Config, SolverConfig};
 use crate::model::Variables;
-use crate::util::files;
 
 /// Commands in which `{NAME}` stands for the value of a variable in `env`.
 #[derive(Default)]
@@ -56,11 +55,6 @@ impl Recipe {
             );
         }
         Ok(recipe)
-    }
-
-    /// The same for any two projects or commits that build and run their solver alike.
-    pub fn hash(&self) -> Result<String> {
-        Ok(files::short_hash(&serde_json::to_vec(&(&self.build, &self.run, &self.env))?))
     }
 
     /// Whether the variable decides which program is run.

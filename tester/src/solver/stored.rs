@@ -10,12 +10,12 @@ use super::recipe::{self, Recipe};
 use super::snapshot::Snapshot;
 use super::{Origin, Site, Solver, Workspace};
 use crate::config::Config;
-use crate::inputs::variables::Text;
+use crate::inputs::variables::{self, Text};
 use crate::inputs::{Lending, Mirror, Place};
 use crate::model::{Content, StoredRun, Variables};
 use crate::process::{Scratch, symlink, watch};
 use crate::store::history::History;
-use crate::store::source::{Source, has_secret_name, write_file};
+use crate::store::source::{Source, has_secret_name, is_code, write_file};
 use crate::util::files;
 
 /// Format 2 stored the Nth word's file under `N/`, where it had no place of its own in the project.
@@ -166,6 +166,18 @@ impl Solver {
         self.launch.env.extend(values.clone().into_iter().chain(self.info.env.clone()));
         self.launch.unset.extend(withheld);
         self.launch.unset.retain(|name| !self.launch.env.contains_key(name));
+    }
+
+    /// Keeps from it every variable of the shell that it uses, but those that are `wanted`.
+    pub fn keep_variables(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        // One that only a module names is found in the source, since no case has read that yet.
+        for key in self.source_files().filter(|key| is_code(key.as_ref())) {
+            let is_switch = |name: &str| !is_wanted(name) && !variables::is_secret(name);
+            self.view.inputs.search(&self.view.physical(key), Text::Built, is_switch);
+        }
+        let mut values = self.view.inputs.variables();
+        values.retain(|name, _| is_wanted(name));
+        self.take_variables(&values);
     }
 
     /// Fails unless the stored source of `run`, which does not know what its solver read, shows

@@ -10,12 +10,15 @@ use anyhow::Result;
 
 use super::build::{Builder, Built, Order};
 use super::recipe::{self, Recipe};
+use super::snapshot::Snapshot;
 use super::{Notice, Origin, Site};
+use crate::config;
 use crate::inputs::variables::{self, Text};
 use crate::inputs::{Inputs, Mirror, Places, Suspects};
 use crate::model::{Content, Role, Variables};
 use crate::process::Scratch;
 use crate::store::source::{Capture, Source, content_of, is_code};
+use crate::util::files::Stamp;
 
 pub struct Workspace {
     pub recipe: Recipe,
@@ -31,6 +34,8 @@ pub struct Workspace {
     pub source_files: Vec<String>,
     /// What the build read, by key: all of the source, unless `is_build_seen`.
     pub built_from: BTreeMap<String, Content>,
+    /// The code that a program which the tester did not build is taken to be made from.
+    pub assumed_source: BTreeMap<String, Content>,
     pub is_build_seen: bool,
     /// The keys of an earlier run's programs.
     pub stored_programs: Vec<String>,
@@ -68,6 +73,7 @@ impl Workspace {
             source: None,
             source_files: Vec::new(),
             built_from: BTreeMap::new(),
+            assumed_source: BTreeMap::new(),
             is_build_seen: false,
             stored_programs: Vec::new(),
             made: Mutex::default(),
@@ -115,10 +121,9 @@ impl Workspace {
 
     /// Notes what the solver was `built` from, and the variables that that names.
     pub fn note_sources(&mut self, built: Built, source: Option<&Source>) -> Result<()> {
-        if self.recipe.build.is_empty() || !self.builder.is_skipped {
-            self.recipe_hash = Some(self.recipe.hash()?);
-        }
-        if self.recipe.build.is_empty() || self.builder.is_skipped {
+        let Recipe { build, run, env, .. } = &self.recipe;
+        self.recipe_hash = Some(config::recipe(build, run, env));
+        if build.is_empty() || self.builder.is_skipped {
             return Ok(());
         }
         self.is_build_seen = built.sources.is_some();
@@ -136,6 +141,24 @@ impl Workspace {
             self.builder.inputs.search(&self.builder.physical(key), Text::Built, is_wanted);
         }
         Ok(())
+    }
+
+    /// For a solver that was compiled by hand: it is taken to be made from the project's code if it
+    /// is newer than all of that, and is otherwise of no known source.
+    pub fn note_unbuilt(&mut self, snapshot: &Snapshot, source: Option<&Source>) {
+        if !self.built_from.is_empty() {
+            return;
+        }
+        let modified = |key: &str| Stamp::of(&self.builder.physical(key)).map(Stamp::modified);
+        let programs = snapshot.programs.keys().filter(|key| !key.starts_with("../"));
+        let made = programs.filter_map(|key| modified(key)).min();
+        let code = source.iter().flat_map(|source| &source.files);
+        let code = Vec::from_iter(code.filter(|file| file.is_code() && file.path != config::FILE));
+        if made.is_some() && code.iter().all(|file| modified(&file.path) <= made) {
+            self.assumed_source = code.iter().map(|it| (it.path.clone(), it.content())).collect();
+        } else if made.is_some() || self.builder.is_skipped && !self.recipe.build.is_empty() {
+            self.recipe_hash = None;
+        }
     }
 
     pub fn next_number(&self) -> usize {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::Store;
 use super::history::Family;
 use super::index::Index;
-use crate::model::{Bests, Objective, Run};
+use crate::model::{Bests, Ground, Objective, Run};
 
 /// On which cases the stored runs are entered, for ranks.
 #[derive(Clone, Copy)]
@@ -66,6 +66,7 @@ impl Store {
     ) -> Result<Bests> {
         let objective = family.objective;
         let mut bests = index.bests(family);
+        bests.usual_limit = self.usual.time_limit;
         // A run is one entrant, by however many names it comes.
         let mut entered = HashSet::new();
         let mut enter = |bests: &mut Bests, run: &Run| {
@@ -81,7 +82,7 @@ impl Store {
                 enter(&mut bests, &run);
             }
             for result in self.pahcer_bests(objective).iter().flat_map(Run::accepted) {
-                let pool = bests.pool(result.seed, None, None);
+                let pool = bests.pool(Ground { seed: result.seed, ..Ground::default() });
                 bests.widen(pool, result.score);
             }
         }

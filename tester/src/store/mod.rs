@@ -1,6 +1,7 @@
 //! Everything that a project keeps: its history, its source, its files of results and its best
 //! scores.
 
+mod baseline;
 mod bests;
 mod compressed;
 mod disk;
@@ -9,16 +10,20 @@ mod index;
 mod names;
 mod overview;
 mod pahcer;
+mod revision;
 pub mod scores;
 pub mod source;
 pub mod standings;
 pub mod study;
+mod tree;
 
 use std::path::PathBuf;
 
 use self::history::History;
 pub use self::names::is_copy_of;
 pub use self::overview::{Overviews, SeedResult, Totals};
+pub use self::revision::Revision;
+use crate::config::SolverConfig;
 use crate::model::Objective;
 
 /// The results file that is committed.
@@ -30,4 +35,14 @@ pub struct Store {
     pub history: History,
     /// The objective of files that state none.
     pub objective: Objective,
+    pub usual: Usual,
+}
+
+/// What a run has where no flag says otherwise.
+#[derive(Default)]
+pub struct Usual {
+    pub solver: Option<SolverConfig>,
+    /// In seconds.
+    pub time_limit: Option<f64>,
+    pub in_dir: Option<PathBuf>,
 }

@@ -11,20 +11,32 @@ use crate::model::{CaseResult, Objective, Run, StoredRun, hashes_agree, same_cas
 use crate::util::{files, git};
 
 impl Store {
-    /// Reads a file, a stored run, a git revision's `scores.csv` or `REV:path`, tried in that order.
+    /// Reads a file, a stored run, a git revision's results or `REV:path`, tried in that order.
     pub fn resolve(&self, name: &str) -> Result<Run> {
         self.resolve_as(name, self.objective)
     }
 
-    /// The committed results and the latest run.
+    /// The latest run, after the results that it was run against or else those of `HEAD`.
     pub fn default_pair(&self) -> Result<(Run, Run)> {
         let latest = self.latest()?;
+        if let Some(own) =
+            latest.stored.as_ref().map(|it| self.baseline_of(it)).transpose()?.flatten()
+        {
+            return Ok((own, latest));
+        }
         let committed = match self.at_revision("HEAD", latest.objective) {
             Ok(None) => Err(anyhow::anyhow!("this folder has no git commit")),
             found => found.map(Option::unwrap_or_default),
         };
         let advice = || format!("no baseline (commit {CSV}, or name one, such as `latest~1`)");
         Ok((committed.with_context(advice)?, latest))
+    }
+
+    /// Whether `name` stands for a file or a stored run, which come before a revision.
+    pub fn is_file_or_run(&self, name: &str) -> Result<bool> {
+        let path = Path::new(name);
+        let is_file = path.exists() && !path.is_dir() || path.join("run.json").is_file();
+        Ok(is_file || self.history.find(name)?.is_some())
     }
 
     /// The latest stored run.
@@ -60,6 +72,21 @@ impl Store {
         Ok(runs)
     }
 
+    /// As [`Store::resolve_all`], where the second of two may have been run against the first.
+    pub fn resolve_compared(
+        &self,
+        names: &[impl AsRef<str>],
+        objective: Option<Objective>,
+    ) -> Result<Vec<Run>> {
+        let mut runs = self.resolve_all(names, objective)?;
+        if let [baseline, candidate] = &mut runs[..]
+            && let Some(own) = self.as_baseline(baseline, candidate)?
+        {
+            *baseline = own;
+        }
+        Ok(runs)
+    }
+
     fn resolve_as(&self, name: &str, objective: Objective) -> Result<Run> {
         let path = Path::new(name);
         if path.exists() && !path.is_dir() {
@@ -84,20 +111,37 @@ impl Store {
 
     /// `None` if `name` is no revision.
     fn at_revision(&self, name: &str, objective: Objective) -> Result<Option<Run>> {
-        let here = &self.root;
+        let latest = self.history.find("latest")?.and_then(|run| run.conditions().ok());
+        let recipe = latest.and_then(|conditions| conditions.solver.recipe);
         // A revision may itself hold a colon, as `main@{10:30}` does.
-        let readings = [Some((name, CSV)), name.split_once(':')].into_iter().flatten();
-        let mut readings = readings
-            .filter_map(|(revision, file)| Some((git::commit(here, revision)?, revision, file)));
-        let Some((commit, revision, file)) = readings.next() else { return Ok(None) };
+        if let Some(revision) = self.revision(name, objective, recipe, |_| true)? {
+            let commit = Some(revision.commit.clone());
+            return Ok(Some(Run { commit, ..self.results_of(revision)? }));
+        }
+        let Some((revision, file)) = name.split_once(':') else { return Ok(None) };
+        let Some(commit) = git::commit(&self.root, revision) else { return Ok(None) };
+        let run = self.committed(&commit, name, file, objective)?;
+        run.map(Some).with_context(|| format!("{file} is not committed at {revision}"))
+    }
+
+    /// A file of results in the commit that `name` stands for, if it is there.
+    pub(super) fn committed(
+        &self,
+        commit: &str,
+        name: &str,
+        file: &str,
+        objective: Objective,
+    ) -> Result<Option<Run>> {
+        let (here, is_named) = (&self.root, name.ends_with(&format!(":{file}")));
         // From this folder first, and then from the top of the repository, as git reads `REV:path`.
         let mut blobs = vec![format!("{commit}:./{file}")];
-        blobs.extend((revision != name).then(|| format!("{commit}:{file}")));
+        blobs.extend(is_named.then(|| format!("{commit}:{file}")));
         let size = |blob: &str| git::line(here, ["cat-file", "-s", blob]).ok()?.parse::<u64>().ok();
-        let found = blobs.iter().find_map(|blob| Some((blob, size(blob)?)));
-        let (blob, size) =
-            found.with_context(|| format!("{file} is not committed at {revision}"))?;
-        let (label, limit) = (format!("{revision}:{file}"), scores::MAX_FILE_MIB);
+        let Some((blob, size)) = blobs.iter().find_map(|blob| Some((blob, size(blob)?))) else {
+            return Ok(None);
+        };
+        let label = if is_named { name.into() } else { format!("{name}:{file}") };
+        let limit = scores::MAX_FILE_MIB;
         ensure!(size <= limit << 20, "{label}: larger than the limit of {limit} MiB");
         let bytes = git::run(here, ["cat-file", "blob", blob]).with_context(|| label.clone())?;
         let run = Run { label: name.into(), ..scores::parse(&label, bytes, objective)? };

@@ -67,6 +67,8 @@ impl Store {
         with_rank: bool,
     ) -> Result<Overviews> {
         let runs = self.history.runs()?;
+        let with_rank =
+            with_rank || runs.iter().any(|run| run.info.request.measure == Some(Measure::Rank));
         let main = Family { objective, is_projects: true };
         let mut families = vec![main];
         let stored = runs.iter().map(|run| &run.info.record);

@@ -1,6 +1,7 @@
 //! Asking git about the project's folder.
 
 use std::ffi::OsStr;
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
 
@@ -10,6 +11,18 @@ use anyhow::{Context, Result, ensure};
 pub fn run<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
     // Without this, reading the status takes the index lock from under the user's own git.
     output(Command::new("git").current_dir(folder).env("GIT_OPTIONAL_LOCKS", "0").args(args))
+}
+
+/// As [`run`], with this on its standard input. An exit code of 1 means that it found nothing.
+pub fn feed(folder: &Path, args: &[&str], input: &str) -> Result<Vec<u8>> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input.as_bytes())?;
+    file.rewind()?;
+    let output = Command::new("git").current_dir(folder).args(args).stdin(file).output();
+    let output = output.context("cannot run git")?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    ensure!(matches!(output.status.code(), Some(0 | 1)), "git: {}", said.trim());
+    Ok(output.stdout)
 }
 
 pub fn output(git: &mut Command) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! `tester compare`, `list` and `merge`, the files that they read, and the tests' error rates.
 
 mod command;
+mod conditions;
 mod error_rates;
 mod files;
 #[allow(dead_code, reason = "it also serves the tests of `run`")]
@@ -12,7 +13,6 @@ mod measures;
 mod merge;
 mod simulation;
 mod standings;
-mod warnings;
 
 use std::path::PathBuf;
 

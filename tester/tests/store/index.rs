@@ -43,7 +43,7 @@ fn a_damaged_index_is_made_afresh() {
         add_run(&store.history, info(), &[(score, 0); 6]);
     }
     let listed = folder.run("tester list --json").stdout;
-    let path = folder.path(".tester/cache/index-2.redb");
+    let path = folder.path(".tester/cache/index-3.redb");
     let whole = fs::read(&path).unwrap();
     let used: Vec<usize> = (0..whole.len()).filter(|&place| whole[place] != 0).collect();
     let mut random = rand_pcg::Pcg64::seed_from_u64(1);

@@ -41,6 +41,7 @@ fn store(folder: &Folder) -> Store {
         root: folder.path(""),
         history: History::at(folder.path(".tester")),
         objective: Objective::Max,
+        usual: Default::default(),
     }
 }
 

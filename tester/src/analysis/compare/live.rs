@@ -1,6 +1,6 @@
 //! Comparing a run with a baseline while its results arrive.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rand::{RngCore, SeedableRng};
 
@@ -34,6 +34,8 @@ pub struct LiveComparison {
     evidence: Evidence,
     is_interleaved: bool,
     new_failures: usize,
+    /// The seeds on which the candidate failed, or scored under half as well as the baseline.
+    collapses: HashSet<u64>,
     mismatch: Option<u64>,
 }
 
@@ -64,6 +66,7 @@ impl LiveComparison {
             evidence: Evidence::new(scale, StopRule::default()),
             is_interleaved: true,
             new_failures: 0,
+            collapses: HashSet::new(),
             mismatch: None,
         }
     }
@@ -99,6 +102,13 @@ impl LiveComparison {
         self.differences[*place] = Some(difference);
         self.awaited.remove(&result.seed);
         self.new_failures += usize::from(difference.outcome == Outcome::NewFailure);
+        let has_collapsed = match difference.outcome {
+            Outcome::Gain(gain) => gain < -std::f64::consts::LN_2,
+            outcome => {
+                matches!(outcome, Outcome::NewFailure | Outcome::NoRatio(std::cmp::Ordering::Less))
+            }
+        };
+        self.collapses.extend(has_collapsed.then_some(result.seed));
         self.evidence.foresee(&difference);
         while let Some(Some(next)) = self.differences.get(self.evidence.tally.cases) {
             self.evidence.push(next);
@@ -123,6 +133,11 @@ impl LiveComparison {
     /// What became of the seeds that the test has seen.
     pub fn tally(&self) -> Tally {
         self.evidence.tally
+    }
+
+    /// Whether the candidate has failed or collapsed on any of `seeds`, in turn or not.
+    pub fn has_collapsed_on(&self, seeds: &[u64]) -> bool {
+        seeds.iter().any(|seed| self.collapses.contains(seed))
     }
 
     /// Those out of turn too.

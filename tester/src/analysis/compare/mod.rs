@@ -2,12 +2,13 @@
 
 mod bands;
 mod change;
-mod drift;
 mod evidence;
 pub mod live;
 mod method;
 mod pairs;
+mod qualifiers;
 mod ranking;
+pub mod speed;
 mod tally;
 mod trial;
 mod warnings;
@@ -18,11 +19,11 @@ use serde::Serialize;
 
 pub use self::bands::{Band, FeatureBands, ranges, sizeable_ranges};
 pub use self::change::{Change, Tolerance, fraction};
-pub use self::drift::Drift;
 pub use self::evidence::StopRule;
 pub use self::method::Method;
-use self::method::gains;
-pub use self::pairs::{Pair, Paired, check_same_cases};
+use self::method::{Finding, gains};
+pub use self::pairs::{Pair, Paired, check_same_cases, check_same_judge, have_other_judges};
+pub use self::qualifiers::Qualifier;
 pub use self::ranking::{Overview, Ranking, Standing};
 pub use self::tally::{Conclusion, Tally};
 use self::trial::Trial;
@@ -32,7 +33,7 @@ use super::outcome::Difference;
 pub use super::outcome::Outcome;
 use super::stats::pairs_to_settle;
 pub use crate::model::feature_names;
-use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, Verdict};
+use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, Verdict, case_features};
 
 /// How many of the largest gains, and of the largest regressions, are kept.
 const EXTREMES: usize = 5;
@@ -41,6 +42,13 @@ const EXTREMES: usize = 5;
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     pub verdict: Conclusion,
+    /// What differs beside the solver.
+    #[serde(rename = "conditions", serialize_with = "crate::util::text::as_texts")]
+    pub qualifiers: Vec<Qualifier>,
+    /// Why the verdict is unclear, whatever the interval says.
+    pub withheld: Option<Withheld>,
+    /// How many of the planned seeds an early stop has left out.
+    pub not_run: usize,
     pub measure: Measure,
     #[serde(flatten)]
     pub change: Change,
@@ -77,6 +85,17 @@ pub struct Comparison {
     pub only_in_candidate: Vec<u64>,
     #[serde(serialize_with = "crate::util::text::as_texts")]
     pub warnings: Vec<Caveat>,
+}
+
+/// Why a difference is not the solvers'.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Withheld {
+    /// Any run does better the second time on the seeds on which it did worst.
+    PickedSeeds,
+    SameSolver,
+    /// The side that is ahead had more of the processor, by enough to explain it.
+    Speed,
 }
 
 /// A case that one side failed.
@@ -119,10 +138,23 @@ impl Comparison {
         let cases = trial.differences(scale);
         let tally: Tally = cases.iter().collect();
         let (counted, late) = cases.split_at(trial.in_turn);
-        let found = trial.method.test(scale, trial.rule, counted, late);
+        let mut found = trial.method.test(scale, trial.rule, counted, late);
+        let rows = Vec::from_iter(pairs.iter().map(|pair| [pair.baseline, pair.candidate]));
+        let mut qualifiers =
+            qualifiers::of_run(baseline, candidate.stored.is_some() && candidate.commit.is_none());
+        qualifiers.extend(qualifiers::of_run(candidate, false));
+        qualifiers.extend(qualifiers::between(runs, &rows));
+        drop(rows);
+        let withheld = withheld(runs, &pairs, &tally, &found);
+        if withheld.is_some() {
+            found.verdict = Conclusion::Unclear;
+            found.within_tolerance &= withheld != Some(Withheld::PickedSeeds);
+        }
         let is_open = found.verdict == Conclusion::Unclear
             && !found.change.is_clear()
-            && !found.within_tolerance;
+            && !found.within_tolerance
+            && withheld.is_none()
+            && tally.new_failures == 0;
 
         let bands = |feature: &&str| {
             let rule = StopRule { tolerance: None, ..trial.rule };
@@ -139,10 +171,17 @@ impl Comparison {
             let pairs = pairs.iter().filter(|_| scale.measure() == Measure::Geometric);
             pairs.filter(wanted).map(Pair::seed).collect()
         };
-        let mut warnings = warnings::of_pair(runs, &pairs);
-        warnings.extend(trial.other_measures(scale, found.verdict));
+        let mut warnings = Vec::from_iter(trial.other_measures(scale, found.verdict));
+        warnings.extend(scale.assumed.iter().cloned().map(Caveat::Assumed));
+        // The few seeds of an early stop would give bands that mean nothing.
+        let has_bands =
+            trial.method == Method::Bootstrap && withheld != Some(Withheld::PickedSeeds);
+        let features = if has_bands { case_features(&runs) } else { Vec::new() };
         Ok(Self {
             verdict: found.verdict,
+            qualifiers,
+            withheld,
+            not_run: trial.not_run,
             measure: scale.measure(),
             change: found.change,
             method: trial.method,
@@ -168,7 +207,7 @@ impl Comparison {
             }),
             gains: extremes(scale, &trial.pairs, &cases, 1.0),
             regressions: extremes(scale, &trial.pairs, &cases, -1.0),
-            features: feature_names(&runs).par_iter().filter_map(bands).collect(),
+            features: features.par_iter().filter_map(bands).collect(),
             only_in_baseline,
             only_in_candidate,
             warnings,
@@ -193,6 +232,24 @@ impl Comparison {
     /// What `--fail-if-worse` fails on: the verdict "worse", or any new failure.
     pub fn is_regression(&self) -> bool {
         self.verdict == Conclusion::Worse || !self.new_failures.is_empty()
+    }
+}
+
+fn withheld(runs: [&Run; 2], pairs: &[Pair], tally: &Tally, found: &Finding) -> Option<Withheld> {
+    let [old, new] = runs.map(|run| &run.conditions);
+    let differs = tally.wins + tally.losses + tally.new_failures + tally.fixed_failures > 0;
+    let is_explained = || {
+        let interval = found.change.gain_interval.filter(|_| !speed::are_interleaved(runs));
+        let explains =
+            interval.zip(speed::advantage(pairs)).is_some_and(|(it, gap)| speed::explains(gap, it));
+        explains && tally.new_failures == 0
+    };
+    if old.is_picked || new.is_picked {
+        Some(Withheld::PickedSeeds)
+    } else if differs && old.solver.is_same(&new.solver) && old.disparities(new).is_empty() {
+        Some(Withheld::SameSolver)
+    } else {
+        (found.verdict != Conclusion::Unclear && is_explained()).then_some(Withheld::Speed)
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::{Result, bail, ensure};
 
 use crate::analysis::outcome::Outcome;
-use crate::model::{CaseResult, Features, Filter, Run, feature_names, same_case};
-use crate::util::text::{count, seed_list};
+use crate::model::{CaseResult, Features, Filter, Role, Run, hashes_agree, same_case};
+use crate::util::text::{count, quote, seed_list};
 
 /// One seed's results on both sides.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +82,39 @@ pub(super) fn check_comparable(runs: &[&Run], filter: &Filter) -> Result<()> {
             run.label
         );
     }
-    if filter.is_empty() { Ok(()) } else { filter.check(&feature_names(runs)) }
+    check_same_judge(runs)?;
+    if filter.is_empty() { Ok(()) } else { filter.check_features(runs) }
+}
+
+/// Whether the two are known to have been scored by different judges.
+pub fn have_other_judges(one: &Run, other: &Run) -> bool {
+    // A judge reads nothing for a solver that has crashed.
+    let differs = |row: &CaseResult| {
+        let theirs =
+            other.get(row.seed).filter(|theirs| theirs.is_accepted() && same_case(row, theirs));
+        theirs.is_some_and(|theirs| !hashes_agree(row.judge.as_deref(), theirs.judge.as_deref()))
+    };
+    let disparities = one.conditions.disparities(&other.conditions);
+    let is_stated = [one, other].iter().all(|run| run.conditions.time_limit.is_some());
+    is_stated && disparities.iter().any(|disparity| disparity.role() == Some(Role::Judge))
+        || one.accepted().filter(|row| row.judge.is_some()).any(differs)
+}
+
+pub fn check_same_judge(runs: &[&Run]) -> Result<()> {
+    for (place, later) in runs.iter().enumerate() {
+        if let Some(earlier) =
+            runs[..place].iter().find(|earlier| have_other_judges(earlier, later))
+        {
+            bail!(
+                "{} and {} were scored by different judges, so their scores cannot be set side by \
+                 side; `tester run --against {}` plays that one again under today's",
+                earlier.label,
+                later.label,
+                quote([&earlier.label])
+            );
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn no_common_seed(runs: &[&Run], filter: &Filter) -> String {

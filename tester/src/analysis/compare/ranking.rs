@@ -1,12 +1,15 @@
 //! The figures of whole runs, and their order when there are three or more.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::Conclusion;
 use super::pairs::{check_comparable, no_common_seed, passes, refuse_clashes};
-use super::warnings::{self, Caveat};
+use super::qualifiers;
+use super::warnings::Caveat;
 use crate::analysis::Scale;
 use crate::analysis::ratio::share_of;
 use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, same_case};
@@ -46,9 +49,6 @@ impl Overview {
 #[derive(Clone, Debug, Serialize)]
 pub struct Ranking {
     pub measure: Measure,
-    /// If not, the runs are ranked by their relative score among themselves.
-    #[serde(skip)]
-    pub is_named: bool,
     pub objective: Objective,
     #[serde(rename = "where")]
     pub filter: Option<String>,
@@ -56,6 +56,12 @@ pub struct Ranking {
     pub seeds: usize,
     /// The seeds that some run has and another lacks.
     pub left_out: Vec<u64>,
+    /// What differs beside the solvers, by each run's label.
+    #[serde(rename = "conditions")]
+    pub qualifiers: Vec<String>,
+    /// Whether some run stands above one with a better figure, since it beats that in a pair.
+    #[serde(skip)]
+    pub is_reordered: bool,
     /// Best first.
     pub ranking: Vec<Standing>,
     #[serde(serialize_with = "crate::util::text::as_texts")]
@@ -78,7 +84,13 @@ pub struct Standing {
 }
 
 impl Ranking {
-    pub fn new(runs: &[&Run], filter: &Filter, scale: &Scale) -> Result<Self> {
+    /// `verdict` is that of the second of two runs against the first, as they would get it alone.
+    pub fn new(
+        runs: &[&Run],
+        filter: &Filter,
+        scale: &Scale,
+        verdict: impl Fn(&Run, &Run) -> Result<Conclusion>,
+    ) -> Result<Self> {
         ensure!(!runs.is_empty(), "there are no runs to rank");
         check_comparable(runs, filter)?;
         let objective = runs[0].objective;
@@ -94,7 +106,7 @@ impl Ranking {
         let best_scores: Vec<Score> = (0..seeds).map(best_in).collect();
         // A geometric mean has no figure for a failure. So that failing a hard case cannot help,
         // failures come first, and the mean is of the cases that every run passed.
-        let measure = if scale.is_named() { scale.measure() } else { Measure::Relative };
+        let measure = scale.measure();
         let is_geometric = measure == Measure::Geometric;
         let counts = |&place: &usize| !is_geometric || row(place).all(CaseResult::is_accepted);
         let counted: Vec<usize> = (0..seeds).filter(counts).collect();
@@ -105,11 +117,7 @@ impl Ranking {
             let shares =
                 accepted.clone().map(|(case, best)| share_of(objective, case, best.value()));
             let relative = shares.fold(0.0, |sum, share| sum + share) / seeds as f64;
-            let ranked_by = if scale.is_named() {
-                scale.headline(counted.iter().map(|&place| column[place]))
-            } else {
-                Some(relative)
-            };
+            let ranked_by = scale.headline(counted.iter().map(|&place| column[place]));
             let failures = if is_geometric { seeds - accepted.clone().count() } else { 0 };
             let shortfall =
                 ranked_by.map(|figure| if scale.lower_is_better() { figure } else { -figure });
@@ -119,26 +127,68 @@ impl Ranking {
                 Standing { rank: 0, ranked_by, relative, bests, run: Overview::new(run, scale) };
             keyed.push(((failures, shortfall.unwrap_or(f64::INFINITY)), standing));
         }
-        let keys: Vec<(usize, f64)> = keyed.iter().map(|&(key, _)| key).collect();
-        let mut ranking = Vec::new();
-        for (key, standing) in keyed {
-            ranking.push(Standing {
-                rank: 1 + keys.iter().filter(|&&other| other < key).count(),
-                ..standing
-            });
+        let mut waiting = Vec::from_iter(0..runs.len());
+        waiting.sort_by(|&a, &b| keyed[a].0.partial_cmp(&keyed[b].0).unwrap_or(Ordering::Equal));
+        let beats = victories(runs, verdict)?;
+        let (mut ranking, mut is_reordered) = (Vec::<Standing>::new(), false);
+        let mut last = None;
+        while !waiting.is_empty() {
+            // Only a circle of victories leaves none unbeaten, and then the figures decide.
+            let is_unbeaten =
+                |&one: &usize| !waiting.iter().any(|&other| beats.contains(&(other, one)));
+            let place = waiting.iter().position(is_unbeaten).unwrap_or(0);
+            let next = waiting.remove(place);
+            is_reordered |= place > 0;
+            let is_tied =
+                |last: usize| keyed[last].0 == keyed[next].0 && !beats.contains(&(last, next));
+            let above = ranking.last().filter(|_| last.is_some_and(is_tied));
+            let rank = above.map_or(ranking.len() + 1, |above| above.rank);
+            ranking.push(Standing { rank, ..keyed[next].1.clone() });
+            last = Some(next);
         }
-        ranking.sort_by_key(|standing| standing.rank);
+        let mut qualifiers = Vec::new();
+        for (run, column) in runs.iter().zip(&columns) {
+            let rows =
+                Vec::from_iter(columns[0].iter().zip(column).map(|(first, own)| [*first, *own]));
+            let found =
+                [qualifiers::of_run(run, false), qualifiers::between([runs[0], run], &rows)];
+            qualifiers.extend(found.concat().iter().map(|it| format!("{} {it}", run.label)));
+            qualifiers.extend(
+                run.conditions
+                    .is_picked
+                    .then(|| format!("{} on seeds that results picked", run.label)),
+            );
+        }
         Ok(Self {
             measure,
-            is_named: scale.is_named(),
+            qualifiers,
+            is_reordered,
             objective,
             filter: (!filter.is_empty()).then(|| filter.to_string()),
             seeds,
             left_out,
             ranking,
-            warnings: warnings::of_several(runs, &columns),
+            warnings: scale.assumed.iter().cloned().map(Caveat::Assumed).collect(),
         })
     }
+}
+
+/// The places of each winner and loser.
+fn victories(
+    runs: &[&Run],
+    verdict: impl Fn(&Run, &Run) -> Result<Conclusion>,
+) -> Result<HashSet<(usize, usize)>> {
+    let mut beats = HashSet::new();
+    for (old, baseline) in runs.iter().enumerate() {
+        for (new, candidate) in runs.iter().enumerate().filter(|&(new, _)| new != old) {
+            match verdict(baseline, candidate)? {
+                Conclusion::Better => beats.insert((new, old)),
+                Conclusion::Worse => beats.insert((old, new)),
+                Conclusion::Unclear => false,
+            };
+        }
+    }
+    Ok(beats)
 }
 
 /// Each run's results on the seeds that all have and that pass, and the seeds that only some have.

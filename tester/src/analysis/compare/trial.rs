@@ -19,6 +19,8 @@ pub(super) struct Trial<'a> {
     pub pairs: Cow<'a, [Pair<'a>]>,
     /// How many of them count. After a stop, the rest are only the cases that happened to be fast.
     pub in_turn: usize,
+    /// How many of the planned seeds a stop has left without a pair.
+    pub not_run: usize,
 }
 
 impl<'a> Trial<'a> {
@@ -33,9 +35,11 @@ impl<'a> Trial<'a> {
         // A stopped run is judged by the rule that stopped it.
         let ruling = if gaps[0].is_some() && gaps[1].is_none() { baseline } else { candidate };
         let info = ruling.stored.as_ref().map(|stored| &stored.info);
-        let tolerance = tolerance.or(info.and_then(|info| info.request.tolerance));
+        let stop = ruling.conditions.stopped.as_ref();
+        let asked = info.map_or(stop.and_then(|it| it.tolerance), |info| info.request.tolerance);
+        let tolerance = tolerance.or(asked);
         let gap = gaps.into_iter().flatten().min();
-        let rule = match info.and_then(|info| info.record.collapse) {
+        let rule = match info.map_or(stop.and_then(|it| it.collapse), |info| info.record.collapse) {
             Some(collapse) => StopRule { collapse, tolerance },
             None if gap.is_none() && tolerance.is_some() => {
                 StopRule::new(scale, baseline, tolerance)
@@ -48,12 +52,19 @@ impl<'a> Trial<'a> {
                 rule,
                 pairs: pairs.into(),
                 in_turn: pairs.len(),
+                not_run: 0,
             };
         };
         let mut pairs = pairs.to_vec();
         pairs.sort_by_cached_key(|pair| turn(pair.seed()));
         let in_turn = pairs.partition_point(|pair| turn(pair.seed()) < gap);
-        Self { method: Method::Sequential, rule, pairs: pairs.into(), in_turn }
+        let plan = cut_plan(ruling).or_else(|| cut_plan(baseline)).unwrap_or_default();
+        let not_run = plan
+            .as_slice()
+            .iter()
+            .filter(|&&it| runs.iter().any(|run| run.get(it).is_none()))
+            .count();
+        Self { method: Method::Sequential, rule, pairs: pairs.into(), in_turn, not_run }
     }
 
     pub fn differences(&self, scale: &Scale) -> Vec<Difference> {
@@ -89,12 +100,12 @@ impl<'a> Trial<'a> {
 
 /// The plan of a run that `--stop-early` ended.
 fn cut_plan(run: &Run) -> Option<SeedList> {
-    run.stored.as_ref().filter(|stored| stored.info.record.stopped_early)?.info.seed_list().ok()
+    run.conditions.stopped.as_ref()?.seeds.parse().ok()
 }
 
 /// The [`turn`] of the first seed that would have been paired with `other`, had `run` not been
 /// stopped early.
-pub(super) fn first_gap(run: &Run, other: &Run) -> Option<u64> {
+fn first_gap(run: &Run, other: &Run) -> Option<u64> {
     let plan = cut_plan(run)?;
     let is_other_cut = cut_plan(other).is_some();
     let skipped = plan.as_slice().iter().copied().filter(|&seed| run.get(seed).is_none());

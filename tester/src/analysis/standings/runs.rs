@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 
 use super::doubts::Doubt;
-use crate::analysis::compare::check_same_cases;
-use crate::model::{Features, Measure, Run};
+use crate::analysis::compare::{check_same_cases, check_same_judge};
+use crate::model::{Features, Measure, Run, case_features};
 use crate::store::standings::{Case, Entrant, FAILED, MAX_SCORES, Sheet, USUAL_BASE};
 
 pub(super) fn entrant(run: &Run, cases: &[Case]) -> Entrant {
@@ -29,12 +29,13 @@ pub(super) fn has_negative_scores(run: &Run) -> bool {
 /// The standings of `runs` alone, on every seed that one of them has.
 pub fn sheet_of(runs: &[&Run], measure: Measure) -> Result<Sheet> {
     let mut features = BTreeMap::<u64, Features>::new();
+    let names = case_features(runs);
     for run in runs {
         ensure!(!run.results.is_empty(), "{} has no results", run.label);
         ensure!(!has_negative_scores(run), Doubt::Negative(run.label.clone()));
         for result in &run.results {
             let known = features.entry(result.seed).or_default();
-            for (name, value) in result.features.iter() {
+            for (name, value) in result.features.iter().filter(|(name, _)| names.contains(name)) {
                 if known.get(name).is_none() {
                     known.set(name, value);
                 }
@@ -46,6 +47,7 @@ pub fn sheet_of(runs: &[&Run], measure: Measure) -> Result<Sheet> {
         "more than the limit of {MAX_SCORES} scores; name fewer runs"
     );
     check_same_cases(runs)?;
+    check_same_judge(runs)?;
     let cases: Vec<Case> =
         features.into_iter().map(|(seed, features)| Case { seed: Some(seed), features }).collect();
     let entrants = runs.iter().map(|run| entrant(run, &cases)).collect();

@@ -34,6 +34,10 @@ pub struct Outcome {
     pub confirmation: Option<Comparison>,
     /// The features by which a better setting was sought.
     pub features: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Whether its cases were chosen by an outcome, so that nothing can be confirmed.
+    #[serde(skip)]
+    pub is_biased: bool,
     pub bands: Option<Bands>,
 }
 
@@ -127,8 +131,18 @@ impl Outcome {
             confirmation: None,
             features: features.map(String::from).collect(),
             bands: None,
+            is_biased: false,
+            warnings: scale.assumed.iter().map(ToString::to_string).collect(),
         };
-        outcome.confirm(study, &choice, scale)?;
+        // An earlier version let `--where` choose cases by an outcome.
+        let filter = record.terms.filter.as_deref().and_then(|text| text.parse::<Filter>().ok());
+        match filter.unwrap_or_default().refuse_metrics(&Vec::from_iter(study.runs.values())) {
+            Ok(()) => outcome.confirm(study, &choice, scale)?,
+            Err(error) => {
+                outcome.is_biased = true;
+                outcome.warnings.push(error.to_string());
+            }
+        }
         Ok(outcome)
     }
 

@@ -30,7 +30,7 @@ const MAX_PICTURES_MIB: usize = 32;
 /// Write a run, or a comparison of two, as one HTML file with charts, and pictures of its cases
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  tester report                    the latest run, against HEAD's scores.csv if there is one
+  tester report                    the latest run, against its baseline or HEAD
   tester report latest             the latest run alone
   tester report old.csv new.csv -o change.html")]
 pub struct Args {
@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<Exit> {
     pages::check_extension(&args.output, &["html"])?;
     let project = Project::open()?;
     let names: Vec<&String> = args.first.iter().chain(&args.second).collect();
-    let mut named = project.store.resolve_all(&names, args.objective)?;
+    let mut named = project.store.resolve_compared(&names, args.objective)?;
     if named.is_empty() {
         named = default_runs(&project)?;
     }

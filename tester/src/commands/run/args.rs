@@ -21,7 +21,7 @@ use crate::model::{Filter, SeedList};
   tester run --seeds 0-2999 --hosts alpha,beta
   tester run --resume")]
 pub struct Args {
-    /// Seeds such as 0-2999, 7 or 1,5,10-19 [default: 0-99, or the baseline's]
+    /// Seeds such as 0-2999, 7 or 1,5,10-19 [default: 0-99, or those that the baseline planned]
     #[arg(long, value_name = "LIST")]
     pub seeds: Option<SeedList>,
     /// Take the seeds from a seeds.txt, or from the input.csv of a contest's standings
@@ -70,7 +70,7 @@ pub struct Args {
     /// Stop early, and also once the change is known to be smaller than this, such as 2%
     #[arg(long, value_name = "CHANGE", requires = "against", help_heading = COMPARING)]
     pub tolerance: Option<Tolerance>,
-    /// Run the baseline's solver again beside this one, so that the machine's load falls on both
+    /// Run the baseline's solver again beside this one, even if the machine seems as it was
     #[arg(long, requires = "against", help_heading = COMPARING)]
     pub interleave: bool,
     #[command(flatten)]

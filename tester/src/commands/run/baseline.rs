@@ -1,110 +1,242 @@
-//! The run that `--against` names.
+//! What `--against` names: a solver, and the results that are known to be its.
 
-use std::collections::HashMap;
-use std::fs;
+use std::collections::{HashMap, HashSet};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
+use super::Args;
 use super::plan::Plan;
 use crate::analysis::compare::StopRule;
 use crate::analysis::compare::live::{self, LiveComparison, turn};
 use crate::commands::compare::scale;
 use crate::commands::note;
 use crate::commands::project::Project;
+use crate::config;
 use crate::engine::check_same_cases;
-use crate::model::{Bests, Run, StoredRun};
-use crate::problem::CaseInfo;
+use crate::model::{CaseResult, Limits, Role, Run, SeedList, StoredRun, Variables};
+use crate::problem::{CaseInfo, Problem};
 use crate::solver::Request;
-use crate::store::scores;
-use crate::util::{files, git};
+use crate::store::Revision;
 
-/// An unfinished run's copy of a baseline that is no stored run. The file or the branch that it came
-/// from may change before the run is resumed.
-const COPY: &str = "baseline.csv";
+/// The sequential test needs this many seeds that differ.
+const FEWEST_SEEDS: usize = 11;
+/// How many later runs that stood for a baseline are tried.
+const MAX_STAND_INS: usize = 4;
 
 pub struct Baseline {
+    /// A stored run's id, or else its name as the user gave it.
+    pub label: String,
+    /// The results to go by. It has none if the solver is yet to be played.
     pub run: Run,
+    /// Other results of the same solver.
+    others: Vec<Run>,
+    /// `None` if there is no telling what made it.
+    pub solver: Option<Request>,
+    /// For a revision.
+    pub revision: Option<Revision>,
+}
+
+/// What the baseline's solver must do for the comparison to be whole and fair.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    Nothing,
+    /// Play the seeds that it lacks.
+    TheRest,
+    /// Play every seed again, beside the candidate.
+    Everything,
 }
 
 /// A comparison that is ready for the first result.
 pub struct Test {
     pub live: LiveComparison,
     pub collapse: Option<f64>,
+    /// The seeds to play before an early "better".
+    pub risky: Vec<u64>,
 }
 
 impl Baseline {
-    pub fn find(project: &Project, name: &str) -> Result<Self> {
-        let run = project.store.resolve(name)?;
+    pub fn find(project: &Project, name: &str, args: &Args) -> Result<Self> {
+        let store = &project.store;
+        let command = &args.solver.command;
+        let recipe = (!command.is_empty()).then(|| config::recipe(&[], command, &Variables::new()));
+        if !store.is_file_or_run(name)?
+            && let Some(revision) = store.revision(name, project.objective(), recipe, |_| false)?
+        {
+            return Self::of_revision(project, revision, command);
+        }
+        let run = store.resolve(name)?;
         ensure!(
             run.objective == project.objective(),
             "{} has the opposite objective to this problem",
             run.label
         );
-        Ok(Self { run })
+        let mut linked = run.clone();
+        store.link_to_history(&mut linked)?;
+        let mut others = Vec::new();
+        if let Some(own) = &linked.stored {
+            let later = store.history.newest_first()?.take_while(|run| run.id != own.id);
+            let stand_ins = later.filter(|run| {
+                run.info.record.partner.is_some()
+                    && run.info.request.against.is_none()
+                    && run.info.request.again.as_ref() == Some(&own.id)
+                    && run.info.request.time_limit == own.info.request.time_limit
+            });
+            others = stand_ins.take(MAX_STAND_INS).map(|run| run.load()).collect::<Result<_>>()?;
+        }
+        let solver = linked.stored.as_ref().and_then(|stored| again(project, stored));
+        Ok(Self { label: run.label.clone(), run, others, solver, revision: None })
+    }
+
+    fn of_revision(project: &Project, mut revision: Revision, command: &[String]) -> Result<Self> {
+        let mut others = std::mem::take(&mut revision.runs);
+        let mut stored = Vec::from_iter(others.iter().filter_map(|run| run.stored.clone()));
+        // A run that has other files beside the same source is not the solver of this one.
+        stored.sort_by_key(|run| !run.has_facts());
+        let command = if revision.is_configured { Vec::new() } else { command.into() };
+        let from_git =
+            Request { revision: Some(revision.commit.clone()), command, ..Request::default() };
+        let solver = stored.iter().find_map(|run| again(project, run)).unwrap_or(from_git);
+        let (label, objective) = (revision.name.clone(), project.objective());
+        let run = match others.is_empty() {
+            true => Run { label: label.clone(), objective, ..Run::default() },
+            false => others.remove(0),
+        };
+        Ok(Self { label, run, others, solver: Some(solver), revision: Some(revision) })
     }
 
     /// The baseline that a run began with.
     pub fn of_run(project: &Project, stored: &StoredRun) -> Result<Option<Self>> {
         let Some(label) = stored.info.request.against.clone() else { return Ok(None) };
-        let copy = stored.folder.join(COPY);
-        if !copy.exists() {
-            let lost = || {
-                format!("the baseline of run {} is gone; name another with --against", stored.id)
-            };
-            return Self::find(project, &label).map(Some).with_context(lost);
-        }
-        let run = scores::read(&copy, project.objective())?;
-        Ok(Some(Self { run: Run { label, objective: project.objective(), ..run } }))
+        let run = project.store.baseline_of(stored)?.with_context(|| {
+            format!("the baseline of run {} is gone; name another with --against", stored.id)
+        })?;
+        let solver = run.stored.as_ref().and_then(|stored| again(project, stored));
+        Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None }))
     }
 
-    /// Keeps it with `stored`, for as long as that run may be resumed.
-    pub fn keep(&self, stored: &StoredRun) -> Result<()> {
-        if self.run.stored.is_some() {
-            Self::forget(stored);
-            return Ok(());
-        }
-        let bests = Bests::new(self.run.objective);
-        files::replace(
-            &stored.folder.join(COPY),
-            &scores::to_csv(&self.run, |row| bests.ratio(row))?,
-        )
+    /// The seeds that it set out to cover, or the project's `usual` ones if those would not do.
+    pub fn seeds(&self, usual: SeedList) -> SeedList {
+        let stale = self.revision.as_ref().and_then(|revision| revision.stale.as_ref());
+        let run = stale.filter(|_| self.run.results.is_empty()).unwrap_or(&self.run);
+        let planned = run.stored.as_ref().and_then(|stored| stored.info.seed_list().ok());
+        let planned =
+            planned.or(run.conditions.stopped.as_ref().and_then(|it| it.seeds.parse().ok()));
+        let planned = planned.unwrap_or_else(|| run.results.iter().map(|row| row.seed).collect());
+        let is_few = planned.as_slice().len() < FEWEST_SEEDS.min(usual.as_slice().len());
+        if self.solver.is_some() && (is_few || run.conditions.is_picked) { usual } else { planned }
     }
 
-    pub fn forget(stored: &StoredRun) {
-        let _ = fs::remove_file(stored.folder.join(COPY));
-    }
-
-    /// Its solver: the stored one, or else that of its commit.
-    pub fn solver(&self, project: &Project) -> Result<Request> {
-        let mut run = self.run.clone();
-        project.store.link_to_history(&mut run)?;
-        let revision = git::commit(&project.root, &run.label).filter(|_| self.run.stored.is_none());
-        match run.stored {
-            Some(stored) if revision.is_none() || stored.source(&project.store.history).is_ok() => {
-                Ok(Request { again: Some(stored.id), ..Request::default() })
+    /// Takes the results that serve best for these cases, and says what else they need.
+    pub fn settle(
+        &mut self,
+        problem: &dyn Problem,
+        cases: &[CaseInfo],
+        limits: Limits,
+    ) -> Result<Need> {
+        let judge = problem.program(Role::Judge);
+        let has_our_judge = |run: &Run| {
+            let is_known = run.conditions.time_limit.is_some()
+                && run.stored.as_ref().is_none_or(|it| it.has_facts());
+            // Earlier versions did not know a judge's modules.
+            judge.is_none_or(|judge| {
+                judge.is(&run.conditions.judge)
+                    && (is_known || judge.is_compiled() || self.solver.is_none())
+            })
+        };
+        let covered = |run: &Run| {
+            let has = |case: &&CaseInfo| run.get(case.seed).is_some_and(|row| is_of(row, case));
+            cases.iter().filter(has).count()
+        };
+        let has_our_limit =
+            |run: &Run| run.conditions.time_limit.is_none_or(|it| it == limits.time.as_secs_f64());
+        let merit = |run: &Run| (has_our_judge(run), covered(run), has_our_limit(run));
+        for mut other in std::mem::take(&mut self.others) {
+            if merit(&other) > merit(&self.run) {
+                other.label.clone_from(&self.label);
+                self.run = other;
             }
-            _ if revision.is_some() => Ok(Request { revision, ..Request::default() }),
-            _ => bail!(
-                "--interleave needs the baseline's solver, and no run stored here wrote {}; name a \
-                 stored run or a git revision",
-                run.label
-            ),
         }
+        let (run, label) = (&self.run, &self.label);
+        let has_judge = has_our_judge(run);
+        // A commit's solver can play any cases. A run or a file is of its own.
+        if self.revision.is_none() {
+            check_same_cases(run, cases)?;
+        }
+        let lacking = cases.len() - covered(run);
+        if self.solver.is_none() {
+            ensure!(
+                has_judge,
+                "{label} was scored by another judge, and its solver is not stored here to be played again"
+            );
+            return Ok(Need::Nothing);
+        }
+        Ok(if !has_judge {
+            note(format!("{label} was scored by another judge, so its solver is played again."));
+            Need::Everything
+        } else if lacking == 0 {
+            Need::Nothing
+        } else if lacking == cases.len()
+            || !has_our_limit(run)
+            || check_same_cases(run, cases).is_err()
+        {
+            note(format!(
+                "There are no results of {label} under these conditions, so its solver is played too."
+            ));
+            Need::Everything
+        } else {
+            note(format!(
+                "{label} lacks {lacking} of these {} seeds, so its solver plays those.",
+                cases.len()
+            ));
+            Need::TheRest
+        })
+    }
+
+    /// Goes on without its solver, which cannot be had for `cause`, if its results can stand alone.
+    pub fn do_without_solver(
+        &mut self,
+        project: &Project,
+        need: Need,
+        cause: anyhow::Error,
+    ) -> Result<()> {
+        let unknown = self.revision.as_ref().filter(|revision| {
+            let says_nothing = |file: &Run| file.conditions.solver.recipe.is_none();
+            self.run.results.is_empty() && revision.stale.as_ref().is_some_and(says_nothing)
+        });
+        match unknown.map(|revision| project.store.stand_in(revision)).transpose()?.flatten() {
+            Some(file) => self.run = file,
+            None if need == Need::TheRest => {}
+            None => {
+                let file = self.revision.as_ref().filter(|it| it.stale.is_some());
+                let hint = file.map(|it| {
+                    format!(" (`--against {}:scores.csv` takes its file as it is)", it.name)
+                });
+                return Err(cause.context(format!(
+                    "cannot play {}{}",
+                    self.label,
+                    hint.unwrap_or_default()
+                )));
+            }
+        }
+        note(format!("The solver of {} cannot be played: {cause:#}", self.label));
+        self.solver = None;
+        Ok(())
     }
 
     /// Shuffles `cases` so that any start of them is a fair sample. The order is the same each time,
-    /// so a resumed run continues the same test.
+    /// so a resumed run continues the same test. A baseline that `is_played` has results to come.
     pub fn start_test(
         &self,
         project: &Project,
         plan: &Plan,
         cases: &mut [CaseInfo],
+        is_played: bool,
     ) -> Result<Test> {
-        let Self { run: baseline } = self;
-        let request = &plan.request;
+        let (baseline, request) = (&self.run, &plan.request);
         let mut order = Vec::from_iter(cases.iter().map(|case| case.seed));
         let scale = scale(project, request.measure, &[baseline])?;
-        let live = if request.interleave {
+        let scale = scale.with_time_limit(request.time_limit);
+        let live = if is_played {
             order.sort_by_cached_key(|&seed| turn(seed));
             LiveComparison::interleaved(&scale, &order)
         } else {
@@ -121,6 +253,15 @@ impl Baseline {
             }
             LiveComparison::against(&scale, baseline, &order)
         };
+        let mut risky = Vec::new();
+        if request.stop_early {
+            let compared = HashSet::<&u64>::from_iter(
+                order.iter().filter(|&&it| is_played || baseline.get(it).is_some()),
+            );
+            risky = project.store.risky_seeds(scale.bests())?;
+            risky.retain(|seed| compared.contains(seed));
+            risky.truncate((order.len() / 10).max(20));
+        }
         let places: HashMap<u64, usize> = order.into_iter().zip(0..).collect();
         cases.sort_by_cached_key(|case| places[&case.seed]);
         let mut rule = StopRule::new(&scale, baseline, request.tolerance);
@@ -129,6 +270,16 @@ impl Baseline {
         if let Some(collapse) = earlier.and_then(|run| run.info.record.collapse) {
             rule.collapse = collapse;
         }
-        Ok(Test { collapse: Some(rule.collapse), live: live.with_rule(rule) })
+        Ok(Test { collapse: Some(rule.collapse), live: live.with_rule(rule), risky })
     }
+}
+
+fn is_of(result: &CaseResult, case: &CaseInfo) -> bool {
+    crate::model::hashes_agree(result.case_hash.as_deref(), Some(&case.hash))
+}
+
+/// The solver of a stored run, if its source is still there.
+fn again(project: &Project, run: &StoredRun) -> Option<Request> {
+    run.source(&project.store.history).ok().filter(|_| !run.is_pruned())?;
+    Some(Request { again: Some(run.id.clone()), ..Request::default() })
 }

@@ -31,7 +31,7 @@ impl Plan {
         }
         let listed = args.seeds_from.as_deref().map(read_seeds).transpose()?.or(args.seeds.clone());
         let baseline =
-            args.against.as_deref().map(|name| Baseline::find(project, name)).transpose()?;
+            args.against.as_deref().map(|name| Baseline::find(project, name, args)).transpose()?;
         let mut plan = if args.resume {
             Self::resuming(project, args, listed, baseline)?
         } else if args.failed {
@@ -56,14 +56,17 @@ impl Plan {
                 in_dir,
                 out_dir,
                 again,
+                is_picked: true,
                 ..Default::default()
             };
             Self::with_flags(RunInfo { request, record }, share(seeds, args)?, baseline, args)
         } else {
-            let of_baseline =
-                || Some(baseline.as_ref()?.run.results.iter().map(|row| row.seed).collect());
-            let seeds = listed.or_else(of_baseline).or_else(|| project.config.run.seeds.clone());
-            let seeds = seeds.unwrap_or_else(|| DEFAULT_SEEDS.collect());
+            let own = project.config.run.seeds.clone().unwrap_or_else(|| DEFAULT_SEEDS.collect());
+            let seeds = match (listed, &baseline) {
+                (Some(seeds), _) => seeds,
+                (None, Some(baseline)) => baseline.seeds(own),
+                (None, None) => own,
+            };
             Self::with_flags(usual(project), share(seeds, args)?, baseline, args)
         };
         // `latest` will soon mean another run.
@@ -140,7 +143,7 @@ impl Plan {
             csv: args.csv.clone().or(base.csv),
             jobs,
             remote,
-            against: baseline.as_ref().map(|baseline| baseline.run.label.clone()),
+            against: baseline.as_ref().map(|baseline| baseline.label.clone()),
             stop_early: args.stop_early || args.tolerance.is_some() || base.stop_early,
             interleave: args.interleave || base.interleave,
             tolerance: args.tolerance.map(|tolerance| tolerance.0).or(base.tolerance),
@@ -154,15 +157,6 @@ impl Plan {
     pub fn limits(&self) -> Result<Limits> {
         let time = Limits::time_from(self.request.time_limit)?;
         Ok(Limits { time, memory_mib: self.request.memory_limit_mib })
-    }
-
-    /// The solver that `--interleave` runs beside this one.
-    pub fn rival(&self, project: &Project) -> Result<Option<Request>> {
-        let baseline = self.baseline.as_ref().filter(|_| self.request.interleave);
-        match self.resumed.as_ref().and_then(|run| run.info.record.partner.clone()) {
-            Some(partner) => Ok(Some(Request { again: Some(partner), ..Request::default() })),
-            None => baseline.map(|baseline| baseline.solver(project)).transpose(),
-        }
     }
 }
 
@@ -190,5 +184,6 @@ fn failures(run: &StoredRun, among: Option<&SeedList>) -> Result<SeedList> {
     let failed = run.results()?.into_iter().filter(|result| !result.is_accepted());
     let is_wanted =
         |seed: &u64| among.is_none_or(|list| list.as_slice().binary_search(seed).is_ok());
-    Ok(failed.map(|result| result.seed).filter(is_wanted).collect())
+    let unjudged = run.info.record.unjudged.iter().copied();
+    Ok(failed.map(|result| result.seed).chain(unjudged).filter(is_wanted).collect())
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::commands::project::Project;
-use crate::model::{Bests, Run, RunInfo, StoredRun, same_hash};
+use crate::model::{Bests, CaseResult, Run, RunInfo, StoredRun, same_case, same_hash};
 use crate::output::note;
 use crate::store::scores;
 use crate::util::files;
@@ -19,6 +19,8 @@ enum Kept {
     OtherSolver,
     #[error("--again ran an earlier solver")]
     EarlierSolver,
+    #[error("this run had other {0}")]
+    Experiment(&'static str),
     #[error("no case of this run was accepted")]
     NothingAccepted,
     #[error("this run lacks {0} of its {1} seeds")]
@@ -46,11 +48,17 @@ pub fn write_csv(
     let path = stored.info.request.csv.clone().unwrap_or_else(|| project.csv());
     let mut remedy = None;
     if stored.info.request.csv.is_none() {
-        match replaceable(&path, &stored.info, run) {
+        match replaceable(project, &path, &stored.info, run) {
             Ok(Some(old)) if is_stand_in(project, &stored.info, &old) => {
                 remedy = Some(way_back(project, old, &path, stored)?);
             }
             Ok(_) => {}
+            // The user has asked for a part of the seeds.
+            Err(Kept::MissingSeeds(..))
+                if stored.info.record.stopped_early || stored.info.request.is_picked =>
+            {
+                return Ok(None);
+            }
             Err(reason) => {
                 let (path, id) = (path.display(), &stored.id);
                 note(format!(
@@ -71,7 +79,12 @@ pub fn write_csv(
 }
 
 /// What the file holds, if `run` may replace it.
-fn replaceable(path: &Path, info: &RunInfo, run: &Run) -> Result<Option<Run>, Kept> {
+fn replaceable(
+    project: &Project,
+    path: &Path,
+    info: &RunInfo,
+    run: &Run,
+) -> Result<Option<Run>, Kept> {
     if info.request.again.is_some() {
         return Err(Kept::EarlierSolver);
     } else if info.record.solver.name.is_some() {
@@ -80,6 +93,9 @@ fn replaceable(path: &Path, info: &RunInfo, run: &Run) -> Result<Option<Run>, Ke
         return Ok(None);
     }
     let old = scores::read(path, run.objective).map_err(Kept::Unreadable)?;
+    if let Some(what) = experiment(project, info, run, &old) {
+        return Err(Kept::Experiment(what));
+    }
     let lost = old.results.iter().filter(|result| run.get(result.seed).is_none()).count();
     if lost > 0 {
         return Err(Kept::MissingSeeds(lost, old.results.len()));
@@ -87,6 +103,32 @@ fn replaceable(path: &Path, info: &RunInfo, run: &Run) -> Result<Option<Run>, Ke
         return Err(Kept::NothingAccepted);
     }
     Ok(Some(old))
+}
+
+/// What `run` had that is neither the project's own nor as in `old`, if anything.
+fn experiment(project: &Project, info: &RunInfo, run: &Run, old: &Run) -> Option<&'static str> {
+    let (request, solver) = (&info.request, &info.record.solver);
+    let (limits, before, now) = (project.limits(), &old.conditions, &run.conditions);
+    let has_other_limits = request.time_limit != limits.time.as_secs_f64()
+        && before.time_limit != now.time_limit
+        || request.memory_limit_mib != limits.memory_mib
+            && before.memory_limit_mib != now.memory_limit_mib;
+    let own = project.config.solver.as_ref().filter(|own| own.run.0 == solver.command);
+    let is_own_env = own.map_or(solver.env.is_empty(), |own| own.env == solver.env);
+    let is_as_before = now.solver.recipe.is_some() && now.solver.recipe == before.solver.recipe;
+    let has_other_variables = !is_own_env && !is_as_before && solver.revision.is_none()
+        || !now.solver.variables.is_empty() && now.solver.variables != before.solver.variables;
+    let is_other_case = |row: &CaseResult| {
+        run.get(row.seed).is_some_and(|own| row.case_hash.is_none() || !same_case(row, own))
+    };
+    let has_other_cases =
+        request.in_dir != project.in_dir() && old.results.iter().any(is_other_case);
+    let kinds = [
+        (has_other_limits, "limits"),
+        (has_other_variables, "variables"),
+        (has_other_cases, "cases"),
+    ];
+    kinds.into_iter().find(|(is_so, _)| *is_so).map(|(_, kind)| kind)
 }
 
 /// Whether a solver that is not the project's own is about to replace the results of another.

@@ -1,15 +1,17 @@
 //! Storing a new run, or opening the one that is resumed.
 
+use std::collections::HashMap;
 use std::env::args_os;
 
 use anyhow::{Context, Result};
 
+use super::pairing::Rival;
 use super::plan::Plan;
 use super::resume;
 use crate::commands::note;
 use crate::commands::project::Project;
 use crate::engine::check_same_cases;
-use crate::model::{Role, RunInfo, RunRecord, RunRequest, SeedList, StoredRun};
+use crate::model::{Role, Run, RunInfo, RunRecord, RunRequest, SeedList, StoredRun};
 use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
 
@@ -26,24 +28,32 @@ pub struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    /// The run of `solver`, and then that of the `rival` with which it is interleaved.
+    /// The run of `solver`, and then that of the baseline's if it plays.
     pub fn open<'a>(
         &self,
         solver: &'a Solver,
-        rival: Option<&'a Solver>,
+        rival: &'a Rival<'_>,
         cases: &[CaseInfo],
         collapse: Option<f64>,
     ) -> Result<Vec<Side<'a>>> {
         let mut runs = match &self.plan.resumed {
             Some(stored) => self.reopen(stored.clone(), cases)?,
-            None => self.create(solver, rival, cases)?,
+            None => self.create(solver, rival.player(), cases)?,
         };
         if let Some(baseline) = &self.plan.baseline {
-            baseline.keep(&runs[0])?;
+            let earlier = self.plan.resumed.as_ref().map(|run| &run.info.request.against);
+            if earlier != Some(&self.plan.request.against) {
+                self.project.store.keep_baseline(&runs[0], &baseline.run)?;
+                let record = &mut runs[0].info.record;
+                record.baseline = baseline.run.stored.as_ref().map(|run| run.id.clone());
+                record.baseline_commit = baseline.revision.as_ref().map(|it| it.commit.clone());
+                record.stand_in.clone_from(&baseline.run.stand_in);
+            }
             runs[0].info.record.collapse = collapse;
+            runs[0].info.record.baseline_repeats = rival.repeats;
             runs[0].save_info()?;
         }
-        let solvers = [solver].into_iter().chain(rival);
+        let solvers = [solver].into_iter().chain(rival.player());
         Ok(solvers.zip(runs).map(|(solver, stored)| Side { solver, stored }).collect())
     }
 
@@ -60,7 +70,7 @@ impl Recorder<'_> {
             stored.set_comment(request.comment.as_deref())?;
         }
         stored.info.request = request.clone();
-        let partner = stored.info.record.partner.as_ref().filter(|_| request.interleave);
+        let partner = stored.info.record.partner.as_ref();
         let partner = partner.map(|id| self.project.store.history.get(id)).transpose()?;
         let mut runs = Vec::from_iter([stored].into_iter().chain(partner));
         for run in &mut runs {
@@ -79,12 +89,21 @@ impl Recorder<'_> {
         let mut request = self.plan.request.clone();
         request.arguments = args_os().skip(1).map(|word| word.to_string_lossy().into()).collect();
         request.seeds = cases.iter().map(|case| case.seed).collect::<SeedList>().to_string();
-        let Some(rival) = rival else { return Ok(vec![self.store(request, solver, None)?]) };
-        // The rerun comes first, so that `latest` is the candidate.
+        let features = cases.first().map(CaseInfo::feature_names);
+        let Some((rival, baseline)) = rival.zip(self.plan.baseline.as_ref()) else {
+            return Ok(vec![self.store(request, solver, None, features)?]);
+        };
+        let kept = Some(&baseline.run).filter(|_| !request.interleave);
+        let kept_seeds = kept.iter().flat_map(|run| &run.results).map(|result| result.seed);
+        let seeds = SeedList::from_iter(cases.iter().map(|case| case.seed).chain(kept_seeds));
+        let how =
+            if request.interleave { "again, interleaved" } else { "with the seeds that it lacked" };
+        // The baseline's run comes first, so that `latest` is the candidate.
         let rerun = RunRequest {
             name: None,
-            comment: request.against.as_ref().map(|label| format!("{label} again, interleaved")),
-            again: self.plan.rival(self.project)?.and_then(|rival| rival.again),
+            comment: Some(format!("{} {how}", baseline.label)),
+            seeds: seeds.to_string(),
+            again: baseline.solver.as_ref().and_then(|solver| solver.again.clone()),
             csv: None,
             against: None,
             stop_early: false,
@@ -92,8 +111,12 @@ impl Recorder<'_> {
             tolerance: None,
             ..request.clone()
         };
-        let mut rerun = self.store(rerun, rival, None)?;
-        let candidate = self.store(request, solver, Some(rerun.id.clone()))?;
+        let mut rerun = self.store(rerun, rival, None, features.clone())?;
+        if let Some(kept) = kept {
+            rerun.info.record.load = kept.conditions.load;
+            copy_results(kept, &rerun)?;
+        }
+        let candidate = self.store(request, solver, Some(rerun.id.clone()), features)?;
         rerun.info.record.partner = Some(candidate.id.clone());
         rerun.save_info()?;
         Ok(vec![candidate, rerun])
@@ -104,6 +127,7 @@ impl Recorder<'_> {
         request: RunRequest,
         solver: &Solver,
         partner: Option<String>,
+        features: Option<Vec<String>>,
     ) -> Result<StoredRun> {
         let history = &self.project.store.history;
         let command = |role| Some(self.problem.program(role)?.command.clone());
@@ -119,8 +143,25 @@ impl Recorder<'_> {
             judge: command(Role::Judge),
             generator: command(Role::Generator),
             partner,
+            features,
             ..RunRecord::default()
         };
         history.create(RunInfo { request, record }, &solver.origin.patch)
     }
+}
+
+/// Gives `to` the results of `run`, with their answers where those are stored.
+fn copy_results(run: &Run, to: &StoredRun) -> Result<()> {
+    /// Answers held in memory at a time.
+    const CHUNK: usize = 500;
+    let mut journal = to.journal()?.with_context(|| format!("run {} is still going", to.id))?;
+    for results in run.results.chunks(CHUNK) {
+        let seeds = Vec::from_iter(results.iter().map(|result| result.seed));
+        let files = run.stored.as_ref().map(|stored| stored.case_files(&seeds)).transpose()?;
+        let mut files = HashMap::<_, _>::from_iter(files.into_iter().flatten());
+        for result in results {
+            journal.append(result, &files.remove(&result.seed).unwrap_or_default())?;
+        }
+    }
+    Ok(journal.sync()?)
 }

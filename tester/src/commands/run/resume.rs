@@ -28,7 +28,7 @@ pub fn find(project: &Project, seeds: Option<&SeedList>, is_filtered: bool) -> R
         {
             // A baseline's rerun is finished together with its candidate.
             let candidate =
-                run.info.record.partner.as_ref().filter(|_| !run.info.request.interleave);
+                run.info.record.partner.as_ref().filter(|_| run.info.request.against.is_none());
             return Ok(candidate.map(|id| history.find(id)).transpose()?.flatten().unwrap_or(run));
         }
         fallback.get_or_insert(run);
@@ -49,8 +49,8 @@ pub fn check_flags(run: &StoredRun, new: &RunRequest) -> Result<()> {
     let old = &run.info.request;
     ensure!(old.interleave == new.interleave, "{}: it began without --interleave", refusal(run));
     ensure!(
-        !old.interleave || old.against == new.against,
-        "{}: it is interleaved with another baseline",
+        run.info.record.partner.is_none() || old.against == new.against,
+        "{}: it has played another baseline",
         refusal(run)
     );
     Ok(())

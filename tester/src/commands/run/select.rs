@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use crate::commands::project::Project;
-use crate::model::{Filter, Run, SeedList};
+use crate::model::{Filter, Run, SeedList, Standing, standing_of};
 use crate::problem::CaseInfo;
 use anyhow::{Result, bail, ensure};
 
@@ -37,25 +37,41 @@ impl Shard {
     }
 }
 
-/// Drops the cases that fail `filter`.
-pub fn keep_matching(cases: &mut Vec<CaseInfo>, filter: &Filter, project: &Project) -> Result<()> {
+/// How many runs that have a printed value are searched for a sign that it is an outcome.
+const WITNESSES: usize = 4;
+
+/// Drops the cases that fail `filter`. Says whether it went by values that may be one run's outcomes.
+pub fn keep_matching(
+    cases: &mut Vec<CaseInfo>,
+    filter: &Filter,
+    project: &Project,
+) -> Result<bool> {
     let mut known = cases.clone();
+    let mut witnesses = Vec::new();
     if check_names(filter, &known).is_err() {
         // A feature that the solver prints is known only from runs before.
         for stored in project.store.history.newest_first()? {
-            recall(&mut known, &stored.load()?);
+            let run = stored.load()?;
+            recall(&mut known, &run);
+            if filter.features().any(|name| run.feature_names().contains(&name))
+                && witnesses.len() < WITNESSES
+            {
+                witnesses.push(run);
+            }
             let is_known =
                 |case: &CaseInfo| filter.features().all(|name| case.features.get(name).is_some());
-            if known.iter().all(is_known) {
+            if known.iter().all(is_known) && witnesses.len() == WITNESSES {
                 break;
             }
         }
         check_names(filter, &known)?;
     }
+    let witnesses = Vec::from_iter(&witnesses);
+    filter.refuse_metrics(&witnesses)?;
     let mut passes = known.iter().map(|case| filter.matches(case.seed, &case.features));
     cases.retain(|_| passes.next() == Some(true));
     ensure!(!cases.is_empty(), "none of the seeds passes --where");
-    Ok(())
+    Ok(filter.features().any(|name| standing_of(name, &witnesses) == Standing::Unconfirmed))
 }
 
 /// Gives each case the features that it lacks and `run` has.

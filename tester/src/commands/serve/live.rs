@@ -37,8 +37,9 @@ impl Trackers {
         // An interleaved baseline is shown within its candidate's card.
         let candidates = || {
             let newest_first = runs.iter().enumerate().rev();
-            newest_first
-                .filter(|(_, run)| run.info.record.partner.is_none() || run.info.request.interleave)
+            newest_first.filter(|(_, run)| {
+                run.info.record.partner.is_none() || run.info.request.against.is_some()
+            })
         };
         let running: Vec<_> = candidates().filter(|(_, run)| run.is_running()).collect();
         let is_running = !running.is_empty();
@@ -125,7 +126,8 @@ impl Tracker {
                 }
             }
         }
-        self.run.stored = Some(stored.clone());
+        self.run =
+            Run { results: std::mem::take(&mut self.run.results), ..without_results(stored) };
         self.run.results.extend(new);
         self.run.results.sort_by_key(|result| result.seed);
         self.run.results.dedup_by_key(|result| result.seed);
@@ -160,9 +162,9 @@ impl Pairing {
         if growing.is_some() {
             known.extend(request.against.iter().flat_map(|id| stored_run(project, id)?.load()));
         }
-        let scale = scale(project, None, &Vec::from_iter(&known))?;
+        let scale = scale(project, request.measure, &Vec::from_iter(known.iter().rev()))?;
 
-        let mut rule = StopRule::new(&scale, &baseline, None);
+        let mut rule = StopRule::new(&scale, &baseline, request.tolerance);
         if [&request.against, &record.partner].contains(&&Some(baseline.label.clone())) {
             rule.collapse = record.collapse.unwrap_or(rule.collapse);
         }
@@ -181,7 +183,8 @@ impl Pairing {
             let mut bests = self.scale.bests().clone();
             bests.add(&run.results);
             let named = Some(self.scale.measure()).filter(|_| self.scale.is_named());
-            let scale = Scale::new(run.objective, named, bests);
+            let mut scale = Scale::new(run.objective, named, bests);
+            scale.assumed.clone_from(&self.scale.assumed);
             let comparison = Comparison::new(&self.baseline, run, &Filter::default(), &scale);
             let comparison = comparison.map_err(|error| format!("Not compared: {error:#}"))?;
             return Ok(Paired::ended(&self.baseline, &comparison, steps));
@@ -219,13 +222,8 @@ fn baseline(
     if let Some(chosen) = chosen.filter(|chosen| chosen.id != run.id) {
         return chosen.load().map_err(in_words);
     }
-    if let Some(name) = run.info.record.partner.as_ref().or(run.info.request.against.as_ref()) {
-        match stored_run(project, name) {
-            Ok(own) => return own.load().map_err(in_words),
-            Err(_) if run.is_running() => return project.store.resolve(name).map_err(in_words),
-            // The file or the branch may hold this very run's results by now.
-            Err(_) => {}
-        }
+    if let Some(own) = project.store.baseline_of(run).map_err(in_words)? {
+        return Ok(own);
     }
     let is_enough = |others: &mut dyn Iterator<Item = u64>| {
         2 * others.filter(|seed| seeds.binary_search(seed).is_ok()).count() >= seeds.len()

@@ -231,13 +231,19 @@ fn runs_view(project: &Project) -> Result<RunsView> {
         let others = count(all - runs.len(), "run");
         warnings.push(format!("Not shown: {others} of other problems. `tester list` has them."));
     }
+    warnings.extend(project.doubts(None, &[]).iter().map(|doubt| format!("Warning: {doubt}.")));
     let solvers = project.config.solvers.keys().cloned().collect();
     Ok(RunsView::new(&runs, (measure, objective), solvers, warnings))
 }
 
 fn report_view(project: &Project, query: &Query) -> Result<ReportView> {
     let ids = query.a.iter().chain([&query.b]);
-    let runs: Vec<Run> = ids.map(|id| load_run(project, id)).collect::<Result<_>>()?;
+    let mut runs: Vec<Run> = ids.map(|id| load_run(project, id)).collect::<Result<_>>()?;
+    if let [baseline, candidate] = &mut runs[..]
+        && let Some(own) = project.store.as_baseline(baseline, candidate)?
+    {
+        *baseline = own;
+    }
     let is_running = runs.iter().flat_map(|run| &run.stored).any(|run| run.is_running());
     Ok(ReportView { report: report(project, &Vec::from_iter(&runs), None)?, is_running })
 }

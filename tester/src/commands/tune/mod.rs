@@ -25,7 +25,8 @@ use crate::config::tune::{Budget, Setting, TuneConfig};
 use crate::engine::{self, Work, check_same_cases};
 use crate::model::{Filter, MAX_SEEDS, Measure, Role, RunInfo, RunRecord, RunRequest, SeedList};
 use crate::output::document::Format;
-use crate::problem::Problem;
+use crate::output::warn;
+use crate::problem::{CaseInfo, Problem};
 use crate::process::interrupt;
 use crate::solver::Solver;
 use crate::store::study::{self, Entry, Goal, Lock, Record, Slot, Study, Terms};
@@ -126,6 +127,7 @@ fn tune(args: &Args) -> Result<()> {
         return show(&project, name.as_deref(), Format::json_if(args.json));
     }
     let tune = &project.config.tune;
+    project.doubts(args.measure.measure, &[]).iter().for_each(warn);
     ensure!(
         !tune.params.is_empty(),
         "{} has no [tune.params]; see `tester tune --help`",
@@ -160,6 +162,7 @@ fn tune(args: &Args) -> Result<()> {
     let found = find(&project, args, &terms, &mut solver, &mut problem, prepare)?;
     let cases = problem.prepare(seeds.as_slice())?;
     let mut template = template(&project, &terms, &in_dir);
+    template.record.features = cases.first().map(CaseInfo::feature_names);
     template.record.source = solver.origin.source.as_ref().map(|source| source.id.clone());
     let (mut study, _lock) = found.map_or_else(|| start(&project, args, terms), Ok)?;
     if let Some(run) = study.run(Slot::search(0)) {

@@ -142,6 +142,11 @@ impl<'a> Runner<'a> {
                 self.clock.spent() >= end
             })?;
         drop(progress);
+        if let Some(seed) = sessions.iter().flat_map(|session| &session.unjudged).next() {
+            anyhow::bail!(
+                "the judge was killed on seed {seed}; the same command resumes the study"
+            );
+        }
         for warning in &report.warnings {
             if self.warned.insert(discriminant(warning)) {
                 warn(warning);

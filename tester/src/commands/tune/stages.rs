@@ -95,6 +95,7 @@ impl Stages<'_> {
         let mut round: Vec<Order> = Vec::new();
         loop {
             let study = &self.runner.study;
+            self.filter.refuse_metrics(&Vec::from_iter(study.runs.values()))?;
             let scale = scale_of(self.project, study)?;
             let evidence = Evidence::of(study, &scale)?;
             for report in trial_reports(study, &evidence, &scale) {

@@ -30,6 +30,7 @@ pub enum Event {
         stderr: Packed,
         /// The files that the solver used, and those that the judge did.
         used: Box<[Vec<Fact>; 2]>,
+        is_unjudged: bool,
     },
     /// The worker cannot make this seed's case as the user has it.
     Lacks(u64),

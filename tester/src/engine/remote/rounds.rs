@@ -167,7 +167,7 @@ impl Tally<'_> {
     fn take(&mut self, message: Message, listener: &mut Listener<'_>) -> Result<ControlFlow<()>> {
         let Message { from, event } = message;
         match event {
-            Event::Finished { place, result, answer, stderr, used }
+            Event::Finished { place, result, answer, stderr, used, is_unjudged }
                 if self.awaited.contains(&(place, result.seed)) =>
             {
                 if !self.had_its_files(place, &used).with_context(|| format!("on {from}"))? {
@@ -184,8 +184,10 @@ impl Tally<'_> {
                 let judge = self.judge.and_then(|judge| judge.fingerprint_on(&used[1]));
                 let result = CaseResult { host: Some(from.into()), judge, ..*result };
                 let files = CaseFiles { answer: answer.unpack()?, stderr: stderr.unpack()? };
-                let flow =
-                    listener(place, Played { result, files, used: *used, was_cancelled: false })?;
+                let flow = listener(
+                    place,
+                    Played { result, files, used: *used, was_cancelled: false, is_unjudged },
+                )?;
                 self.is_stopped = flow.is_break();
                 return Ok(flow);
             }

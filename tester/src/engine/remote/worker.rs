@@ -85,11 +85,19 @@ fn run_chunk(
     let batch = Batch { solvers: &Vec::from_iter(&solvers), jobs: &wanted };
     let limits = Limits { time: order.time_limit, memory_mib: order.memory_limit_mib };
     let mut engine = Local { problem: &Hosted { problem: &*problem, visit, name }, limits, jobs };
-    let report = engine.run(batch, &mut |place, Played { result, files, used, .. }| {
-        let (answer, stderr) = (Packed::of(&files.answer), Packed::of(&files.stderr));
-        tell(Event::Finished { place, result: result.into(), answer, stderr, used: used.into() })
+    let report =
+        engine.run(batch, &mut |place, Played { result, files, used, is_unjudged, .. }| {
+            let (answer, stderr) = (Packed::of(&files.answer), Packed::of(&files.stderr));
+            tell(Event::Finished {
+                place,
+                result: result.into(),
+                answer,
+                stderr,
+                used: used.into(),
+                is_unjudged,
+            })
             .map(ControlFlow::Continue)
-    })?;
+        })?;
     report.warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))
 }
 

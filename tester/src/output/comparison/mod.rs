@@ -53,7 +53,7 @@ impl Comparison {
             Conclusion::Unclear => Style::new().yellow(),
         };
         let explanation = self.explanation().map(|text| format!(" ({text})")).unwrap_or_default();
-        page.strong(format!("Verdict: {}{explanation}", self.verdict), style);
+        page.strong(format!("Verdict: {}{}{explanation}", self.verdict, self.qualified()), style);
         if let Some(line) = self.change_line() {
             page.line(line);
         }

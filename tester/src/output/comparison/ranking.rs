@@ -15,7 +15,8 @@ impl Ranking {
         }
         let mut page = Page::new(format);
         let seeds = count(self.seeds, "shared seed") + &narrowed(&self.filter);
-        page.line(format!("Ranked on {seeds} by {}", self.basis()));
+        let qualified = String::from_iter(self.qualifiers.iter().map(|it| format!("; {it}")));
+        page.line(format!("Ranked on {seeds} by {}{qualified}", self.basis()));
         let row = |standing: &Standing| {
             let figure =
                 standing.ranked_by.map_or("-".into(), |figure| self.measure.format(figure));
@@ -33,6 +34,11 @@ impl Ranking {
         };
         let headings = [[">rank", "run", &heading, ">best on"], Overview::HEADINGS].concat();
         page.table(&headings, self.ranking.iter().map(row));
+        if self.is_reordered {
+            page.line(
+                "A run that beats another in a pair stands above it, whatever these figures say.",
+            );
+        }
         write_seeds(&mut page, "Left out, since some run lacks them", &self.left_out);
         write_warnings(&mut page, &self.warnings);
         Ok(page.finish())
@@ -49,10 +55,7 @@ impl Ranking {
                 "fewest failures, then the geometric mean ratio on the seeds that all passed".into()
             }
             Measure::Sum => format!("the {best_sum} sum of scores, failures counted"),
-            Measure::Relative if self.is_named => {
-                format!("the mean of {share} {FIELD}, failures as 0")
-            }
-            Measure::Relative => format!("the mean of {share}, failures as 0"),
+            Measure::Relative => format!("the mean of {share} {FIELD}, failures as 0"),
             Measure::Rank => format!("the mean rank score {FIELD}, failures as 0"),
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::listed;
 use crate::analysis::compare::live::LiveComparison;
-use crate::analysis::compare::{Change, Comparison, Conclusion, Method};
+use crate::analysis::compare::{Change, Comparison, Conclusion, Method, Withheld};
 use crate::analysis::stats::MIN_DIFFERING;
 use crate::model::{Measure, Objective};
 use crate::util::text::{count, percent};
@@ -32,6 +32,11 @@ impl fmt::Display for Change {
 }
 
 impl Comparison {
+    /// What follows the verdict's word: `, with 10× the time limit`.
+    pub fn qualified(&self) -> String {
+        self.qualifiers.iter().map(|qualifier| format!(", {qualifier}")).collect()
+    }
+
     /// Why the verdict is not what the interval alone says, or what would settle it.
     pub fn explanation(&self) -> Option<String> {
         let new = self.new_failures.len();
@@ -40,9 +45,9 @@ impl Comparison {
         let is_clear = self.change.is_clear();
         let differing = self.wins + self.losses;
         let reason = match self.verdict {
+            _ if new > 0 || self.withheld.is_some() => None,
             Conclusion::Better if is_clear && is_up => None,
             Conclusion::Better if fixed > 0 => Some(count(fixed, "fixed failure")),
-            _ if new > 0 => Some(count(new, "new failure")),
             Conclusion::Worse if is_clear && !is_up => None,
             Conclusion::Better | Conclusion::Worse => Some("by wins and losses".into()),
             _ if self.within_tolerance == Some(true) => self
@@ -68,7 +73,22 @@ impl Comparison {
             }
             _ => "a million seeds would not settle a change this small".into(),
         });
-        let reasons: Vec<String> = reason.into_iter().chain(remedy).collect();
+        let failures = self
+            .new_failures
+            .first()
+            .map(|first| format!("{}: see `tester try {}`", count(new, "new failure"), first.seed));
+        let withheld = self.withheld.map(|withheld| match withheld {
+            Withheld::PickedSeeds => "these seeds were picked by a run's own results, and stand for no others",
+            Withheld::SameSolver => "both sides are the same solver, so any difference is chance or the machine",
+            Withheld::Speed => {
+                "the side that is ahead had more of the processor, which could explain it; `tester run \
+                 --against` plays both side by side"
+            }
+        });
+        let not_run = (self.not_run > 0)
+            .then(|| format!("stopped early, with {} not run", count(self.not_run, "seed")));
+        let reasons = [failures, withheld.map(String::from), reason, remedy, not_run];
+        let reasons = Vec::from_iter(reasons.into_iter().flatten());
         (!reasons.is_empty()).then(|| reasons.join("; "))
     }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::RunLabel;
 use crate::analysis::Scale;
-use crate::analysis::compare::{Ranking, sizeable_ranges};
+use crate::analysis::compare::{Conclusion, Ranking, sizeable_ranges};
 use crate::analysis::winners::{best_of, lead};
 use crate::model::{CaseResult, Filter, Run};
 use crate::util::text::grouped;
@@ -81,8 +81,9 @@ page_data! {
 impl Grid {
     /// `axes` are the features that the map is asked for. One that is unknown is passed over.
     pub fn new(runs: &[&Run], scale: &Scale, axes: [Option<&str>; 2]) -> Result<Self> {
-        // This also refuses runs whose seeds stand for different cases.
-        let ranking = Ranking::new(runs, &Filter::default(), scale)?;
+        // This refuses runs that cannot be compared. The grid keeps its own order.
+        let ranking =
+            Ranking::new(runs, &Filter::default(), scale, |_, _| Ok(Conclusion::Unclear))?;
         let seeds: BTreeSet<u64> =
             runs.iter().flat_map(|run| &run.results).map(|result| result.seed).collect();
         let shared: Vec<Vec<&CaseResult>> = seeds
@@ -91,7 +92,7 @@ impl Grid {
             .collect();
 
         let mut features: Vec<MapAxis> = Vec::new();
-        for name in runs.iter().flat_map(|run| run.feature_names()) {
+        for name in crate::model::case_features(runs) {
             if features.iter().all(|known| known.name != name) {
                 features.extend(MapAxis::new(name, &shared));
             }
@@ -120,7 +121,9 @@ impl Grid {
             features,
             rows,
             map,
-            warnings: ranking.warnings.iter().map(ToString::to_string).collect(),
+            warnings: (ranking.qualifiers.iter().map(|it| format!("Not alike: {it}.")))
+                .chain(ranking.warnings.iter().map(ToString::to_string))
+                .collect(),
         })
     }
 }

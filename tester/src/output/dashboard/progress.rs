@@ -67,6 +67,13 @@ impl Paired {
     /// As `compare` gives it, for a run that has ended.
     pub fn ended(baseline: &Run, comparison: &Comparison, steps: Vec<Step>) -> Self {
         let warnings = comparison.warnings.iter().map(|warning| format!("Warning: {warning}"));
+        let is_qualified = !comparison.qualifiers.is_empty()
+            || comparison.withheld.is_some()
+            || comparison.not_run > 0;
+        let qualified = is_qualified.then(|| {
+            let why = comparison.explanation().map(|text| format!(" ({text})")).unwrap_or_default();
+            format!("Verdict: {}{}{why}", comparison.verdict, comparison.qualified())
+        });
         Self {
             baseline: RunLabel::of_run(baseline),
             verdict: comparison.verdict,
@@ -75,7 +82,10 @@ impl Paired {
             pairs: comparison.pairs,
             wins: comparison.wins,
             losses: comparison.losses,
-            alerts: new_failures(comparison.new_failures.len()).chain(warnings).collect(),
+            alerts: new_failures(comparison.new_failures.len())
+                .chain(qualified)
+                .chain(warnings)
+                .collect(),
             steps,
         }
     }

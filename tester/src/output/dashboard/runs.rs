@@ -43,7 +43,9 @@ page_data! {
         cases: usize,
         planned: usize,
         failures: usize,
+        /// In the table's measure, to sort by.
         figure: Option<f64>,
+        /// In the measure that it was run with.
         figure_text: String,
         /// Whether it beats the other runs of the same seeds.
         is_best: bool,
@@ -104,14 +106,15 @@ impl RunsView {
     }
 }
 
-/// Only runs of the same seeds, judge and generator can be ranked by their figures, and only with
+/// Only runs of the same seeds, judge, generator and time limit can be ranked by their figures, and only with
 /// no failure: the geometric mean leaves failures out.
 fn mark_bests(rows: &mut [RunRow], runs: &[(StoredRun, Totals)], sign: f64) {
     let mut groups = HashMap::<_, Vec<(usize, f64)>>::new();
     for (place, (row, (run, _))) in rows.iter().zip(runs).enumerate() {
         let (request, record) = (&run.info.request, &run.info.record);
         if let (RunState::Finished, 0, Some(figure)) = (&row.state, row.failures, row.figure) {
-            let terms = (&request.seeds, &record.judge, &record.generator);
+            let terms =
+                (&request.seeds, &record.judge, &record.generator, request.time_limit.to_bits());
             groups.entry(terms).or_default().push((place, sign * figure));
         }
     }
@@ -134,7 +137,7 @@ impl RunRow {
             () => RunState::Unfinished,
         };
         let dirt = if record.dirty { "+" } else { "" };
-        let figure = totals.figure(measure);
+        let own = run.info.request.measure.unwrap_or(measure);
         Self {
             run: RunLabel::of(run),
             state,
@@ -149,8 +152,9 @@ impl RunRow {
             cases: totals.cases,
             planned,
             failures: totals.failures,
-            figure,
-            figure_text: figure.map(|figure| measure.format(figure)).unwrap_or_default(),
+            figure: totals.figure(measure),
+            figure_text: (totals.figure(own).map(|figure| own.format_among(figure, measure)))
+                .unwrap_or_default(),
             is_best: false,
             mean_score: totals.mean_score,
             max_time_ms: totals.max_time_ms,

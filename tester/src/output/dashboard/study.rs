@@ -83,6 +83,7 @@ impl StudyView {
             (Some(_), Some(Conclusion::Better)) => ("Confirmed", "good"),
             (Some(_), Some(Conclusion::Worse)) => ("Not confirmed: keep the defaults", "bad"),
             (Some(_), Some(Conclusion::Unclear)) => ("Not confirmed", ""),
+            (Some(_), None) if outcome.is_biased => ("Not confirmed", ""),
             (Some(_), None) => ("The confirmation has not ended", ""),
             (None, _) if study.record.choice.is_some() => ("No trial beat the defaults", ""),
             (None, _) => ("The search has not ended", ""),
@@ -94,6 +95,8 @@ impl StudyView {
             lines.extend(confirmation.change_line());
             lines.extend(confirmation.explanation());
             lines.extend(confirmation.warnings.iter().map(|warning| format!("Warning: {warning}")));
+        } else {
+            lines.extend(outcome.warnings.iter().map(|warning| format!("Warning: {warning}.")));
         }
         if let Some(Bands { feature, confirmed: true, bands, .. }) = &outcome.bands {
             lines.push(format!("The best setting differs by {feature}, confirmed on fresh seeds:"));

@@ -30,10 +30,18 @@ fn score(trial: &Trial<'_>, solved: &mut Ending) -> Result<Result<Score, Failure
     super::write(&answer, &solved.stdout)?;
     let launch = trial.judge.launch(trial, Some(&answer));
     let limits = Limits { time: trial.judge.time, memory_mib: Judge::memory_mib(trial.limits) };
-    let judge = Child::spawn(trial.supervisor, &launch, Input::Nothing, limits)?;
-    let judged = judge.collect(MAX_ANSWER_MIB << 20)?;
-    if judged.stop == Some(Stop::Cancelled) {
-        solved.stop = judged.stop;
+    let mut tries = 0;
+    loop {
+        let judge = Child::spawn(trial.supervisor, &launch, Input::Nothing, limits)?;
+        let judged = judge.collect(MAX_ANSWER_MIB << 20)?;
+        let ruling = trial.judge.ruling(&judged, limits);
+        tries += 1;
+        if judged.stop == Some(Stop::Cancelled) {
+            solved.stop = judged.stop;
+        } else if ruling.as_ref().is_err_and(|failure| super::is_worth_another_try(failure, tries))
+        {
+            continue;
+        }
+        return Ok(ruling);
     }
-    Ok(trial.judge.ruling(&judged, limits))
 }

@@ -22,6 +22,25 @@ const MAX_STARTS: usize = 100;
 const GLANCE: Duration = Duration::from_millis(5);
 
 pub fn play(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
+    let mut attempt = play_once(trial, stand_in)?;
+    let mut tries = 1;
+    while let Err(failure) = &attempt.outcome
+        && super::is_worth_another_try(failure, tries)
+        && attempt.ending.stop != Some(Stop::Cancelled)
+    {
+        std::fs::remove_file(trial.folder.join(SOCKET))?;
+        let again = play_once(trial, stand_in)?;
+        // If the solver now plays otherwise, it may well have been its move that broke the judge.
+        let is_same_game = again.ending.stdout.starts_with(&attempt.ending.stdout);
+        if !is_same_game && !failure.is_unjudged() && again.ending.stop != Some(Stop::Cancelled) {
+            break;
+        }
+        (attempt, tries) = (again, tries + 1);
+    }
+    Ok(attempt)
+}
+
+fn play_once(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
     let path = trial.folder.join(SOCKET);
     let socket = Socket::bind(&path)
         .with_context(|| format!("cannot make the socket {}", path.display()))?;
@@ -205,12 +224,17 @@ fn conclude(
             );
         }
         let said = ruling.err().map(|failure| format!(": {}", failure.reason)).unwrap_or_default();
-        let cause = if judged.could_not_load() { Cause::CannotLoad } else { Cause::NeverStarted };
+        let cause = match judged.failure(Limits { time: Limits::MAX_TIME, memory_mib: u64::MAX }) {
+            _ if judged.could_not_load() => Cause::CannotLoad,
+            Some(Failure { cause: Cause::Killed, .. }) => Cause::Killed,
+            _ => Cause::NeverStarted,
+        };
         let failure = Failure::of_judge(cause, format!("the judge never started the solver{said}"));
         return Ok(Attempt::new(Err(failure), Ending { data: Vec::new(), ..judged }));
     };
     let outcome = match (ending.failure(limits), ruling) {
         (None, ruling) => ruling,
+        (_, Err(killed)) if killed.is_unjudged() => Err(killed),
         (Some(failure), Err(rejection)) if was_left && failure.verdict == Verdict::RuntimeError => {
             Err(rejection)
         }

@@ -101,16 +101,18 @@ impl Judge {
         let remark = remark(&rest).map(str::trim).map(printable);
         let said = remark.as_ref().map(|remark| format!(": {remark}")).unwrap_or_default();
         match (score.and_then(Score::parse), trouble) {
-            (Some(score), _) if score.value() == 0.0 && remark.is_some() => {
+            (Some(score), _)
+                if remark.as_ref().is_some_and(|remark| is_rejection(score, remark)) =>
+            {
                 Err(Failure::wrong(remark.unwrap_or_default()))
             }
             (_, Some((cause, trouble))) => {
                 Err(Failure::of_judge(cause, format!("the judge failed ({trouble}){said}")))
             }
-            (Some(score), None) if score.value() == 0.0 && !self.zero_is_score => {
-                Err(Failure::wrong(
-                    "the judge gave 0 and no reason; if that is a true score, set `zero_is_score = true`",
-                ))
+            (Some(score), None) if [0.0, -1.0].contains(&score.value()) && !self.zero_is_score => {
+                Err(Failure::wrong(format!(
+                    "the judge gave {score} and no reason; if that is a true score, set `zero_is_score = true`"
+                )))
             }
             (Some(score), None) => Ok(score),
             (None, None) => Err(Failure::of_judge(
@@ -124,6 +126,29 @@ impl Judge {
             )),
         }
     }
+}
+
+/// Whether a score that comes with a remark stands for an error. Judges give 0 or -1. Some give
+/// another negative number or a huge round one, but so may one that only chats.
+fn is_rejection(score: Score, remark: &str) -> bool {
+    const LARGEST: [f64; 4] = [i32::MAX as f64, u32::MAX as f64, i64::MAX as f64, u64::MAX as f64];
+    const COMPLAINTS: [&str; 10] = [
+        "cannot",
+        "error",
+        "exceed",
+        "fail",
+        "illegal",
+        "invalid",
+        "out of",
+        "too ",
+        "unexpected",
+        "wrong",
+    ];
+    let (value, remark) = (score.value(), remark.to_lowercase());
+    let is_odd = value < 0.0 || value >= 1e9 && value == 10f64.powi(value.log10().round() as i32);
+    [0.0, -1.0].contains(&value)
+        || LARGEST.contains(&value)
+        || is_odd && COMPLAINTS.iter().any(|word| remark.contains(word))
 }
 
 /// The line that likeliest gives the reason: a panic's message, or else the last that is no figure.
@@ -163,6 +188,18 @@ mod tests {
         assert_eq!(read("min", "", "fine\n score=-100.25 (of 7)\nTurns = 3"), "-100.25");
         assert_eq!(read("max", "Best Score = 5\n", ""), "the judge printed no score");
         assert_eq!(read("max", "Score = NaN", ""), "the judge's score `NaN` is not a number");
+    }
+
+    #[test]
+    fn an_error_score_with_a_reason_is_a_rejection() {
+        for score in ["-1.0", "-100", "1000000000000000000", "2147483647"] {
+            assert_eq!(
+                read("min", &format!("Illegal move\nScore = {score}\n"), ""),
+                "Illegal move"
+            );
+        }
+        assert_eq!(read("min", "All done\nScore = -100\n", ""), "-100");
+        assert!(read("min", "Score = -1\n", "").contains("zero_is_score"));
     }
 
     #[test]

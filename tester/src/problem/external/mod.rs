@@ -23,7 +23,7 @@ use crate::config::ProblemConfig;
 use crate::model::{Limits, Role};
 use crate::process::stand_in::StandIn;
 use crate::process::watch::Observer;
-use crate::process::{self, Ending, Launch, Scratch, Supervisor};
+use crate::process::{self, Cause, Ending, Failure, Launch, Scratch, Supervisor};
 
 /// The name under which runs are stored if `tester.toml` gives none.
 pub const NAME: &str = "custom";
@@ -129,6 +129,13 @@ impl Problem for External {
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Whether to ask the judge again after it has failed so, `tries` times.
+fn is_worth_another_try(failure: &Failure, tries: usize) -> bool {
+    // Waiting for one that hangs is slow.
+    let most = if matches!(failure.cause, Cause::Time | Cause::NeverStarted) { 2 } else { 3 };
+    failure.is_breakdown() && tries < most
 }
 
 fn is_too_long(ending: &Ending) -> bool {

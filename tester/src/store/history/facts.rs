@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use super::History;
 use super::results::{Lines, whole_length};
-use crate::model::{Conditions, Content, Fact, Identity, Role, StoredRun};
+use crate::model::{Conditions, Content, Fact, Identity, Role, Stop, StoredRun};
 
 const FILE: &str = "conditions.jsonl";
 
@@ -29,6 +29,13 @@ impl StoredRun {
             time_limit: Some(request.time_limit),
             memory_limit_mib: Some(request.memory_limit_mib),
             load: record.load,
+            features: record.features.clone(),
+            is_picked: request.is_picked,
+            stopped: record.stopped_early.then(|| Stop {
+                seeds: request.seeds.clone(),
+                collapse: record.collapse,
+                tolerance: request.tolerance,
+            }),
         };
         for (role, fact) in read(&self.folder)? {
             conditions.of_mut(role).learn(fact);

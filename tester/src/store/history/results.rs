@@ -37,6 +37,7 @@ pub struct Follower {
     on_damage: fn(Damage),
     judge: Option<Arc<str>>,
     generator: Option<Arc<str>>,
+    time_limit: f64,
 }
 
 impl Follower {
@@ -57,6 +58,7 @@ impl Follower {
             Ok(mut entry) => {
                 entry.result.judge = entry.result.judge.or_else(|| self.judge.clone());
                 entry.result.generator.clone_from(&self.generator);
+                entry.result.time_limit = Some(self.time_limit);
                 visit(entry);
             }
             Err(error) => {
@@ -76,7 +78,13 @@ impl StoredRun {
             on_damage: self.on_damage,
             judge: self.info.record.judge.as_deref().map(Arc::from),
             generator: self.info.record.generator.as_deref().map(Arc::from),
+            time_limit: self.info.request.time_limit,
         }
+    }
+
+    /// The size of its file of results, which tells how far it got without reading that.
+    pub fn results_bytes(&self) -> u64 {
+        crate::store::disk::size_of(&self.folder.join(RESULTS_FILE))
     }
 
     /// The results so far, sorted by seed.

@@ -132,6 +132,7 @@ impl StoredRun {
             results,
             conditions,
             stored: Some(self.clone()),
+            ..Run::default()
         })
     }
 

@@ -21,7 +21,7 @@ use crate::store::compressed::checksum;
 use crate::store::disk;
 
 /// The number in the name is the version of the values' layout.
-const FILE: &str = "index-2.redb";
+const FILE: &str = "index-3.redb";
 const VALUES: TableDefinition<Key, &[u8]> = TableDefinition::new("values");
 /// Holds the key of the value that names all the others.
 const ROOT: TableDefinition<(), Key> = TableDefinition::new("root");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::records::{Cases, Outcome, Problem};
-use crate::model::{Bests, Objective, PoolId};
+use crate::model::{Bests, Ground, Objective, PoolId};
 
 /// The extremes on one problem's cases, as they are stored.
 #[derive(Serialize, Deserialize)]
@@ -19,13 +19,16 @@ struct Row {
     seed: u64,
     case_hash: Option<String>,
     judge: Option<Arc<str>>,
+    time_limit: Option<f64>,
     scores: [Outcome; 2],
 }
 
 impl Extremes {
     pub fn add_to(&self, bests: &mut Bests) {
         for row in &self.rows {
-            let pool = bests.pool(row.seed, row.case_hash.as_deref(), row.judge.as_ref());
+            let (case_hash, judge) = (row.case_hash.as_deref(), row.judge.as_ref());
+            let pool =
+                bests.pool(Ground { seed: row.seed, case_hash, judge, time_limit: row.time_limit });
             widen(bests, &[pool; 2], &row.scores);
         }
     }
@@ -54,12 +57,16 @@ impl Tally {
     pub fn to_stored(&self) -> Vec<Extremes> {
         let mut stored = Vec::new();
         for (problem, bests) in &self.0 {
-            let rows = bests.extremes().map(|(seed, case_hash, judge, scores)| Row {
-                seed,
-                case_hash: case_hash.map(String::from),
-                judge: judge.cloned(),
-                scores: scores.map(Outcome::from),
-            });
+            let rows =
+                bests.extremes().map(|(Ground { seed, case_hash, judge, time_limit }, scores)| {
+                    Row {
+                        seed,
+                        time_limit,
+                        case_hash: case_hash.map(String::from),
+                        judge: judge.cloned(),
+                        scores: scores.map(Outcome::from),
+                    }
+                });
             stored.push(Extremes { problem: problem.clone(), rows: rows.collect() });
         }
         stored

@@ -176,7 +176,7 @@ impl Index<'_> {
             1
         });
         let results = results::by_seed(arrivals);
-        let cases = Cases::of(&run.info.record, &results);
+        let cases = Cases::of(&run.info, &results);
         let outcomes: Vec<Outcome> = results.iter().map(Outcome::of).collect();
         let times = results.iter().map(|result| result.time_ms);
         let microseconds: Vec<Option<u64>> =
@@ -195,7 +195,8 @@ impl Index<'_> {
         let old = self.catalog.runs.insert(run.id.clone(), entry);
         if let Some(old) = &old {
             let old_cases: Cases = self.database.get(old.cases)?;
-            let is_alike = cases.problem == old_cases.problem;
+            let is_alike =
+                cases.problem == old_cases.problem && cases.time_limit == old_cases.time_limit;
             let is_kept = |(case, outcome): (&records::Case, Outcome)| {
                 let place = cases.place_of(case.seed).filter(|_| is_alike);
                 place.is_some_and(|place| cases.list[place] == *case && outcomes[place] == outcome)

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Bests, CaseResult, Objective, PoolId, Rivals, RunRecord, Score, Verdict};
+use crate::model::{Bests, CaseResult, Ground, Objective, PoolId, Rivals, RunInfo, Score, Verdict};
 
 /// The cases of a run, sorted by seed. Most runs of a history have the same ones.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Cases {
     pub problem: Problem,
+    pub time_limit: f64,
     pub list: Vec<Case>,
 }
 
@@ -55,7 +56,7 @@ impl Tags {
 }
 
 impl Cases {
-    pub fn of(record: &RunRecord, results: &[CaseResult]) -> Self {
+    pub fn of(RunInfo { request, record }: &RunInfo, results: &[CaseResult]) -> Self {
         let case = |result: &CaseResult| Case {
             seed: result.seed,
             hash: result.case_hash.clone(),
@@ -63,7 +64,7 @@ impl Cases {
             target: result.target,
         };
         let problem = Problem { name: record.problem.clone(), objective: record.objective };
-        Self { problem, list: results.iter().map(case).collect() }
+        Self { problem, time_limit: request.time_limit, list: results.iter().map(case).collect() }
     }
 
     pub fn place_of(&self, seed: u64) -> Option<usize> {
@@ -71,14 +72,20 @@ impl Cases {
     }
 
     pub fn pools(&self, bests: &mut Bests) -> Vec<PoolId> {
-        let pool = |case: &Case| bests.pool(case.seed, case.hash.as_deref(), case.judge.as_ref());
-        self.list.iter().map(pool).collect()
+        self.grounds().map(|ground| bests.pool(ground)).collect()
     }
 
     pub fn rivals<'a>(&self, bests: &'a Bests) -> Vec<Rivals<'a>> {
-        let rivals =
-            |case: &Case| bests.rivals(case.seed, case.hash.as_deref(), case.judge.as_deref());
-        self.list.iter().map(rivals).collect()
+        self.grounds().map(|ground| bests.rivals(ground)).collect()
+    }
+
+    fn grounds(&self) -> impl Iterator<Item = Ground<'_>> {
+        self.list.iter().map(|Case { seed, hash, judge, .. }| Ground {
+            seed: *seed,
+            case_hash: hash.as_deref(),
+            judge: judge.as_ref(),
+            time_limit: Some(self.time_limit),
+        })
     }
 
     /// A result with all that the index knows of it.
@@ -96,6 +103,7 @@ impl Cases {
             time_ms: microseconds.map(|time| time as f64 / 1e3),
             case_hash: case.hash.clone(),
             judge: case.judge.clone(),
+            time_limit: Some(self.time_limit),
             ..CaseResult::default()
         }
     }

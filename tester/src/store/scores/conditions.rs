@@ -2,7 +2,7 @@
 //!
 //! With it a file can be merged, or matched to a commit, where its run is not stored.
 
-use crate::model::{CaseResult, Conditions, Content, Identity, Load, Role};
+use crate::model::{CaseResult, Conditions, Content, Identity, Load, Role, Stop};
 use crate::util::files::short_hash;
 use crate::util::text::quote;
 
@@ -19,6 +19,13 @@ pub fn cells(conditions: &Conditions, rows: usize) -> Vec<String> {
         words.push(format!("jobs={jobs}"));
         words.extend(cores.map(|cores| format!("cores={cores}")));
         words.extend(others.map(|others| format!("others={others:.1}")));
+    }
+    words.extend(conditions.features.iter().map(|names| format!("features={}", names.join("+"))));
+    words.extend(conditions.is_picked.then(|| "picked=1".into()));
+    if let Some(Stop { seeds, collapse, tolerance }) = &conditions.stopped {
+        words.push(format!("stopped_among={seeds}"));
+        words.extend(collapse.map(|collapse| format!("collapse={collapse}")));
+        words.extend(tolerance.map(|tolerance| format!("tolerance={tolerance}")));
     }
     for role in Role::ALL {
         let identity = conditions.of(role);
@@ -86,6 +93,15 @@ fn parse(cells: &[String]) -> Option<Conditions> {
         match name {
             "time_limit" => conditions.time_limit = value.parse().ok(),
             "memory_limit" => conditions.memory_limit_mib = value.parse().ok(),
+            "features" => {
+                conditions.features = Some(value.split_terminator('+').map(Into::into).collect())
+            }
+            "picked" => conditions.is_picked = true,
+            "stopped_among" => conditions.stopped.get_or_insert_default().seeds = value.into(),
+            "collapse" => conditions.stopped.get_or_insert_default().collapse = value.parse().ok(),
+            "tolerance" => {
+                conditions.stopped.get_or_insert_default().tolerance = value.parse().ok()
+            }
             "jobs" => conditions.load.get_or_insert_default().jobs = value.parse().ok()?,
             "cores" => conditions.load.get_or_insert_default().cores = value.parse().ok(),
             "others" => conditions.load.get_or_insert_default().others = value.parse().ok(),

@@ -43,7 +43,7 @@ pub fn merge(parts: Vec<Run>) -> Result<Run> {
         ..result
     };
     let results = rows.into_iter().map(stamp).collect();
-    Ok(Run { label: labels.join(" + "), objective, results, conditions, stored: None })
+    Ok(Run { label: labels.join(" + "), objective, results, conditions, ..Run::default() })
 }
 
 /// Fails unless the parts could be those of one run. One that states no conditions agrees with any.

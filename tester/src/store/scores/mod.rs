@@ -46,10 +46,11 @@ pub fn parse(label: &str, bytes: Vec<u8>, default_objective: Objective) -> Resul
             table::read(&text)
         }
     };
-    let (results, objective, cells) = parse().with_context(|| label.to_string())?;
+    let (mut results, objective, cells) = parse().with_context(|| label.to_string())?;
     let objective = objective.unwrap_or(default_objective);
     let conditions = conditions::read(&cells, &results);
-    Ok(Run { label: label.into(), objective, results, conditions, stored: None })
+    results.iter_mut().for_each(|result| result.time_limit = conditions.time_limit);
+    Ok(Run { label: label.into(), objective, results, conditions, ..Run::default() })
 }
 
 /// The results of one file in the order read, each with the byte at which it starts.

@@ -64,5 +64,9 @@ pub fn of_run(subject: &Subject) -> Vec<Feature> {
             bands: sizeable_ranges(&values).into_iter().map(band).collect(),
         }
     };
-    subject.run.feature_names().into_par_iter().map(feature).filter(Feature::has_shape).collect()
+    crate::model::case_features(&[subject.run])
+        .into_par_iter()
+        .map(feature)
+        .filter(Feature::has_shape)
+        .collect()
 }

@@ -56,7 +56,14 @@ impl Headline {
         let gauge = change.gain.zip(change.gain_interval);
         let gauge =
             gauge.map(|(gain, interval)| Gauge { gain, interval, text: change.interval_text() });
-        Self { mood, title: title.into(), lines, gauge, warnings, alerts }
+        Self {
+            mood,
+            title: format!("{title}{}", comparison.qualified()),
+            lines,
+            gauge,
+            warnings,
+            alerts,
+        }
     }
 
     pub fn of_run(subject: &Subject) -> Self {
@@ -103,7 +110,8 @@ impl Headline {
         });
         let mood = if failed == 0 { "plain" } else { "bad" };
         let warnings = subject.run.stored.iter().flat_map(|run| &run.info.record.warnings);
-        let warnings = warnings.map(ToString::to_string).collect();
+        let assumed = subject.scale.assumed.iter().map(ToString::to_string);
+        let warnings = warnings.map(ToString::to_string).chain(assumed).collect();
         Self { mood, title, lines, gauge: None, warnings, alerts: alerts.collect() }
     }
 }

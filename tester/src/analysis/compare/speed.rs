@@ -1,0 +1,99 @@
+//! Whether two runs got the same share of the machine, and how much of a change that could explain.
+
+use super::pairs::Pair;
+use crate::analysis::stats::Moments;
+use crate::model::{CaseResult, Load, Run};
+
+/// Other programs matter from this share of the cores, and never below `LEAST_CORES`.
+const BUSY_SHARE: f64 = 0.03;
+const LEAST_CORES: f64 = 0.2;
+/// Shorter cases spend their time starting and waiting, and watch no clock.
+const MIN_WALL_MS: f64 = 10.0;
+const MIN_CPU_MS: f64 = 4.0;
+/// The least difference in speed that is told from none, as a log.
+const LEAST_GAP: f64 = 0.02;
+/// A case must also start, so its score can move by somewhat more than its processor time.
+const LEVERAGE: f64 = 1.5;
+
+/// Whether other programs took a part of the machine that a solver could feel.
+pub fn is_busy(load: Load) -> bool {
+    let least = (BUSY_SHARE * load.cores.unwrap_or(1) as f64).max(LEAST_CORES);
+    load.others.is_some_and(|others| others >= least)
+}
+
+/// Whether its cases last long enough for it to be a solver that watches the clock.
+pub fn may_watch_the_clock(run: &Run) -> bool {
+    let is_long = |result: &&CaseResult| {
+        result.time_ms.is_none_or(|wall| wall >= MIN_WALL_MS)
+            && result.cpu_ms.is_none_or(|cpu| cpu >= MIN_CPU_MS)
+    };
+    2 * run.results.iter().filter(is_long).count() > run.results.len()
+}
+
+/// Whether the two were run side by side, so that any load fell on both.
+pub fn are_interleaved([one, other]: [&Run; 2]) -> bool {
+    let is_paired = |candidate: &Run, baseline: &Run| {
+        let stored = candidate.stored.as_ref().zip(baseline.stored.as_ref());
+        stored.is_some_and(|(own, partner)| {
+            own.info.request.interleave && own.info.record.partner.as_ref() == Some(&partner.id)
+        })
+    };
+    is_paired(one, other) || is_paired(other, one)
+}
+
+/// The cases that each ran at a time, if that is known and differs.
+pub fn differing_jobs(runs: [&Run; 2]) -> Option<[usize; 2]> {
+    // On other machines the count is a guess.
+    let [one, other] = runs.map(|run| run.conditions.load.filter(|load| load.cores.is_some()));
+    let jobs = [one?.jobs, other?.jobs];
+    let had_room = runs.iter().all(|run| run.results.len() >= jobs[0].max(jobs[1]));
+    (jobs[0] != jobs[1] && had_room).then_some(jobs)
+}
+
+/// The log of how much more of a processor the candidate had than the baseline, if that is clear.
+///
+/// A solver that watches the clock then has more processor time too. One that does fixed work only
+/// ends sooner, and its score does not depend on speed.
+pub fn advantage(pairs: &[Pair]) -> Option<f64> {
+    let (mut shares, mut times) = (Vec::new(), Vec::new());
+    for pair in pairs {
+        let usage = [pair.baseline, pair.candidate].map(|it| it.cpu_ms.zip(it.time_ms));
+        let [Some(old), Some(new)] = usage else { continue };
+        if old.1.min(new.1) >= MIN_WALL_MS
+            && old.0.max(new.0) >= MIN_CPU_MS
+            && old.0.min(new.0) > 0.0
+        {
+            // More than a whole core means more threads, and not less load.
+            let [old_share, new_share] = [old, new].map(|(cpu, wall)| (cpu / wall).min(1.0));
+            shares.push((new_share / old_share).ln());
+            times.push((new.0 / old.0).ln());
+        }
+    }
+    let [share, time] = [&shares, &times].map(|logs| Moments::of(logs).mean());
+    let (share, time) = share.zip(time).filter(|_| 2 * shares.len() > pairs.len())?;
+    (share * time > 0.0 && share.abs().min(time.abs()) >= LEAST_GAP).then_some(share)
+}
+
+/// Whether an `advantage` could give a gain in this interval, which does not hold 0. At worst a
+/// score is in proportion to the work done.
+pub fn explains(advantage: f64, [low, high]: [f64; 2]) -> bool {
+    let most = (LEVERAGE * advantage).exp_m1();
+    if advantage > 0.0 { 0.0 < low && low <= most } else { most <= high && high < 0.0 }
+}
+
+/// Whether there is any sign that the machine was not the same for the two.
+pub fn may_have_drifted(runs: [&Run; 2], pairs: &[Pair]) -> bool {
+    let loads = runs.map(|run| run.conditions.load.filter(|load| load.others.is_some()));
+    // With nothing else running, two solvers' shares differ by their own ways of waiting.
+    let least = if loads.iter().all(Option::is_some) { 2.5 * LEAST_GAP } else { LEAST_GAP };
+    loads.into_iter().flatten().any(is_busy)
+        || differing_jobs(runs).is_some()
+        || have_moved(pairs.iter().map(|pair| [pair.baseline, pair.candidate]))
+        || advantage(pairs).is_some_and(|gap| gap.abs() >= least)
+}
+
+/// Whether some seed ran on different hosts.
+pub fn have_moved<'a>(mut pairs: impl Iterator<Item = [&'a CaseResult; 2]>) -> bool {
+    pairs
+        .any(|[one, other]| one.host.as_ref().zip(other.host.as_ref()).is_some_and(|(a, b)| a != b))
+}

@@ -1,0 +1,85 @@
+//! Finding out whether a baseline's old scores are still fair to compare with.
+
+use std::ops::ControlFlow;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::analysis::compare::{Comparison, Conclusion, Paired, speed};
+use crate::engine::{Batch, Engine, Job};
+use crate::model::{Filter, Load, Run};
+use crate::problem::CaseInfo;
+use crate::process::{interrupt, sys};
+use crate::solver::Solver;
+
+/// How many of its cases a baseline must repeat.
+const PROBES: usize = 3;
+const GLANCES: usize = 8;
+const GLANCE: Duration = Duration::from_millis(3);
+
+/// Whether the machine is not as it was for `baseline`, as far as can be seen before a run of
+/// `slots` cases at a time here.
+pub fn is_foreseen(baseline: &Run, slots: usize, is_local: bool) -> bool {
+    if !speed::may_watch_the_clock(baseline) {
+        return false;
+    }
+    let here = gethostname::gethostname();
+    let was_elsewhere =
+        || baseline.results.iter().flat_map(|it| &it.host).any(|host| here != **host);
+    let load = baseline.conditions.load;
+    let had_other_jobs =
+        |load: Load| load.cores.is_some() && load.jobs != slots.min(baseline.results.len());
+    load.is_some_and(speed::is_busy)
+        || is_local && (was_elsewhere() || load.is_some_and(had_other_jobs) || is_busy_now())
+}
+
+fn is_busy_now() -> bool {
+    let has_others = |_: &usize| {
+        std::thread::sleep(GLANCE);
+        sys::pressure().is_some_and(|pressure| pressure * num_cpus::get() as f64 >= 0.5)
+    };
+    (0..GLANCES).take_while(has_others).count() == GLANCES
+}
+
+/// Whether a comparison claims something that the machine may have had a part in.
+pub fn is_suspected(runs: [&Run; 2], comparison: &Comparison) -> bool {
+    let claims = comparison.verdict != Conclusion::Unclear
+        || comparison.within_tolerance == Some(true)
+        || comparison.change.is_clear();
+    let paired = Paired::new(runs[0], runs[1], &Filter::default());
+    claims
+        && speed::may_watch_the_clock(runs[0])
+        && paired.is_ok_and(|paired| speed::may_have_drifted(runs, &paired.pairs))
+}
+
+/// Whether `solver` gives the answers of `baseline` again, on its slowest cases. If so, it does not
+/// watch the clock, and its old scores hold on any machine.
+pub fn repeats(
+    engine: &mut dyn Engine,
+    solver: &Solver,
+    baseline: &Run,
+    cases: &[CaseInfo],
+) -> Result<bool> {
+    let mut rows =
+        Vec::from_iter(cases.iter().filter_map(|case| Some((case, baseline.get(case.seed)?))));
+    rows.retain(|(_, row)| row.is_accepted());
+    rows.sort_by(|(_, a), (_, b)| b.time_ms.unwrap_or(0.0).total_cmp(&a.time_ms.unwrap_or(0.0)));
+    rows.truncate(PROBES);
+    let seeds = Vec::from_iter(rows.iter().map(|(case, _)| case.seed));
+    let answers = baseline.stored.as_ref().map(|stored| stored.case_files(&seeds)).transpose()?;
+    let jobs = &Vec::from_iter(rows.iter().map(|&(case, _)| Job { case, solvers: vec![0] }));
+    let mut repeated = 0;
+    engine.run(Batch { solvers: &[solver], jobs }, &mut |_, played| {
+        let seed = played.result.seed;
+        let answer = answers
+            .iter()
+            .flatten()
+            .find(|(known, files)| *known == seed && !files.answer.is_empty());
+        let is_same = baseline.get(seed).is_some_and(|row| row.score == played.result.score)
+            && answer.is_none_or(|(_, files)| files.answer == played.files.answer);
+        repeated += usize::from(is_same);
+        Ok(if is_same { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+    })?;
+    interrupt::check()?;
+    Ok(repeated == jobs.len() && repeated > 0)
+}

@@ -1,0 +1,79 @@
+//! The end of a run: its verdict, its CSV file and its summary.
+
+use anyhow::{Context, Result};
+
+use super::{drift, publish, summarise};
+use crate::analysis::Scale;
+use crate::analysis::compare::Comparison;
+use crate::commands::compare::scale;
+use crate::commands::project::Project;
+use crate::commands::{Exit, note, print};
+use crate::model::{Filter, Run, StoredRun};
+use crate::output::document::Format;
+use crate::output::warn_once;
+
+pub struct Report {
+    stored: StoredRun,
+    run: Run,
+    baseline: Option<Run>,
+    scale: Scale,
+    /// How many of its seeds are over, for both solvers, if the run was cut short.
+    cut_at: Option<usize>,
+    comparison: Option<Result<Comparison>>,
+}
+
+impl Report {
+    pub fn of(project: &Project, stored: &StoredRun) -> Result<Self> {
+        let (run, baseline) = (stored.load()?, project.store.baseline_of(stored)?);
+        let scale = scale(project, None, &Vec::from_iter(baseline.iter().chain([&run])))?;
+        let played = baseline.iter().filter(|_| stored.info.record.partner.is_some());
+        let is_over = |seed: &&u64| {
+            played.clone().chain([&run]).all(|side| {
+                let unjudged = side.stored.iter().flat_map(|it| &it.info.record.unjudged);
+                side.get(**seed).is_some() || unjudged.into_iter().any(|other| other == *seed)
+            })
+        };
+        let planned = stored.info.seed_list()?;
+        let done = planned.as_slice().iter().filter(is_over).count();
+        let cut_at =
+            (done < planned.as_slice().len() && !stored.info.record.stopped_early).then_some(done);
+        let compare = |baseline| Comparison::new(baseline, &run, &Filter::default(), &scale);
+        let comparison = baseline.as_ref().filter(|_| cut_at.is_none()).map(compare);
+        Ok(Self { stored: stored.clone(), run, baseline, scale, cut_at, comparison })
+    }
+
+    /// Whether its verdict may be the machine's doing.
+    pub fn may_have_drifted(&self) -> bool {
+        let (Some(baseline), Some(Ok(comparison))) = (&self.baseline, &self.comparison) else {
+            return false;
+        };
+        drift::is_suspected([baseline, &self.run], comparison)
+    }
+
+    /// Writes the CSV file and the summary. The summary is printed even if the file cannot be
+    /// written, or the runs cannot be compared.
+    pub fn publish(self, project: &Project, format: Format) -> Result<Exit> {
+        let Self { stored, run, scale, cut_at, comparison, .. } = self;
+        let (stored, run, scale) = (&stored, &run, &scale);
+        let mut summary = summarise(project, stored, run, scale)?;
+        summary.warnings.iter().for_each(warn_once);
+        if let Some(done) = cut_at {
+            print(summary.render(format)?)?;
+            let planned = summary.planned;
+            note(format!(
+                "Interrupted after {done} of {planned} cases. `tester run --resume` runs the rest."
+            ));
+            return Ok(Exit::Interrupted);
+        }
+        let published = publish::write_csv(project, stored, run, scale.bests());
+        summary.csv = published.as_ref().ok().cloned().flatten();
+        let compared = comparison.transpose().map(|found| summary.comparison = found);
+        print(summary.render(format)?)?;
+        published.with_context(|| {
+            format!("the results are kept; `tester show {} --csv` prints them", stored.id)
+        })?;
+        compared.context("there is no verdict")?;
+        let is_whole = stored.info.record.unjudged.is_empty();
+        Ok(if summary.failed == 0 && is_whole { Exit::Success } else { Exit::Failure })
+    }
+}

@@ -1,0 +1,98 @@
+//! What a comparison says of two runs that were not made alike.
+
+use serde_json::{Value, json};
+use treant_tester::analysis::Scale;
+use treant_tester::analysis::compare::{Comparison, Qualifier};
+use treant_tester::model::{Load, Run};
+
+use crate::folder::{Folder, GIVE_UP};
+use crate::{csv, run_of};
+
+#[test]
+fn another_number_of_jobs_is_named_only_if_it_could_have_mattered() {
+    let qualifiers = |score: f64, time_ms: f64| {
+        let run = |score: f64, jobs: usize| {
+            let mut run: Run = run_of([score; 20]);
+            run.results.iter_mut().for_each(|result| result.time_ms = Some(time_ms));
+            run.conditions.load = Some(Load { jobs, cores: Some(8), others: Some(0.0) });
+            run
+        };
+        let runs = [run(100.0, 16), run(score, 4)];
+        let found = Comparison::new(&runs[0], &runs[1], &Default::default(), &Scale::default());
+        found.unwrap().qualifiers
+    };
+    assert_eq!(qualifiers(110.0, 1900.0), [Qualifier::Jobs([16, 4])]);
+    assert_eq!(qualifiers(100.0, 1900.0), []);
+    assert_eq!(qualifiers(110.0, 2.0), []);
+}
+
+/// A file whose scores are about `score`, with the rest of each row.
+fn write(folder: &Folder, name: &str, score: u64, rest: &str) {
+    let row = |seed| format!("{},{rest}", score * 100 + seed * score % 7);
+    folder.write(name, csv("score,time_ms,cpu_ms,solver,judge_hash", 30, row));
+}
+
+#[test]
+fn a_change_that_speed_could_explain_has_no_verdict_and_a_plain_gain_stands() {
+    let folder = Folder::with_solver(GIVE_UP);
+    write(&folder, "busy.csv", 100, "1900,1500,aaaa,1a");
+    for (score, rest, verdict, withheld) in [
+        (110, "1900,1890,bbbb,1a", "unclear", json!("speed")),
+        (90, "1900,1100,bbbb,1a", "unclear", json!("speed")),
+        (200, "1900,1890,bbbb,1a", "better", Value::Null),
+        // It is ahead with less of the processor.
+        (110, "1900,1100,bbbb,1a", "better", Value::Null),
+        // It does fixed work, and only ended sooner.
+        (110, "1510,1500,bbbb,1a", "better", Value::Null),
+        (110, "1900,1500,aaaa,1a", "unclear", json!("same_solver")),
+    ] {
+        write(&folder, "new.csv", score, rest);
+        let found = folder.run("tester compare busy.csv new.csv --json").json();
+        assert_eq!((&found["verdict"], &found["withheld"]), (&json!(verdict), &withheld), "{rest}");
+        assert_eq!(found["warnings"], json!([]));
+    }
+}
+
+#[test]
+fn the_scores_of_two_judges_are_never_compared_or_ranked() {
+    let folder = Folder::with_solver(GIVE_UP);
+    write(&folder, "a.csv", 100, "1,1,aaaa,1a");
+    write(&folder, "b.csv", 110, "1,1,bbbb,2b");
+    write(&folder, "c.csv", 120, "1,1,cccc,1a");
+    for runs in ["a.csv b.csv", "a.csv c.csv b.csv"] {
+        let ran = folder.run(&format!("tester compare {runs}")).expect(2, "judge");
+        assert_eq!(ran.stdout, "");
+    }
+    folder.run("tester compare a.csv c.csv").expect(0, "better");
+}
+
+#[test]
+fn a_runs_own_text_never_reaches_the_terminal_as_control_characters() {
+    let folder = Folder::with_solver("printf '\\033[2Jboom\\007' >&2; exit 1");
+    for flag in ["", "--json"] {
+        let ran = folder
+            .run(&format!("tester run --seeds 0 --env 'A=\x1b[2J\u{9b}' {flag}"))
+            .expect(1, "boom");
+        assert!(
+            !ran.stdout.contains(|letter: char| letter.is_control() && letter != '\n'),
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
+fn an_assumed_objective_is_warned_of_until_a_flag_gives_it() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.write(
+        "tester.toml",
+        "[problem]\nobjective = 'max'\njudge = 'vis'\n[assumed]\nobjective = 'max'\n",
+    );
+    folder.write("a.csv", "seed,score\n0,1\n");
+    for runs in ["a.csv a.csv", "a.csv a.csv a.csv"] {
+        folder
+            .run(&format!("tester compare {runs}"))
+            .expect(0, "Warning: the objective `max` is only assumed");
+    }
+    let ran = folder.run("tester compare a.csv a.csv --objective max").expect(0, "");
+    assert!(!ran.stdout.contains("assumed"));
+}
