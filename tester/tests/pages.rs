@@ -257,16 +257,14 @@ fn a_report_follows_the_measure_in_its_headline_cases_and_trend() {
 }
 
 #[test]
-fn a_report_gives_the_warnings_of_compare() {
+fn a_report_gives_the_verdict_line_of_compare() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester run --seeds 0-2 --time-limit 50").expect(0, "");
+    folder.run("tester run --seeds 0-2 --time-limit 30").expect(0, "");
     folder.run("tester run --seeds 0-2 --time-limit 60").expect(0, "");
-    let warnings = &folder.run("tester compare latest~1 latest --json").json()["warnings"];
-    assert!(warnings.to_string().contains("time limits differ"));
-    assert_eq!(
-        &data(&report(&folder, "latest~1 latest"), "report")["headline"]["warnings"],
-        warnings
-    );
+    let condition = "unclear, with 2× the time limit";
+    folder.run("tester compare latest~1 latest").expect(0, condition);
+    let headline = data(&report(&folder, "latest~1 latest"), "report")["headline"].to_string();
+    assert!(headline.to_lowercase().contains(condition), "{headline}");
 }
 
 #[test]
@@ -301,6 +299,6 @@ fn a_case_s_command_names_a_revision_by_its_commit() {
     let commit = folder.run("git rev-parse HEAD").stdout;
     let report = data(&report(&folder, "HEAD 'my scores.csv' --out 'old out'"), "report");
     assert_eq!(report["command"], "tester vis --out 'old out'");
-    assert_eq!(report["runs"][0]["argument"], commit.trim());
+    assert_eq!(report["runs"][0]["argument"], format!("{}:scores.csv", commit.trim()));
     assert_eq!(report["runs"][1]["argument"], "'my scores.csv'");
 }

@@ -8,13 +8,16 @@ use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
-use super::places::{Place, Places};
+use super::places::{Place, Places, normal};
 use crate::process::symlink;
 use crate::process::watch::Access;
 use crate::store::source::{is_compiled, is_intermediate};
 
 /// The most links that are made for a program that cannot be watched.
 const MAX_LENT: usize = 20_000;
+/// It names the folder that it was made in.
+const CMAKE_CACHE: &str = "CMakeCache.txt";
+const MAX_LINKS: usize = 8;
 
 #[derive(Debug)]
 pub struct Mirror {
@@ -69,6 +72,14 @@ impl Mirror {
     /// Readies the copy of `original` for a program that is about to use it.
     pub fn supply(&self, places: &Places, original: &Path, access: Access) -> Result<()> {
         let copy = self.copy_of(original);
+        if !copy.is_file() {
+            let led = std::iter::successors(self.behind_link(original), |it| self.behind_link(it));
+            if let Some(target) = led.take(MAX_LINKS).last() {
+                return self
+                    .behind_link(&target)
+                    .map_or_else(|| self.supply(places, &target, access), |_| Ok(()));
+            }
+        }
         let writes = matches!(access, Access::Write | Access::Update);
         if let Ok(meta) = fs::symlink_metadata(&copy) {
             if meta.is_dir() && access == Access::Read {
@@ -99,6 +110,15 @@ impl Mirror {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Where `original` leads, if a commit has a relative link on the way to it.
+    fn behind_link(&self, original: &Path) -> Option<PathBuf> {
+        let copy = self.copy_of(original);
+        let within = copy.ancestors().take_while(|it| *it != self.folder);
+        let links = within.filter_map(|link| Some((link, fs::read_link(link).ok()?)));
+        let (link, target) = links.last().filter(|(_, target)| target.is_relative())?;
+        self.original_of(&normal(&link.with_file_name(target).join(copy.strip_prefix(link).ok()?)))
     }
 
     /// Lends all that may be lent under `folder`, for a program whose needs cannot be seen.
@@ -133,12 +153,11 @@ impl Mirror {
             false => places.of(original),
         };
         // Compiled modules must be those of the mirror's own source, and git is not to be reached.
-        let is_withheld =
-            ["__pycache__", ".git", ".tester"].iter().any(|it| original.ends_with(it));
+        let is_withheld = [".git", ".tester"].iter().any(|it| original.ends_with(it));
         match &self.lending {
             Lending::Nothing => return Err(Refusal::NotItsOwn),
-            Lending::Everything if !original.ends_with("__pycache__") => {}
-            Lending::Everything => return Err(Refusal::NotItsOwn),
+            _ if original.iter().any(|it| it == "__pycache__") => return Err(Refusal::NotItsOwn),
+            Lending::Everything => {}
             _ if is_withheld || matches!(place, Place::Cache(_)) => return Err(Refusal::NotItsOwn),
             _ if place == Place::Foreign => {}
             Lending::OlderThan(start) => {
@@ -149,7 +168,10 @@ impl Mirror {
             Lending::Uncommitted { withheld } => {
                 // What today's source has been built into must not pass for the commit's.
                 let is_product = original.starts_with(&places.root)
-                    && (is_intermediate(original) || meta.is_file() && is_compiled(original));
+                    && (is_intermediate(original)
+                        || meta.is_file() && is_compiled(original)
+                        || original.ends_with(CMAKE_CACHE)
+                        || original.join(CMAKE_CACHE).exists());
                 if withheld.contains(original) || is_product {
                     return Err(Refusal::NotItsOwn);
                 }

@@ -1,6 +1,7 @@
 //! The files and variables that a program uses: learning them by watching it, and keeping them the
 //! same for the length of a run. `docs/solvers.md` gives the rules.
 
+mod listing;
 mod mirror;
 mod pins;
 mod places;
@@ -144,6 +145,7 @@ impl View {
                 _ => continue,
             };
             let (original, path) = (inputs.places.path(key), self.physical(key));
+            differing.extend(self.missed_in_listing(key, facts)?);
             if !inputs.state().pins.contains_key(key) {
                 self.supply(key)?;
                 // What lies outside the project there, and not here, is that machine's own.

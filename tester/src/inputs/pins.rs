@@ -201,13 +201,14 @@ impl Inputs {
 
     pub(super) fn changed<T>(&self, key: &str) -> Result<T> {
         let role = self.role;
+        let how = if self.places.path(key).exists() { "has changed" } else { "is gone" };
         let key = key.escape_debug();
         match self.state().is_unwatched {
             true => {
-                bail!("{key} has changed, and the {role} cannot be watched to see if it reads it")
+                bail!("{key} {how}, and the {role} cannot be watched to see if it reads it")
             }
             false if role != Role::Solver => bail!("the {role} has changed during the run ({key})"),
-            false => bail!("{key}, which the {role} reads, has changed"),
+            false => bail!("{key}, which the {role} reads, {how}"),
         }
     }
 

@@ -17,7 +17,7 @@ pub fn is_outdated(path: &Path) -> bool {
 }
 
 /// `a/__pycache__/b.cpython-311.pyc` is of `a/b.py`.
-fn module_of(compiled: &Path) -> Option<std::path::PathBuf> {
+pub fn module_of(compiled: &Path) -> Option<std::path::PathBuf> {
     let cache = compiled.parent().filter(|folder| folder.ends_with("__pycache__"))?;
     let (name, _) = compiled.file_name()?.to_str()?.split_once('.')?;
     Some(cache.with_file_name(format!("{name}.py")))

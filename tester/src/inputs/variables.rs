@@ -109,11 +109,13 @@ fn is_named(name: &str, bytes: &[u8], text: Text) -> bool {
             [format!("${name}"), format!("${{{name}"), format!("\"{name}\""), format!("'{name}'")];
         return has_word(name) && forms.iter().any(has);
     }
-    let mut prefixes = name.match_indices('_').map(|(end, _)| &name[..=end]);
+    // `W1` may be made of `W` and a number.
+    let stem = Some(name.trim_end_matches(|it: char| it.is_ascii_digit())).filter(|&it| it != name);
+    let mut prefixes = name.match_indices('_').map(|(end, _)| &name[..=end]).chain(stem);
     if text == Text::Source {
         let is_quoted = |quote| has_word(&format!("{quote}{}{quote}", name.to_lowercase()));
         return has_word(name)
-            || prefixes.any(|prefix| prefix.len() > 1 && has_word(prefix))
+            || prefixes.any(|prefix| !matches!(prefix, "" | "_") && has_word(prefix))
             || ['"', '\''].into_iter().any(is_quoted) && memmem::find(bytes, b"upper").is_some();
     }
     // Rust and Go join their strings with nothing between them.
@@ -156,6 +158,8 @@ mod tests {
         for source in ["MY_AHC_BEAM", "AHC_BEAMS", "AHC_OTHER", " # set AHC_BEAM", "'ahc_beam'"] {
             assert!(!names(source), "{source}");
         }
+        assert!(is_named("W12", b"getenv(f'W{i}')", Text::Source));
+        assert!(!is_named("W12", b"getenv('W1')", Text::Source));
     }
 
     #[test]

@@ -26,6 +26,7 @@ struct Log {
     /// Each file that it used, with the stamp of the real file if that is what it got.
     used: BTreeMap<String, (PathBuf, Option<Stamp>)>,
     written: BTreeSet<(String, PathBuf)>,
+    listed: BTreeSet<(String, PathBuf)>,
     trouble: Option<anyhow::Error>,
     is_unwatched: bool,
 }
@@ -71,6 +72,9 @@ impl Visit {
         if access == Access::Read && stale::is_outdated(&path) {
             return Ok(Reply::Missing);
         }
+        if let Some(module) = stale::module_of(&path).filter(|_| private.is_none()) {
+            return self.guard_compiled(&module, &path);
+        }
         let key = places.key(original);
         if let Some(copy) = self.view.replacement_for(&path).filter(|_| private.is_none()) {
             ensure!(
@@ -96,6 +100,9 @@ impl Visit {
             return Ok(Reply::Proceed);
         }
         let meta = fs::metadata(&path).ok();
+        if access == Access::Read && meta.as_ref().is_some_and(fs::Metadata::is_dir) {
+            self.log().listed.insert((key.clone(), path.clone()));
+        }
         if meta.as_ref().is_some_and(|meta| !meta.is_file())
             || access == Access::Look && is_prose(&path)
         {
@@ -120,6 +127,21 @@ impl Visit {
             return Ok(Reply::Proceed);
         }
         self.hold_to_pin(key, path, meta.as_ref().map(Stamp::from), access)
+    }
+
+    /// While a module is not the pinned one, Python must neither use today's compiled copy nor
+    /// replace that with one of the pinned text.
+    fn guard_compiled(&self, module: &Path, compiled: &Path) -> Result<Reply> {
+        let inputs = &self.view.inputs;
+        let key = inputs.places.key(module);
+        let is_pinned = inputs.state().pins.get(&key).is_some_and(|pin| pin.file.is_some());
+        if !is_pinned || Stamp::of(module).is_some_and(|now| inputs.matches(&key, module, now)) {
+            return Ok(Reply::Proceed);
+        }
+        // Numba keeps its code there too, and cannot do without.
+        let is_pythons =
+            compiled.file_name().is_some_and(|it| it.to_string_lossy().contains(".pyc"));
+        if is_pythons { Ok(Reply::Missing) } else { inputs.changed(&key) }
     }
 
     /// Pins a file that is met for the first time. False if it is none of the program's after all.
@@ -194,9 +216,13 @@ impl Visit {
             (Some(file), Access::Read) if file.copy.is_some() => {
                 (Reply::Instead(File::open(file.copy.unwrap_or_default())?), None)
             }
-            // An interpreter looks at its script before it reads it. Any other file may be looked
-            // at to see if something that was made from it will do, and that would be the new one.
-            (Some(file), Access::Look) if file.copy.is_some() && self.view.named.contains(&key) => {
+            // An interpreter looks at its script or module before it reads it. Any other file may be
+            // looked at to see if something that was made from it will do, and that would be the new one.
+            (Some(file), Access::Look)
+                if file.copy.is_some()
+                    && (self.view.named.contains(&key)
+                        || key.ends_with(".py") && stamp.is_some()) =>
+            {
                 (Reply::Proceed, None)
             }
             _ => return inputs.changed(&key),
@@ -210,7 +236,7 @@ impl Visit {
     /// What this start used. `None` if a file changed under it, so that it must be made again.
     pub fn finish(&self) -> Result<Option<Vec<Fact>>> {
         let inputs = &self.view.inputs;
-        let Log { used, written, trouble, is_unwatched } = std::mem::take(&mut *self.log());
+        let Log { used, written, listed, trouble, is_unwatched } = std::mem::take(&mut *self.log());
         if let Some(error) = trouble {
             return Err(error);
         }
@@ -221,6 +247,12 @@ impl Visit {
                 facts.push(Fact::Written(key.clone()));
                 self.view.tell_written(key);
             }
+        }
+        for (key, path) in listed {
+            let prefix = format!("{key}/");
+            let is_read =
+                used.range(prefix.clone()..).next().is_some_and(|(it, _)| it.starts_with(&prefix));
+            facts.extend(self.view.check_listing(&key, &path, is_read)?);
         }
         for (key, (path, stamp)) in used {
             let now = stamp.and_then(|_| Stamp::of(&path));

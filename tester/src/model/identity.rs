@@ -65,6 +65,19 @@ pub enum Mismatch {
 }
 
 impl Identity {
+    /// A folder that it has listed holds this name as absent.
+    pub const NOTHING_ELSE: &str = "*";
+
+    /// Whether its listing of a folder would have shown it this file, of which it knows nothing.
+    pub fn would_have_seen(&self, path: &str) -> bool {
+        path.rsplit_once('/').is_some_and(|(folder, name)| {
+            self.files.contains_key(&format!("{folder}/{}", Self::NOTHING_ELSE))
+                && !name.starts_with('.')
+                && !self.files.contains_key(path)
+                && !self.written.contains(path)
+        })
+    }
+
     /// A program of which only the fingerprint is known.
     pub fn of_fingerprint(fingerprint: Option<&str>) -> Self {
         Self { command: fingerprint.map(String::from), ..Self::default() }
@@ -141,7 +154,10 @@ impl Identity {
             let is_known = self.files.contains_key(*path) || self.written.contains(*path);
             self.is_unwatched && other.is_unwatched && !is_known
         };
-        let changed = self.files.iter().find(differs).map(|(path, _)| path);
+        let unseen = [(self, other), (other, self)].into_iter().find_map(|(one, other)| {
+            other.read().map(|(path, _)| path).find(|path| one.would_have_seen(path))
+        });
+        let changed = self.files.iter().find(differs).map(|(path, _)| path).or(unseen);
         let mut names = self.variables.keys().chain(other.variables.keys());
         if command != other_command {
             let is_edited = |(path, content): &(&String, &Content)| {

@@ -74,7 +74,7 @@ impl Debugger {
         std::fs::rename(&input, &taken)?;
         make_pipe(&input)?;
         let args = vec!["-c".into(), RELAY.into(), "relay".into(), taken.into(), output.into()];
-        Ok(Some(Launch { program: "/bin/sh".into(), args, ..Launch::default() }))
+        Ok(Some(Launch { program: "/bin/sh".into(), args, starts_once: true, ..Launch::default() }))
     }
 
     /// How the debugger ended. If Ctrl-C ended it, that was meant for the tester too.

@@ -60,6 +60,8 @@ pub struct Launch {
     /// A folder of private copies, whose name is taken out of standard error. What is left of a
     /// copy's path is that of its original.
     pub private: Option<PathBuf>,
+    /// Whether a second start would hang, as that of a debugger's relay does.
+    pub starts_once: bool,
 }
 
 impl Launch {

@@ -16,7 +16,7 @@ pub fn spawn(launch: &Launch, mark: [&str; 2], streams: [BorrowedFd<'_>; 3]) -> 
     let mut command = launch.command();
     let [input, output, errors] = streams.map(|stream| stream.try_clone_to_owned());
     command.stdin(input?).stdout(output?).stderr(errors?).env(mark[0], mark[1]).process_group(0);
-    if guardian::pid().is_none() {
+    if guardian::pid().is_none() || super::watch::is_available() {
         sys::die_with_parent(&mut command);
     }
     Ok(command.spawn()?.id() as Pid)
@@ -45,6 +45,7 @@ mod quick {
         folder: Option<CString>,
         streams: [c_int; 3],
         mask: libc::sigset_t,
+        parent: libc::pid_t,
         error: c_int,
     }
 
@@ -79,6 +80,7 @@ mod quick {
             streams: streams.map(|stream| stream.as_raw_fd()),
             // SAFETY: zeroes are a valid set.
             mask: unsafe { std::mem::zeroed() },
+            parent: std::process::id() as libc::pid_t,
             error: 0,
         };
         let mut stack = MaybeUninit::<[u128; 2048]>::uninit();
@@ -113,7 +115,10 @@ mod quick {
             }
             // Rust's runtime ignores it, and a child would go on doing so.
             libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-            if libc::setpgid(0, 0) == 0
+            // Were we killed now, its `execve` would wait for ever on the listener that it shares.
+            if libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) == 0
+                && libc::getppid() == plan.parent
+                && libc::setpgid(0, 0) == 0
                 && (0..).zip(plan.streams).all(|(place, stream)| libc::dup2(stream, place) >= 0)
                 && plan.folder.as_ref().is_none_or(|folder| libc::chdir(folder.as_ptr()) == 0)
                 && libc::pthread_sigmask(libc::SIG_SETMASK, &plan.mask, null_mut()) == 0

@@ -94,7 +94,8 @@ impl Solver {
         if let Some(run) = &request.again {
             return stored::again(site, &site.history.get(run)?, &request.env);
         }
-        let checkout = request.revision.as_deref().map(|name| Checkout::of(name, site.root));
+        let checkout =
+            request.revision.as_deref().map(|name| Checkout::of(name, site.root, site.history));
         let checkout = checkout.transpose()?;
         let recipe = Recipe::choose(site.config, checkout.as_ref(), request)?;
         let revision = checkout.as_ref().map(|checkout| checkout.commit.clone());

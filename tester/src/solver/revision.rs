@@ -11,9 +11,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::recipe;
 use crate::config::{Config, SolverConfig, Words};
-use crate::inputs::{Lending, Mirror};
+use crate::inputs::{Lending, Mirror, Places};
 use crate::process::Scratch;
+use crate::store::history::History;
 use crate::util::git;
+
+/// How many of the newest runs are asked what their solvers wrote.
+const RECENT_RUNS: usize = 50;
 
 /// The files of a commit, outside the repository. They go when this is dropped.
 pub struct Checkout {
@@ -25,12 +29,14 @@ pub struct Checkout {
 }
 
 impl Checkout {
-    pub fn of(revision: &str, here: &Path) -> Result<Self> {
+    pub fn of(revision: &str, here: &Path, history: &History) -> Result<Self> {
         let commit = git::commit(here, revision)
             .with_context(|| format!("`{revision}` is not a commit of a git repository here"))?;
         let scratch = Scratch::new()?;
         let top = fs::canonicalize(git::line(here, ["rev-parse", "--show-toplevel"])?)?;
-        let lending = Lending::Uncommitted { withheld: withheld(&top, &commit)? };
+        let mut withheld = withheld(&top, &commit)?;
+        withheld.extend(made_by_solvers(here, history)?);
+        let lending = Lending::Uncommitted { withheld };
         let mirror = Mirror { folder: fs::canonicalize(scratch.path())?.join("root"), lending };
         let tree = mirror.copy_of(&top);
         crate::util::files::make_folder(&tree)?;
@@ -74,4 +80,20 @@ fn withheld(top: &Path, commit: &str) -> Result<HashSet<PathBuf>> {
     untracked
         .retain(|path| path.metadata().and_then(|it| it.modified()).is_ok_and(|it| it >= made));
     Ok(list(&[])?.into_iter().chain(untracked).collect())
+}
+
+/// The files that recent solvers have made, such as a table that one caches. A commit's makes its own.
+fn made_by_solvers(here: &Path, history: &History) -> Result<Vec<PathBuf>> {
+    let places = Places::new(here, &[])?;
+    let mut made = Vec::new();
+    for run in history.newest_first()?.take(RECENT_RUNS) {
+        // A file's clock is coarser than ours.
+        let start = SystemTime::from(run.info.record.started) - Duration::from_millis(20);
+        let written = run.conditions().into_iter().flat_map(|it| it.solver.written);
+        let is_new = |path: &PathBuf| {
+            path.metadata().and_then(|it| it.created()).is_ok_and(|it| it >= start)
+        };
+        made.extend(written.map(|key| places.path(&key)).filter(is_new));
+    }
+    Ok(made)
 }

@@ -112,6 +112,7 @@ impl Workspace {
             steps,
             program,
             source: self.source.as_deref(),
+            has_values: *steps != self.recipe.build,
             is_forced,
             notify,
         })?;

@@ -57,6 +57,15 @@ impl<'a> Tree<'a> {
         let is_wanted = |(key, _): &(&String, _)| {
             *key != config::FILE && !(solver.is_unwatched && is_prose(key.as_ref()))
         };
+        let listed = solver.files.keys().filter_map(|key| key.strip_suffix(Identity::NOTHING_ELSE));
+        for folder in listed.filter(|it| it.matches("../").count() <= self.depth) {
+            let entries = git::run(self.root, ["ls-tree", "-z", &self.commit, "--", folder])?;
+            let entries = String::from_utf8_lossy(&entries);
+            let mut entries = entries.split('\0').filter_map(|entry| entry.split_once('\t'));
+            if entries.any(|(kind, path)| kind.contains("blob") && solver.would_have_seen(path)) {
+                return Ok(false);
+            }
+        }
         self.has(&Vec::from_iter(read.chain(absent).filter(is_wanted)))
     }
 

@@ -1,8 +1,7 @@
 use treant_tester::analysis::Scale;
 use treant_tester::analysis::compare::live::{LiveComparison, turn};
 use treant_tester::analysis::compare::{Comparison, Conclusion, Method, StopRule};
-use treant_tester::model::{CaseResult, Objective, RunInfo};
-use treant_tester::store::history::History;
+use treant_tester::model::{CaseResult, Objective, Stop};
 
 use crate::{case, run_of};
 
@@ -70,17 +69,13 @@ fn a_run_stopped_early_is_compared_as_it_was_while_it_ran() {
         .results
         .retain(|result| order[..60].contains(&result.seed) || result.seed == order[70]);
     candidate.results.iter().for_each(|result| live.push(result));
-    let folder = tempfile::tempdir().unwrap();
-    let mut info = RunInfo::default();
-    info.request.seeds = "0-399".into();
-    info.record.stopped_early = true;
-    candidate.stored = Some(History::at(folder.path()).create(info, b"").unwrap());
+    candidate.conditions.stopped = Some(Stop { seeds: "0-399".into(), ..Stop::default() });
     let (filter, scale): (_, Scale) = Default::default();
     let after = Comparison::new(&run_of([100.0; 400]), &candidate, &filter, &scale).unwrap();
     let settled = live.settled().unwrap();
     assert_eq!((after.verdict, after.change), (settled.verdict, settled.change));
     assert_eq!(after.method, Method::Sequential);
-    assert!(after.brief().contains("was stopped early"));
+    assert!(after.brief().contains("stopped early, with 339 seeds not run"));
 }
 
 #[test]

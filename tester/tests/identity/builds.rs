@@ -139,3 +139,63 @@ fn a_study_is_of_one_version_of_each_file() {
     folder.write("weights.txt", "500");
     assert_eq!(study(), first);
 }
+
+#[test]
+fn make_builds_again_when_its_rules_or_their_variables_change() {
+    let folder = contest("build = 'make'\nrun = './a.out'");
+    let makefile = |factor: u32| {
+        let rules = "a.out: main.o part.o\n\tcc $^\n";
+        folder.write("Makefile", format!("BEAM ?= 1\nCFLAGS += -DX={factor}*$(BEAM)\n{rules}"))
+    };
+    let main = format!("{PRINT} int part(); int main() {{ printf(\"%d\", part()); }}");
+    let edit = |mark: &str| folder.write("main.c", format!("#include \"y.h\"\n{main} // {mark}"));
+    folder.write("part.c", "#include \"y.h\"\nint part() { return X + Y; }");
+    folder.write("y.h", "#define Y 0");
+    edit("first");
+    for factor in [100, 200] {
+        makefile(factor);
+        assert_eq!(folder.gains("tester run")[0], factor as i64);
+    }
+    assert_eq!(folder.gains("env BEAM=2 tester run")[0], 400);
+    assert_eq!(folder.gains("tester run")[0], 200);
+    // make compiles one of the two files that include it.
+    folder.write("y.h", "#define Y 7");
+    edit("second");
+    assert_eq!(folder.gains("tester run")[0], 207);
+    let made = || folder.path("part.o").metadata().unwrap().modified().unwrap();
+    let before = made();
+    edit("third");
+    folder.run("tester run").expect(0, "");
+    assert_eq!(made(), before);
+}
+
+#[test]
+fn a_skipped_build_never_stands_for_other_values() {
+    let folder = contest("build = 'cc -DX={X} main.c'\nrun = './a.out'\nenv.X = 1");
+    folder.write("main.c", format!("{PRINT} int main() {{ printf(\"%d\", X); }}"));
+    folder.run("tester run -e X=50").expect(0, "");
+    assert_eq!(folder.gains("tester run --no-build -e X=50")[0], 50);
+    folder.run("tester run --no-build").expect(2, "with other values");
+}
+
+#[test]
+fn a_commit_gets_what_its_links_reach_and_nothing_that_later_solvers_and_builds_made() {
+    let (folder, library) = (contest("run = 'sh main.sh'"), Folder::with_solver(""));
+    library.write("extra", "5");
+    let name = library.path("").file_name().unwrap().to_owned();
+    std::os::unix::fs::symlink(std::path::Path::new("..").join(name), folder.path("lib")).unwrap();
+    let write = |value: u32| {
+        let script = format!(
+            "test -e build/CMakeCache.txt -a {value} = 100 && exit 1
+            test -e table || echo {value} > table; echo $(($(cat table) + $(cat lib/extra)))"
+        );
+        folder.write("main.sh", script);
+    };
+    write(100);
+    folder.write(".gitignore", "table\nbuild");
+    folder.commit();
+    write(2000);
+    folder.write("build/CMakeCache.txt", "made here");
+    assert_eq!(folder.gains("tester run")[0], 2005);
+    assert_eq!(folder.gains("tester run --rev HEAD")[0], 105);
+}

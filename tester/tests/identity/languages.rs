@@ -74,7 +74,7 @@ fn an_edit_during_a_run_mixes_nothing(language: Language) {
     assert_eq!(folder.gains("tester run --seeds 0 --out other"), [2200]);
     let ran = folder.release(tester);
     let (code, cause, cases) = match language {
-        Language::Cpp | Language::Rust => (0, "", 4),
+        Language::Cpp | Language::Rust | Language::Python => (0, "", 4),
         Language::Wrapper => (2, "a.out, which the solver reads, has changed", 2),
         _ => (2, language.module(), 2),
     };

@@ -23,6 +23,8 @@ fn keys_and_what_links_reach_are_not_stored_unless_the_solver_reads_them() {
         folder.write(name, "hunter2");
     }
     folder.write("rented", ["-----BEGIN PRIVATE KEY", "-----\nhunter3"].concat());
+    folder.write("conf.json", r#"{"token": "hunter6"}"#);
+    folder.write("login.sh", "export ATCODER_PASSWORD=hunter7");
     let away = home.path("").display().to_string();
     let script = format!(
         "chmod 600 login .env.solver; chmod 640 main.sh; ln -s \"{away}\" home; ln -s \"{away}library\" lib"

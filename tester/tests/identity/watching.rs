@@ -144,3 +144,39 @@ fn the_latest_run_is_the_last_made_though_the_clock_was_set_back() {
     let name = |run: &str| folder.run(&format!("tester show {run} --json")).json()["name"].clone();
     assert_eq!(["latest", "latest~1", "latest~2"].map(name), ["third", "second", "ahead"]);
 }
+
+#[test]
+fn all_that_a_listed_folder_holds_is_part_of_the_solver() {
+    let folder = contest("run = 'sh main.sh'");
+    folder.write("main.sh", "for file in models/*; do last=$file; done; cat $last");
+    folder.write("models/a", "100");
+    folder.run("tester run").expect(0, "");
+    folder.commit();
+    folder.run("tester run --shard 1/2 --csv out/a.csv").expect(0, "");
+    folder.write("models/b", "150");
+    folder.run("tester run --shard 2/2 --csv out/b.csv").expect(0, "");
+    folder.run("tester merge out/a.csv out/b.csv -o out/c.csv").expect(2, "models/b");
+    folder.commit();
+    folder.run("tester run --against HEAD").expect(0, "every score is the same");
+
+    std::fs::remove_dir_all(folder.path("out")).unwrap();
+    let tester = folder.hold("tester run");
+    std::fs::remove_file(folder.path("models/b")).unwrap();
+    folder.release(tester).expect(2, "models/b, which the solver reads, is gone");
+}
+
+#[test]
+fn an_earlier_solver_gets_its_own_modules_by_any_path_and_spoils_no_compiled_one() {
+    let (folder, library) = (contest("run = 'python3 main.py'"), Folder::with_solver(""));
+    let main =
+        format!("import sys; sys.path.append({:?})\nimport far\nprint(far.V)", library.path(""));
+    folder.write("main.py", main);
+    library.write("far.py", "V = 100");
+    let run = |line: &str| format!("env -u PYTHONDONTWRITEBYTECODE {line}");
+    folder.run(&run("tester run --name first")).expect(0, "");
+    library.write("far.py", "V = 2000");
+    for _ in 0..2 {
+        assert_eq!(folder.gains(&run("tester run --again first"))[0], 100);
+        folder.run(&run("python3 main.py")).expect(0, "2000");
+    }
+}

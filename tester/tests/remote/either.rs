@@ -205,8 +205,13 @@ fn a_worker_gets_the_files_and_variables_that_the_solver_uses(engine: Engine) {
     folder.run(&format!("env LEVER=5 {} --seeds 0-5", engine.run())).expect(0, "");
     let expected = ["1005", "1015", "1025", "1035", "1045", "1055"];
     assert_eq!(folder.column("scores.csv", "score"), expected);
+    let listing = "for file in table/*; do last=$file; done; cat $last || echo 0";
+    folder
+        .run(&format!("{} --seeds 0-1 --csv last.csv -- sh -c '{listing}'", engine.run()))
+        .expect(0, "");
+    assert_eq!(folder.column("last.csv", "score"), ["1050"; 2]);
     folder.run("rm -r table").expect(0, "");
-    folder.run("tester run --again latest --seeds 0-5 --csv here.csv").expect(0, "");
+    folder.run("tester run --again latest~1 --seeds 0-5 --csv here.csv").expect(0, "");
     for column in ["score", "solver", "judge_hash"] {
         assert_eq!(folder.column("here.csv", column), folder.column("scores.csv", column));
     }

@@ -10,7 +10,7 @@ use crate::{add_run, case, info, project, store};
 
 fn best(store: &Store, objective: Objective) -> Option<u64> {
     let history = store.history.clone().with_objective(objective, "built-in");
-    let store = Store { history, root: store.root.clone(), objective };
+    let store = Store { history, root: store.root.clone(), objective, usual: Default::default() };
     store.bests_seen(objective, &[]).unwrap().best(&case(0, 1)).map(|score| score.value() as u64)
 }
 

@@ -27,6 +27,7 @@ pub fn play(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
     while let Err(failure) = &attempt.outcome
         && super::is_worth_another_try(failure, tries)
         && attempt.ending.stop != Some(Stop::Cancelled)
+        && !trial.solver.starts_once
     {
         std::fs::remove_file(trial.folder.join(SOCKET))?;
         let again = play_once(trial, stand_in)?;

@@ -59,6 +59,8 @@ pub struct Order<'a> {
     pub program: &'a str,
     /// The id of the stored source, which is all there is to go by if the build is not watched.
     pub source: Option<&'a str>,
+    /// Whether any `{NAME}` has been filled in.
+    pub has_values: bool,
     /// Whether to compile everything again, whatever the build itself thinks.
     pub is_forced: bool,
     pub notify: Option<fn(Notice)>,
@@ -86,6 +88,13 @@ impl Builder {
         let record_file = self.cache.join(format!("{name}.json"));
         let earlier = Record::read(&record_file);
         if self.is_skipped {
+            let other = earlier.as_ref().filter(|it| it.steps != order.steps && it.is_intact());
+            if let Some(step) = other.filter(|_| order.has_values).and_then(|it| it.steps.last()) {
+                bail!(
+                    "--no-build would run what `{}` made, with other values; leave it out",
+                    quote(step)
+                );
+            }
             let program = earlier.filter(|it| it.steps == order.steps).and_then(|it| it.program);
             return Ok(Built { program, ..Built::default() });
         }
@@ -119,15 +128,15 @@ impl Builder {
         earlier: Option<&Record>,
     ) -> Result<(Record, Trace, Vec<PathBuf>)> {
         let is_like_earlier = earlier.is_some_and(|it| it.is_of(order) && it.is_intact());
-        let finish = |(program, trace): (_, Trace), is_whole, touched| {
-            let record = Record::of(self, &trace, earlier, is_whole);
+        let finish = |(program, trace): (_, Trace), touched| {
+            let record = Record::of(self, &trace, earlier, true);
             (record.made_by(order, program), trace, touched)
         };
         let is_fresh = self.mirror.is_some() && earlier.is_none();
         let is_blind = !watch::is_available() && !is_like_earlier;
         if order.is_forced || is_blind {
             earlier.filter(|_| order.is_forced).inspect(|earlier| earlier.discard(&[]));
-            return Ok(finish(self.run_steps(order, !is_fresh)?, true, Vec::new()));
+            return Ok(finish(self.run_steps(order, !is_fresh)?, Vec::new()));
         }
         let (program, trace) = self.run_steps(order, false)?;
         // It has judged that it need not read a file, or that what it made before will do.
@@ -136,14 +145,16 @@ impl Builder {
                 used == Use::Looked || earlier.is_some_and(|earlier| earlier.has_made(path))
             });
         if !has_judged || is_fresh {
-            return Ok(finish((program, trace), true, Vec::new()));
+            return Ok(finish((program, trace), Vec::new()));
         }
         let overlooked = earlier.map(|it| it.overlooked(self, &trace)).unwrap_or_default();
-        if is_like_earlier && overlooked.is_empty() {
-            return Ok(finish((program, trace), false, Vec::new()));
+        let record = Record::of(self, &trace, earlier, false);
+        let has_same_rules = earlier.is_some_and(|earlier| earlier.rules == record.rules);
+        if is_like_earlier && has_same_rules && overlooked.is_empty() {
+            return Ok((record.made_by(order, program), trace, Vec::new()));
         }
-        Record::of(self, &trace, earlier, false).discard(&overlooked);
-        Ok(finish(self.run_steps(order, true)?, true, overlooked))
+        record.discard(&overlooked);
+        Ok(finish(self.run_steps(order, true)?, overlooked))
     }
 
     fn run_steps(&self, order: Order<'_>, is_forced: bool) -> Result<(Option<String>, Trace)> {

@@ -11,9 +11,13 @@ use serde::{Deserialize, Serialize};
 use super::trace::{Trace, Use};
 use super::{Builder, Order};
 use crate::inputs::Place;
+use crate::inputs::variables::{self, Text};
 use crate::model::Content;
-use crate::store::source::{content_of, is_compiled, is_intermediate};
+use crate::store::source::{content_of, is_compiled, is_intermediate, is_unit};
 use crate::util::files::{self, Stamp};
+
+/// make's built-in rules use these, though no makefile names them.
+const IMPLICIT: [&str; 7] = ["CC", "CFLAGS", "CPPFLAGS", "CXX", "CXXFLAGS", "LDFLAGS", "LDLIBS"];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Record {
@@ -25,6 +29,9 @@ pub struct Record {
     pub sources: Option<BTreeMap<String, Content>>,
     /// What it has compiled, now or before.
     products: BTreeMap<PathBuf, Stamp>,
+    /// A hash of what may bear on every product: makefiles, headers and the shell's variables.
+    #[serde(default)]
+    pub rules: String,
 }
 
 impl Record {
@@ -82,6 +89,7 @@ impl Record {
             }
         }
         record.sources = (!trace.is_partial).then_some(sources);
+        record.rules = rules(builder, record.sources.as_ref());
         record
     }
 
@@ -104,4 +112,16 @@ impl Record {
             let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
         }
     }
+}
+
+/// With no `sources` to search, any variable may count.
+fn rules(builder: &Builder, sources: Option<&BTreeMap<String, Content>>) -> String {
+    let shared = sources.into_iter().flatten().filter(|(key, _)| !is_unit(key.as_ref()));
+    let texts = shared.clone().filter_map(|(key, _)| files::read(&builder.physical(key), 1).ok());
+    let named = Vec::from_iter(texts.flat_map(|text| variables::named_in(&text, Text::Source)));
+    let values = variables::of_shell().iter().filter(|(name, _)| {
+        sources.is_none() || named.contains(name) || IMPLICIT.contains(&name.as_str())
+    });
+    let hashes = Vec::from_iter(shared.map(|(key, content)| (key, &content.hash)));
+    files::short_hash(format!("{hashes:?} {:?}", Vec::from_iter(values)).as_bytes())
 }

@@ -9,6 +9,7 @@ use crate::util::files;
 
 const CODE_EXTENSIONS: &str = "c cc cpp cxx h hh hpp hxx inc rs py pyx cs csproj java kt go mod \
                                sh rb pl php lua jl js mjs ts nim zig d hs ml swift toml lock";
+const UNIT_EXTENSIONS: &str = "c cc cpp cxx cs go java kt rs";
 const INTERMEDIATE_EXTENSIONS: &str = "o a class pyc gch pch pdb dSYM swp";
 /// How ELF, Mach-O, Java and Windows programs start.
 const COMPILED_STARTS: [&[u8]; 4] =
@@ -16,6 +17,18 @@ const COMPILED_STARTS: [&[u8]; 4] =
 const SECRET_EXTENSIONS: &str = "env pem key p12 pfx ppk jks kdbx gpg keystore tfstate tfvars";
 const SECRET_WORDS: [&str; 7] =
     ["cookie", "credential", "password", "secret", "id_rsa", "id_ed25519", "id_ecdsa"];
+/// Each in two parts, or this file would hold one.
+const KEY_MARKS: [[&str; 2]; 7] = [
+    ["PRIVATE KEY", "-----"],
+    ["REVEL_", "SESSION="],
+    ["PuTTY-User-", "Key-File"],
+    ["\"gh", "p_"],
+    ["github_", "pat_"],
+    ["hooks.slack.com", "/services"],
+    ["discord.com", "/api/webhooks"],
+];
+const LOGIN_MARKS: [&str; 6] =
+    ["PASSWORD=", "_TOKEN=", "_SECRET=", "API_KEY=", "\"password\":", "\"token\":"];
 /// The hidden files and folders that say how a project is built. Most others hold logins.
 const HIDDEN_SETTINGS: [&str; 9] = [
     ".cargo",
@@ -37,6 +50,11 @@ fn has_extension(path: &Path, extensions: &str) -> bool {
 /// Whether its name is that of a program's text or of a build's settings.
 pub fn is_code(path: &Path) -> bool {
     has_extension(path, CODE_EXTENSIONS)
+}
+
+/// Whether its name is that of a file that is compiled by itself, unlike a header or a makefile.
+pub fn is_unit(path: &Path) -> bool {
+    has_extension(path, UNIT_EXTENSIONS)
 }
 
 /// Whether its name is that of something that a compiler or an editor leaves.
@@ -78,7 +96,9 @@ pub fn is_secret(root: &Path, path: &Path) -> bool {
 fn holds_key(path: &Path) -> bool {
     let mut start = Vec::new();
     let _ = File::open(path).map(|file| file.take(4096).read_to_end(&mut start));
-    // In two parts, or this file would hold one.
-    let marks = [["PRIVATE KEY", "-----"], ["REVEL_", "SESSION="], ["PuTTY-User-", "Key-File"]];
-    marks.iter().any(|mark| memchr::memmem::find(&start, mark.concat().as_bytes()).is_some())
+    let has = |mark: &str| memchr::memmem::find(&start, mark.as_bytes()).is_some();
+    // In code, these may be the names of constants.
+    let may_assign = !is_code(path) || has_extension(path, "sh");
+    KEY_MARKS.iter().any(|mark| has(&mark.concat()))
+        || may_assign && LOGIN_MARKS.into_iter().any(has)
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::capture::{Capture, Warning};
 pub use self::kinds::{
-    has_secret_name, is_code, is_compiled, is_intermediate, is_prose, is_secret,
+    has_secret_name, is_code, is_compiled, is_intermediate, is_prose, is_secret, is_unit,
 };
 pub use self::select::{Rules, readable};
 use super::history::History;
