@@ -185,7 +185,7 @@ impl Baseline {
             Need::Everything
         } else {
             note(format!(
-                "{label} lacks {lacking} of these {} seeds, so its solver plays those.",
+                "{label} lacks {lacking} of these {} seeds, so its solver is played too.",
                 cases.len()
             ));
             Need::TheRest

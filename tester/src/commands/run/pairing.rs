@@ -52,6 +52,10 @@ impl<'a> Rival<'a> {
                     baseline.do_without_solver(project, rival.need, error)?;
                     rival.need = Need::Nothing;
                 }
+                // A commit that is built today may meet other ignored files than its results did.
+                Ok(()) if baseline.solver.as_ref().is_some_and(|it| it.again.is_none()) => {
+                    rival.need = Need::Everything;
+                }
                 Ok(()) => {}
             }
         }
