@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::{Exit, print};
 use crate::analysis::Scale;
-use crate::analysis::compare::{Comparison, Conclusion, Ranking, Tolerance};
+use crate::analysis::compare::{Comparison, Ranking, Tolerance};
 use crate::commands::project::Project;
 use crate::config::Doubt;
 use crate::model::{Filter, Measure, Objective, Run};
@@ -102,9 +102,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
                 || runs.iter().all(|it| it.stored.is_some());
             let alone =
                 if is_shared { scale.clone() } else { scale_of(&pair, Some(scale.measure()))? };
-            let filter = &filter;
-            Ok(Comparison::new(pair[0], pair[1], filter, &alone)
-                .map_or(Conclusion::Unclear, |it| it.verdict))
+            Ok(Comparison::new(pair[0], pair[1], &filter, &alone).ok())
         };
         print(Ranking::new(&runs, &filter, &scale, verdict)?.render(format)?)?;
         return Ok(Exit::Success);

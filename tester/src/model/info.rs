@@ -58,6 +58,12 @@ pub struct RunRequest {
     /// Whether the seeds were chosen by what a solver did on them, as by `--failed`.
     #[serde(default)]
     pub is_picked: bool,
+    /// Whether `--where` kept only one kind of case.
+    #[serde(default)]
+    pub is_filtered: bool,
+    /// Whether `--env` was given.
+    #[serde(default)]
+    pub sets_variables: bool,
 }
 
 /// What happened.

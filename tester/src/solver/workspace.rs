@@ -149,6 +149,10 @@ impl Workspace {
     pub fn note_unbuilt(&mut self, snapshot: &Snapshot, source: Option<&Source>) {
         if !self.built_from.is_empty() {
             return;
+        } else if self.builder.is_skipped && !self.recipe.build.is_empty() {
+            // Any flags may have made it.
+            self.recipe_hash = None;
+            return;
         }
         let modified = |key: &str| Stamp::of(&self.builder.physical(key)).map(Stamp::modified);
         let programs = snapshot.programs.keys().filter(|key| !key.starts_with("../"));
@@ -157,7 +161,7 @@ impl Workspace {
         let code = Vec::from_iter(code.filter(|file| file.is_code() && file.path != config::FILE));
         if made.is_some() && code.iter().all(|file| modified(&file.path) <= made) {
             self.assumed_source = code.iter().map(|it| (it.path.clone(), it.content())).collect();
-        } else if made.is_some() || self.builder.is_skipped && !self.recipe.build.is_empty() {
+        } else if made.is_some() {
             self.recipe_hash = None;
         }
     }

@@ -65,7 +65,12 @@ impl Store {
                     && is_kept(scores::read(&copy, baseline.objective)?)
             }
         };
-        Ok(is_named.then(|| self.baseline_of(stored)).transpose()?.flatten())
+        let own = is_named.then(|| self.baseline_of(stored)).transpose()?.flatten();
+        // What was `HEAD` then may be `HEAD~1` now.
+        let is_renamed = |own: &Run| baseline.commit.is_some() && own.stand_in.is_none();
+        Ok(own.map(|own| {
+            if is_renamed(&own) { Run { label: baseline.label.clone(), ..own } } else { own }
+        }))
     }
 
     /// The seeds on which a recent run failed or collapsed, those that did so most often first.

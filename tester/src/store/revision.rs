@@ -82,7 +82,8 @@ impl Store {
                 let is_usual = self.usual.in_dir.as_ref().is_none_or(|it| *it == request.in_dir)
                     && limits.contains(&Some(request.time_limit))
                     && run.info.record.objective == objective
-                    && !request.is_picked;
+                    && !request.is_picked
+                    && !request.is_filtered;
                 if is_usual
                     && let Some(solver) = self.solver_if_wanted(&run, &mut wanted, configured)?
                 {

@@ -50,6 +50,8 @@ fn a_change_that_speed_could_explain_has_no_verdict_and_a_plain_gain_stands() {
         let found = folder.run("tester compare busy.csv new.csv --json").json();
         assert_eq!((&found["verdict"], &found["withheld"]), (&json!(verdict), &withheld), "{rest}");
         assert_eq!(found["warnings"], json!([]));
+        let ranked = folder.run("tester compare busy.csv new.csv busy.csv").stdout;
+        assert_eq!(ranked.contains("more of the processor"), withheld == "speed", "{ranked}");
     }
 }
 

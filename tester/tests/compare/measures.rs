@@ -129,7 +129,8 @@ fn many_fixed_failures_outweigh_lost_points_but_few_do_not_outweigh_a_large_loss
     let a_point_each = pair(100, |seed| [(seed >= 50).then_some(5000), Some(4999)]);
     assert_eq!(verdicts(&a_point_each, ""), "bbbb");
     let halved = pair(100, |seed| [(seed >= 8).then_some(5000), Some(2500)]);
-    assert_eq!(verdicts(&halved, ""), "wwww");
+    // Under `geometric`, the run with eight failures is the worse of the two the other way round.
+    assert_eq!(verdicts(&halved, ""), "uwww");
     let too_few_to_prove = pair(100, |seed| [(seed >= 4).then_some(5000), Some(4999)]);
     assert_eq!(compared(&too_few_to_prove, "")["verdict"], "unclear");
     let nothing_else = pair(100, |seed| [(seed >= 4).then_some(5000), Some(5000)]);

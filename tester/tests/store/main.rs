@@ -52,6 +52,7 @@ fn info() -> RunInfo {
     let second = 1_700_000_000 + 60 * MINUTES.fetch_add(1, Ordering::Relaxed);
     info.record.started = jiff::Timestamp::from_second(second).unwrap();
     info.request.seeds = "0-5".into();
+    info.request.time_limit = 2.0;
     info
 }
 
@@ -63,6 +64,7 @@ fn case(seed: u64, score: u64) -> CaseResult {
         score: score.into(),
         verdict,
         case_hash: Some(format!("case{seed}")),
+        time_limit: Some(2.0),
         ..Default::default()
     }
 }

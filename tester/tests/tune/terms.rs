@@ -65,7 +65,7 @@ fn a_constant_is_compiled_in_and_a_broken_build_fails_its_trial() {
     for trial in found["trials"].as_array().unwrap() {
         assert_eq!(trial["failed"], trial["setting"]["X"] == "13", "{trial}");
     }
-    folder.run("tester tune --no-build").expect(2, "each value of X needs a build");
+    folder.run("tester tune --no-build").expect(2, "--no-build");
 }
 
 #[test]

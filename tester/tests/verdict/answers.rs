@@ -25,6 +25,17 @@ fn a_third_run_does_not_reverse_a_pair() {
 }
 
 #[test]
+fn two_runs_are_never_each_worse_than_the_other() {
+    let folder = contest(&scoring(1000));
+    folder.ok("tester run --name sound");
+    folder.solve(&format!("[ $seed -lt 8 ] && exit 1; {}", scoring(2500)));
+    folder.run("tester run --name rash").expect(1, "");
+    assert!(folder.ok("tester compare sound rash").verdict().starts_with("worse"));
+    let back = folder.ok("tester compare rash sound");
+    assert_eq!(back.verdict(), "unclear (8 fixed failures against lower results elsewhere)");
+}
+
+#[test]
 fn a_run_keeps_its_measure_baseline_and_tolerance() {
     let folder = contest(&scoring(1000));
     folder.ok("tester run --name base --seeds 0-199");

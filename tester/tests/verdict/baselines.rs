@@ -23,7 +23,8 @@ fn a_commit_is_not_beaten_by_its_own_solver() {
     assert_eq!(folder.ok("tester run --against HEAD --csv out/a.csv").verdict(), SAME);
     assert_eq!(folder.ok("tester compare HEAD latest").verdict(), SAME);
     assert_eq!(folder.ok("tester compare HEAD:scores.csv latest").verdict(), "better");
-    assert_eq!(folder.ok("tester compare HEAD~1 HEAD").verdict(), "better");
+    let ran = folder.ok("tester compare HEAD~1 HEAD").expect(0, "baseline   HEAD~1 ");
+    assert_eq!(ran.verdict(), "better");
 }
 
 #[test]
@@ -66,6 +67,34 @@ fn the_seeds_are_those_that_the_baseline_planned_or_else_the_projects() {
     let ran = folder.ok("tester run --against latest").expect(0, "40 paired seeds");
     assert_eq!(ran.verdict(), "worse");
     assert_eq!(pairs("tester run --against HEAD~1 --seeds 90-129 --json"), 40);
+}
+
+#[test]
+fn a_run_of_some_of_the_cases_does_not_narrow_the_next() {
+    for (flags, baseline) in
+        [("--where 'seed<20'", "HEAD"), ("--where 'seed<20'", "latest"), ("--seeds 0-19", "HEAD")]
+    {
+        let folder = contest(&scoring(900));
+        folder.ok("tester run");
+        folder.solve(&scoring(1000));
+        folder.ok(&format!("tester run {flags}"));
+        folder.commit();
+        folder.solve("[ $seed -lt 20 ] && echo 1100 || echo 200");
+        assert_eq!(folder.ok(&format!("tester run --against {baseline}")).verdict(), "worse");
+    }
+}
+
+#[test]
+fn a_program_that_the_build_did_not_make_is_not_the_commits() {
+    let folder = contest("");
+    folder.edit("tester.toml", "run = './solver'", "build = 'cc -DK=1000 main.c'\nrun = './a.out'");
+    folder.write("main.c", "#include <stdio.h>\nint main() { printf(\"%d\", K); }");
+    folder.write(".gitignore", "a.out\nout\n");
+    folder.ok("cc -DK=2000 main.c");
+    folder.ok("tester run --no-build");
+    folder.commit();
+    let ran = folder.ok("tester run --against HEAD");
+    assert!(ran.verdict() == SAME && !ran.stderr.contains("judge"), "{ran:#?}");
 }
 
 #[test]

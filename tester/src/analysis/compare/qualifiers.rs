@@ -71,7 +71,7 @@ pub fn of_run(run: &Run, is_against_stored_run: bool) -> Vec<Qualifier> {
         let name = crate::util::text::quote([&stand_in.revision]);
         let command = match is_against_stored_run {
             true => format!("tester run --against {name}"),
-            false => format!("tester run --rev {name}"),
+            false => format!("tester run --rev {name} --csv .tester/rev.csv"),
         };
         found.push(Qualifier::StandIn { label: stand_in.revision.clone(), stand_in, command });
     }

@@ -6,10 +6,10 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::Conclusion;
 use super::pairs::{check_comparable, no_common_seed, passes, refuse_clashes};
 use super::qualifiers;
 use super::warnings::Caveat;
+use super::{Comparison, Conclusion, Withheld};
 use crate::analysis::Scale;
 use crate::analysis::ratio::share_of;
 use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, same_case};
@@ -84,12 +84,12 @@ pub struct Standing {
 }
 
 impl Ranking {
-    /// `verdict` is that of the second of two runs against the first, as they would get it alone.
+    /// `verdict` compares two runs as they would be alone, if they can be.
     pub fn new(
         runs: &[&Run],
         filter: &Filter,
         scale: &Scale,
-        verdict: impl Fn(&Run, &Run) -> Result<Conclusion>,
+        verdict: impl Fn(&Run, &Run) -> Result<Option<Comparison>>,
     ) -> Result<Self> {
         ensure!(!runs.is_empty(), "there are no runs to rank");
         check_comparable(runs, filter)?;
@@ -129,7 +129,7 @@ impl Ranking {
         }
         let mut waiting = Vec::from_iter(0..runs.len());
         waiting.sort_by(|&a, &b| keyed[a].0.partial_cmp(&keyed[b].0).unwrap_or(Ordering::Equal));
-        let beats = victories(runs, verdict)?;
+        let (beats, mut qualifiers) = victories(runs, verdict)?;
         let (mut ranking, mut is_reordered) = (Vec::<Standing>::new(), false);
         let mut last = None;
         while !waiting.is_empty() {
@@ -146,7 +146,6 @@ impl Ranking {
             ranking.push(Standing { rank, ..keyed[next].1.clone() });
             last = Some(next);
         }
-        let mut qualifiers = Vec::new();
         for (run, column) in runs.iter().zip(&columns) {
             let rows =
                 Vec::from_iter(columns[0].iter().zip(column).map(|(first, own)| [*first, *own]));
@@ -173,22 +172,30 @@ impl Ranking {
     }
 }
 
-/// The places of each winner and loser.
+/// The places of a winner and a loser.
+type Victory = (usize, usize);
+
+/// Also names the runs that the machine may have favoured.
 fn victories(
     runs: &[&Run],
-    verdict: impl Fn(&Run, &Run) -> Result<Conclusion>,
-) -> Result<HashSet<(usize, usize)>> {
-    let mut beats = HashSet::new();
+    verdict: impl Fn(&Run, &Run) -> Result<Option<Comparison>>,
+) -> Result<(HashSet<Victory>, Vec<String>)> {
+    let (mut beats, mut doubts) = (HashSet::new(), Vec::new());
     for (old, baseline) in runs.iter().enumerate() {
         for (new, candidate) in runs.iter().enumerate().filter(|&(new, _)| new != old) {
-            match verdict(baseline, candidate)? {
-                Conclusion::Better => beats.insert((new, old)),
-                Conclusion::Worse => beats.insert((old, new)),
-                Conclusion::Unclear => false,
-            };
+            let Some(found) = verdict(baseline, candidate)? else { continue };
+            match found.verdict {
+                Conclusion::Better => _ = beats.insert((new, old)),
+                Conclusion::Worse => _ = beats.insert((old, new)),
+                _ if found.withheld == Some(Withheld::Speed) && found.change.gain > Some(0.0) => {
+                    let [ahead, behind] = [candidate, baseline].map(|run| &run.label);
+                    doubts.push(format!("{ahead} with more of the processor than {behind}, which could explain its lead"));
+                }
+                Conclusion::Unclear => {}
+            }
         }
     }
-    Ok(beats)
+    Ok((beats, doubts))
 }
 
 /// Each run's results on the seeds that all have and that pass, and the seeds that only some have.

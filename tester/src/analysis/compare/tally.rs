@@ -125,6 +125,11 @@ impl Tally {
             return signs;
         }
 
+        // The other way round this would be "worse", and two runs cannot each be worse.
+        if signs == Greater && side == Less && self.fixed_failures > self.new_failures {
+            return Equal;
+        }
+
         // Here a fall to 0 is taken at its worst, as a collapse.
         let way = f64::from(side as i8);
         let against = (-failures * way).max(0.0) + (-zeros * way).max(0.0) * COLLAPSE.ln();

@@ -114,16 +114,27 @@ impl Baseline {
         Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None }))
     }
 
-    /// The seeds that it set out to cover, or the project's `usual` ones if those would not do.
-    pub fn seeds(&self, usual: SeedList) -> SeedList {
-        let stale = self.revision.as_ref().and_then(|revision| revision.stale.as_ref());
-        let run = stale.filter(|_| self.run.results.is_empty()).unwrap_or(&self.run);
-        let planned = run.stored.as_ref().and_then(|stored| stored.info.seed_list().ok());
-        let planned =
-            planned.or(run.conditions.stopped.as_ref().and_then(|it| it.seeds.parse().ok()));
-        let planned = planned.unwrap_or_else(|| run.results.iter().map(|row| row.seed).collect());
+    /// The seeds that it set out to cover, or the project's `usual` ones if those would not do for a
+    /// run that `is_filtered` or not.
+    pub fn seeds(&self, usual: SeedList, is_filtered: bool) -> SeedList {
+        let planned = plan_of(&self.run);
+        if self.solver.is_none() {
+            return planned;
+        }
+        let was_filtered = self.run.stored.as_ref().is_some_and(|it| it.info.request.is_filtered);
+        let usual = match self.revision.as_ref().and_then(|revision| revision.stale.as_ref()) {
+            Some(file) => Some(plan_of(file))
+                .filter(|it| it.as_slice().len() >= FEWEST_SEEDS)
+                .unwrap_or(usual),
+            None => usual,
+        };
+        // The user has named a commit, and not the shard or the trial that happens to be of it.
+        let is_part = self.revision.is_some()
+            && self.run.stored.is_some()
+            && usual.as_slice().iter().any(|seed| planned.as_slice().binary_search(seed).is_err());
         let is_few = planned.as_slice().len() < FEWEST_SEEDS.min(usual.as_slice().len());
-        if self.solver.is_some() && (is_few || run.conditions.is_picked) { usual } else { planned }
+        let is_biased = self.run.conditions.is_picked || was_filtered && !is_filtered;
+        if is_few || is_part || is_biased { usual } else { planned }
     }
 
     /// Takes the results that serve best for these cases, and says what else they need.
@@ -170,7 +181,7 @@ impl Baseline {
             );
             return Ok(Need::Nothing);
         }
-        Ok(if !has_judge {
+        Ok(if !has_judge && !run.results.is_empty() {
             note(format!("{label} was scored by another judge, so its solver is played again."));
             Need::Everything
         } else if lacking == 0 {
@@ -272,6 +283,12 @@ impl Baseline {
         }
         Ok(Test { collapse: Some(rule.collapse), live: live.with_rule(rule), risky })
     }
+}
+
+fn plan_of(run: &Run) -> SeedList {
+    let stored = run.stored.as_ref().and_then(|stored| stored.info.seed_list().ok());
+    let planned = stored.or(run.conditions.stopped.as_ref().and_then(|it| it.seeds.parse().ok()));
+    planned.unwrap_or_else(|| run.results.iter().map(|row| row.seed).collect())
 }
 
 fn is_of(result: &CaseResult, case: &CaseInfo) -> bool {

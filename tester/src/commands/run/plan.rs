@@ -64,7 +64,7 @@ impl Plan {
             let own = project.config.run.seeds.clone().unwrap_or_else(|| DEFAULT_SEEDS.collect());
             let seeds = match (listed, &baseline) {
                 (Some(seeds), _) => seeds,
-                (None, Some(baseline)) => baseline.seeds(own),
+                (None, Some(baseline)) => baseline.seeds(own, !args.filters.is_empty()),
                 (None, None) => own,
             };
             Self::with_flags(usual(project), share(seeds, args)?, baseline, args)
@@ -73,7 +73,9 @@ impl Plan {
         if let Some(name) = &mut plan.solver.again {
             *name = history.get(name)?.id;
         }
-        if plan.resumed.is_none() {
+        // A run that its stored solver finishes may still write the file, unless a later one has.
+        let written = project.csv().metadata().and_then(|meta| meta.modified()).ok();
+        if plan.resumed.as_ref().is_none_or(|run| written > Some(run.info.record.started.into())) {
             plan.request.again.clone_from(&plan.solver.again);
         }
         Ok(Some(plan))
@@ -149,6 +151,8 @@ impl Plan {
             tolerance: args.tolerance.map(|tolerance| tolerance.0).or(base.tolerance),
             measure: args.measure.measure.or(base.measure),
             no_build: solver.no_build,
+            is_filtered: base.is_filtered || !args.filters.is_empty(),
+            sets_variables: base.sets_variables || !args.solver.request().env.is_empty(),
             ..base
         };
         Self { request, seeds, solver, baseline, resumed: None }

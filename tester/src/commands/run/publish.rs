@@ -116,8 +116,9 @@ fn experiment(project: &Project, info: &RunInfo, run: &Run, old: &Run) -> Option
     let own = project.config.solver.as_ref().filter(|own| own.run.0 == solver.command);
     let is_own_env = own.map_or(solver.env.is_empty(), |own| own.env == solver.env);
     let is_as_before = now.solver.recipe.is_some() && now.solver.recipe == before.solver.recipe;
-    let has_other_variables = !is_own_env && !is_as_before && solver.revision.is_none()
-        || !now.solver.variables.is_empty() && now.solver.variables != before.solver.variables;
+    let has_other_variables =
+        !is_own_env && !is_as_before && (solver.revision.is_none() || request.sets_variables)
+            || !now.solver.variables.is_empty() && now.solver.variables != before.solver.variables;
     let is_other_case = |row: &CaseResult| {
         run.get(row.seed).is_some_and(|own| row.case_hash.is_none() || !same_case(row, own))
     };

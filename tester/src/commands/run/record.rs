@@ -109,6 +109,7 @@ impl Recorder<'_> {
             stop_early: false,
             interleave: false,
             tolerance: None,
+            sets_variables: false,
             ..request.clone()
         };
         let mut rerun = self.store(rerun, rival, None, features.clone())?;

@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
+use anyhow::{Result, bail, ensure};
+
+use crate::commands::note;
 use crate::commands::project::Project;
 use crate::model::{Filter, Run, SeedList, Standing, standing_of};
 use crate::problem::CaseInfo;
-use anyhow::{Result, bail, ensure};
+use crate::util::text::count;
 
 /// One of several equal shares of a seed list: every Nth seed, so that all are equally hard.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +71,14 @@ pub fn keep_matching(
     }
     let witnesses = Vec::from_iter(&witnesses);
     filter.refuse_metrics(&witnesses)?;
+    let lacks = |case: &&CaseInfo| filter.features().any(|name| case.features.get(name).is_none());
+    match known.iter().filter(lacks).count() {
+        0 => {}
+        unknown => note(format!(
+            "--where leaves out {} on which no run has printed its value.",
+            count(unknown, "seed")
+        )),
+    }
     let mut passes = known.iter().map(|case| filter.matches(case.seed, &case.features));
     cases.retain(|_| passes.next() == Some(true));
     ensure!(!cases.is_empty(), "none of the seeds passes --where");

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::RunLabel;
 use crate::analysis::Scale;
-use crate::analysis::compare::{Conclusion, Ranking, sizeable_ranges};
+use crate::analysis::compare::{Ranking, sizeable_ranges};
 use crate::analysis::winners::{best_of, lead};
 use crate::model::{CaseResult, Filter, Run};
 use crate::util::text::grouped;
@@ -82,8 +82,7 @@ impl Grid {
     /// `axes` are the features that the map is asked for. One that is unknown is passed over.
     pub fn new(runs: &[&Run], scale: &Scale, axes: [Option<&str>; 2]) -> Result<Self> {
         // This refuses runs that cannot be compared. The grid keeps its own order.
-        let ranking =
-            Ranking::new(runs, &Filter::default(), scale, |_, _| Ok(Conclusion::Unclear))?;
+        let ranking = Ranking::new(runs, &Filter::default(), scale, |_, _| Ok(None))?;
         let seeds: BTreeSet<u64> =
             runs.iter().flat_map(|run| &run.results).map(|result| result.seed).collect();
         let shared: Vec<Vec<&CaseResult>> = seeds

@@ -131,7 +131,6 @@ impl Judge {
 /// Whether a score that comes with a remark stands for an error. Judges give 0 or -1. Some give
 /// another negative number or a huge round one, but so may one that only chats.
 fn is_rejection(score: Score, remark: &str) -> bool {
-    const LARGEST: [f64; 4] = [i32::MAX as f64, u32::MAX as f64, i64::MAX as f64, u64::MAX as f64];
     const COMPLAINTS: [&str; 10] = [
         "cannot",
         "error",
@@ -145,10 +144,14 @@ fn is_rejection(score: Score, remark: &str) -> bool {
         "wrong",
     ];
     let (value, remark) = (score.value(), remark.to_lowercase());
-    let is_odd = value < 0.0 || value >= 1e9 && value == 10f64.powi(value.log10().round() as i32);
-    [0.0, -1.0].contains(&value)
-        || LARGEST.contains(&value)
-        || is_odd && COMPLAINTS.iter().any(|word| remark.contains(word))
+    let round = 10f64.powi(value.log10().round() as i32);
+    let is_odd = value < 0.0 || round >= 1e9 && [round, round - 1.0].contains(&value);
+    is_error_code(score) || is_odd && COMPLAINTS.iter().any(|word| remark.contains(word))
+}
+
+fn is_error_code(score: Score) -> bool {
+    let largest = [i32::MAX as f64, u32::MAX as f64, i64::MAX as f64, u64::MAX as f64];
+    [0.0, -1.0].contains(&score.value()) || largest.contains(&score.value())
 }
 
 /// The line that likeliest gives the reason: a panic's message, or else the last that is no figure.
@@ -192,7 +195,7 @@ mod tests {
 
     #[test]
     fn an_error_score_with_a_reason_is_a_rejection() {
-        for score in ["-1.0", "-100", "1000000000000000000", "2147483647"] {
+        for score in ["-1.0", "-100", "1000000000000000000", "999999999", "2147483647"] {
             assert_eq!(
                 read("min", &format!("Illegal move\nScore = {score}\n"), ""),
                 "Illegal move"

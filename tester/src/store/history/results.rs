@@ -58,7 +58,7 @@ impl Follower {
             Ok(mut entry) => {
                 entry.result.judge = entry.result.judge.or_else(|| self.judge.clone());
                 entry.result.generator.clone_from(&self.generator);
-                entry.result.time_limit = Some(self.time_limit).filter(|&limit| limit > 0.0);
+                entry.result.time_limit = Some(self.time_limit);
                 visit(entry);
             }
             Err(error) => {

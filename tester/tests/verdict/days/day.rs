@@ -12,7 +12,8 @@ use crate::folder::{Folder, Ran};
 const STEPS: usize = 60;
 const SEEDS: usize = 40;
 /// What a command may rightly be refused for.
-const REFUSALS: [&str; 7] = [
+const REFUSALS: [&str; 8] = [
+    "passes --where",
     "cannot resume",
     "nothing to resume",
     "no seed in common",
@@ -40,6 +41,8 @@ enum Name {
 struct Run {
     side: Side,
     baseline: Option<Side>,
+    /// What `--again` or `--rev` named.
+    of: Option<Name>,
 }
 
 pub struct Day {
@@ -55,6 +58,7 @@ pub struct Day {
     commits: HashMap<String, (Source, String)>,
     head: String,
     runs: HashMap<String, Run>,
+    latest: Option<Run>,
     /// The names that can be picked, oldest first.
     names: Vec<Name>,
     /// Every text that `scores.csv` has had.
@@ -77,13 +81,14 @@ impl Day {
             commits: HashMap::new(),
             head: String::new(),
             runs: HashMap::new(),
+            latest: None,
             names: vec![Name::File],
             files: HashMap::new(),
             weights: vec![0],
         };
         day.folder.ok("sh -c 'git init -q; rm in/0[1-9]*'");
         day.save();
-        day.start(String::new(), Run { side: Side::of(day.today), baseline: None });
+        day.start(String::new(), Run { side: Side::of(day.today), baseline: None, of: None });
         day.commit("-A");
         for _ in 0..STEPS {
             match day.random.gen_range(0..100) {
@@ -160,6 +165,7 @@ impl Day {
         self.story.push("rm -r .tester".into());
         self.folder.ok("rm -rf .tester");
         self.runs.clear();
+        self.latest = None;
         self.names.retain(|name| !matches!(name, Name::Run(_)));
     }
 
@@ -215,30 +221,40 @@ impl Day {
         self.side(&Name::Commit(before[before.len() - 7..].into()))
     }
 
+    /// Today's solver, or that of `--again` or `--rev`.
+    fn solver(&self, of: Option<&Name>) -> Solver {
+        match of {
+            Some(Name::Run(id)) => self.runs[id].side.solvers[0],
+            Some(Name::Commit(commit)) => Solver { source: self.commits[commit].0, ..self.today },
+            _ => self.today,
+        }
+    }
+
     fn run(&mut self) {
-        let (mut line, mut side) = (String::new(), Side::of(self.today));
-        match (self.random.gen_range(0..20), self.pick(|name| !matches!(name, Name::File))) {
-            (0, _) => (line, side.solvers[0].lever) = (" -e LEVER=2".into(), 2),
-            (1, _) => (line, side.solvers[0].lever) = ("LEVER=1 ".into(), 1),
-            (2 | 3, Name::Run(id)) => {
-                line = format!(" --again {id}");
-                side.solvers.clone_from(&self.runs[&id].side.solvers);
-            }
-            (2 | 3, Name::Commit(commit)) => {
-                line = format!(" --rev {commit}");
-                side.solvers[0].source = self.commits[&commit].0;
+        let earlier = self.pick(|name| !matches!(name, Name::File));
+        let (mut line, mut of, mut lever) = (String::new(), None, None);
+        let (mut is_picked, mut is_long) = (false, self.chance(8));
+        match (self.random.gen_range(0..20), &earlier, &self.latest) {
+            (0, ..) => (line, lever) = (" -e LEVER=2".into(), Some(2)),
+            (1, ..) => (line, lever) = ("LEVER=1 ".into(), Some(1)),
+            (2 | 3, Name::Run(id), _) => (line, of) = (format!(" --again {id}"), Some(earlier)),
+            (2 | 3, Name::Commit(it), _) => (line, of) = (format!(" --rev {it}"), Some(earlier)),
+            // It takes the solver, the variables and the limits of the latest run.
+            (4, _, Some(latest)) => {
+                (line, is_picked, of) = (" --failed".into(), true, latest.of.clone());
+                lever = Some(latest.side.solvers[0].lever);
+                is_long |= latest.side.is_long;
             }
             _ => {}
         }
-        let mut has_own_seeds = true;
-        match self.random.gen_range(0..16) {
-            0 => line += " --seeds 0-3",
-            1 => line += " --seeds 20-69",
-            2 if line.is_empty() => (line, side.is_picked) = (" --failed".into(), true),
-            _ => has_own_seeds = false,
-        }
-        side.is_long = self.chance(8);
-        line += if side.is_long { " --time-limit 600" } else { "" };
+        let mut solver = self.solver(of.as_ref());
+        solver.lever = lever.unwrap_or(solver.lever);
+        let side = Side { solvers: vec![solver], is_long, is_picked };
+        let seeds = [" --seeds 0-3", " --seeds 20-69", " --where \"seed<25\""];
+        let seeds = seeds.get(self.random.gen_range(0..16));
+        let has_own_seeds = is_picked || seeds.is_some();
+        line += seeds.unwrap_or(&"");
+        line += if is_long { " --time-limit 600" } else { "" };
         line +=
             ["", "", "", "", " --jobs 1", " --csv out/other.csv"].choose(&mut self.random).unwrap();
         let baseline = self.chance(75).then(|| self.pick_any());
@@ -251,7 +267,7 @@ impl Day {
                 flags.choose(&mut self.random).unwrap()
             );
         }
-        let run = Run { side, baseline: baseline.as_ref().map(|name| self.side(name)) };
+        let run = Run { side, baseline: baseline.as_ref().map(|name| self.side(name)), of };
         let Some(ran) = self.start(line, run) else { return };
         let is_playable = matches!(baseline, Some(Name::Commit(_)));
         if is_playable
@@ -273,6 +289,7 @@ impl Day {
         let id = run_id(&ran)?;
         self.names.push(Name::Run(id.clone()));
         self.runs.insert(id, run.clone());
+        self.latest = Some(run.clone());
         self.check_run(&run, &before, &ran);
         Some(ran)
     }
