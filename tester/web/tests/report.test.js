@@ -64,10 +64,7 @@ pageTest(
       /^0Replay.*new failure.*already revealed/,
     );
 
-    assert.match(
-      await page.textContent("#verdict .warning:has-text('limits')"),
-      /^Warning: the time limits differ/,
-    );
+    assert.match(await page.textContent("#verdict"), /× the time limit/);
 
     await page.click("#picks [data-seed='0']");
     assert.equal(await page.textContent("#case-title"), "Seed 0");

@@ -81,8 +81,12 @@ pub fn read(cells: &[String], results: &[CaseResult]) -> Conditions {
 }
 
 fn parse(cells: &[String]) -> Option<Conditions> {
-    let mut words =
-        cells.iter().map(|cell| shlex::split(cell)).collect::<Option<Vec<_>>>()?.concat();
+    // A table that is copied from a web page has no-break spaces.
+    let mut words = cells
+        .iter()
+        .map(|cell| shlex::split(&cell.replace('\u{a0}', " ")))
+        .collect::<Option<Vec<_>>>()?
+        .concat();
     let stated = words.remove(words.iter().position(|word| word.starts_with("check="))?);
     if stated != format!("check={}", check(&words)) {
         return None;
@@ -154,6 +158,7 @@ mod tests {
         let conditions = Conditions { solver, time_limit: Some(2.5), ..Conditions::default() };
         let mut written = cells(&conditions, 9);
         written.reverse();
+        written[0] = written[0].replace(' ', "\u{a0}");
         assert_eq!(read(&written, &rows), conditions);
         let cut = read(&written[1..], &rows);
         assert!(cut.time_limit.is_none() && cut.solver.is_same(&conditions.solver));

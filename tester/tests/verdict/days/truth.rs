@@ -45,13 +45,13 @@ pub struct Said<'a> {
 pub const ENOUGH: usize = 11;
 
 impl Source {
-    /// It sends Ctrl-C to the tester on the seed that the file `cut` names.
+    /// It sends Ctrl-C to the tester on the seed that the file `cut` names, and only once.
     pub fn script(self, cut: &Path) -> String {
         let Self { code, comment, has_bug, .. } = self;
         let bug = if has_bug { "[ $seed = 3 -o $seed = 31 ] && exit 1" } else { "" };
         format!(
             "# {comment}\nread seed; read data < data.txt; read weights < weights\n{bug}
-            read pid cut < {cut:?}; [ $cut = $seed ] && echo 0 none > {cut:?} && kill -INT $pid
+            read pid cut < {cut:?}; [ $cut = $seed ] && mkdir {cut:?}.sent && kill -INT $pid
             strength=$(({code} + data + weights + ${{LEVER:-0}}))
             echo $(((100 + seed * 37 % 400) * (100 + 10 * strength) + seed * strength % 13))"
         )

@@ -176,7 +176,8 @@ impl Day {
 
     /// The solver interrupts the tester on the seed `cut`.
     fn call_with(&mut self, variable: &str, cut: &str, arguments: &str) -> Ran {
-        let note = format!("mkdir -p .tester; echo $$ {cut} > .tester/cut");
+        let note =
+            format!("mkdir -p .tester; rm -rf .tester/cut.sent; echo $$ {cut} > .tester/cut");
         let ran = self
             .folder
             .run(&format!("env {variable} sh -c '{note}; exec {} {arguments}'", self.tester));
