@@ -104,6 +104,8 @@ pub struct RunRecord {
     /// Whether the baseline's solver gave its stored answers again.
     #[serde(default)]
     pub baseline_repeats: bool,
+    /// The share of its score that the solver was seen to lose with each share of its speed.
+    pub sensitivity: Option<f64>,
     /// The seeds that have no result because the judge was killed.
     #[serde(default)]
     pub unjudged: Vec<u64>,

@@ -2,6 +2,7 @@
 
 mod child;
 pub mod clipboard;
+mod crowding;
 pub mod debugger;
 mod detached;
 mod ending;
@@ -30,6 +31,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 pub use self::child::{Child, Input, Readable, Reading, attend};
+pub use self::crowding::crowded;
 pub use self::detached::{Detached, own_group};
 pub use self::ending::{Cause, Ending, Failure, Stop};
 pub use self::load::LoadMeter;

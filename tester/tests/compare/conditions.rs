@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use treant_tester::analysis::Scale;
-use treant_tester::analysis::compare::{Comparison, Qualifier};
-use treant_tester::model::{Load, Run};
+use treant_tester::analysis::compare::{Comparison, Qualifier, Withheld};
+use treant_tester::model::{Load, Run, RunInfo, StoredRun};
 
 use crate::folder::{Folder, GIVE_UP};
 use crate::{csv, run_of};
@@ -24,6 +24,20 @@ fn another_number_of_jobs_is_named_only_if_it_could_have_mattered() {
     assert_eq!(qualifiers(110.0, 1900.0), [Qualifier::Jobs([16, 4])]);
     assert_eq!(qualifiers(100.0, 1900.0), []);
     assert_eq!(qualifiers(110.0, 2.0), []);
+}
+
+#[test]
+fn a_small_gain_has_no_verdict_if_the_score_follows_the_machines_speed() {
+    let withheld = |gain: f64, sensitivity: f64| {
+        let mut info = RunInfo::default();
+        info.record.sensitivity = Some(sensitivity);
+        let stored = Some(StoredRun { id: "b".into(), info, folder: "".into(), on_damage: drop });
+        let new = Run { stored, ..run_of((0..30).map(|seed| 1000.0 * gain + f64::from(seed % 3))) };
+        let old = run_of([1001.0; 30]);
+        Comparison::new(&old, &new, &Default::default(), &Scale::default()).unwrap().withheld
+    };
+    assert_eq!([1.02, 0.98].map(|gain| withheld(gain, 1.0)), [Some(Withheld::Wandering); 2]);
+    assert_eq!([withheld(1.1, 1.0), withheld(1.005, 0.02)], [None; 2]);
 }
 
 /// A file whose scores are about `score`, with the rest of each row.

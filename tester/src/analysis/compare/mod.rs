@@ -96,6 +96,8 @@ pub enum Withheld {
     SameSolver,
     /// The side that is ahead had more of the processor, by enough to explain it.
     Speed,
+    /// The score follows the machine's speed so closely that its wandering could explain it.
+    Wandering,
 }
 
 /// A case that one side failed.
@@ -238,19 +240,20 @@ impl Comparison {
 fn withheld(runs: [&Run; 2], pairs: &[Pair], tally: &Tally, found: &Finding) -> Option<Withheld> {
     let [old, new] = runs.map(|run| &run.conditions);
     let differs = tally.wins + tally.losses + tally.new_failures + tally.fixed_failures > 0;
-    let is_explained = || {
-        let interval = found.change.gain_interval.filter(|_| !speed::are_interleaved(runs));
-        let explains =
-            interval.zip(speed::advantage(pairs)).is_some_and(|(it, gap)| speed::explains(gap, it));
-        explains && tally.new_failures == 0
-    };
     if old.is_picked || new.is_picked {
-        Some(Withheld::PickedSeeds)
+        return Some(Withheld::PickedSeeds);
     } else if differs && old.solver.is_same(&new.solver) && old.disparities(new).is_empty() {
-        Some(Withheld::SameSolver)
-    } else {
-        (found.verdict != Conclusion::Unclear && is_explained()).then_some(Withheld::Speed)
+        return Some(Withheld::SameSolver);
     }
+    let is_open = found.verdict != Conclusion::Unclear
+        && tally.new_failures == 0
+        && !speed::are_interleaved(runs);
+    let interval = found.change.gain_interval.filter(|_| is_open)?;
+    if speed::advantage(pairs).is_some_and(|gap| speed::explains(gap, interval)) {
+        return Some(Withheld::Speed);
+    }
+    let mut known = runs.iter().filter_map(|run| run.stored.as_ref()?.info.record.sensitivity);
+    known.any(|it| speed::wandering_explains(it, interval)).then_some(Withheld::Wandering)
 }
 
 /// The largest gains if `direction` is 1, and the largest regressions if it is -1.

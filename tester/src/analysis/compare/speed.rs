@@ -14,6 +14,9 @@ const MIN_CPU_MS: f64 = 4.0;
 const LEAST_GAP: f64 = 0.02;
 /// A case must also start, so its score can move by somewhat more than its processor time.
 const LEVERAGE: f64 = 1.5;
+/// How far a quiet machine's speed may wander between two runs, unseen: by heat, or by its
+/// neighbours on the host.
+const WANDER: f64 = 0.05;
 
 /// Whether other programs took a part of the machine that a solver could feel.
 pub fn is_busy(load: Load) -> bool {
@@ -79,6 +82,12 @@ pub fn advantage(pairs: &[Pair]) -> Option<f64> {
 pub fn explains(advantage: f64, [low, high]: [f64; 2]) -> bool {
     let most = (LEVERAGE * advantage).exp_m1();
     if advantage > 0.0 { 0.0 < low && low <= most } else { most <= high && high < 0.0 }
+}
+
+/// Whether the machine's wandering could give a gain in this interval, which does not hold 0, to a
+/// solver of this `sensitivity`.
+pub fn wandering_explains(sensitivity: f64, [low, high]: [f64; 2]) -> bool {
+    low * high > 0.0 && low.abs().min(high.abs()) <= WANDER * sensitivity
 }
 
 /// Whether there is any sign that the machine was not the same for the two.

@@ -9,11 +9,13 @@ use crate::analysis::compare::{Comparison, Conclusion, Paired, speed};
 use crate::engine::{Batch, Engine, Job};
 use crate::model::{Filter, Load, Run};
 use crate::problem::CaseInfo;
-use crate::process::{interrupt, sys};
+use crate::process::{crowded, interrupt, sys};
 use crate::solver::Solver;
 
 /// How many of its cases a baseline must repeat.
 const PROBES: usize = 3;
+/// A case that gets less than this share of its usual processor time has been slowed.
+const SLOWED: f64 = 0.8;
 const GLANCES: usize = 8;
 const GLANCE: Duration = Duration::from_millis(3);
 
@@ -50,6 +52,36 @@ pub fn is_suspected(runs: [&Run; 2], comparison: &Comparison) -> bool {
     claims
         && speed::may_watch_the_clock(runs[0])
         && paired.is_ok_and(|paired| speed::may_have_drifted(runs, &paired.pairs))
+}
+
+/// How much of its score `solver` loses with its speed: about 1 if it counts loops, and near 0 if it
+/// anneals. It plays a few cases of `run` again on a crowded processor, and the least loss counts,
+/// since one may be chance. `None` if they got no less of the processor, as with fixed work.
+pub fn sensitivity(
+    engine: &mut dyn Engine,
+    solver: &Solver,
+    run: &Run,
+    cases: &[CaseInfo],
+) -> Result<Option<f64>> {
+    let accepted =
+        cases.iter().filter(|case| run.get(case.seed).is_some_and(|it| it.is_accepted()));
+    let jobs = &Vec::from_iter(accepted.take(PROBES).map(|case| Job { case, solvers: vec![0] }));
+    let mut slopes = Vec::new();
+    let probed = crowded(|| {
+        engine.run(Batch { solvers: &[solver], jobs }, &mut |_, played| {
+            let (slow, usual) = (&played.result, run.get(played.result.seed));
+            let slope = usual.filter(|_| slow.is_accepted()).and_then(|usual| {
+                let speed = Some(slow.cpu_ms? / usual.cpu_ms?).filter(|&it| it < SLOWED)?;
+                let score = run.objective.share(slow.score.value(), usual.score.value());
+                Some(score.ln() / speed.ln()).filter(|slope| slope.is_finite())
+            });
+            slopes.extend(slope);
+            Ok(ControlFlow::Continue(()))
+        })
+    });
+    probed.transpose()?;
+    interrupt::check()?;
+    Ok(slopes.into_iter().reduce(f64::min).map(|least| least.clamp(0.0, 1.0)))
 }
 
 /// Whether `solver` gives the answers of `baseline` again, on its slowest cases. If so, it does not

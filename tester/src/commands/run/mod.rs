@@ -94,8 +94,13 @@ pub fn run(args: &Args) -> Result<Exit> {
             stored.set_comment(Some("set aside, since the machine was not as for its baseline"))?;
             plan.resumed = None;
             continue;
-        } else if rival.repeats != had_repeated {
-            stored.info.record.baseline_repeats = true;
+        }
+        let close = report.if_close().filter(|_| is_local && !rival.repeats);
+        let gauged = close.map(|run| drift::sensitivity(engine, &solver, run, &cases));
+        let sensitivity = gauged.transpose()?.flatten();
+        if rival.repeats != had_repeated || sensitivity.is_some() {
+            let record = &mut stored.info.record;
+            (record.baseline_repeats, record.sensitivity) = (rival.repeats, sensitivity);
             stored.save_info()?;
             return Report::of(project, &stored)?.publish(project, Format::json_if(args.json));
         }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{drift, publish, summarise};
 use crate::analysis::Scale;
-use crate::analysis::compare::Comparison;
+use crate::analysis::compare::{Comparison, Conclusion, speed};
 use crate::commands::compare::scale;
 use crate::commands::project::Project;
 use crate::commands::{Exit, note, print};
@@ -48,6 +48,18 @@ impl Report {
             return false;
         };
         drift::is_suspected([baseline, &self.run], comparison)
+    }
+
+    /// Its results, if its verdict is close enough that a machine which seems the same may have made it.
+    pub fn if_close(&self) -> Option<&Run> {
+        let (Some(baseline), Some(Ok(found))) = (&self.baseline, &self.comparison) else {
+            return None;
+        };
+        let is_close = found.verdict != Conclusion::Unclear
+            && found.change.gain_interval.is_some_and(|it| speed::wandering_explains(1.0, it))
+            && !speed::are_interleaved([baseline, &self.run])
+            && speed::may_watch_the_clock(&self.run);
+        is_close.then_some(&self.run)
     }
 
     /// Writes the CSV file and the summary. The summary is printed even if the file cannot be

@@ -80,6 +80,10 @@ impl Comparison {
         let withheld = self.withheld.map(|withheld| match withheld {
             Withheld::PickedSeeds => "these seeds were picked by a run's own results, and stand for no others",
             Withheld::SameSolver => "both sides are the same solver, so any difference is chance or the machine",
+            Withheld::Wandering => {
+                "this solver's score follows the machine's speed, which wanders by more than this; \
+                 `--interleave` settles it"
+            }
             Withheld::Speed => {
                 "the side that is ahead had more of the processor, which could explain it; `tester run \
                  --against` plays both side by side"
