@@ -40,6 +40,41 @@ fn a_small_gain_has_no_verdict_if_the_score_follows_the_machines_speed() {
     assert_eq!([withheld(1.1, 1.0), withheld(1.005, 0.02)], [None; 2]);
 }
 
+#[test]
+fn a_gain_stands_if_the_share_of_the_processor_cannot_have_made_it() {
+    // The wall and CPU times of even and odd seeds, for a gain of 10%.
+    let withheld = |old: [(f64, f64); 2], new: [(f64, f64); 2], others: f64| {
+        let run = |score: f64, times: [(f64, f64); 2]| {
+            let mut run: Run = run_of((0..30).map(|seed| score + f64::from(seed % 3)));
+            for (result, (wall, cpu)) in run.results.iter_mut().zip(times.iter().cycle()) {
+                (result.time_ms, result.cpu_ms) = (Some(*wall), Some(*cpu));
+            }
+            run.conditions.load = Some(Load { jobs: 2, cores: Some(2), others: Some(others) });
+            run
+        };
+        let runs = [run(1000.0, old), run(1100.0, new)];
+        let [forth, back] = [[0, 1], [1, 0]].map(|[from, to]| {
+            let found =
+                Comparison::new(&runs[from], &runs[to], &Default::default(), &Scale::default());
+            found.unwrap().withheld
+        });
+        assert_eq!(forth, back);
+        forth
+    };
+    let free = [(41.0, 40.0); 2];
+    assert_eq!(withheld([(44.0, 17.0), (42.0, 30.0)], free, 1.0), Some(Withheld::Speed));
+    // Fixed work that was held up.
+    assert_eq!(withheld([(44.0, 30.0), (90.0, 31.0)], free, 1.0), None);
+    // It had 3% more processor time, however much sooner it ended.
+    assert_eq!(withheld([(80.0, 39.0); 2], free, 1.0), None);
+    // Too short to watch a clock.
+    assert_eq!(withheld([(25.0, 3.0); 2], [(12.0, 5.0); 2], 1.0), None);
+    // The judge takes 40 ms of each case, and the new solver thinks for longer.
+    let (hasty, patient) = ([(240.0, 200.0); 2], [(1840.0, 1800.0); 2]);
+    assert_eq!(withheld(hasty, patient, 0.0), None);
+    assert_eq!(withheld(hasty, patient, 1.0), Some(Withheld::Speed));
+}
+
 /// A file whose scores are about `score`, with the rest of each row.
 fn write(folder: &Folder, name: &str, score: u64, rest: &str) {
     let row = |seed| format!("{},{rest}", score * 100 + seed * score % 7);

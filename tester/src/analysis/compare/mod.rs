@@ -249,7 +249,7 @@ fn withheld(runs: [&Run; 2], pairs: &[Pair], tally: &Tally, found: &Finding) -> 
         && tally.new_failures == 0
         && !speed::are_interleaved(runs);
     let interval = found.change.gain_interval.filter(|_| is_open)?;
-    if speed::advantage(pairs).is_some_and(|gap| speed::explains(gap, interval)) {
+    if speed::advantage(runs, pairs).is_some_and(|gap| speed::explains(gap, interval)) {
         return Some(Withheld::Speed);
     }
     let mut known = runs.iter().filter_map(|run| run.stored.as_ref()?.info.record.sensitivity);

@@ -12,6 +12,8 @@ const MIN_WALL_MS: f64 = 10.0;
 const MIN_CPU_MS: f64 = 4.0;
 /// The least difference in speed that is told from none, as a log.
 const LEAST_GAP: f64 = 0.02;
+/// A solver that ends by the clock has less spread than this in the logs of its wall times.
+const UNSTEADY: f64 = 0.05;
 /// A case must also start, so its score can move by somewhat more than its processor time.
 const LEVERAGE: f64 = 1.5;
 /// How far a quiet machine's speed may wander between two runs, unseen: by heat, or by its
@@ -53,28 +55,58 @@ pub fn differing_jobs(runs: [&Run; 2]) -> Option<[usize; 2]> {
     (jobs[0] != jobs[1] && had_room).then_some(jobs)
 }
 
-/// The log of how much more of a processor the candidate had than the baseline, if that is clear.
-///
-/// A solver that watches the clock then has more processor time too. One that does fixed work only
-/// ends sooner, and its score does not depend on speed.
-pub fn advantage(pairs: &[Pair]) -> Option<f64> {
-    let (mut shares, mut times) = (Vec::new(), Vec::new());
-    for pair in pairs {
-        let usage = [pair.baseline, pair.candidate].map(|it| it.cpu_ms.zip(it.time_ms));
-        let [Some(old), Some(new)] = usage else { continue };
-        if old.1.min(new.1) >= MIN_WALL_MS
-            && old.0.max(new.0) >= MIN_CPU_MS
-            && old.0.min(new.0) > 0.0
-        {
-            // More than a whole core means more threads, and not less load.
-            let [old_share, new_share] = [old, new].map(|(cpu, wall)| (cpu / wall).min(1.0));
-            shares.push((new_share / old_share).ln());
-            times.push((new.0 / old.0).ln());
-        }
+/// The log of how much more processor time the candidate had than the baseline, as far as a larger
+/// share of the processor gave it. `None` unless that is clear, and could have changed a score.
+pub fn advantage(runs: [&Run; 2], pairs: &[Pair]) -> Option<f64> {
+    let usages = Vec::from_iter(pairs.iter().filter_map(|pair| {
+        let [old, new] = [Usage::of(pair.baseline)?, Usage::of(pair.candidate)?];
+        let is_long = old.wall.min(new.wall) >= MIN_WALL_MS.ln()
+            && old.cpu.max(new.cpu) >= (2.0 * MIN_CPU_MS).ln();
+        is_long.then_some([old, new])
+    }));
+    let over = |figure: &dyn Fn(&[Usage; 2]) -> f64| {
+        Moments::of(&Vec::from_iter(usages.iter().map(figure)))
+    };
+    let share = over(&|[old, new]| new.share() - old.share()).mean();
+    let time = over(&|[old, new]| new.cpu - old.cpu).mean();
+    let (share, time) = share.zip(time).filter(|_| 2 * usages.len() > pairs.len())?;
+
+    // Held up, a solver that watches the clock does less. One that does fixed work ends later.
+    let behind = usize::from(share < 0.0);
+    let spread = |figure| over(figure).variance().sqrt();
+    let does_fixed_work =
+        spread(&|it| it[behind].wall) > (1.5 * spread(&|it| it[behind].cpu)).max(UNSTEADY);
+    // One that thinks for longer spends a smaller part of its time waiting for the judge.
+    let is_its_own = time.abs() > 2.0 * share.abs() && were_alike_and_quiet(runs);
+
+    let gap = share.abs().min(time.abs());
+    (share * time > 0.0 && gap >= LEAST_GAP && !does_fixed_work && !is_its_own)
+        .then_some(gap.copysign(share))
+}
+
+/// The logs of a case's times.
+#[derive(Clone, Copy)]
+struct Usage {
+    cpu: f64,
+    wall: f64,
+}
+
+impl Usage {
+    fn of(result: &CaseResult) -> Option<Self> {
+        let (cpu, wall) = (result.cpu_ms?.ln(), result.time_ms?.ln());
+        (cpu.is_finite() && wall.is_finite()).then_some(Self { cpu, wall })
     }
-    let [share, time] = [&shares, &times].map(|logs| Moments::of(logs).mean());
-    let (share, time) = share.zip(time).filter(|_| 2 * shares.len() > pairs.len())?;
-    (share * time > 0.0 && share.abs().min(time.abs()) >= LEAST_GAP).then_some(share)
+
+    /// More than a whole core means more threads, and not less load.
+    fn share(self) -> f64 {
+        (self.cpu - self.wall).min(0.0)
+    }
+}
+
+fn were_alike_and_quiet(runs: [&Run; 2]) -> bool {
+    let is_quiet = |load: Load| load.others.is_some() && !is_busy(load);
+    runs.iter().all(|run| run.conditions.load.is_some_and(is_quiet))
+        && differing_jobs(runs).is_none()
 }
 
 /// Whether an `advantage` could give a gain in this interval, which does not hold 0. At worst a
@@ -98,7 +130,7 @@ pub fn may_have_drifted(runs: [&Run; 2], pairs: &[Pair]) -> bool {
     loads.into_iter().flatten().any(is_busy)
         || differing_jobs(runs).is_some()
         || have_moved(pairs.iter().map(|pair| [pair.baseline, pair.candidate]))
-        || advantage(pairs).is_some_and(|gap| gap.abs() >= least)
+        || advantage(runs, pairs).is_some_and(|gap| gap.abs() >= least)
 }
 
 /// Whether some seed ran on different hosts.

@@ -73,7 +73,7 @@ impl Moments {
         (self.count > 0).then_some(self.mean)
     }
 
-    fn variance(&self) -> f64 {
+    pub fn variance(&self) -> f64 {
         self.spread / (self.count - 1) as f64
     }
 
