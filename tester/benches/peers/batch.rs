@@ -168,3 +168,37 @@ pub fn jobs(bench: &Bench) -> Result<()> {
     );
     Ok(())
 }
+
+/// What it costs a case to have its solver's files watched.
+pub fn watching(bench: &Bench) -> Result<()> {
+    const CASES: usize = 40;
+    const LIMIT_MS: f64 = 2000.0;
+    let script = "import collections, dataclasses, heapq, math, random, typing; print(-1)";
+    fs::write(bench.path("imports.py"), script)?;
+    // Not a version manager's shim, which is a solver of another kind.
+    let found =
+        Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output()?;
+    let python = String::from_utf8(found.stdout)?.trim().to_owned();
+    let opens = "for _ in $(seq 1000); do : <imports.py; done; echo -1";
+    for (work, solver) in [
+        ("A case of a compiled solver", stand_ins::words("give-up")?),
+        ("A case of Python, with six imports", vec![python, "imports.py".into()]),
+        ("A case that opens 1000 files", ["sh", "-c", opens].map(String::from).into()),
+    ] {
+        let watched = || {
+            let flags = format!("run --csv ours.csv --seeds 0-{} -j 1 --", CASES - 1);
+            let mut command = bench.ours("tester", &flags);
+            command.args(&solver);
+            Ok(command)
+        };
+        let unwatched = || {
+            let mut command = watched()?;
+            command.env("TESTER_NO_WATCH", "1");
+            Ok(command)
+        };
+        let [without, with] = race(9, [&unwatched, &watched])?.map(|it| it.wall_ms / CASES as f64);
+        let ratio = format!("{:+.2}% of 2 s", (with - without) / LIMIT_MS * 100.0);
+        row(work, &format!("unwatched: {without:.1} ms"), &format!("{with:.1} ms"), &ratio);
+    }
+    Ok(())
+}

@@ -32,7 +32,8 @@ struct Args {
 
 type Part = fn(&Bench) -> Result<()>;
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
+    ("watching", batch::watching),
     ("gen", single::generate),
     ("game", single::game),
     ("target", single::target),
