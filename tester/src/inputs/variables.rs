@@ -9,9 +9,10 @@ use memchr::memmem;
 
 use crate::model::Variables;
 
-/// These describe the login, and differ between any two terminals.
+/// These describe the login or the CI service, and differ between any two terminals.
 const LOGIN: &[&str] = &[
     "_",
+    "CI",
     "COLORTERM",
     "DISPLAY",
     "EDITOR",
@@ -32,8 +33,10 @@ const LOGIN: &[&str] = &[
     "TZ",
     "USER",
 ];
-const LOGIN_PREFIXES: &[&str] =
-    &["CARGO", "LC_", "RUSTUP_", "SLURM_", "SSH_", "TERM_", "TESTER_", "TMUX", "WSL", "XDG_"];
+const LOGIN_PREFIXES: &[&str] = &[
+    "CARGO", "CI_", "GITHUB_", "RUNNER_", "LC_", "RUSTUP_", "SLURM_", "SSH_", "TERM_", "TESTER_",
+    "TMUX", "WSL", "XDG_",
+];
 /// A runtime reads these for any program, and they change its speed or its choices.
 const RUNTIMES: &[&str] = &[
     "GOGC",
@@ -48,6 +51,10 @@ const RUNTIMES: &[&str] = &[
 ];
 /// Any large program holds a name this short by chance.
 const SHORT: usize = 3;
+/// Machine code seldom looks like text for this many bytes.
+const JOINED: usize = 12;
+/// How far back the start of a symbol is looked for.
+const MAX_LEAD: usize = 400;
 
 /// What is searched for names.
 #[derive(Clone, Copy, PartialEq)]
@@ -124,9 +131,34 @@ fn is_named(name: &str, bytes: &[u8], text: Text) -> bool {
         prefix.len() > SHORT
             && ends.filter_map(|end| bytes.get(end)).any(|it| !it.is_ascii_uppercase())
     };
-    (name.len() > SHORT || text == Text::Compiled && !is_secret(name))
-        && memmem::find(bytes, name.as_bytes()).is_some()
-        || prefixes.any(is_cut)
+    let is_whole = match name.len() > SHORT {
+        true => memmem::find(bytes, name.as_bytes()).is_some(),
+        false => text == Text::Compiled && !is_secret(name) && holds_short_name(bytes, name),
+    };
+    is_whole || prefixes.any(is_cut)
+}
+
+/// Whether a compiled program reads variables, and has `name` as a string: not in its machine code,
+/// and not as a part of a word in capitals or of a symbol.
+fn holds_short_name(program: &[u8], name: &str) -> bool {
+    let is_capital =
+        |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || *byte == b'_';
+    let is_string = |start: usize| {
+        let (before, after) = (&program[..start], &program[start + name.len()..]);
+        let is_text = |byte: &&u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+        let lead = before.iter().rev().take_while(is_text).take(MAX_LEAD).count();
+        let trail = after.iter().take_while(is_text).take(JOINED).count();
+        let text = &program[start - lead..start];
+        let is_symbol = [&b"_Z"[..], b"_R"].iter().any(|mark| text.starts_with(mark));
+        let is_c_string = lead == 0 && before.last() == Some(&0) && after.first() == Some(&0);
+        let is_part =
+            before.last().is_some_and(is_capital) || after.first().is_some_and(is_capital);
+        is_c_string || lead + trail >= JOINED && !is_part && !is_symbol
+    };
+    ["getenv", "environ", "Getenv"]
+        .iter()
+        .any(|call| memmem::find(program, call.as_bytes()).is_some())
+        && memmem::find_iter(program, name).any(is_string)
 }
 
 /// Leaves out the lines that are comments in any usual language.
@@ -164,7 +196,7 @@ mod tests {
 
     #[test]
     fn a_compiled_program_holds_names_side_by_side() {
-        let program = b"\x7fELF\0mainLEVERKTREANT_\xc0RUST_MIN_STACK";
+        let program = b"\x7fELF\0getenv\0mainLEVERTREANT_\xc0RUST_MIN_STACK\0K\0";
         for (name, text, expected) in [
             ("LEVER", Text::Built, true),
             ("TREANT_HOT", Text::Built, true),
@@ -173,6 +205,20 @@ mod tests {
             ("RUST_LOG", Text::Compiled, false),
         ] {
             assert_eq!(is_named(name, program, text), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_short_name_counts_only_as_a_string_of_a_program_that_reads_variables() {
+        for (program, expected) in [
+            (&b"getenv\0\0T0\0"[..], true),
+            (b"getenv\0src/main.rsT0called unwrap", true),
+            (b"printf\0\0T0\0", false),
+            (b"getenv\0\x48\x89T0\xe8", false),
+            (b"getenv\0not a part of PORT0 at all", false),
+            (b"getenv\0_ZSt4sortIPiEvT0iiiiiiiiiiiiiii\0", false),
+        ] {
+            assert_eq!(is_named("T0", program, Text::Compiled), expected, "{program:?}");
         }
     }
 }

@@ -9,7 +9,9 @@ fn runs_are_stored_and_compared_in_the_right_direction() {
         let folder = example.with_solver(example.idle);
         folder.run("tester run --seeds 0-19 -m idle").expect(0, "");
         folder.commit();
-        folder.run("tester run --seeds 0-19 -m clever -- ./good").expect(0, "");
+        // A compiled program holds such short names by chance.
+        let shell = "env CI=true QX=1 WZ=1";
+        folder.run(&format!("{shell} tester run --seeds 0-19 -m clever -- ./good")).expect(0, "");
         let verdict = |runs: &str| {
             folder.run(&format!("tester compare {runs} --json")).json()["verdict"].clone()
         };
