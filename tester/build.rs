@@ -1,16 +1,10 @@
-//! Makes the tester quick to start, and builds the small stand-in that it carries.
+//! Makes the tester quick to start.
 
 use std::env;
-use std::path::Path;
-use std::process::Command;
 
-const STAND_IN: &str = "src/process/stand_in/small.rs";
-
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-changed={STAND_IN}");
-    let target = env::var("TARGET")?;
-    let is_usual = target == "x86_64-unknown-linux-gnu";
+    let is_usual = env::var("TARGET").is_ok_and(|target| target == "x86_64-unknown-linux-gnu");
     let is_static =
         env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|list| list.contains("crt-static"));
     // Other harnesses start the tester once for each case, and relocating its tables costs a page
@@ -18,29 +12,4 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if is_usual && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
-    let stand_in = Path::new(&env::var("OUT_DIR")?).join("stand-in");
-    // An empty file has the tester stand in by itself, which is only slower.
-    std::fs::write(&stand_in, "")?;
-    if is_usual && !compile(&target, &stand_in)? {
-        println!(
-            "cargo::warning=cannot build {STAND_IN}; interactive cases will start more slowly"
-        );
-        std::fs::write(&stand_in, "")?;
-    }
-    Ok(())
-}
-
-fn compile(target: &str, program: &Path) -> Result<bool, Box<dyn std::error::Error>> {
-    let mut rustc = Command::new(env::var("RUSTC")?);
-    rustc.args([STAND_IN, "--edition=2024", "--target", target, "-o"]).arg(program);
-    for option in [
-        "opt-level=2",
-        "panic=abort",
-        "strip=symbols",
-        "relocation-model=static",
-        "link-args=-nostdlib -static",
-    ] {
-        rustc.args(["-C", option]);
-    }
-    Ok(rustc.status()?.success())
 }

@@ -7,16 +7,15 @@
 
 mod pins;
 mod planter;
-mod seeds;
 mod shuffle;
 
+pub use pins::{FlowerPlace, Impossible, Pins};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha20Rng;
+pub use treant_seeds::{MAX_SEEDS, SeedList, SeedListError, file_name};
 use treant_tools::{Board, Case, Cell, Forest};
 
 use self::shuffle::shuffle;
-pub use pins::{FlowerPlace, Impossible, Pins};
-pub use seeds::{MAX_SEEDS, SeedList, SeedListError};
 
 /// The flower is at least this far from the entrance.
 const FLOWER_DISTANCE: usize = 5;
@@ -68,9 +67,4 @@ pub fn generate_pinned(seed: u64, pins: &Pins) -> Result<Case, Impossible> {
         }
     };
     Ok(Case { forest, queue })
-}
-
-/// The name of a case's file: `0007.txt`.
-pub fn file_name(number: u64) -> String {
-    format!("{number:04}.txt")
 }

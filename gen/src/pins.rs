@@ -23,7 +23,8 @@ impl Pins {
 }
 
 /// Where a flower stands. Each cell is of exactly one kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "command", derive(clap::ValueEnum))]
 pub enum FlowerPlace {
     /// One of the four corner cells
     Corner,

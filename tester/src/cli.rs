@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use treant_process::interrupt;
 
 use crate::commands::*;
 use crate::output::note;
-use crate::process::interrupt;
 
 /// Run, judge and compare solvers for AtCoder Heuristic Contests
 #[derive(Parser)]
@@ -61,7 +61,7 @@ enum OneCase {
 pub fn main() -> ExitCode {
     let command = OneCase::try_parse().map_or_else(|_| Cli::parse().command, Command::OneCase);
     let outcome = match command {
-        Command::Run(args) => run::run(&args),
+        Command::Run(args) => run::run(args),
         Command::Compare(args) => compare::run(args),
         Command::List(args) => list::run(args),
         Command::Merge(args) => merge::run(args),

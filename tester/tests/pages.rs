@@ -27,7 +27,7 @@ fn labels(replay: &Value) -> Vec<&str> {
 }
 
 fn report(folder: &Folder, args: &str) -> String {
-    folder.run(&format!("tester report {args}")).expect(0, "wrote report.html");
+    folder.run(&format!("tester report {args}")).expect_stderr(0, "wrote report.html");
     folder.read("report.html")
 }
 
@@ -108,19 +108,19 @@ fn an_answer_that_walls_the_flower_off_plays_until_the_queue_runs_out() {
 #[test]
 fn a_seed_takes_the_answer_of_the_latest_run_that_has_it() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester vis --seed 0").expect(2, "`tester run --seeds 0` makes one");
+    folder.run("tester vis --seed 0").expect_stderr(2, "`tester run --seeds 0` makes one");
     folder.write("out/0000.txt", "-1\n");
     folder.run("tester vis --seed 0").expect(0, "out/0000.txt: Score 18");
 
-    folder.run("tester run --seeds 0-1 -m first").expect(0, "");
+    folder.run("tester run --seeds 0-1 -m first").exits(0);
     folder.set_solver("echo 1 0 10");
-    folder.run("tester run --seeds 1 -m second").expect(1, "");
+    folder.run("tester run --seeds 1 -m second").exits(1);
     std::fs::remove_dir_all(folder.path("in")).unwrap();
     folder.write("out/0000.txt", "stale\n");
     folder.run("tester vis --seed 0").expect(0, "first (").expect(0, "Score 18");
     folder.run("tester vis --seed 0 --out out").expect(0, "Illegal on turn 1: `stale`");
-    folder.run("tester vis --seed 0 --run latest").expect(2, "has no seed 0");
-    folder.run("tester vis --seed 1 --run latest~1 --run latest").expect(0, "");
+    folder.run("tester vis --seed 0 --run latest").expect_stderr(2, "has no seed 0");
+    folder.run("tester vis --seed 1 --run latest~1 --run latest").exits(0);
     let replay = data(&folder.read("replay.html"), "replay");
     assert!(
         matches!(labels(&replay)[..], [a, b] if a.starts_with("A: first") && b.starts_with("B: second"))
@@ -133,17 +133,19 @@ fn a_picture_shows_one_turn_and_bad_requests_write_nothing() {
     folder.write("case.txt", treant_gen::generate(0).to_bytes());
     folder.write("a<b.txt", "1 19 0\n1 16 8\n");
     folder.run("tester vis case.txt 'a<b.txt' -o end.svg").expect(0, "holds the flower");
-    folder.run("tester vis case.txt 'a<b.txt' -o start.SVG --turn 0").expect(0, "");
+    folder.run("tester vis case.txt 'a<b.txt' -o start.SVG --turn 0").exits(0);
     let (end, start) = (folder.read("end.svg"), folder.read("start.SVG"));
     for mark in [r##""#fault" x="8" y="16""##, r##""#treant" x="0" y="19" opacity"##] {
         assert!(end.contains(mark) && !start.contains(mark), "{mark}");
     }
     assert!(start.contains(r##""#adventurer" x="10" y="0""##) && !end.contains("a<b"));
 
-    folder.run("tester vis case.txt 'a<b.txt' --turn 3").expect(2, "the last turn is 2");
-    folder.run("tester vis case.txt").expect(2, "give a case and one answer or two");
-    folder.run("tester vis 'a<b.txt' case.txt").expect(2, "a<b.txt: line 1");
-    folder.run("tester vis case.txt 'a<b.txt' -o case.txt").expect(2, "ends in .html or .svg");
+    folder.run("tester vis case.txt 'a<b.txt' --turn 3").expect_stderr(2, "the last turn is 2");
+    folder.run("tester vis case.txt").expect_stderr(2, "give a case and one answer or two");
+    folder.run("tester vis 'a<b.txt' case.txt").expect_stderr(2, "a<b.txt: line 1");
+    folder
+        .run("tester vis case.txt 'a<b.txt' -o case.txt")
+        .expect_stderr(2, "ends in .html or .svg");
     assert!(
         folder.read("case.txt").starts_with("20 16 8") && folder.read("replay.html").is_empty()
     );
@@ -180,14 +182,14 @@ fn a_report_gives_the_figures_of_compare_and_turns_with_the_objective() {
 #[test]
 fn the_committed_baseline_keeps_its_replays_and_joins_the_trend() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester report").expect(2, "no run is stored");
-    folder.run(&format!("tester run --seeds 0-2 -m '{HOSTILE}'")).expect(0, "");
+    folder.run("tester report").expect_stderr(2, "no run is stored");
+    folder.run(&format!("tester run --seeds 0-2 -m '{HOSTILE}'")).exits(0);
     folder.commit();
     let ratio = folder.run("tester show --json").json()["geometric_mean_ratio"].as_f64().unwrap();
     assert!(report(&folder, "").contains(&format!("Ratio to the target {ratio:.4}, no failures")));
 
     folder.set_solver("echo word");
-    folder.run("tester run --seeds 0-2").expect(1, "");
+    folder.run("tester run --seeds 0-2").exits(1);
     let page = report(&folder, "--replays 2");
     assert!(page.contains("New failures: 3 seeds") && !page.contains("<img"));
     let report = data(&page, "report");
@@ -209,10 +211,12 @@ fn a_loose_answer_is_used_only_if_it_replays_to_the_row() {
         folder.write(&format!("out/000{seed}.txt"), answer);
     }
     assert_eq!(data(&report(&folder, "mine.csv"), "report")["replays"], json!(["0"]));
-    folder.run("tester vis --seed 1 --run mine.csv").expect(2, "does not replay to the score");
+    folder
+        .run("tester vis --seed 1 --run mine.csv")
+        .expect_stderr(2, "does not replay to the score");
     folder.write("other.csv", "seed,score,case_hash\n0,18,abcdefabcdefabcd\n");
     assert_eq!(data(&report(&folder, "other.csv"), "report")["replays"], json!([]));
-    folder.run("tester report mine.csv -o mine.csv").expect(2, "ends in .html");
+    folder.run("tester report mine.csv -o mine.csv").expect_stderr(2, "ends in .html");
 }
 
 #[test]
@@ -228,8 +232,8 @@ fn a_report_follows_the_measure_in_its_headline_cases_and_trend() {
         format!("[problem]\n{problem}\n[run]\nseeds = '0-1'\ntime_limit = 60"),
     );
     // A scores 20 and 2000; B scores 40 and 1030.
-    folder.run("tester run -- sh -c 'read n; echo $((20 * n))'").expect(0, "");
-    folder.run("tester run -- sh -c 'read n; echo $((10 * n + 30))'").expect(0, "");
+    folder.run("tester run -- sh -c 'read n; echo $((20 * n))'").exits(0);
+    folder.run("tester run -- sh -c 'read n; echo $((10 * n + 30))'").exits(0);
 
     for (flag, title, trend) in [
         ("", "Relative score 75.000%", ["75.750%", "75.000%"]),
@@ -259,8 +263,8 @@ fn a_report_follows_the_measure_in_its_headline_cases_and_trend() {
 #[test]
 fn a_report_gives_the_verdict_line_of_compare() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester run --seeds 0-2 --time-limit 30").expect(0, "");
-    folder.run("tester run --seeds 0-2 --time-limit 60").expect(0, "");
+    folder.run("tester run --seeds 0-2 --time-limit 30").exits(0);
+    folder.run("tester run --seeds 0-2 --time-limit 60").exits(0);
     let condition = "unclear, with 2× the time limit";
     folder.run("tester compare latest~1 latest").expect(0, condition);
     let headline = data(&report(&folder, "latest~1 latest"), "report")["headline"].to_string();
@@ -271,7 +275,7 @@ fn a_report_gives_the_verdict_line_of_compare() {
 fn files_get_the_folder_s_bests_and_trend_only_if_their_cases_are_its_own() {
     let folder = Folder::with_solver(GIVE_UP);
     for _ in 0..2 {
-        folder.run("tester run --seeds 0").expect(0, "");
+        folder.run("tester run --seeds 0").exits(0);
     }
     // Seed 0 is a forest of 20 by 20, on which the stored runs score 18.
     for (file, is_own) in [

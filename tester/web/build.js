@@ -16,11 +16,11 @@ function bundle(entries, loader) {
 
 await bundle(
   {
-    report: "src/report-page.js",
-    case: "src/case-page.js",
-    fit: "src/fit.js",
-    ahc054: "src/ahc054/main.js",
-    dashboard: "src/dashboard/main.js",
+    report: "scripts/report-page.js",
+    case: "scripts/case-page.js",
+    fit: "scripts/fit.js",
+    ahc054: "scripts/ahc054/main.js",
+    dashboard: "scripts/dashboard/main.js",
   },
   { ".html": "text", ".css": "text" },
 );

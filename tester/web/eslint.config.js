@@ -19,7 +19,7 @@ export default [
     },
   },
   {
-    files: ["src/**"],
+    files: ["scripts/**"],
     languageOptions: {
       globals: { ...globals.browser, Chart: "readonly", mountReplay: "readonly" },
     },

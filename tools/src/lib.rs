@@ -35,10 +35,9 @@ pub use self::fault::{Fault, Foul};
 pub use self::game::Game;
 pub use self::grid::{Cell, CellMap, Dir};
 pub use self::referee::{Referee, replay};
-pub use self::target::target;
-pub use self::text::ParseError;
-pub use self::trace::{Plan, Sighting, Trace};
-
 // Public for the solver's sake alone.
 #[doc(hidden)]
 pub use self::search::with_best_vectors;
+pub use self::target::target;
+pub use self::text::ParseError;
+pub use self::trace::{Plan, Sighting, Trace};

@@ -14,7 +14,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use treant_tester::sys;
+use treant_process::sys;
 
 use self::measure::{cost, median};
 

@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use treant_tester::sys;
+use treant_process::sys;
 
 /// What a command and all its descendants cost.
 #[derive(Clone, Copy)]

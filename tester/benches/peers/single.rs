@@ -26,7 +26,7 @@ pub fn generate(bench: &Bench) -> Result<()> {
     let args = || format!("seeds.txt -d gen{}", round.replace(round.get() + 1));
     let [theirs, ours] =
         race(5, [&|| Ok(bench.theirs("gen", &args())), &|| Ok(bench.ours("gen", &args()))])?;
-    for name in (0..3000).map(treant_gen::file_name) {
+    for name in (0..3000).map(treant_seeds::file_name) {
         let read = |folder| fs::read(bench.path(folder).join(&name));
         ensure!(read("gen0")? == read("gen1")?, "{name} differs from the contest's");
     }

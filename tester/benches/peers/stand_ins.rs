@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
-use treant_tester::sys::{Affinity, THIS_THREAD};
+use treant_process::sys::{Affinity, THIS_THREAD};
 
 /// The command for a role.
 pub fn words(role: &str) -> Result<Vec<String>> {

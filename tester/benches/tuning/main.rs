@@ -9,8 +9,8 @@ mod problems;
 use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
-use treant_tester::analysis::tuning::{Allowance, Order, Search, Trial};
-use treant_tester::config::tune::Setting;
+use treant_harness::config::tune::Setting;
+use treant_tune::search::{Allowance, Order, Search, Trial};
 
 use self::problems::{Instance, PROBLEMS, SEEDS};
 

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::json;
-use treant_tester::config::tune::Setting;
+use treant_harness::config::tune::Setting;
 
 use crate::problems::{Instance, SEEDS};
 

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use sha2::{Digest, Sha256};
-use treant_tester::config::tune::{Parameter, Setting, Space};
+use treant_harness::config::tune::{Parameter, Setting, Space};
 
 /// The seeds that a study may use.
 pub const SEEDS: usize = 50;

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use treant_harness::run::CaseOptions;
+use treant_harness::solver::SolverChoice;
 
 use super::parse_time_limit;
-use super::project::Project;
-use crate::model::Limits;
-use crate::solver::Request;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Which solver")]
@@ -34,18 +33,10 @@ pub struct SolverArgs {
 }
 
 impl SolverArgs {
-    pub fn request(&self) -> Request {
+    pub fn choice(&self) -> SolverChoice {
         let Self { solver, again, rev, env, no_build, command } = self.clone();
         let env = env.into_iter().collect();
-        Request { name: solver, command, env, revision: rev, again, no_build }
-    }
-
-    /// Whether the flags name a solver.
-    pub fn is_chosen(&self) -> bool {
-        self.solver.is_some()
-            || self.again.is_some()
-            || self.rev.is_some()
-            || !self.command.is_empty()
+        SolverChoice { name: solver, command, env, revision: rev, again, no_build }
     }
 }
 
@@ -69,15 +60,8 @@ pub struct CaseArgs {
 }
 
 impl CaseArgs {
-    pub fn limits(&self, project: &Project) -> Limits {
-        let usual = project.limits();
-        Limits {
-            time: self.time_limit.unwrap_or(usual.time),
-            memory_mib: self.memory_limit.unwrap_or(usual.memory_mib),
-        }
-    }
-
-    pub fn in_dir(&self, project: &Project) -> PathBuf {
-        self.in_dir.clone().unwrap_or_else(|| project.in_dir())
+    pub fn options(&self) -> CaseOptions {
+        let Self { in_dir, time_limit, memory_limit } = self.clone();
+        CaseOptions { in_dir, time_limit, memory_limit }
     }
 }

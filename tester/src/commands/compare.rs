@@ -1,14 +1,15 @@
 //! `tester compare`
 
 use anyhow::{Result, ensure};
+use treant_core::analysis::Scale;
+use treant_core::analysis::compare::{Comparison, Ranking, Tolerance};
+use treant_core::model::{Doubt, Filter, Measure, Objective, Run};
+use treant_harness::project::Project;
 
 use super::{Exit, print};
-use crate::analysis::Scale;
-use crate::analysis::compare::{Comparison, Ranking, Tolerance};
-use crate::commands::project::Project;
-use crate::config::Doubt;
-use crate::model::{Filter, Measure, Objective, Run};
+use crate::output::comparison::{ranking, render};
 use crate::output::document::Format;
+use crate::output::terminal;
 
 /// Say whether one run beats another, or rank three or more
 #[derive(clap::Args)]
@@ -41,38 +42,21 @@ pub struct Args {
     #[arg(long)]
     fail_if_worse: bool,
     /// Which way is better, for files that do not say [default: the project's]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = super::values::objective(), ignore_case = true)]
     objective: Option<Objective>,
 }
 
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct MeasureArg {
     /// How the contest adds up its cases [default: the project's, or geometric]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = super::values::measure(), ignore_case = true)]
     pub measure: Option<Measure>,
-}
-
-/// The scale on which to judge `runs`, among all stored runs. The measure is the flag's, else the one
-/// that they were run with, else the project's. Of two, the candidate comes last.
-pub fn scale(project: &Project, flag: Option<Measure>, runs: &[&Run]) -> Result<Scale> {
-    let own = |run: &&Run| run.stored.as_ref()?.info.request.measure;
-    let last = runs.last().and_then(own);
-    let flag = flag.or(last.filter(|_| runs.len() <= 2 || runs.iter().all(|run| own(run) == last)));
-    let named = flag.or(project.measure());
-    let objective = runs.first().map_or(project.objective(), |run| run.objective);
-    let bests = match named {
-        Some(Measure::Rank) => project.store.bests_with_entrants(objective, runs)?,
-        _ => project.store.bests_seen(objective, runs)?,
-    };
-    let mut scale = Scale::new(objective, named, bests);
-    scale.assumed = project.doubts(flag, runs);
-    Ok(scale)
 }
 
 pub fn run(mut args: Args) -> Result<Exit> {
     ensure!(!args.fail_if_worse || args.runs.len() <= 2, "--fail-if-worse takes at most two runs");
     ensure!(args.tolerance.is_none() || args.runs.len() <= 2, "--tolerance takes at most two runs");
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     if args.runs.len() == 1 {
         args.runs.push("latest".into());
     }
@@ -84,7 +68,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
     };
     let runs: Vec<&Run> = runs.iter().collect();
     let scale_of = |runs: &[&Run], flag| -> Result<Scale> {
-        let mut scale = scale(&project, flag, runs)?;
+        let mut scale = project.scale(flag, runs)?;
         scale
             .assumed
             .retain(|doubt| args.objective.is_none() || !matches!(doubt, Doubt::Objective(_)));
@@ -104,11 +88,11 @@ pub fn run(mut args: Args) -> Result<Exit> {
                 if is_shared { scale.clone() } else { scale_of(&pair, Some(scale.measure()))? };
             Ok(Comparison::new(pair[0], pair[1], &filter, &alone).ok())
         };
-        print(Ranking::new(&runs, &filter, &scale, verdict)?.render(format)?)?;
+        print(ranking::render(&Ranking::new(&runs, &filter, &scale, verdict)?, format)?)?;
         return Ok(Exit::Success);
     };
     let tolerance = args.tolerance.map(|tolerance| tolerance.0);
     let comparison = Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
-    print(comparison.render(format)?)?;
+    print(render(&comparison, format)?)?;
     Ok(if args.fail_if_worse && comparison.is_regression() { Exit::Failure } else { Exit::Success })
 }

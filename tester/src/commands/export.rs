@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use treant_core::analysis::compare::have_other_judges;
+use treant_core::analysis::standings::sheet_of;
+use treant_core::model::{Measure, Objective, Run};
+use treant_core::text::count;
+use treant_harness::project::Project;
+use treant_harness::store::standings;
 
 use super::Exit;
 use super::compare::MeasureArg;
-use crate::analysis::compare::have_other_judges;
-use crate::analysis::standings::sheet_of;
-use crate::commands::project::Project;
-use crate::model::{Measure, Objective, Run};
-use crate::output::{note, warn};
-use crate::store::standings;
-use crate::util::text::count;
+use crate::output::{note, terminal, warn};
 
 /// The most runs that are exported when none is named.
 const NEWEST: usize = 200;
@@ -32,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     measure: MeasureArg,
     /// Which way is better, for files that do not say [default: the project's]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = super::values::objective(), ignore_case = true)]
     objective: Option<Objective>,
     /// Replace files in DIR that are not an earlier export
     #[arg(long)]
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let folder = args.folder.display();
     ensure!(
         args.force || !standings::is_foreign(&args.folder),

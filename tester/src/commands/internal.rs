@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use treant_harness::engine::remote::worker;
+use treant_process::{guardian, stand_in, watch};
 
 use super::Exit;
-use crate::engine::remote::worker;
-use crate::process::{guardian, stand_in, watch};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

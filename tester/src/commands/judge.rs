@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use treant_core::model::Limits;
+use treant_harness::problem::ahc054::{MAX_CASE_MIB, judge};
+use treant_process::{Launch, Stop, Supervisor, files};
 use treant_tools::Case;
 
 use super::{Exit, note, parse_time_limit, print};
-use crate::model::Limits;
-use crate::problem::ahc054::{MAX_CASE_MIB, judge};
-use crate::process::{Launch, Stop, Supervisor};
-use crate::util::files;
 
 /// Judge one AHC054 game, in place of the contest's tester
 ///

@@ -5,15 +5,15 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use treant_core::model::{Measure, Objective, Run, RunEntry};
+use treant_harness::project::Project;
+use treant_harness::store::scores::PahcerHeading;
 
 use super::compare::MeasureArg;
-use super::project::Project;
 use super::{Exit, note, print};
-use crate::model::{Measure, Objective, Run, StoredRun};
 use crate::output::document::json;
 use crate::output::list::{Entry, table};
-use crate::output::warn;
-use crate::store::scores::PahcerHeading;
+use crate::output::{terminal, warn};
 
 /// Show the stored runs, and pahcer's, with each one's share of the best scores
 #[derive(clap::Args)]
@@ -26,14 +26,14 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Which way is better, for files that do not say [default: the project's]
-    #[arg(long, value_enum, ignore_case = true)]
+    #[arg(long, value_parser = super::values::objective(), ignore_case = true)]
     objective: Option<Objective>,
     #[command(flatten)]
     measure: MeasureArg,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let store = &project.store;
     let measure = args.measure.measure.or(project.measure()).unwrap_or_default();
     let objective = args.objective.unwrap_or(store.objective);
@@ -43,7 +43,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let pahcers = runs.len();
     runs.extend(store.resolve_all(&args.files, args.objective)?);
     let own_measure =
-        |run: &StoredRun| args.measure.measure.or(run.info.request.measure).unwrap_or(measure);
+        |run: &RunEntry| args.measure.measure.or(run.info.request.measure).unwrap_or(measure);
     let overviews = store.overviews(objective, &Vec::from_iter(&runs), measure == Measure::Rank)?;
 
     let mut entries = Vec::new();
@@ -60,7 +60,9 @@ pub fn run(args: Args) -> Result<Exit> {
             continue;
         }
         let mut entry = match &run.stored {
-            Some(stored) => Entry::stored(stored, totals, own_measure(stored)),
+            Some(entry) => {
+                Entry::stored(&store.history.stored(entry.clone()), totals, own_measure(entry))
+            }
             None => Entry::new(&run.label, totals, measure),
         };
         if let Some(heading) = PahcerHeading::read(Path::new(&run.label)) {

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use treant_core::model::{MAX_SEEDS, Run, SeedList};
+use treant_core::text::count;
+use treant_harness::project::Project;
+use treant_harness::store::scores;
+use treant_process::files;
 
-use super::project::Project;
 use super::{Exit, note, print};
-use crate::model::{MAX_SEEDS, Run, SeedList};
-use crate::store::scores;
-use crate::util::files;
-use crate::util::text::count;
+use crate::output::terminal;
 
 /// Join the results of a run's shards into one CSV file
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let run = scores::merge(project.store.resolve_all(&args.parts, None)?)?;
     ensure!(!run.results.is_empty(), "there are no results to merge");
     let bests = project.store.bests_for_ratios(&[&run])?;

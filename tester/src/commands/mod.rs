@@ -12,7 +12,6 @@ pub mod judge;
 pub mod list;
 pub mod merge;
 pub mod placement;
-pub mod project;
 pub mod prune;
 pub mod report;
 pub mod restore;

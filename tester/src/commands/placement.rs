@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::engine::remote::{MAX_CHUNK, split};
-use crate::model::{Host, Placement};
+use treant_core::model::{Host, Placement};
+use treant_harness::engine::remote::{MAX_CHUNK, split};
 
 /// An alias, so that clap takes one value for one list.
 type Words = Vec<String>;

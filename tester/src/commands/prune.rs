@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use indicatif::HumanBytes;
+use treant_core::text::count;
+use treant_harness::project::Project;
+use treant_harness::store::history::{Pruned, Spared};
 
-use super::project::Project;
 use super::{Exit, print};
 use crate::output::document::json;
-use crate::store::history::{Pruned, Spared};
-use crate::util::text::count;
+use crate::output::terminal;
 
 /// Free the answers and source of old runs, and keep their scores
 ///
@@ -27,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let report = project.store.history.prune(args.keep, args.dry_run)?;
     print(if args.json { json(&report)? } else { describe(&report, args.dry_run) })?;
     Ok(Exit::Success)

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use treant_core::text::count;
+use treant_harness::project::Project;
+use treant_harness::store::source::Warning;
 
-use super::project::Project;
 use super::{Exit, note};
-use crate::output::warn;
-use crate::store::source::Warning;
-use crate::util::text::count;
+use crate::output::{terminal, warn};
 
 /// Write the source that a stored run was made with into a new folder
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let history = &project.store.history;
     let stored = history.get(&args.run)?;
     let mut source = stored.source(history)?;

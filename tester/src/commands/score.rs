@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use treant_harness::problem::ahc054::{read_answer, read_case};
 use treant_tools::replay;
 
 use super::{Exit, print};
-use crate::problem::ahc054::{read_answer, read_case};
 
 /// Replay a saved AHC054 answer and print its score
 #[derive(clap::Args)]

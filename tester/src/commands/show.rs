@@ -3,17 +3,18 @@
 use std::io::IsTerminal;
 
 use anyhow::{Context, Result};
+use treant_core::analysis::compare::Comparison;
+use treant_core::analysis::summary::Summary;
+use treant_core::model::{Filter, Measure, Run};
+use treant_harness::project::Project;
+use treant_harness::run::summarise;
+use treant_harness::store::history::StoredRun;
+use treant_harness::store::scores;
 
-use super::compare::{MeasureArg, scale};
-use super::project::Project;
-use super::run::summarise;
+use super::compare::MeasureArg;
 use super::{Exit, note, print};
-use crate::analysis::compare::Comparison;
-use crate::analysis::summary::Summary;
-use crate::model::{Filter, Measure, Run, StoredRun};
 use crate::output::document::Format;
-use crate::output::warn;
-use crate::store::scores;
+use crate::output::{terminal, warn};
 
 /// Print a stored run's summary, or something that was stored with it
 #[derive(clap::Args)]
@@ -45,7 +46,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let stored = project.store.history.get(&args.run)?;
     if let Some(seed) = args.answer.or(args.stderr) {
         let found = stored.case_files(&[seed])?.pop();
@@ -72,7 +73,7 @@ pub fn run(args: Args) -> Result<Exit> {
         for warning in &summary.warnings {
             warn(warning);
         }
-        print(summary.render(Format::json_if(args.json))?)?;
+        print(crate::output::summary::render(&summary, Format::json_if(args.json))?)?;
     }
     Ok(Exit::Success)
 }
@@ -82,7 +83,7 @@ fn summary(project: &Project, stored: &StoredRun, measure: Option<Measure>) -> R
     let run = stored.load()?;
     let baseline = project.store.baseline_of(stored)?;
     let runs: Vec<&Run> = baseline.iter().chain([&run]).collect();
-    let scale = scale(project, measure, &runs)?;
+    let scale = project.scale(measure, &runs)?;
     let mut summary = summarise(project, stored, &run, &scale)?;
     // A run that was cut short may share no seed with its baseline.
     summary.comparison = baseline

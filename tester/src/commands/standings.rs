@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use treant_core::analysis::compare::check_same_judge;
+use treant_core::analysis::standings::Standings;
+use treant_core::model::{Filter, Run};
+use treant_harness::project::Project;
+use treant_harness::store::standings;
 
 use super::{Exit, print};
-use crate::analysis::compare::check_same_judge;
-use crate::analysis::standings::Standings;
-use crate::commands::project::Project;
-use crate::model::{Filter, Run};
 use crate::output::document::Format;
-use crate::output::warn;
-use crate::store::standings;
+use crate::output::{terminal, warn};
 
 /// Show a contest's standings, and the place that a run would have taken
 #[derive(clap::Args)]
@@ -40,13 +40,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let sheet = standings::read(&args.folder)?;
     let runs = project.store.resolve_all(&args.runs, None)?;
     let runs: Vec<&Run> = runs.iter().collect();
     check_same_judge(&runs)?;
     project.doubts(Some(sheet.measure), &runs).iter().filter(|_| !runs.is_empty()).for_each(warn);
     let standings = Standings::new(sheet, &runs, &args.filters.into_iter().collect())?;
-    print(standings.render(if args.json { Format::Json } else { args.format }, args.all)?)?;
+    print(crate::output::standings::render(
+        &standings,
+        if args.json { Format::Json } else { args.format },
+        args.all,
+    )?)?;
     Ok(Exit::Success)
 }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use treant_harness::problem::ahc054::read_case;
 
 use super::{Exit, print};
-use crate::problem::ahc054::read_case;
 
 /// Print the 0-1 BFS target of an AHC054 case
 #[derive(clap::Args)]

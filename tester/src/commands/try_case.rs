@@ -4,24 +4,24 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use treant_gen::file_name;
+use treant_core::model::{CaseFiles, CaseResult, Limits, Role, Verdict, hashes_agree, same_case};
+use treant_harness::config::Words;
+use treant_harness::engine::{self, Played};
+use treant_harness::problem::ahc054::{Answer, Folders, Replay};
+use treant_harness::problem::picture::Painter;
+use treant_harness::problem::{Attempt, CaseInfo, Problem, placeholders};
+use treant_harness::project::Project;
+use treant_harness::sanitizer;
+use treant_process::debugger::Debugger;
+use treant_process::{Launch, Supervisor, clipboard, files, interrupt, watch};
+use treant_seeds::file_name;
+use treant_web::pages::{CaseSide, CaseView};
+use treant_web::report::replay_view;
 
 use super::choice::{CaseArgs, SolverArgs};
-use super::project::Project;
-use super::report::replay_view;
 use super::{Exit, init};
-use crate::config::Words;
-use crate::engine::{self, Played};
-use crate::model::{CaseFiles, CaseResult, Limits, Role, Verdict, hashes_agree, same_case};
 use crate::output::attempt::Tried;
-use crate::output::pages::{CaseSide, CaseView};
-use crate::output::{note, print, sanitizer, warn};
-use crate::problem::ahc054::{Answer, Folders, Replay};
-use crate::problem::picture::Painter;
-use crate::problem::{Attempt, CaseInfo, Problem, placeholders};
-use crate::process::debugger::Debugger;
-use crate::process::{Launch, Supervisor, clipboard, interrupt, watch};
-use crate::util::files;
+use crate::output::{note, print, terminal, warn};
 
 /// Run one case with the solver's standard error on the screen; no run is stored
 #[derive(clap::Args)]
@@ -46,11 +46,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     init::surprise(&project.root).into_iter().for_each(warn);
-    let in_dir = args.case.in_dir(&project);
-    let limits = args.case.limits(&project);
-    let solver = project.solver_for_one_case(&args.solver.request(), &in_dir)?;
+    let in_dir = args.case.options().in_dir(&project);
+    let limits = args.case.options().limits(&project);
+    let solver = project.solver_for_one_case(&args.solver.choice(), &in_dir)?;
     let problem = project.problem(&in_dir)?;
     let case = &problem.prepare(&[args.seed])?[0];
 

@@ -1,30 +1,16 @@
 //! Reading the values of flags that several subcommands have.
 
 use anyhow::{Context, Result};
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use treant_core::model::{Limits, Measure, Objective};
 
-use crate::model::{Limits, Measure, Objective};
-use crate::output::document::Format;
-
-/// Gives clap the names of a lower layer's enum, each with its other spellings.
-macro_rules! choices {
-    ($type:ty: $($variant:ident = $name:literal $(| $alias:literal)*),+) => {
-        impl ValueEnum for $type {
-            fn value_variants<'a>() -> &'a [Self] {
-                &[$(Self::$variant),+]
-            }
-
-            fn to_possible_value(&self) -> Option<PossibleValue> {
-                Some(match self { $(Self::$variant => PossibleValue::new($name)$(.alias($alias))*),+ })
-            }
-        }
-    };
+pub fn measure() -> impl TypedValueParser<Value = Measure> {
+    PossibleValuesParser::new(Measure::ALL.map(Measure::name)).try_map(|name| name.parse())
 }
 
-choices!(Objective: Max = "max", Min = "min");
-choices!(Measure: Geometric = "geometric", Sum = "sum", Relative = "relative", Rank = "rank");
-choices!(Format: Terminal = "terminal" | "text", Markdown = "markdown" | "md", Json = "json");
+pub fn objective() -> impl TypedValueParser<Value = Objective> {
+    PossibleValuesParser::new(Objective::ALL.map(Objective::name)).try_map(|name| name.parse())
+}
 
 /// Reads the value of a `--time-limit` flag.
 pub fn parse_time_limit(seconds: &str) -> Result<std::time::Duration> {

@@ -3,20 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use treant_gen::file_name;
+use treant_core::model::{CaseResult, Run, same_case};
+use treant_harness::config::ProblemConfig;
+use treant_harness::problem::ahc054::{Answer, Folders, Replay, read_answer, read_case};
+use treant_harness::problem::external::cases;
+use treant_harness::problem::picture::{MAX_MIB, Painter};
+use treant_harness::project::Project;
+use treant_process::files;
+use treant_seeds::file_name;
+use treant_web::pages::{self, CaseSide, CaseView};
+use treant_web::report::{Viewer, replay_view};
 
-use super::project::Project;
-use super::report::{Viewer, replay_view};
 use super::{Exit, print};
-use crate::config::ProblemConfig;
-use crate::model::{CaseResult, Run, same_case};
 use crate::output::document::inert;
-use crate::output::pages::{self, CaseSide, CaseView};
-use crate::output::warn;
-use crate::problem::ahc054::{Answer, Folders, Replay, read_answer, read_case};
-use crate::problem::external::cases;
-use crate::problem::picture::{MAX_MIB, Painter};
-use crate::util::files;
+use crate::output::{terminal, warn};
 
 /// Write the picture of an answer, or of two side by side, as one HTML file
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ struct Subject {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let subject = Subject::of(&args, &project)?;
     let (file, summary) = match &project.config.problem {
         Some(config) => {
@@ -75,7 +75,7 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         None => subject.replayed(args.turn)?,
     };
-    pages::save(&args.output, &file)?;
+    crate::output::save_page(&args.output, &file)?;
     print(summary)?;
     Ok(Exit::Success)
 }

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use treant_core::model::{CaseResult, Objective, Score};
+use treant_core::text::percent;
+use treant_harness::store::SeedResult;
 
 use super::document::inert;
-use crate::model::{CaseResult, Objective, Score};
-use crate::store::SeedResult;
-use crate::util::text::percent;
 
 /// One case, and what there is to compare it with.
 pub struct Tried<'a> {

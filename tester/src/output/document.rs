@@ -4,10 +4,12 @@ use comfy_table::{CellAlignment, Table, presets};
 use console::Style;
 
 /// How results are printed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
+    #[value(alias = "text")]
     Terminal,
+    #[value(alias = "md")]
     Markdown,
     Json,
 }

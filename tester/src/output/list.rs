@@ -3,11 +3,12 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
+use treant_core::model::Measure;
+use treant_core::text::{figure, printable, quote};
+use treant_harness::store::Totals;
+use treant_harness::store::history::StoredRun;
 
 use super::document::{Format, Page};
-use crate::model::{Measure, StoredRun};
-use crate::store::Totals;
-use crate::util::text::{figure, printable, quote};
 
 /// How much of a comment or a command the table shows. JSON has all of it.
 const TEXT_WIDTH: usize = 60;

@@ -1,23 +1,21 @@
-//! Terminal text, Markdown, JSON and pages.
+//! Terminal text, Markdown and JSON.
 
 pub mod attempt;
 pub mod comparison;
-pub mod dashboard;
 pub mod document;
 pub mod list;
-pub mod pages;
-pub mod progress;
-pub mod sanitizer;
+pub mod listeners;
 pub mod standings;
 pub mod study;
-mod summary;
+pub mod summary;
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::sync::Mutex;
+use std::path::Path;
 
 use anyhow::{Context, Result};
+
+pub use self::listeners::terminal;
 
 /// Writes to standard output. Unlike `print!`, it does not panic when the reader has gone.
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
@@ -39,10 +37,9 @@ pub fn warn(warning: impl Display) {
     note(format_args!("warning: {warning}"));
 }
 
-/// As [`warn`], for trouble that one command may meet many times.
-pub fn warn_once(warning: impl Display) {
-    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    if SAID.lock().is_ok_and(|mut said| said.insert(warning.to_string())) {
-        warn(warning);
-    }
+/// Writes a page, and says where.
+pub fn save_page(path: &Path, page: &str) -> Result<()> {
+    treant_process::files::replace(path, page.as_bytes())?;
+    note(format_args!("wrote {}", path.display()));
+    Ok(())
 }

@@ -2,64 +2,61 @@
 
 use anyhow::Result;
 use console::Style;
+use treant_core::analysis::standings::{Place, Standings};
+use treant_core::text::{count, grouped};
 
 use super::document::{Format, Page, json};
-use crate::analysis::standings::{Place, Standings};
-use crate::util::text::{count, grouped};
 
 /// A longer table is cut down to its top and the neighbours of each added run.
 const WHOLE: usize = 30;
 const TOP: usize = 10;
 const NEIGHBOURS: usize = 2;
 
-impl Standings {
-    pub fn render(&self, format: Format, in_full: bool) -> Result<String> {
-        if format == Format::Json {
-            return json(self);
-        }
-        let places = &self.standings;
-        let mut page = Page::new(format);
-        let narrowed = self.filter.as_ref().map(|filter| format!(" where {filter}"));
-        page.line(format!(
-            "{} on {}{}, ranked by {}",
-            count(places.len(), "entrant"),
-            count(self.cases, "case"),
-            narrowed.unwrap_or_default(),
-            self.kind
-        ));
-        let mut rows = Vec::new();
-        let mut hidden = 0;
-        let mut follows_a_row = true;
-        for (row, place) in places.iter().enumerate() {
-            let near =
-                &places[row.saturating_sub(NEIGHBOURS)..places.len().min(row + NEIGHBOURS + 1)];
-            let is_shown =
-                in_full || places.len() <= WHOLE || row < TOP || near.iter().any(|near| near.added);
-            if is_shown {
-                rows.push(cells(place));
-            } else if follows_a_row {
-                rows.push(vec!["…".into()]);
-            }
-            hidden += usize::from(!is_shown);
-            follows_a_row = is_shown;
-        }
-        page.table(&[">rank", "name", ">total", ">best on", ">failures", ">not run"], rows);
-        if hidden > 0 {
-            page.line(format!("{} not shown; --all lists them", count(hidden, "entrant")));
-        }
-        for place in places.iter().filter(|place| place.added) {
-            let mut line = format!("{} takes place {} of {}", place.name, place.rank, places.len());
-            if let Some(rank) = place.rank_on_own_cases {
-                let own = count(self.cases - place.missing, "case");
-                line += &format!(", or place {rank} on the {own} that it ran");
-            }
-            page.strong(line, Style::new());
-        }
-        for warning in &self.warnings {
-            page.line(format!("Warning: {warning}"));
-        }
-        Ok(page.finish())
+pub fn render(standings: &Standings, format: Format, in_full: bool) -> Result<String> {
+    if format == Format::Json {
+        return json(standings);
     }
+    let places = &standings.standings;
+    let mut page = Page::new(format);
+    let narrowed = standings.filter.as_ref().map(|filter| format!(" where {filter}"));
+    page.line(format!(
+        "{} on {}{}, ranked by {}",
+        count(places.len(), "entrant"),
+        count(standings.cases, "case"),
+        narrowed.unwrap_or_default(),
+        standings.kind
+    ));
+    let mut rows = Vec::new();
+    let mut hidden = 0;
+    let mut follows_a_row = true;
+    for (row, place) in places.iter().enumerate() {
+        let near = &places[row.saturating_sub(NEIGHBOURS)..places.len().min(row + NEIGHBOURS + 1)];
+        let is_shown =
+            in_full || places.len() <= WHOLE || row < TOP || near.iter().any(|near| near.added);
+        if is_shown {
+            rows.push(cells(place));
+        } else if follows_a_row {
+            rows.push(vec!["…".into()]);
+        }
+        hidden += usize::from(!is_shown);
+        follows_a_row = is_shown;
+    }
+    page.table(&[">rank", "name", ">total", ">best on", ">failures", ">not run"], rows);
+    if hidden > 0 {
+        page.line(format!("{} not shown; --all lists them", count(hidden, "entrant")));
+    }
+    for place in places.iter().filter(|place| place.added) {
+        let mut line = format!("{} takes place {} of {}", place.name, place.rank, places.len());
+        if let Some(rank) = place.rank_on_own_cases {
+            let own = count(standings.cases - place.missing, "case");
+            line += &format!(", or place {rank} on the {own} that it ran");
+        }
+        page.strong(line, Style::new());
+    }
+    for warning in &standings.warnings {
+        page.line(format!("Warning: {warning}"));
+    }
+    Ok(page.finish())
 }
 
 fn cells(place: &Place) -> Vec<String> {

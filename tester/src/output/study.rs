@@ -1,133 +1,109 @@
 //! What `tester tune` prints.
 
-use std::fmt::{self, Display, Formatter};
-
 use anyhow::Result;
 use console::Style;
+use treant_core::text::{count, grouped, percent};
+use treant_tune::assignments;
+use treant_tune::search::{Bands, Outcome};
 
 use super::document::{Format, Page, json};
-use crate::analysis::tuning::{Bands, Outcome, TrialReport};
-use crate::config::tune::Setting;
-use crate::util::text::{count, grouped, percent, quote};
 
 const LEADERS_SHOWN: usize = 5;
 
-impl Display for TrialReport {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let gain = self.measured.map_or("failed".into(), percent);
-        let seeds = count(self.cases, "seed");
-        write!(
-            f,
-            "trial {:>3} {gain:>8} on {seeds:>9}  {}",
-            self.number,
-            assignments(&self.setting)
-        )
+/// `solver` is the NAME of the `[solvers.NAME]` that was tuned.
+pub fn render(outcome: &Outcome, format: Format, solver: Option<&str>) -> Result<String> {
+    if format == Format::Json {
+        return json(outcome);
+    }
+    let mut page = Page::new(format);
+    let failed = outcome.trials.iter().filter(|trial| trial.failed).count();
+    page.line(format!(
+        "{}, {failed} failed. {} runs of the solver. Measure: {}.",
+        count(outcome.trials.len(), "trial"),
+        grouped(outcome.runs),
+        outcome.measure
+    ));
+    write_leaders(outcome, &mut page);
+    write_parameters(outcome, &mut page);
+    write_bands(outcome, &mut page);
+    let (Some(winner), Some(confirmation)) = (&outcome.winner, &outcome.confirmation) else {
+        page.line(if outcome.winner.is_some() {
+            "The best trial is not confirmed."
+        } else {
+            "None beat the defaults."
+        });
+        outcome.warnings.iter().for_each(|warning| page.line(format!("Warning: {warning}.")));
+        return Ok(page.finish());
+    };
+    let seeds = count(confirmation.pairs, "fresh seed");
+    page.line(format!("Trial {} against the defaults, on {seeds}:", winner.number));
+    let mut text = page.finish() + &super::comparison::brief(confirmation);
+    if !outcome.confirmed {
+        return Ok(text + "\nNot confirmed: keep the defaults, or try more seeds with --confirm.\n");
+    }
+    let only = outcome.filter.as_ref().map_or(String::new(), |only| format!(" where {only}"));
+    let table = solver.map_or("solver".into(), |name| format!("solvers.{}", toml_key(name)));
+    text += &format!("\nConfirmed{only}. To keep it, add to tester.toml:\n\n[{table}.env]\n");
+    Ok(text + &toml::to_string(&winner.setting)?)
+}
+
+fn write_leaders(outcome: &Outcome, page: &mut Page) {
+    let is_winner = |number| outcome.winner.as_ref().is_some_and(|winner| winner.number == number);
+    let mut leaders = Vec::new();
+    for trial in &outcome.trials {
+        if let (Some(estimate), Some(interval)) = (trial.estimate, trial.interval) {
+            leaders.push((is_winner(trial.number), estimate, interval, trial));
+        }
+    }
+    leaders.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+    let mut rows = Vec::new();
+    for (_, estimate, [low, high], trial) in leaders.into_iter().take(LEADERS_SHOWN) {
+        rows.push(vec![
+            trial.number.to_string(),
+            percent(estimate),
+            format!("{} to {}", percent(low), percent(high)),
+            trial.cases.to_string(),
+            assignments(&trial.setting),
+        ]);
+    }
+    if !rows.is_empty() {
+        page.table(&[">trial", ">estimated gain", "95% interval", ">seeds", "setting"], rows);
     }
 }
 
-/// `A=1 B='x y'`, as a shell and `--start` read it.
-pub fn assignments(setting: &Setting) -> String {
-    let assignment = |(name, value)| format!("{name}={}", quote([value]));
-    setting.iter().map(assignment).collect::<Vec<_>>().join(" ")
+fn write_parameters(outcome: &Outcome, page: &mut Page) {
+    let mut parameters = Vec::from_iter(&outcome.parameters);
+    parameters.sort_by(|a, b| b.loss.unwrap_or(0.0).total_cmp(&a.loss.unwrap_or(0.0)));
+    let mut rows = Vec::new();
+    for parameter in parameters {
+        let effect = parameter.loss.map_or("no clear effect".into(), |loss| percent(-loss));
+        rows.push(vec![parameter.name.clone(), effect]);
+    }
+    page.table(&["parameter", "with a random value in place of the best"], rows);
 }
 
-impl Outcome {
-    /// `solver` is the NAME of the `[solvers.NAME]` that was tuned.
-    pub fn render(&self, format: Format, solver: Option<&str>) -> Result<String> {
-        if format == Format::Json {
-            return json(self);
+fn write_bands(outcome: &Outcome, page: &mut Page) {
+    match &outcome.bands {
+        Some(Bands { feature, confirmed: true, bands, confirmation }) => {
+            let seeds = count(confirmation.pairs, "fresh seed");
+            let line = format!("The best setting differs by {feature}, confirmed on {seeds}.");
+            page.strong(line, Style::new().green());
+            let rows =
+                bands.iter().map(|band| vec![band.condition.clone(), assignments(&band.setting)]);
+            page.table(&["cases", "setting"], rows);
+            let rival = &confirmation.baseline.label;
+            page.line(format!("Together they gain {} over the {rival}.", confirmation.change));
         }
-        let mut page = Page::new(format);
-        let failed = self.trials.iter().filter(|trial| trial.failed).count();
-        page.line(format!(
-            "{}, {failed} failed. {} runs of the solver. Measure: {}.",
-            count(self.trials.len(), "trial"),
-            grouped(self.runs),
-            self.measure
-        ));
-        self.write_leaders(&mut page);
-        self.write_parameters(&mut page);
-        self.write_bands(&mut page);
-        let (Some(winner), Some(confirmation)) = (&self.winner, &self.confirmation) else {
-            page.line(if self.winner.is_some() {
-                "The best trial is not confirmed."
-            } else {
-                "None beat the defaults."
-            });
-            self.warnings.iter().for_each(|warning| page.line(format!("Warning: {warning}.")));
-            return Ok(page.finish());
-        };
-        let seeds = count(confirmation.pairs, "fresh seed");
-        page.line(format!("Trial {} against the defaults, on {seeds}:", winner.number));
-        let mut text = page.finish() + &confirmation.brief();
-        if !self.confirmed {
-            return Ok(
-                text + "\nNot confirmed: keep the defaults, or try more seeds with --confirm.\n"
-            );
-        }
-        let only = self.filter.as_ref().map_or(String::new(), |only| format!(" where {only}"));
-        let table = solver.map_or("solver".into(), |name| format!("solvers.{}", toml_key(name)));
-        text += &format!("\nConfirmed{only}. To keep it, add to tester.toml:\n\n[{table}.env]\n");
-        Ok(text + &toml::to_string(&winner.setting)?)
+        Some(Bands { feature, .. }) => page.line(format!(
+            "The best setting seemed to differ by {feature}, but fresh seeds did not confirm it."
+        )),
+        None if outcome.features.is_empty() => {}
+        None => page.line(format!(
+            "The search shows no sign that the best setting differs by {}.",
+            outcome.features.join(" or ")
+        )),
     }
-
-    fn write_leaders(&self, page: &mut Page) {
-        let is_winner = |number| self.winner.as_ref().is_some_and(|winner| winner.number == number);
-        let mut leaders = Vec::new();
-        for trial in &self.trials {
-            if let (Some(estimate), Some(interval)) = (trial.estimate, trial.interval) {
-                leaders.push((is_winner(trial.number), estimate, interval, trial));
-            }
-        }
-        leaders.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-        let mut rows = Vec::new();
-        for (_, estimate, [low, high], trial) in leaders.into_iter().take(LEADERS_SHOWN) {
-            rows.push(vec![
-                trial.number.to_string(),
-                percent(estimate),
-                format!("{} to {}", percent(low), percent(high)),
-                trial.cases.to_string(),
-                assignments(&trial.setting),
-            ]);
-        }
-        if !rows.is_empty() {
-            page.table(&[">trial", ">estimated gain", "95% interval", ">seeds", "setting"], rows);
-        }
-    }
-
-    fn write_parameters(&self, page: &mut Page) {
-        let mut parameters = Vec::from_iter(&self.parameters);
-        parameters.sort_by(|a, b| b.loss.unwrap_or(0.0).total_cmp(&a.loss.unwrap_or(0.0)));
-        let mut rows = Vec::new();
-        for parameter in parameters {
-            let effect = parameter.loss.map_or("no clear effect".into(), |loss| percent(-loss));
-            rows.push(vec![parameter.name.clone(), effect]);
-        }
-        page.table(&["parameter", "with a random value in place of the best"], rows);
-    }
-
-    fn write_bands(&self, page: &mut Page) {
-        match &self.bands {
-            Some(Bands { feature, confirmed: true, bands, confirmation }) => {
-                let seeds = count(confirmation.pairs, "fresh seed");
-                let line = format!("The best setting differs by {feature}, confirmed on {seeds}.");
-                page.strong(line, Style::new().green());
-                let rows = bands.iter().map(|band| vec![band.condition.clone(), assignments(&band.setting)]);
-                page.table(&["cases", "setting"], rows);
-                let rival = &confirmation.baseline.label;
-                page.line(format!("Together they gain {} over the {rival}.", confirmation.change));
-            }
-            Some(Bands { feature, .. }) => page.line(format!(
-                "The best setting seemed to differ by {feature}, but fresh seeds did not confirm it."
-            )),
-            None if self.features.is_empty() => {}
-            None => page.line(format!(
-                "The search shows no sign that the best setting differs by {}.",
-                self.features.join(" or ")
-            )),
-        }
-        page.gap();
-    }
+    page.gap();
 }
 
 fn toml_key(name: &str) -> String {

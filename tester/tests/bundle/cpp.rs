@@ -5,7 +5,7 @@ use super::{Folder, folder_of};
 /// What `one.cpp` prints, built in a folder of its own with these flags.
 fn output(folder: &Folder, flags: &str) -> String {
     let alone = folder_of(&[("one.cpp", &folder.read("one.cpp"))]);
-    alone.run(&format!("g++ -Werror {flags} one.cpp")).expect(0, "");
+    alone.run(&format!("g++ -Werror {flags} one.cpp")).exits(0);
     alone.run("./a.out").stdout
 }
 
@@ -31,7 +31,9 @@ fn headers_are_found_as_the_build_finds_them_and_inlined_once() {
             "// MIT License\n#pragma once\n#include \"base.hpp\"\nint base() { return 20; } // end",
         ),
     ]);
-    folder.run("tester bundle --no-check -o one.cpp").expect(0, "from src/main.cpp, src/other.cpp");
+    folder
+        .run("tester bundle --no-check -o one.cpp")
+        .expect_stderr(0, "from src/main.cpp, src/other.cpp");
     assert_eq!(output(&folder, ""), "42");
     for text in ["int base()", "int part()", "MIT License", "https://example.org/a"] {
         assert_eq!(folder.read("one.cpp").matches(text).count(), 1, "{text}");
@@ -48,7 +50,7 @@ fn a_header_first_met_under_a_condition_is_there_either_way() {
         ("debug.hpp", "#include \"base.hpp\"\n#define EXTRA base()\n"),
         ("base.hpp", "#pragma once\nint base() { return 3; }\n"),
     ]);
-    let ran = folder.run("tester bundle -o one.cpp").expect(0, "It compiles alone");
+    let ran = folder.run("tester bundle -o one.cpp").expect_stderr(0, "It compiles alone");
     assert!(!ran.stderr.contains("warning") && !ran.stderr.contains("seed"), "{ran:?}");
     assert_eq!([output(&folder, ""), output(&folder, "-DLOCAL")], ["3", "6"]);
     assert_eq!(folder.read("one.cpp").matches("int base()").count(), 2);
@@ -65,7 +67,8 @@ fn ac_library_is_left_to_the_judge_and_a_namesake_folder_is_not() {
         ("acl/atcoder/dsu.hpp", "#pragma once\nint dsu() { return 0; }"),
         ("own/atcoder/mine.hpp", "int mine() { return 0; }"),
     ]);
-    let text = folder.run("tester bundle -I acl -I own").expect(0, "It compiles alone").stdout;
+    let text =
+        folder.run("tester bundle -I acl -I own").expect_stderr(0, "It compiles alone").stdout;
     assert!(
         text.starts_with("#include <atcoder/all>\n#include <atcoder/dsu>\nint mine()"),
         "{text}"
@@ -83,13 +86,15 @@ fn a_file_that_does_not_build_alone_replaces_nothing() {
     ]);
     folder
         .run("tester bundle -I . -o one.cpp")
-        .expect(2, "does not compile alone")
-        .expect(2, "lib.hpp");
+        .expect_stderr(2, "does not compile alone")
+        .expect_stderr(2, "lib.hpp");
     assert_eq!(folder.read("one.cpp"), "earlier");
-    folder.run("tester bundle --no-check -o one.cpp").expect(0, "Wrote");
-    folder.run("tester bundle --no-check -o ./main.cpp").expect(2, "is part of the solver");
-    folder.run("tester bundle --no-check lost.cpp").expect(0, "lost.cpp: line 2: `absent.hpp`");
-    folder.run("tester bundle loop.cpp").expect(2, "loop.cpp includes itself");
+    folder.run("tester bundle --no-check -o one.cpp").expect_stderr(0, "Wrote");
+    folder.run("tester bundle --no-check -o ./main.cpp").expect_stderr(2, "is part of the solver");
+    folder
+        .run("tester bundle --no-check lost.cpp")
+        .expect_stderr(0, "lost.cpp: line 2: `absent.hpp`");
+    folder.run("tester bundle loop.cpp").expect_stderr(2, "loop.cpp includes itself");
 }
 
 #[test]
@@ -100,14 +105,16 @@ fn it_runs_as_at_the_judge_and_warns_of_what_only_the_build_gives() {
         "#include <cstdio>\nint main() {\n#if ONLINE_JUDGE && !LOCAL\nputs(\"7\");\n#endif\n}";
     let folder = folder_of(&[("tester.toml", config), ("main.cpp", main), ("in/0004.txt", "4")]);
     folder.write_program("judge", "#!/bin/sh\necho \"Score = $(cat \"$2\")\"");
-    let ran = folder.run("tester bundle -o one.cpp").expect(0, "accepted on seed 4: score 7");
-    let ran = ran.expect(0, "the build defines LOCAL").expect(0, "gives the solver HEAT");
+    let ran =
+        folder.run("tester bundle -o one.cpp").expect_stderr(0, "accepted on seed 4: score 7");
+    let ran =
+        ran.expect_stderr(0, "the build defines LOCAL").expect_stderr(0, "gives the solver HEAT");
     assert!(!ran.stderr.contains("UNUSED"));
 
     folder.write("main.cpp", "#include <cstdio>\nint main() { return !fopen(\"judge\", \"r\"); }");
     folder
         .run("tester bundle -o one.cpp")
-        .expect(0, "warning: the file is not accepted on seed 4: RE");
+        .expect_stderr(0, "warning: the file is not accepted on seed 4: RE");
     assert!(!folder.path("scores.csv").exists());
 }
 

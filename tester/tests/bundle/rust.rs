@@ -29,35 +29,40 @@ fn package() -> Folder {
 
 /// What the bundle prints, built with no cargo and in the judge's edition.
 fn output(folder: &Folder, flags: &str) -> String {
-    folder.run(&format!("tester bundle --no-check {flags} -o alone/one.rs")).expect(0, "Wrote");
-    folder.run("rustc --edition 2024 alone/one.rs -o alone/one").expect(0, "");
+    folder
+        .run(&format!("tester bundle --no-check {flags} -o alone/one.rs"))
+        .expect_stderr(0, "Wrote");
+    folder.run("rustc --edition 2024 alone/one.rs -o alone/one").exits(0);
     folder.run("alone/one").stdout
 }
 
 /// Cargo's own build is the oracle.
 fn assert_as_cargo_builds(folder: &Folder, flags: &str, expected: &str) {
-    assert_eq!(folder.run(&format!("cargo run -q {flags}")).expect(0, "").stdout, expected);
+    assert_eq!(folder.run(&format!("cargo run -q {flags}")).exits(0).stdout, expected);
     assert_eq!(output(folder, flags), expected);
 }
 
 #[test]
 fn modules_libraries_and_data_become_one_file_that_compiles_alone() {
     let folder = package();
-    folder.run("tester bundle -o alone/one.rs").expect(0, "Wrote");
-    folder.run("rustc -D warnings alone/one.rs").expect(0, "");
+    folder.run("tester bundle -o alone/one.rs").expect_stderr(0, "Wrote");
+    folder.run("rustc -D warnings alone/one.rs").exits(0);
     assert_eq!(folder.run("./one").stdout, "2 crate::\"quoted\"\n");
 }
 
 #[test]
 fn what_cannot_be_bundled_is_explained() {
     let folder = package();
-    folder.run("tester bundle absent").expect(2, "no Rust package to bundle");
+    folder.run("tester bundle absent").expect_stderr(2, "no Rust package to bundle");
     folder.write("lib/src/deep/data", "x".repeat(600_000));
-    folder.run("tester bundle").expect(2, "must stay under 512");
+    folder.run("tester bundle").expect_stderr(2, "must stay under 512");
     folder.write("src/part.rs", "\nfn broken( -> {}\n");
-    folder.run("tester bundle").expect(2, "part.rs: line 2");
+    folder.run("tester bundle").expect_stderr(2, "part.rs: line 2");
     folder.write("src/part.rs", "pub fn text() -> u8 { absent::ONE }");
-    folder.run("tester bundle").expect(2, "does not compile alone").expect(2, "absent");
+    folder
+        .run("tester bundle")
+        .expect_stderr(2, "does not compile alone")
+        .expect_stderr(2, "absent");
 }
 
 #[test]
@@ -94,7 +99,9 @@ fn each_crate_keeps_its_own_features() {
         "[solver]\nbuild = 'cargo build --features local'\nrun = 'target/app'",
     );
     assert_eq!(output(&folder, ""), "Fast local [false, true] true");
-    folder.run("tester bundle --no-check").expect(0, "features of the build (--features=local)");
+    folder
+        .run("tester bundle --no-check")
+        .expect_stderr(0, "features of the build (--features=local)");
     assert_eq!(output(&folder, "--features ''"), "Fast judge [false, true] true");
 }
 
@@ -147,8 +154,8 @@ fn a_binary_is_chosen_by_flag_by_file_or_by_the_project() {
         ("src/bin/a.rs", "fn main() { print!(\"a of {}\", app::NAME) }"),
         ("src/bin/b.rs", "fn main() { print!(\"b\") }"),
     ]);
-    folder.run("tester bundle").expect(2, "has the binaries a, b; name one with --bin");
-    folder.run("tester bundle --bin c").expect(2, "no binary `c`; it has a, b");
+    folder.run("tester bundle").expect_stderr(2, "has the binaries a, b; name one with --bin");
+    folder.run("tester bundle --bin c").expect_stderr(2, "no binary `c`; it has a, b");
     assert_eq!(output(&folder, "src/bin/a.rs"), "a of app");
     folder.write("tester.toml", "[solver]\nbuild = 'cargo build -r'\nrun = 'target/release/b'");
     folder.run("tester bundle --no-check").expect(0, "print!(\"b\")");
@@ -196,9 +203,9 @@ fn what_the_judge_would_build_otherwise_gets_a_warning() {
     ]);
     folder
         .run("tester bundle --no-check")
-        .expect(0, "app has a build script")
-        .expect(0, "`on!` tests a feature");
+        .expect_stderr(0, "app has a build script")
+        .expect_stderr(0, "`on!` tests a feature");
 
     let folder = folder_of(&[("a.rs", "extern \"C\" { fn abs(n: i32) -> i32; }\nfn main() {}")]);
-    folder.run("tester bundle a.rs").expect(0, "does not compile in the edition of 2024");
+    folder.run("tester bundle a.rs").expect_stderr(0, "does not compile in the edition of 2024");
 }

@@ -39,8 +39,7 @@ fn it_prints_everything_in_each_format() {
         ("b.csv", csv("score,verdict,host,reason", 43, after)),
     ]);
     for format in ["terminal", "markdown", "json"] {
-        let ran =
-            folder.run(&format!("tester compare a.csv b.csv --format {format}")).expect(0, "");
+        let ran = folder.run(&format!("tester compare a.csv b.csv --format {format}")).exits(0);
         if format == "json" {
             let keys: Vec<String> = ran.json().as_object().unwrap().keys().cloned().collect();
             insta::assert_snapshot!("json_keys", keys.join("\n"));
@@ -121,7 +120,7 @@ fn runs_that_cannot_be_compared_are_refused() {
         ("a.csv nowhere", "`nowhere` is not a file"),
         ("", "no run is stored"),
     ] {
-        folder.run(&format!("tester compare {arguments}")).expect(2, message);
+        folder.run(&format!("tester compare {arguments}")).expect_stderr(2, message);
     }
 }
 
@@ -138,18 +137,20 @@ fn three_runs_are_ranked_and_a_failure_is_never_the_lowest_score() {
 #[test]
 fn it_reads_revisions_and_stored_runs() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester run --seeds 0-3").expect(0, "");
-    folder.run("tester compare").expect(2, "no baseline");
+    folder.run("tester run --seeds 0-3").exits(0);
+    folder.run("tester compare").expect_stderr(2, "no baseline");
     folder.write("old/kept.csv", "seed,score\n1,1\n");
     folder.commit();
-    folder.run("tester run --seeds 1-2").expect(0, "");
+    folder.run("tester run --seeds 1-2").exits(0);
     folder.write("scores.csv", "not what was committed");
     for arguments in ["", "HEAD", "HEAD latest", "latest~1 latest", "HEAD:scores.csv latest"] {
-        let found = folder.run(&format!("tester compare {arguments} --json")).expect(0, "").json();
+        let found = folder.run(&format!("tester compare {arguments} --json")).exits(0).json();
         assert_eq!((&found["ties"], &found["only_in_baseline"]), (&json!(2), &json!([0, 3])));
     }
     folder.run("tester compare HEAD:old/kept.csv").expect(0, "1 win");
-    folder.run("tester compare HEAD:gone.csv").expect(2, "gone.csv is not committed at HEAD");
+    folder
+        .run("tester compare HEAD:gone.csv")
+        .expect_stderr(2, "gone.csv is not committed at HEAD");
 }
 
 #[test]
@@ -158,7 +159,7 @@ fn a_file_with_no_targets_takes_those_of_the_other() {
         ("a.csv", "seed,score\n0,50\n".into()),
         ("b.csv", "seed,score,target\n0,100,200\n".into()),
     ]);
-    let found = folder.run("tester compare a.csv b.csv --json").expect(0, "").json();
+    let found = folder.run("tester compare a.csv b.csv --json").exits(0).json();
     assert_eq!(
         (&found["baseline"]["ratio"], &found["candidate"]["ratio"]),
         (&json!(0.25), &json!(0.5))

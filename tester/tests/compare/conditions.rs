@@ -1,9 +1,9 @@
 //! What a comparison says of two runs that were not made alike.
 
 use serde_json::{Value, json};
-use treant_tester::analysis::Scale;
-use treant_tester::analysis::compare::{Comparison, Qualifier, Withheld};
-use treant_tester::model::{Load, Run, RunInfo, StoredRun};
+use treant_core::analysis::Scale;
+use treant_core::analysis::compare::{Comparison, Qualifier, Withheld};
+use treant_core::model::{Load, Run, RunInfo};
 
 use crate::folder::{Folder, GIVE_UP};
 use crate::{csv, run_of};
@@ -31,7 +31,7 @@ fn a_small_gain_has_no_verdict_if_the_score_follows_the_machines_speed() {
     let withheld = |gain: f64, sensitivity: f64| {
         let mut info = RunInfo::default();
         info.record.sensitivity = Some(sensitivity);
-        let stored = Some(StoredRun { id: "b".into(), info, folder: "".into(), on_damage: drop });
+        let stored = Some(treant_core::model::RunEntry { id: "b".into(), info, folder: "".into() });
         let new = Run { stored, ..run_of((0..30).map(|seed| 1000.0 * gain + f64::from(seed % 3))) };
         let old = run_of([1001.0; 30]);
         Comparison::new(&old, &new, &Default::default(), &Scale::default()).unwrap().withheld
@@ -111,7 +111,7 @@ fn the_scores_of_two_judges_are_never_compared_or_ranked() {
     write(&folder, "b.csv", 110, "1,1,bbbb,2b");
     write(&folder, "c.csv", 120, "1,1,cccc,1a");
     for runs in ["a.csv b.csv", "a.csv c.csv b.csv"] {
-        let ran = folder.run(&format!("tester compare {runs}")).expect(2, "judge");
+        let ran = folder.run(&format!("tester compare {runs}")).expect_stderr(2, "judge");
         assert_eq!(ran.stdout, "");
     }
     folder.run("tester compare a.csv c.csv").expect(0, "better");
@@ -144,6 +144,6 @@ fn an_assumed_objective_is_warned_of_until_a_flag_gives_it() {
             .run(&format!("tester compare {runs}"))
             .expect(0, "Warning: the objective `max` is only assumed");
     }
-    let ran = folder.run("tester compare a.csv a.csv --objective max").expect(0, "");
+    let ran = folder.run("tester compare a.csv a.csv --objective max").exits(0);
     assert!(!ran.stdout.contains("assumed"));
 }

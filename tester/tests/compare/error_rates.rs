@@ -3,9 +3,9 @@
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use treant_tester::model::Measure::{self, Geometric};
-use treant_tester::model::{CaseResult, Objective, Run};
-use treant_tester::store::scores;
+use treant_core::model::Measure::{self, Geometric};
+use treant_core::model::{CaseResult, Objective, Run};
+use treant_harness::store::scores;
 
 use crate::simulation::{
     Draw, NOISES, Rates, Test, either, gain_of, normal, skewed, skewed_with_known_collapses,

@@ -1,5 +1,5 @@
-use treant_tester::model::{Bests, CaseResult, Objective, Run, Verdict};
-use treant_tester::store::scores;
+use treant_core::model::{Bests, CaseResult, Objective, Run, Verdict};
+use treant_harness::store::scores;
 
 use crate::{case, real_data};
 

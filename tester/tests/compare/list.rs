@@ -5,11 +5,11 @@ use crate::folder::{Folder, GIVE_UP};
 #[test]
 fn it_lists_stored_runs_with_the_ratio_that_other_commands_give() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester list").expect(0, "No run is stored");
+    folder.run("tester list").expect_stderr(0, "No run is stored");
     folder.commit();
     let summary = folder.run("tester run --seeds 0-1 -m 'first try' --json").json();
     folder.set_solver("exit 3");
-    folder.run("tester run --seeds 0-1").expect(1, "");
+    folder.run("tester run --seeds 0-1").exits(1);
     let listed = folder.run("tester list --json").json();
     assert_eq!(listed[0]["id"], summary["run"]);
     assert_eq!(listed[0]["ratio"], summary["geometric_mean_ratio"]);

@@ -1,7 +1,7 @@
-use treant_tester::analysis::Scale;
-use treant_tester::analysis::compare::live::{LiveComparison, turn};
-use treant_tester::analysis::compare::{Comparison, Conclusion, Method, StopRule};
-use treant_tester::model::{CaseResult, Objective, Stop};
+use treant_core::analysis::Scale;
+use treant_core::analysis::compare::live::{LiveComparison, turn};
+use treant_core::analysis::compare::{Comparison, Conclusion, Method, StopRule};
+use treant_core::model::{CaseResult, Objective, Stop};
 
 use crate::{case, run_of};
 
@@ -75,7 +75,7 @@ fn a_run_stopped_early_is_compared_as_it_was_while_it_ran() {
     let settled = live.settled().unwrap();
     assert_eq!((after.verdict, after.change), (settled.verdict, settled.change));
     assert_eq!(after.method, Method::Sequential);
-    assert!(after.brief().contains("stopped early, with 339 seeds not run"));
+    assert!(after.explanation().unwrap().contains("stopped early, with 339 seeds not run"));
 }
 
 #[test]

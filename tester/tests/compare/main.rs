@@ -16,12 +16,12 @@ mod standings;
 
 use std::path::PathBuf;
 
-use treant_tester::model::{CaseResult, Run, Verdict};
+use treant_core::model::{CaseResult, Run, Verdict};
 
 /// A case with this score, where 0 is a failure.
 fn case(seed: u64, score: f64) -> CaseResult {
     let verdict = if score == 0.0 { Verdict::WrongAnswer } else { Verdict::Accepted };
-    let score = treant_tester::model::Score::real(score).unwrap();
+    let score = treant_core::model::Score::real(score).unwrap();
     CaseResult { seed, score, verdict, ..Default::default() }
 }
 

@@ -22,7 +22,7 @@ fn pair(rows: u64, scores: impl Fn(u64) -> [Option<i64>; 2]) -> Folder {
 }
 
 fn compared(folder: &Folder, flags: &str) -> Value {
-    folder.run(&format!("tester compare a.csv b.csv --json {flags}")).expect(0, "").json()
+    folder.run(&format!("tester compare a.csv b.csv --json {flags}")).exits(0).json()
 }
 
 /// The first letters of the verdicts, in the order of [`MEASURES`].
@@ -76,8 +76,8 @@ fn stored_runs_set_the_best_scores_and_the_ranks() {
     folder.write("in/0000.txt", "0\n");
     folder.write("in/0001.txt", "1\n");
     folder.write("tester.toml", "[problem]\nobjective = 'max'\nmeasure = 'rank'\njudge = './judge'\n[run]\nseeds = '0-1'\ntime_limit = 60\n");
-    folder.run("tester run -- echo 40").expect(0, "");
-    folder.run("tester run -- echo 20").expect(0, "");
+    folder.run("tester run -- echo 40").exits(0);
+    folder.run("tester run -- echo 20").exits(0);
     folder.run("tester show").expect(0, "Rank score           50.000%");
     // Of four entrants, b is beaten by one and ties with one.
     let ranked = compared(&folder, "");
@@ -189,7 +189,7 @@ fn a_tolerance_is_met_only_by_a_narrow_interval_and_no_new_failure() {
     assert_eq!(compared(&folder, "").get("within_tolerance"), None);
     assert_eq!(compared(&folder, "--tolerance 0.1%")["within_tolerance"], false);
     folder.run("tester compare a.csv b.csv --tolerance 2%").expect(0, "any change is within ±2%");
-    folder.run("tester compare a.csv b.csv --tolerance 2").expect(2, "such as 2%");
+    folder.run("tester compare a.csv b.csv --tolerance 2").expect_stderr(2, "such as 2%");
     let failing = pair(200, |seed| if seed == 0 { [Some(1000), None] } else { noisy(seed) });
     assert_eq!(compared(&failing, "--tolerance 2%")["within_tolerance"], false);
 }

@@ -3,13 +3,13 @@ use crate::folder::{Folder, GIVE_UP};
 #[test]
 fn merged_shards_equal_one_run() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester run --seeds 0-5").expect(0, "");
+    folder.run("tester run --seeds 0-5").exits(0);
     for shard in 1..=2 {
-        folder
-            .run(&format!("tester run --seeds 0-5 --shard {shard}/2 --csv {shard}.csv"))
-            .expect(0, "");
+        folder.run(&format!("tester run --seeds 0-5 --shard {shard}/2 --csv {shard}.csv")).exits(0);
     }
-    folder.run("tester merge 2.csv 1.csv 1.csv --seeds 0-5 -o all.csv").expect(0, "Wrote 6 seeds");
+    folder
+        .run("tester merge 2.csv 1.csv 1.csv --seeds 0-5 -o all.csv")
+        .expect_stderr(0, "Wrote 6 seeds");
     for column in ["seed", "score", "target", "ratio", "case_hash", "flower_rank", "host", "solver"]
     {
         assert_eq!(folder.column("all.csv", column), folder.column("scores.csv", column));
@@ -30,7 +30,7 @@ fn missing_seeds_are_reported_and_conflicts_write_nothing() {
         ("1,5,cc,ee", "different solvers: a.csv and b.csv differ in its program"),
     ] {
         folder.write("b.csv", format!("{header}{row}\n"));
-        folder.run("tester merge a.csv b.csv -o out.csv").expect(2, message);
+        folder.run("tester merge a.csv b.csv -o out.csv").expect_stderr(2, message);
         assert_eq!(folder.read("out.csv"), written);
     }
 }
@@ -41,7 +41,7 @@ fn shards_of_different_generators_are_refused() {
     folder.write("a.csv", "seed,score,gen_hash\n0,5,aa\n");
     folder.write("b.csv", "seed,score,gen_hash\n1,5,bb\n");
     folder.write("old.csv", "seed,score\n1,5\n");
-    folder.run("tester merge a.csv b.csv -o out.csv").expect(2, "different generators");
-    folder.run("tester merge a.csv old.csv -o out.csv").expect(0, "");
+    folder.run("tester merge a.csv b.csv -o out.csv").expect_stderr(2, "different generators");
+    folder.run("tester merge a.csv old.csv -o out.csv").exits(0);
     assert_eq!(folder.column("out.csv", "gen_hash"), ["aa", ""]);
 }

@@ -4,10 +4,10 @@ use std::f64::consts::PI;
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use treant_tester::analysis::Scale;
-use treant_tester::analysis::compare::live::LiveComparison;
-use treant_tester::analysis::compare::{Comparison, Conclusion, StopRule};
-use treant_tester::model::{Bests, CaseResult, Measure, Objective, Run};
+use treant_core::analysis::Scale;
+use treant_core::analysis::compare::live::LiveComparison;
+use treant_core::analysis::compare::{Comparison, Conclusion, StopRule};
+use treant_core::model::{Bests, CaseResult, Measure, Objective, Run};
 
 use crate::case;
 

@@ -1,7 +1,7 @@
 //! `tester standings` and `tester export --standings`
 
 use serde_json::Value;
-use treant_tester::store::standings::read_seeds;
+use treant_harness::store::standings::read_seeds;
 
 use crate::folder::{Folder, GIVE_UP};
 use crate::real_data;
@@ -19,7 +19,7 @@ fn board(kind: &str) -> Folder {
 
 /// `1 ann 130, 2 bob …`
 fn places(folder: &Folder, arguments: &str) -> String {
-    let found = folder.run(&format!("tester standings {arguments} --json")).expect(0, "").json();
+    let found = folder.run(&format!("tester standings {arguments} --json")).exits(0).json();
     let place = |place: &Value| {
         format!("{} {} {}", place["rank"], place["name"].as_str().unwrap(), place["total"])
     };
@@ -54,7 +54,7 @@ fn a_run_that_lacks_seeds_is_also_placed_on_those_it_has() {
         folder.run("tester standings board --where 'n>0'").expect(0, "lacks some scores of cy");
     ran.expect(0, "the last row, `Total`").expect(0, "1 case with no number for `n`");
     folder.write("me.csv", "seed,score\n0,31\n");
-    folder.run("tester standings board me.csv").expect(2, "none of the seeds");
+    folder.run("tester standings board me.csv").expect_stderr(2, "none of the seeds");
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn files_from_a_spreadsheet_read_as_clean_ones_and_bad_ones_name_their_line() {
         ("input.csv", &format!("seed\n{}", "8247778645756390000\n".repeat(3)), "has rounded them"),
     ] {
         folder.write(&format!("board/{file}"), text);
-        folder.run("tester standings board").expect(2, message);
+        folder.run("tester standings board").expect_stderr(2, message);
     }
 }
 
@@ -109,18 +109,18 @@ fn an_export_reads_back_and_replaces_only_another_export() {
     let folder = board("raw");
     folder.write("=a,b.csv", "seed,score,n\n1,50,20\n2,0,21\n");
     folder.write("c.csv", "seed,score\n1,100\n");
-    folder.run("tester export --standings new c.csv").expect(0, "1 run on 1 case");
+    folder.run("tester export --standings new c.csv").expect_stderr(0, "1 run on 1 case");
     folder
         .run("tester export --standings new =a,b.csv c.csv --objective min")
-        .expect(0, "seeds are missing");
+        .expect_stderr(0, "seeds are missing");
     assert_eq!(folder.read("new/input.csv"), "file,seed,n\n0001,1,20\n0002,2,21\n");
     assert_eq!(folder.read("new/result.csv"), "min,1000000000,\n'=a_b.csv,50,-1\nc.csv,100,-1\n");
     assert_eq!(places(&folder, "new"), "1 =a_b.csv 1000000000, 2 c.csv 500000000");
-    folder.run("tester export --standings board c.csv").expect(2, "--force");
+    folder.run("tester export --standings board c.csv").expect_stderr(2, "--force");
     assert_eq!(folder.read("board/input.csv"), INPUT);
     folder
         .run("tester export --standings board c.csv --force --measure rank")
-        .expect(0, "rank_max");
+        .expect_stderr(0, "rank_max");
 }
 
 #[test]

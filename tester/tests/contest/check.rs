@@ -10,7 +10,7 @@ const INIT: &str = "tester init --force --objective max --measure sum --time-lim
 fn scores_right(folder: &Folder) -> String {
     let told = folder.run(&format!("{INIT} -- cat")).expect(0, "seed 0 scored 10").stdout;
     folder.run("tester check").expect(0, "The set-up works: seed 0 scored 10");
-    folder.run("tester run --seeds 0,7").expect(0, "");
+    folder.run("tester run --seeds 0,7").exits(0);
     assert_eq!(folder.results("score"), ["10", "17"]);
     told
 }
@@ -34,7 +34,7 @@ fn a_gen_that_ignores_its_seeds_is_not_used() {
     folder.write("tools/in/0001.txt", "6\n");
     folder.run("tester check").expect(1, "delete `gen`");
     folder.run(&format!("{INIT} -- cat")).expect(0, "there is no gen");
-    folder.run("tester run").expect(0, "");
+    folder.run("tester run").exits(0);
     assert_eq!(folder.results("score"), ["5", "6"]);
 }
 
@@ -80,13 +80,13 @@ fn a_judge_with_its_own_arguments_and_folder_is_tried_away_from_the_project() {
     assert_eq!(folder.read("pictures/0.html"), "mine");
     scores_right(&folder);
     assert_eq!(folder.read("pictures/7.html"), "drawn\n");
-    folder.run("tester run --seeds 0").expect(0, "the judge's command is only assumed");
+    folder.run("tester run --seeds 0").expect_stderr(0, "the judge's command is only assumed");
 }
 
 #[test]
 fn check_gives_the_edit_and_changes_nothing() {
     let folder = scripted();
-    folder.run(&format!("{INIT} -- cat")).expect(0, "");
+    folder.run(&format!("{INIT} -- cat")).exits(0);
     let written = folder.read("tester.toml");
     folder.write_script("tools/vis", r#"cat "$2""#);
     let told = folder.run("tester check").expect(1, "With that, seed 0 scored 10").stdout;

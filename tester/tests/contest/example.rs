@@ -72,8 +72,8 @@ impl Example {
         let programs = self.programs.get_or_init(|| {
             let folder = self.unpacked();
             let source = if folder.path("main.cpp").exists() { "main.cpp" } else { "main.rs" };
-            folder.run(&format!("tester init --no-check --solver {source}")).expect(0, "");
-            folder.run("tester run --seeds 0").expect(0, "");
+            folder.run(&format!("tester init --no-check --solver {source}")).exits(0);
+            folder.run("tester run --seeds 0").exits(0);
             [paths[0], paths[1], "a.out"].map(|path| fs::read(folder.path(path)).unwrap())
         });
         let folder = self.unpacked();
@@ -86,7 +86,7 @@ impl Example {
     pub fn with_solver(&self, script: &str) -> Folder {
         let folder = self.built();
         folder.set_solver(script);
-        folder.run("tester init --no-check --measure geometric -- ./solver").expect(0, "");
+        folder.run("tester init --no-check --measure geometric -- ./solver").exits(0);
         folder
     }
 }

@@ -7,7 +7,7 @@ const STATEMENT: &str = "Time Limit: 7 sec / Memory Limit: 1024 MB\n\
     The score of a submission is the total score for each test case.";
 
 fn facts(folder: &Folder, flags: &str) -> String {
-    folder.run(&format!("tester init --force --no-check {flags} -- cat")).expect(0, "");
+    folder.run(&format!("tester init --force --no-check {flags} -- cat")).exits(0);
     let values = [("problem", "objective"), ("problem", "measure"), ("run", "time_limit")];
     values.map(|(table, key)| folder.setting(table, key)).join(" ").replace('"', "")
 }
@@ -34,7 +34,7 @@ fn each_source_outranks_the_next() {
 #[test]
 fn the_folders_name_identifies_a_contest_unless_its_tools_do() {
     let folder = scripted();
-    folder.run("sh -c 'mkdir my-AHC025; mv tools my-AHC025'").expect(0, "");
+    folder.run("sh -c 'mkdir my-AHC025; mv tools my-AHC025'").exits(0);
     let init = "sh -c 'cd my-AHC025 && tester init --force -- cat'";
     folder.run(init).expect(0, "Measure     rank (from the table");
     folder.write("my-AHC025/tools/README.md", "https://img.atcoder.jp/ahc999/abc.html");
@@ -46,13 +46,14 @@ fn run_and_compare_warn_until_a_value_is_confirmed_or_corrected() {
     let folder = scripted();
     facts(&folder, "--time-limit 60");
     let commands = ["tester run --seeds 0-2", "tester compare latest latest"];
-    for command in commands {
-        folder.run(command).expect(0, "objective `max` is only assumed").expect(0, "the measure");
+    let [run, compare] = commands.map(|command| folder.run(command).exits(0));
+    for said in [run.stderr, compare.stdout] {
+        assert!(said.contains("objective `max` is only assumed") && said.contains("the measure"));
     }
     folder.set_problem("objective", "min");
     folder.write("tester.toml", folder.read("tester.toml").replace("measure = \"geometric\"", ""));
     for command in commands {
-        let ran = folder.run(command).expect(0, "");
+        let ran = folder.run(command).exits(0);
         assert!(!(ran.stdout + &ran.stderr).contains("assumed"));
     }
 }

@@ -6,7 +6,7 @@ use crate::example::{BOTH, BOXES, TOUR, empty, scripted};
 fn a_batch_problem_and_a_cpp_solver_are_found() {
     let folder = TOUR.built();
     folder.remove(&["main.py"]);
-    let told = folder.run("tester init --measure relative").expect(0, "").stdout;
+    let told = folder.run("tester init --measure relative").exits(0).stdout;
     let (head, check) = told.split_once("Check").unwrap();
     insta::assert_snapshot!(head, @r#"
     Problem     batch, judged by tools/target/release/vis
@@ -21,7 +21,7 @@ fn a_batch_problem_and_a_cpp_solver_are_found() {
         check.ends_with("Wrote tester.toml. Next: tester run\n")
             && !folder.path("tools/in").exists()
     );
-    assert_eq!(folder.run("tester run --json").expect(0, "").json()["cases"], 100);
+    assert_eq!(folder.run("tester run --json").exits(0).json()["cases"], 100);
     assert!(check.contains(&format!("seed 0 scored {} in", folder.results("score")[0])));
 }
 
@@ -36,7 +36,7 @@ fn a_cargo_workspace_that_ignores_the_tools_builds_both_once() {
     let built =
         || folder.path("tools/target/release/tester").metadata().unwrap().modified().unwrap();
     let first = built();
-    assert!(!folder.run(run).expect(0, "").stderr.contains("Compiling"));
+    assert!(!folder.run(run).exits(0).stderr.contains("Compiling"));
     assert_eq!(built(), first);
     assert_eq!(folder.results("best_payout").len(), 4);
     assert!(!folder.path("elsewhere").exists());
@@ -46,11 +46,11 @@ fn a_cargo_workspace_that_ignores_the_tools_builds_both_once() {
 fn python_solvers_run_and_odd_paths_stay_text() {
     for example in BOTH {
         let folder = example.built();
-        folder.run("mv tools 'the $tools'").expect(0, "");
-        folder.run("mv main.py 'my \"$(touch x)\" try.py'").expect(0, "");
-        folder.run("rm -f main.cpp main.rs").expect(0, "");
+        folder.run("mv tools 'the $tools'").exits(0);
+        folder.run("mv main.py 'my \"$(touch x)\" try.py'").exits(0);
+        folder.run("rm -f main.cpp main.rs").exits(0);
         folder.run("tester init").expect(0, "Python, my ");
-        folder.run("tester run --seeds 0-1").expect(0, "");
+        folder.run("tester run --seeds 0-1").exits(0);
         assert!(folder.path("the $tools/in/0001.txt").exists() && !folder.path("x").exists());
     }
 }
@@ -61,11 +61,11 @@ fn guesses_are_owned_up_to_and_flags_settle_them() {
     folder.remove(&["tools/README.md"]);
     folder.run("tester init").expect(0, "max (assumed").expect(0, "Passed over main.py");
     let flags = "--objective MIN --measure sum --time-limit 3.5 --features _,L --build 'cp good \"my solver\"' -- './my solver'";
-    folder.run(&format!("tester init {flags}")).expect(2, "--force");
+    folder.run(&format!("tester init {flags}")).expect_stderr(2, "--force");
     assert_eq!(folder.settings()["problem"]["objective"].as_str(), Some("max"));
     let told = folder.run(&format!("tester init --force {flags}")).expect(0, "Time limit  3.5 s\n");
     assert!(!told.stdout.contains("assumed"));
-    folder.run("tester run --seeds 0 --time-limit 60").expect(0, "");
+    folder.run("tester run --seeds 0 --time-limit 60").exits(0);
     assert_eq!(folder.results("objective"), ["min"]);
     assert_eq!(
         folder.results("l")[0],
@@ -76,16 +76,16 @@ fn guesses_are_owned_up_to_and_flags_settle_them() {
 #[test]
 fn what_is_lacking_is_named_and_nothing_is_written() {
     let folder = empty();
-    folder.run("tester init").expect(2, "there is no tools/ here");
+    folder.run("tester init").expect_stderr(2, "there is no tools/ here");
     folder.write("tools/README.md", "");
-    folder.run("tester init").expect(2, "tools has no `tester`, `vis` or `score`");
+    folder.run("tester init").expect_stderr(2, "tools has no `tester`, `vis` or `score`");
     folder.write("tools/vis.py", "");
-    folder.run("tester init").expect(2, "found no C++, Rust, Python");
+    folder.run("tester init").expect_stderr(2, "found no C++, Rust, Python");
     folder.write("main.nim", "");
-    folder.run("tester init --solver main.nim").expect(2, "--build");
+    folder.run("tester init --solver main.nim").expect_stderr(2, "--build");
     assert!(!folder.path("tester.toml").exists());
     folder.run("tester init -- true").expect(0, "there is no gen");
-    folder.run("tester run").expect(2, "tools/in/0000.txt is missing");
+    folder.run("tester run").expect_stderr(2, "tools/in/0000.txt is missing");
 }
 
 #[test]
@@ -93,25 +93,27 @@ fn a_misspelt_key_suggests_the_right_one() {
     let folder = TOUR.with_solver(TOUR.idle);
     folder.write("tester.toml", folder.read("tester.toml").replace("objective", "objetcive"));
     let message = "tester.toml, line 4: unknown key `objetcive`; did you mean `objective`?";
-    folder.run("tester run").expect(2, message);
+    folder.run("tester run").expect_stderr(2, message);
 }
 
 #[test]
 fn windows_binaries_are_named_and_ahc054_is_no_surprise() {
     let folder = empty();
-    folder.run("tester run --seeds 0 -- echo -1").expect(0, "");
+    folder.run("tester run --seeds 0 -- echo -1").exits(0);
     assert!(!folder.run("tester run --seeds 0 -- echo -1").stderr.contains("tester init"));
     folder.write("tools/vis.exe", "MZ");
-    folder.run("tester init").expect(2, "tools/vis.exe is built for Windows");
+    folder.run("tester init").expect_stderr(2, "tools/vis.exe is built for Windows");
     folder.run("tester check").expect(1, "tester init");
-    folder.run("tester run --seeds 0 -- echo -1").expect(0, "built-in problem, AHC054; set it up");
+    folder
+        .run("tester run --seeds 0 -- echo -1")
+        .expect_stderr(0, "built-in problem, AHC054; set it up");
 }
 
 #[test]
 fn a_repository_of_many_contests_is_not_set_up_as_one() {
     let folder = scripted();
-    folder.run("sh -c 'mkdir a b; cp -R tools a; mv tools b'").expect(0, "");
-    folder.run("tester init -- cat").expect(2, "a/tools and b/tools both hold");
+    folder.run("sh -c 'mkdir a b; cp -R tools a; mv tools b'").exits(0);
+    folder.run("tester init -- cat").expect_stderr(2, "a/tools and b/tools both hold");
     folder.run("tester init --tools b/tools -- cat").expect(0, "seed 0 scored 10");
 }
 
@@ -124,7 +126,7 @@ fn cases_of_other_seeds_or_settings_are_left_alone() {
     folder
         .run("tester init --force -- cat")
         .expect(0, "in/0001.txt is not the case that `gen` makes");
-    assert!(!folder.run("tester run --seeds 0-2").expect(0, "").stderr.contains("seeds.txt"));
+    assert!(!folder.run("tester run --seeds 0-2").exits(0).stderr.contains("seeds.txt"));
     assert_eq!(folder.results("score"), ["10", "11", "12"]);
 }
 
@@ -151,5 +153,5 @@ fn with_no_gen_the_seeds_are_those_that_have_a_case() {
 fn a_users_own_scoring_script_is_not_taken_for_the_tools() {
     let folder = empty();
     folder.write("score.py", "");
-    folder.run("tester init -- cat").expect(2, "there is no tools/ here");
+    folder.run("tester init -- cat").expect_stderr(2, "there is no tools/ here");
 }

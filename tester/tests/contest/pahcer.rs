@@ -26,7 +26,7 @@ fn an_interactive_project_calls_its_tester_directly() {
     );
     convert(&folder, "objective = 'Max'", &steps).expect(0, "interactive");
     assert_eq!(folder.setting("problem", "judge"), r#"["tools/target/release/tester"]"#);
-    folder.run("tester run").expect(0, "");
+    folder.run("tester run").exits(0);
     assert_eq!(folder.results("seed"), ["2", "3", "4"]);
     assert!(
         folder.path("tools/in/0004.txt").exists() && folder.path("tools/out/0004.txt").exists()
@@ -47,7 +47,7 @@ fn a_batch_project_keeps_its_objective_pattern_and_compile_steps() {
         score_regex = 'Score = (?P<score>\d)'";
     convert(&folder, problem, &steps.concat()).expect(0, "batch");
     assert_eq!(folder.setting("solver", "run"), r#"["my build/ahc999"]"#);
-    folder.run("tester run").expect(0, "");
+    folder.run("tester run").exits(0);
     assert_eq!(folder.results("objective"), ["min"; 3]);
     assert!(folder.results("score").iter().all(|first_digit| first_digit.len() == 1));
 }
@@ -75,10 +75,11 @@ fn what_cannot_carry_over_is_said() {
     let extra = format!("{alone}\n{VIS}\n[[test.test_steps]]\nprogram = 'beep'");
     convert(&folder, "objective = 'Min'", &extra).expect(0, "Left out the test step `beep`");
     let seeded = format!("{alone}\nargs = ['{{SEED}}']");
-    convert(&folder, "objective = 'Min'", &seeded).expect(0, "");
+    convert(&folder, "objective = 'Min'", &seeded).exits(0);
     assert_eq!(folder.setting("solver", "run"), r#"["./good", "{seed}"]"#);
-    convert(&folder, "objective = 'Low'", &alone).expect(2, "pahcer_config.toml, line 2");
-    convert(&folder, "objective = 'Min'", "test_steps = []").expect(2, "no test step reads a case");
+    convert(&folder, "objective = 'Low'", &alone).expect_stderr(2, "pahcer_config.toml, line 2");
+    convert(&folder, "objective = 'Min'", "test_steps = []")
+        .expect_stderr(2, "no test step reads a case");
 }
 
 #[test]
@@ -126,7 +127,7 @@ fn a_judge_that_was_moved_into_place_is_called_where_it_is_built() {
         ];
         convert(&folder, "objective = 'Max'", &steps.concat()).expect(0, "seed 2 scored");
         assert_eq!(folder.setting("solver", "build"), r#"["cp", "-R", "keep.txt", "kept.txt"]"#);
-        folder.run("tester run").expect(0, "");
+        folder.run("tester run").exits(0);
         assert_eq!(folder.read(judge), "the user's own");
     }
 }
@@ -139,7 +140,7 @@ fn a_member_of_a_workspace_runs_the_binary_just_built() {
         compile("mv", "['../target/release/sol', './sol']"),
         format!("[[test.test_steps]]\nprogram = './sol'\n{STREAMS}"),
     ];
-    convert(&folder, "objective = 'Max'", &steps.concat()).expect(0, "");
+    convert(&folder, "objective = 'Max'", &steps.concat()).exits(0);
     assert_eq!(folder.setting("solver", "run"), r#"["target/release/sol"]"#);
 }
 
@@ -150,8 +151,8 @@ fn plain_init_takes_the_file_and_the_step_that_call_a_judge() {
     let judged =
         format!("{alone}[[test.test_steps]]\nprogram = './tester'\nargs = ['./good']\n{STREAMS}");
     convert(&folder, "objective = 'Max'", &judged).expect(0, "interactive");
-    folder.run("mv pahcer_config.toml pahcer_judge.toml").expect(0, "");
-    convert(&folder, "objective = 'Max'", &alone).expect(0, "");
+    folder.run("mv pahcer_config.toml pahcer_judge.toml").exits(0);
+    convert(&folder, "objective = 'Max'", &alone).exits(0);
     let told = folder.run("tester init --force").expect(0, "Converted pahcer_judge.toml");
     told.expect(0, "Passed over pahcer_config.toml").expect(0, "seed 2 scored");
     assert_eq!(folder.setting("problem", "judge"), r#"["tools/target/release/tester"]"#);

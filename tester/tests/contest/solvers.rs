@@ -24,7 +24,7 @@ fn runs(compiler: &str, files: &[(&str, &str)]) {
     }
     let folder = with(files);
     folder.run(INIT).expect(0, "seed 0 scored 10");
-    folder.run("tester run --seeds 3").expect(0, "");
+    folder.run("tester run --seeds 3").exits(0);
     assert_eq!(folder.results("score"), ["13"]);
 }
 
@@ -71,7 +71,7 @@ fn helpers_are_passed_over() {
 fn a_choice_among_solvers_is_assumed_until_it_is_named() {
     let folder = with(&[("a.rs", RUST), ("a.py", "print(int(input()) + 1)")]);
     folder.run(INIT).expect(0, "Rust, a.rs (assumed)").expect(0, "Passed over a.py");
-    folder.run("tester run --seeds 0").expect(0, "the solver `a.rs` is only assumed");
+    folder.run("tester run --seeds 0").expect_stderr(0, "the solver `a.rs` is only assumed");
     assert!(
         !folder
             .run(&format!("{INIT} --solver a.py"))
@@ -85,7 +85,7 @@ fn a_choice_among_solvers_is_assumed_until_it_is_named() {
 fn a_cargo_binary_is_named_by_its_source_or_its_name() {
     let folder = with(&[("Cargo.toml", PACKAGE), ("src/main.rs", RUST), ("src/bin/beam.rs", RUST)]);
     for name in ["src/bin/beam.rs", "./src/../src/bin/beam.rs", "beam"] {
-        folder.run(&format!("{INIT} --no-check --solver {name}")).expect(0, "");
+        folder.run(&format!("{INIT} --no-check --solver {name}")).exits(0);
         assert_eq!(
             folder.setting("solver", "build"),
             r#"["cargo", "build", "--release", "--bin", "beam"]"#
@@ -110,14 +110,14 @@ fn cpp_is_built_as_the_judge_builds_it() {
 #[test]
 fn ac_library_is_found_or_asked_for() {
     let folder = with(&[("main.cpp", &format!("#include <atcoder/all>\n{CPP}"))]);
-    let told = folder.run(INIT).expect(0, "");
+    let told = folder.run(INIT).exits(0);
     if told.stdout.contains("seed 0 scored") {
         return eprintln!("skipped: ac-library is installed");
     }
     told.expect(0, "run `git clone https://github.com/atcoder/ac-library` in this folder. Then");
     folder.write("ac-library/atcoder/all", "");
     folder.run("tester check").expect(0, "seed 0 scored 10");
-    folder.run("mv ac-library lib").expect(0, "");
+    folder.run("mv ac-library lib").exits(0);
     folder.run("tester check").expect(1, "add `-I lib` to `build`");
     folder.run(INIT).expect(0, "seed 0 scored 10");
 }

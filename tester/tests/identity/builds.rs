@@ -51,7 +51,7 @@ fn a_precompiled_header_reaches_the_program() {
             format!("#include \"lib.h\"\n{PRINT} int main() {{ printf(VALUE); }}"),
         );
         folder.write("lib.h", "#define VALUE \"1\"");
-        folder.run("cc -x c-header lib.h").expect(0, "");
+        folder.run("cc -x c-header lib.h").exits(0);
         assert_eq!(folder.gains(line)[0], 1);
         folder.write("lib.h", "#define VALUE \"2\"");
         assert_eq!(folder.gains(line)[0], 2, "{line} {steps}");
@@ -64,7 +64,7 @@ fn a_library_that_is_linked_is_accounted_for() {
     folder.write("main.c", format!("{PRINT} int part(); int main() {{ printf(\"%d\", part()); }}"));
     for value in [1, 2] {
         folder.write(".tester/part.c", format!("int part() {{ return {value}; }}"));
-        folder.run("cc -c .tester/part.c").expect(0, "");
+        folder.run("cc -c .tester/part.c").exits(0);
         let expected = [(value, value as usize); 2];
         assert_eq!([(); 2].map(|()| first_and_calls(&folder, "tester run")), expected);
     }
@@ -98,7 +98,7 @@ fn each_value_of_a_constant_gets_its_own_program() {
             r#"fn main() { print!("{}", 100 + env!("BEAM").parse::<u8>().unwrap()) }"#,
         );
         folder.write("main.py", "import beam\nprint(100 + beam.BEAM)");
-        let found = folder.run("tester tune --confirm 10 --json").expect(0, "").json();
+        let found = folder.run("tester tune --confirm 10 --json").exits(0).json();
         assert_eq!(found["winner"]["setting"]["BEAM"], "50", "{solver}");
         assert_eq!(found["confirmation"]["candidate"]["mean_score"], 150.0, "{solver}");
         assert_eq!(found["confirmation"]["baseline"]["mean_score"], 101.0, "{solver}");
@@ -111,10 +111,10 @@ fn each_value_of_a_constant_gets_its_own_program() {
 fn a_build_that_cannot_be_made_to_use_a_value_stops_the_study() {
     let folder = study("build = 'sh lazy.sh {BEAM}'\nrun = './a.out'");
     folder.write("lazy.sh", "[ -f main.o ] || cc -DBEAM=$1 -c main.c; cc -o a.out main.o");
-    folder.run("cc -DBEAM=1 -c main.c").expect(0, "");
+    folder.run("cc -DBEAM=1 -c main.c").exits(0);
     folder
         .run("tester tune")
-        .expect(2, "the build makes the same program for BEAM=1 and for BEAM=");
+        .expect_stderr(2, "the build makes the same program for BEAM=1 and for BEAM=");
 }
 
 #[test]
@@ -128,11 +128,10 @@ fn a_study_is_of_one_version_of_each_file() {
         !folder.run("sh -c 'cat .tester/studies/a/runs/*/results.jsonl'").stdout.is_empty()
     });
     folder.write("weights.txt", "500");
-    let found = crate::folder::Ran::from(tester.wait_with_output().unwrap()).expect(0, "").json();
+    let found = crate::folder::Ran::from(tester.wait_with_output().unwrap()).exits(0).json();
     assert_eq!(found["confirmation"]["candidate"]["mean_score"], 102.0);
-    folder.run("tester tune --study a").expect(2, "the solver has changed (weights.txt)");
-    let study =
-        || folder.run("tester tune --confirm 10 --json").expect(0, "").json()["name"].clone();
+    folder.run("tester tune --study a").expect_stderr(2, "the solver has changed (weights.txt)");
+    let study = || folder.run("tester tune --confirm 10 --json").exits(0).json()["name"].clone();
     let first = study();
     folder.write("weights.txt", "100");
     assert_ne!(study(), first);
@@ -165,7 +164,7 @@ fn make_builds_again_when_its_rules_or_their_variables_change() {
     let made = || folder.path("part.o").metadata().unwrap().modified().unwrap();
     let before = made();
     edit("third");
-    folder.run("tester run").expect(0, "");
+    folder.run("tester run").exits(0);
     assert_eq!(made(), before);
 }
 
@@ -173,9 +172,9 @@ fn make_builds_again_when_its_rules_or_their_variables_change() {
 fn a_skipped_build_never_stands_for_other_values() {
     let folder = contest("build = 'cc -DX={X} main.c'\nrun = './a.out'\nenv.X = 1");
     folder.write("main.c", format!("{PRINT} int main() {{ printf(\"%d\", X); }}"));
-    folder.run("tester run -e X=50").expect(0, "");
+    folder.run("tester run -e X=50").exits(0);
     assert_eq!(folder.gains("tester run --no-build -e X=50")[0], 50);
-    folder.run("tester run --no-build").expect(2, "with other values");
+    folder.run("tester run --no-build").expect_stderr(2, "with other values");
 }
 
 #[test]

@@ -21,11 +21,11 @@ fn with_modules() -> Folder {
 fn a_judge_with_another_module_has_its_own_best_scores() {
     for tester in ["tester", "env TESTER_NO_WATCH=1 tester"] {
         let folder = with_modules();
-        folder.run(&format!("{tester} run --seeds 0 --csv a.csv")).expect(0, "");
+        folder.run(&format!("{tester} run --seeds 0 --csv a.csv")).exits(0);
         folder.write("rules.py", "BONUS = 50");
-        folder.run(&format!("{tester} run --seeds 0-1 --csv b.csv")).expect(0, "");
+        folder.run(&format!("{tester} run --seeds 0-1 --csv b.csv")).exits(0);
         assert_eq!(folder.run("tester show latest~1 --json").json()["figure"], 1.0);
-        folder.run("tester merge a.csv b.csv -o c.csv").expect(2, "differ in rules.py");
+        folder.run("tester merge a.csv b.csv -o c.csv").expect_stderr(2, "differ in rules.py");
     }
 }
 
@@ -33,10 +33,10 @@ fn a_judge_with_another_module_has_its_own_best_scores() {
 fn a_generator_with_another_module_is_found_to_make_other_cases() {
     let folder = with_modules();
     for _ in 0..2 {
-        assert!(!folder.run("tester run --seeds 50").expect(0, "").stderr.contains("other cases"));
+        assert!(!folder.run("tester run --seeds 50").exits(0).stderr.contains("other cases"));
     }
     folder.write("shape.py", "OFFSET = 10");
-    folder.run("tester run --seeds 50").expect(0, "makes other cases for seeds 50");
+    folder.run("tester run --seeds 50").expect_stderr(0, "makes other cases for seeds 50");
 }
 
 #[test]
@@ -47,8 +47,8 @@ fn a_judge_that_reads_a_file_for_each_case_is_one_judge() {
     for seed in 0..4 {
         folder.write(&format!("keys/{seed}"), "5");
     }
-    folder.run("tester run --seeds 0-2 --csv a.csv").expect(0, "");
-    folder.run("tester run --seeds 2-3 --csv b.csv").expect(0, "");
+    folder.run("tester run --seeds 0-2 --csv a.csv").exits(0);
+    folder.run("tester run --seeds 2-3 --csv b.csv").exits(0);
     assert_eq!(folder.column("a.csv", "judge_hash")[2], folder.column("b.csv", "judge_hash")[0]);
-    folder.run("tester merge a.csv b.csv -o c.csv").expect(0, "Wrote 4 seeds");
+    folder.run("tester merge a.csv b.csv -o c.csv").expect_stderr(0, "Wrote 4 seeds");
 }

@@ -120,7 +120,7 @@ impl Folder {
     /// Runs `line`, which must succeed. Returns each score of the latest run, less its seed.
     #[track_caller]
     pub fn gains(&self, line: &str) -> Vec<i64> {
-        self.run(line).expect(0, "");
+        self.run(line).exits(0);
         self.latest_gains()
     }
 
@@ -148,7 +148,7 @@ impl Folder {
     pub fn interrupt(&self, line: &str) {
         let tester = self.hold(line);
         crate::folder::send(libc::SIGINT, &tester);
-        Ran::from(tester.wait_with_output().unwrap()).expect(130, "");
+        Ran::from(tester.wait_with_output().unwrap()).exits(130);
         std::fs::remove_file(self.path(".tester/hold")).unwrap();
     }
 

@@ -8,7 +8,7 @@ fn folder() -> Folder {
     let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/identity/unfinished-format-2");
     folder
         .run(&format!("sh -c 'cp -R \"{stored}/.\" . && mkdir .tester && mv runs source .tester'"))
-        .expect(0, "");
+        .exits(0);
     folder
 }
 
@@ -21,7 +21,7 @@ fn it_resumes_where_its_source_is_todays() {
 fn it_otherwise_resumes_only_with_its_stored_solver() {
     let folder = folder();
     folder.write("weights.txt", "200");
-    folder.run("tester run --resume").expect(2, "the solver may have changed (weights.txt)");
+    folder.run("tester run --resume").expect_stderr(2, "the solver may have changed (weights.txt)");
     assert_eq!(folder.gains("tester run --resume --again cut"), [100; 4]);
     assert_eq!(folder.gains("tester run --again cut --seeds 5"), [100]);
 }

@@ -29,7 +29,7 @@ fn keys_and_what_links_reach_are_not_stored_unless_the_solver_reads_them() {
     let script = format!(
         "chmod 600 login .env.solver; chmod 640 main.sh; ln -s \"{away}\" home; ln -s \"{away}library\" lib"
     );
-    folder.run(&format!("sh -c '{script}'")).expect(0, "");
+    folder.run(&format!("sh -c '{script}'")).exits(0);
     folder.commit();
     folder.write(".env", "hunter4");
     folder.write("login", "hunter5");
@@ -37,7 +37,7 @@ fn keys_and_what_links_reach_are_not_stored_unless_the_solver_reads_them() {
     assert!(!folder.has_stored("hunter"));
     assert_eq!(mode(&folder, ".tester"), 0o700);
 
-    folder.run("tester restore latest -o out/back").expect(0, "");
+    folder.run("tester restore latest -o out/back").exits(0);
     assert_eq!(folder.read("out/back/lib/tree.hpp"), "a library");
     assert_eq!(
         ["out/back/.env.solver", "out/back/main.sh"].map(|it| mode(&folder, it)),
@@ -52,13 +52,13 @@ fn a_folder_of_answers_is_no_source_and_crowds_out_nothing() {
     for number in 0..6000 {
         folder.write(&format!("results/{number}.ans"), number.to_string());
     }
-    assert!(!folder.run("tester run").expect(0, "").stderr.contains("leaves out"));
-    folder.run("tester restore latest -o out/back").expect(0, "Wrote 4 files");
+    assert!(!folder.run("tester run").exits(0).stderr.contains("leaves out"));
+    folder.run("tester restore latest -o out/back").expect_stderr(0, "Wrote 4 files");
 
     for number in 0..5100 {
         folder.write(&format!("attempts/{number}.sh"), "");
     }
-    folder.run("tester run --name crowded").expect(0, "leaves out");
-    folder.run("rm -r zz results").expect(0, "");
+    folder.run("tester run --name crowded").expect_stderr(0, "leaves out");
+    folder.run("rm -r zz results").exits(0);
     assert_eq!(folder.gains("tester run --again crowded")[0], 7);
 }

@@ -18,10 +18,10 @@ fn files_outside_the_project_come_back_by_either_kind_of_path() {
     folder.write("main.sh", script);
     for value in ["10", "20"] {
         ["far", "near"].iter().for_each(|name| outside.write(name, value));
-        folder.run(&format!("tester run --name {value}")).expect(0, "");
+        folder.run(&format!("tester run --name {value}")).exits(0);
     }
     drop(outside);
-    folder.run("tester prune --keep 0").expect(0, "");
+    folder.run("tester prune --keep 0").exits(0);
     assert_eq!(folder.gains("tester run --again 10")[0], 20);
 }
 
@@ -35,10 +35,10 @@ fn a_file_too_large_to_store_must_be_as_it_was() {
         file.unwrap().set_len(65 << 20).unwrap();
     };
     write("3");
-    folder.run("tester run --name first").expect(0, "");
+    folder.run("tester run --name first").exits(0);
     assert_eq!(folder.gains("tester run --again first")[0], 3);
     write("4");
-    folder.run("tester run --again first").expect(2, "weights.bin was too large");
+    folder.run("tester run --again first").expect_stderr(2, "weights.bin was too large");
 }
 
 #[test]
@@ -47,10 +47,10 @@ fn a_rerun_on_new_seeds_takes_only_files_that_are_older_than_the_run() {
     folder.write("main.sh", "read seed; cat tables/$seed || echo 0");
     folder.write(".gitignore", "tables");
     (0..6).for_each(|seed| folder.write(&format!("tables/{seed}"), "50"));
-    folder.run("tester run --name first").expect(0, "");
+    folder.run("tester run --name first").exits(0);
     folder.write("tables/5", "60");
     assert_eq!(folder.gains("tester run --again first --seeds 4"), [46]);
-    folder.run("tester run --again first --seeds 5").expect(2, "tables/5 was not stored");
+    folder.run("tester run --again first --seeds 5").expect_stderr(2, "tables/5 was not stored");
 }
 
 #[test]
@@ -95,9 +95,9 @@ fn a_server_that_a_build_leaves_can_still_open_files() {
     let server = "echo > started; until [ -e go ]; do sleep 0.02; done; cat go > served";
     let start = format!("setsid sh -c '{server}' > /dev/null 2>&1 &");
     folder.write("build.sh", start + "\nuntil [ -e started ]; do sleep 0.02; done");
-    folder.run("tester run").expect(0, "");
+    folder.run("tester run").exits(0);
     folder.write("next", "yes");
-    folder.run("mv next go").expect(0, "");
+    folder.run("mv next go").exits(0);
     crate::folder::wait_until(|| folder.read("served") == "yes");
 }
 
@@ -119,7 +119,7 @@ fn errors_name_the_users_files_and_no_copy() {
         ("#!/no/such\n", "./main, line 1: its interpreter `/no/such` was not found"),
     ] {
         folder.write_program("main", script);
-        folder.run("tester run").expect(2, cause);
+        folder.run("tester run").expect_stderr(2, cause);
     }
     let folder =
         compiled("", r#"int main(int count, char** words) { fputs(words[0], stderr); return 1; }"#);
@@ -132,14 +132,14 @@ fn errors_name_the_users_files_and_no_copy() {
 #[test]
 fn the_latest_run_is_the_last_made_though_the_clock_was_set_back() {
     let folder = contest("run = 'echo 1'");
-    folder.run("tester run --name ahead").expect(0, "");
+    folder.run("tester run --name ahead").exits(0);
     let run = folder.latest_run();
     let info =
         folder.read(&format!("{run}/run.json")).replace("\"started\": \"20", "\"started\": \"21");
     folder.write(&format!("{run}/run.json"), info);
     std::fs::rename(folder.path(&run), folder.path(&run.replace("runs/20", "runs/21"))).unwrap();
     for name in ["second", "third"] {
-        folder.run(&format!("tester run --name {name}")).expect(0, "");
+        folder.run(&format!("tester run --name {name}")).exits(0);
     }
     let name = |run: &str| folder.run(&format!("tester show {run} --json")).json()["name"].clone();
     assert_eq!(["latest", "latest~1", "latest~2"].map(name), ["third", "second", "ahead"]);
@@ -150,19 +150,19 @@ fn all_that_a_listed_folder_holds_is_part_of_the_solver() {
     let folder = contest("run = 'sh main.sh'");
     folder.write("main.sh", "for file in models/*; do last=$file; done; cat $last");
     folder.write("models/a", "100");
-    folder.run("tester run").expect(0, "");
+    folder.run("tester run").exits(0);
     folder.commit();
-    folder.run("tester run --shard 1/2 --csv out/a.csv").expect(0, "");
+    folder.run("tester run --shard 1/2 --csv out/a.csv").exits(0);
     folder.write("models/b", "150");
-    folder.run("tester run --shard 2/2 --csv out/b.csv").expect(0, "");
-    folder.run("tester merge out/a.csv out/b.csv -o out/c.csv").expect(2, "models/b");
+    folder.run("tester run --shard 2/2 --csv out/b.csv").exits(0);
+    folder.run("tester merge out/a.csv out/b.csv -o out/c.csv").expect_stderr(2, "models/b");
     folder.commit();
     folder.run("tester run --against HEAD").expect(0, "every score is the same");
 
     std::fs::remove_dir_all(folder.path("out")).unwrap();
     let tester = folder.hold("tester run");
     std::fs::remove_file(folder.path("models/b")).unwrap();
-    folder.release(tester).expect(2, "models/b, which the solver reads, is gone");
+    folder.release(tester).expect_stderr(2, "models/b, which the solver reads, is gone");
 }
 
 #[test]
@@ -173,7 +173,7 @@ fn an_earlier_solver_gets_its_own_modules_by_any_path_and_spoils_no_compiled_one
     folder.write("main.py", main);
     library.write("far.py", "V = 100");
     let run = |line: &str| format!("env -u PYTHONDONTWRITEBYTECODE {line}");
-    folder.run(&run("tester run --name first")).expect(0, "");
+    folder.run(&run("tester run --name first")).exits(0);
     library.write("far.py", "V = 2000");
     for _ in 0..2 {
         assert_eq!(folder.gains(&run("tester run --again first"))[0], 100);

@@ -45,10 +45,10 @@ fn assert_ran_on_workers(folder: &Folder, engine: Engine) {
 fn the_real_solver_scores_as_it_does_here(engine: Engine) {
     let folder = Folder::with_solver("");
     // A case that no worker could make by itself.
-    folder.run("gen --seeds 777").expect(0, "");
+    folder.run("gen --seeds 777").exits(0);
     fs::rename(folder.path("in/0777.txt"), folder.path("in/0003.txt")).unwrap();
     let arguments = "--seeds 0-23 -- solver --iterations 2";
-    folder.run(&format!("{} {arguments}", engine.run())).expect(0, "");
+    folder.run(&format!("{} {arguments}", engine.run())).exits(0);
     assert_ran_on_workers(&folder, engine);
     engine.wait_until_clean(&folder);
     assert_as_local(&folder, arguments);
@@ -67,7 +67,7 @@ fn the_users_text_stays_text(engine: Engine) {
         engine.run()
     );
     let ran: Ran = folder.command(&line).current_dir(folder.path(&place)).output().unwrap().into();
-    ran.expect(0, "");
+    ran.exits(0);
     let mut search = folder.command(&format!("grep -rqF -e '{text}' out"));
     assert!(search.current_dir(folder.path(&place)).status().unwrap().success());
 }
@@ -89,11 +89,11 @@ fn start_stalling(engine: Engine) -> (Folder, std::process::Child) {
 fn ctrl_c_cancels_and_resume_finishes(engine: Engine) {
     let (folder, tester) = start_stalling(engine);
     send(libc::SIGINT, &tester);
-    Ran::from(tester.wait_with_output().unwrap()).expect(130, "Interrupted after 4 of 40");
+    Ran::from(tester.wait_with_output().unwrap()).expect_stderr(130, "Interrupted after 4 of 40");
     wait_until(|| !folder.has_survivors());
     engine.wait_until_clean(&folder);
     folder.write("go", "");
-    folder.run("tester run --resume").expect(0, "4 of 40 cases are done");
+    folder.run("tester run --resume").expect_stderr(0, "4 of 40 cases are done");
     assert_ran_on_workers(&folder, engine);
     assert_as_local(&folder, "--seeds 0-39");
 }
@@ -106,8 +106,8 @@ fn a_killed_tester_leaves_nothing_and_resumes_here(engine: Engine) {
 
     folder.write("go", "");
     let with_no_engine = format!("env PATH=/nowhere '{}'", env!("CARGO_BIN_EXE_tester"));
-    folder.run(&format!("{with_no_engine} run --resume")).expect(2, "--local resumes here");
-    folder.run("tester run --resume --local").expect(0, "4 of 40 cases are done");
+    folder.run(&format!("{with_no_engine} run --resume")).expect_stderr(2, "--local resumes here");
+    folder.run("tester run --resume --local").expect_stderr(0, "4 of 40 cases are done");
     let hosts = folder.column("scores.csv", "host");
     assert_eq!(hosts.iter().filter(|host| engine.workers().contains(&host.as_str())).count(), 4);
 }
@@ -116,7 +116,7 @@ fn an_early_stop_cancels_the_rest(engine: Engine) {
     let folder = Folder::with_solver(GIVE_UP);
     let rows: String = (0..600).map(|seed| format!("{seed},1000000\n")).collect();
     folder.write("high.csv", format!("seed,score\n{rows}"));
-    folder.run(&format!("{} --against high.csv --stop-early", engine.run())).expect(0, "");
+    folder.run(&format!("{} --against high.csv --stop-early", engine.run())).exits(0);
     assert!((1..600).contains(&journal(&folder).lines().count()));
     engine.wait_until_clean(&folder);
 }
@@ -134,7 +134,7 @@ fn a_solver_that_cannot_start_is_an_error(engine: Engine) {
         folder.write_program("solver", bytes);
         let place = format!("on {}", engine.workers()[0].trim_end_matches('a'));
         let ran = folder.run(&format!("{} --seeds 0-3", engine.run()));
-        ran.expect(2, cause).expect(2, &place).expect(2, "cannot run");
+        ran.expect_stderr(2, cause).expect_stderr(2, &place).expect_stderr(2, "cannot run");
         assert_eq!(journal(&folder), "");
     }
     engine.wait_until_clean(&folder);
@@ -158,7 +158,7 @@ fn another_contests_programs_are_not_built_again(engine: Engine) {
         ),
     );
     folder.write("in/0001.txt", "50\r\n");
-    folder.run(&format!("{} --seeds 0-3", engine.run())).expect(0, "");
+    folder.run(&format!("{} --seeds 0-3", engine.run())).exits(0);
     assert_eq!(folder.column("scores.csv", "score"), ["2", "100", "6", "8"]);
     assert_eq!(folder.read("builds"), "built\n");
     engine.wait_until_clean(&folder);
@@ -169,13 +169,13 @@ fn an_old_revision_runs(engine: Engine) {
     let folder = Folder::with_solver(GIVE_UP);
     folder.commit();
     folder.set_solver("exit 3");
-    folder.run(&format!("{} --seeds 0-1 --rev HEAD", engine.run())).expect(0, "");
+    folder.run(&format!("{} --seeds 0-1 --rev HEAD", engine.run())).exits(0);
     folder.run(&format!("{} --seeds 0-1", engine.run())).expect(1, "exited with code 3");
 }
 
 fn interleaved_solvers_share_a_host(engine: Engine) {
     let folder = Folder::with_solver("echo 0; echo -1");
-    folder.run("tester run --seeds 0-11").expect(0, "");
+    folder.run("tester run --seeds 0-11").exits(0);
     folder.set_solver(GIVE_UP);
     folder.run(&format!("{} --against latest --interleave", engine.run())).expect(0, "12 ties");
     folder.write("rerun.csv", folder.run("tester show latest~1 --csv").stdout);
@@ -202,16 +202,16 @@ fn a_worker_gets_the_files_and_variables_that_the_solver_uses(engine: Engine) {
         folder.write(&format!("in/{seed:04}.txt"), format!("{seed}\n"));
         folder.write(&format!("table/{seed}"), format!("{seed}0"));
     }
-    folder.run(&format!("env LEVER=5 {} --seeds 0-5", engine.run())).expect(0, "");
+    folder.run(&format!("env LEVER=5 {} --seeds 0-5", engine.run())).exits(0);
     let expected = ["1005", "1015", "1025", "1035", "1045", "1055"];
     assert_eq!(folder.column("scores.csv", "score"), expected);
     let listing = "for file in table/*; do last=$file; done; cat $last || echo 0";
     folder
         .run(&format!("{} --seeds 0-1 --csv last.csv -- sh -c '{listing}'", engine.run()))
-        .expect(0, "");
+        .exits(0);
     assert_eq!(folder.column("last.csv", "score"), ["1050"; 2]);
-    folder.run("rm -r table").expect(0, "");
-    folder.run("tester run --again latest~1 --seeds 0-5 --csv here.csv").expect(0, "");
+    folder.run("rm -r table").exits(0);
+    folder.run("tester run --again latest~1 --seeds 0-5 --csv here.csv").exits(0);
     for column in ["score", "solver", "judge_hash"] {
         assert_eq!(folder.column("here.csv", column), folder.column("scores.csv", column));
     }

@@ -7,7 +7,7 @@ use crate::rig::{ECHOING, Engine, WHERE, assert_as_local, engines, hosts_of, jou
 
 /// Each process with its parent.
 fn family(folder: &Folder) -> Vec<(i32, i32)> {
-    let listing = folder.run("ps -A -o pid= -o ppid=").expect(0, "").stdout;
+    let listing = folder.run("ps -A -o pid= -o ppid=").exits(0).stdout;
     let numbers: Vec<i32> = listing.split_whitespace().map(|word| word.parse().unwrap()).collect();
     numbers.chunks(2).map(|pair| (pair[0], pair[1])).collect()
 }
@@ -23,7 +23,7 @@ fn kill_worker(folder: &Folder, daemon: &str, engine: Engine) {
         let is_worker = |pid: i32| workers.lines().any(|line| line.parse() == Ok(pid));
         for &(_, parent) in family.iter().filter(|pair| is_worker(pair.0)) {
             // An orphan's parent would be some process that is not ours to kill.
-            folder.run(&format!("ps -o comm= -p {parent}")).expect(0, "slurmstepd");
+            folder.run(&format!("ps -o comm= -p {parent}")).expect_stderr(0, "slurmstepd");
             doomed.push(parent);
         }
     }
@@ -60,7 +60,7 @@ fn lose_a_worker(engine: Engine, daemon: &str, hanging: usize) -> Ran {
     });
     kill_worker(&folder, daemon, engine);
     folder.write("go", "");
-    let ran = Ran::from(tester.wait_with_output().unwrap()).expect(0, "");
+    let ran = Ran::from(tester.wait_with_output().unwrap()).exits(0);
     assert_eq!(hosts_of(&folder), engine.workers());
     let hosts = folder.column("scores.csv", "host");
     assert_eq!(hosts.iter().filter(|host| *host == victim).count(), 5);
@@ -71,11 +71,11 @@ fn lose_a_worker(engine: Engine, daemon: &str, hanging: usize) -> Ran {
 #[test]
 #[ignore = "needs .ci/engines"]
 fn a_lost_hosts_cases_run_again_and_count_once() {
-    lose_a_worker(Engine::Hosts, "sshd-b", 1).expect(0, "lost the host b");
+    lose_a_worker(Engine::Hosts, "sshd-b", 1).expect_stderr(0, "lost the host b");
 }
 
 #[test]
 #[ignore = "needs .ci/engines"]
 fn a_lost_nodes_cases_run_again_and_count_once() {
-    lose_a_worker(Engine::Slurm, "node-b", 2).expect(0, "for the cases that are left");
+    lose_a_worker(Engine::Slurm, "node-b", 2).expect_stderr(0, "for the cases that are left");
 }

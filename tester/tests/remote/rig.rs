@@ -48,7 +48,7 @@ impl Engine {
         wait_until(|| is_empty(folder.path(".tester/scratch")));
         wait_until(|| match self {
             Self::Hosts => is_empty(engines("tmp-a")) && is_empty(engines("tmp-b")),
-            Self::Slurm => folder.run("squeue --noheader").expect(0, "").stdout.is_empty(),
+            Self::Slurm => folder.run("squeue --noheader").exits(0).stdout.is_empty(),
         });
     }
 }
@@ -79,7 +79,7 @@ pub fn journal(folder: &Folder) -> String {
 pub fn assert_as_local(folder: &Folder, arguments: &str) {
     let seeds = folder.column("scores.csv", "seed");
     assert_eq!(journal(folder).lines().count(), seeds.len(), "a case was counted twice");
-    folder.run(&format!("tester run --csv local.csv --out local {arguments}")).expect(0, "");
+    folder.run(&format!("tester run --csv local.csv --out local {arguments}")).exits(0);
     let table = folder.read("local.csv");
     let header = table.lines().next().unwrap();
     assert_eq!(folder.read("scores.csv").lines().next(), Some(header));
@@ -88,5 +88,5 @@ pub fn assert_as_local(folder: &Folder, arguments: &str) {
         assert_eq!(folder.column("scores.csv", name), folder.column("local.csv", name), "{name}");
     }
     assert_ne!(folder.read(&format!("out/{:0>4}.txt", seeds[0])), "");
-    folder.run("diff -r out local").expect(0, "");
+    folder.run("diff -r out local").exits(0);
 }

@@ -43,7 +43,7 @@ fn a_study_runs_on_the_workers_and_resumes_there(engine: Engine) {
     engine.wait_until_clean(&folder);
 
     std::fs::remove_file(folder.path(".tester/hold")).unwrap();
-    let found = folder.run("tester tune --confirm 12 --resume --json").expect(0, "").json();
+    let found = folder.run("tester tune --confirm 12 --resume --json").exits(0).json();
     assert_eq!(found["confirmed"], true);
     assert_eq!(found["winner"]["setting"].to_string(), r#"{"X":"20","Y":"2"}"#);
     assert!((found["winner"]["measured"].as_f64().unwrap() - 0.22).abs() < 1e-9);

@@ -6,8 +6,8 @@ use crate::folder::{Folder, GIVE_UP};
 fn a_missing_engine_is_named() {
     let folder = Folder::with_solver(GIVE_UP);
     let run = format!("env PATH=/nowhere '{}' run --seeds 0", env!("CARGO_BIN_EXE_tester"));
-    folder.run(&format!("{run} --hosts a")).expect(2, "install the package `parallel`");
-    folder.run(&format!("{run} --slurm")).expect(2, "needs Slurm's `sbatch`");
+    folder.run(&format!("{run} --hosts a")).expect_stderr(2, "install the package `parallel`");
+    folder.run(&format!("{run} --slurm")).expect_stderr(2, "needs Slurm's `sbatch`");
     assert!(!folder.path(".tester/runs").exists());
 }
 
@@ -25,6 +25,6 @@ fn bad_flags_are_refused() {
         ("--sbatch=-p1", "--slurm"),
         ("--slurm --sbatch '\"'", "a quote is not closed"),
     ] {
-        folder.run(&format!("tester run --seeds 0 {flags}")).expect(2, message);
+        folder.run(&format!("tester run --seeds 0 {flags}")).expect_stderr(2, message);
     }
 }

@@ -22,7 +22,7 @@ fn a_compiled_solver_runs_again_without_its_outside_header() {
     assert_eq!(folder.column("scores.csv", "score"), ["8", "8"]);
     assert_eq!(folder.info("latest")["solver"], folder.info("tuesday")["solver"]);
     assert_eq!(folder.score("--again latest"), 7.0);
-    folder.run("tester restore latest -o back").expect(0, "");
+    folder.run("tester restore latest -o back").exits(0);
     assert_eq!(folder.read("back/main.c"), main);
     assert!(!folder.path("back/a.out").exists());
 }
@@ -76,11 +76,11 @@ fn a_resumed_run_keeps_its_judge_and_may_use_its_stored_solver() {
 
     let judge = folder.read("judge");
     folder.write_program("judge", "#!/bin/sh\necho 'Score = 900'\n");
-    folder.run("tester run --resume").expect(2, "the judge has changed");
+    folder.run("tester run --resume").expect_stderr(2, "the judge has changed");
     folder.write_program("judge", judge);
     folder.set_solver("echo 6");
-    folder.run("tester run --resume").expect(2, "add `--again ");
-    folder.run("tester run --resume --again cut").expect(0, "1 of 2 cases are done");
+    folder.run("tester run --resume").expect_stderr(2, "add `--again ");
+    folder.run("tester run --resume --again cut").expect_stderr(0, "1 of 2 cases are done");
     assert_eq!(folder.column("scores.csv", "score"), ["5", "5"]);
 }
 
@@ -90,7 +90,7 @@ fn an_untracked_solver_is_dirty_and_another_contest_is_not() {
     folder.run("sh -c 'mkdir one two; mv in judge solver tester.toml one; echo a > two/a.py'");
     folder.commit();
     let is_dirty = || {
-        folder.run("sh -c 'cd one; tester run'").expect(0, "");
+        folder.run("sh -c 'cd one; tester run'").exits(0);
         let list = folder.run("sh -c 'cd one; tester list --json'").json();
         list.as_array().unwrap().last().unwrap()["dirty"].as_bool().unwrap()
     };

@@ -18,7 +18,7 @@ fn a_clear_change_stops_the_run_early() {
     for (factor, verdict) in [(0.5, "better"), (2.0, "worse")] {
         let folder = with_baseline(factor);
         let summary =
-            folder.run("tester run --against base.csv --stop-early --json").expect(0, "").json();
+            folder.run("tester run --against base.csv --stop-early --json").exits(0).json();
         assert_eq!(summary["stopped_early"], true);
         assert_eq!(summary["comparison"]["verdict"], verdict);
         assert!(summary["cases"].as_u64().unwrap() < 150, "{summary}");
@@ -35,7 +35,7 @@ fn without_stop_early_every_seed_of_the_baseline_runs() {
 #[test]
 fn a_baseline_on_other_cases_is_refused_before_the_run() {
     let folder = with_baseline(1.0);
-    folder.run("tester run --against base.csv --seeds 500").expect(2, "none of these seeds");
+    folder.run("tester run --against base.csv --seeds 500").expect_stderr(2, "none of these seeds");
     folder.write("base.csv", "seed,score,case_hash\n0,5,aaaaaaaaaaaaaaaa\n");
-    folder.run("tester run --against base.csv").expect(2, "seed 0 is a different case");
+    folder.run("tester run --against base.csv").expect_stderr(2, "seed 0 is a different case");
 }

@@ -8,7 +8,7 @@ fn a_run_with_nothing_accepted_leaves_the_file_alone() {
     let folder = contest("echo 7", "");
     folder.score("");
     folder.set_solver("exit 1");
-    folder.run("tester run").expect(1, "no case of this run was accepted");
+    folder.run("tester run").expect_stderr(1, "no case of this run was accepted");
     assert_eq!(folder.column("scores.csv", "score"), ["7", "7"]);
 }
 
@@ -21,14 +21,16 @@ fn replaced_results_come_back_by_the_command_that_is_printed() {
             folder.write("scores.csv", "seed,score\n0,3\n1,4\n");
         }
         let before = folder.column("scores.csv", "score");
-        let ran = folder.run("tester run -- echo 9").expect(0, "replaced another solver's results");
+        let ran = folder
+            .run("tester run -- echo 9")
+            .expect_stderr(0, "replaced another solver's results");
         assert_eq!(folder.column("scores.csv", "score"), ["9", "9"]);
         let command = ran.stderr.split('`').nth(1).unwrap();
         assert_eq!(command.starts_with("tester show"), is_stored);
-        folder.run(command).expect(0, "");
+        folder.run(command).exits(0);
         assert_eq!(folder.column("scores.csv", "score"), before);
     }
-    assert!(!folder.run("tester run").expect(0, "").stderr.contains("replaced"));
+    assert!(!folder.run("tester run").exits(0).stderr.contains("replaced"));
 }
 
 /// A script that logs its `name` and seed, and waits from the fifth line of the log for `go`.
@@ -45,7 +47,7 @@ fn interrupt(folder: &Folder, line: &str) {
     let tester = folder.start(line);
     wait_until(|| folder.read("log").lines().count() == 5);
     send(libc::SIGINT, &tester);
-    Ran::from(tester.wait_with_output().unwrap()).expect(130, "--resume");
+    Ran::from(tester.wait_with_output().unwrap()).expect_stderr(130, "--resume");
     folder.write(".tester/go", "");
 }
 
@@ -56,7 +58,7 @@ fn a_resumed_run_keeps_its_baseline_and_stops_early() {
     folder.set_solver(&gated(&folder, "new", "500 + seed"));
     interrupt(&folder, "tester run --against base.csv --stop-early --measure sum");
     folder.write("base.csv", "seed,score\n0,9999\n");
-    let summary = folder.run("tester run --resume --json").expect(0, "").json();
+    let summary = folder.run("tester run --resume --json").exits(0).json();
     assert_eq!(summary["comparison"]["verdict"], "better");
     assert_eq!(summary["comparison"]["measure"], "sum");
     assert_eq!(summary["stopped_early"], true);
@@ -69,7 +71,7 @@ fn seeds_that_the_baseline_has_run_first() {
     folder.write("seeds.txt", "1\n3\n5\n8\n9\n");
     folder
         .run("tester run --against base.csv --seeds-from seeds.txt")
-        .expect(0, "lacks 3 of these 5");
+        .expect_stderr(0, "lacks 3 of these 5");
     let log = folder.read("log");
     let mut first = Vec::from_iter(log.lines().take(2));
     first.sort_unstable();
@@ -89,7 +91,7 @@ fn interleaving_runs_both_solvers_seed_by_seed_in_either_order() {
     folder.set_solver(&gated(&folder, "new", &format!("90 + seed + {boost}")));
     interrupt(&folder, "tester run --against old --interleave --seeds 0-39");
 
-    let summary = folder.run("tester run --resume --json").expect(0, "").json();
+    let summary = folder.run("tester run --resume --json").exits(0).json();
     assert_eq!(summary["comparison"]["verdict"], "worse");
     assert_eq!(summary["comparison"]["losses"], 40);
     let log = folder.read("log");
@@ -114,7 +116,7 @@ fn interleaving_needs_the_baselines_solver() {
     folder.run("rm -r .tester");
     folder
         .run("tester run --against scores.csv --interleave")
-        .expect(2, "needs the baseline's solver");
-    let summary = folder.run("tester run --against HEAD --interleave --json").expect(0, "").json();
+        .expect_stderr(2, "needs the baseline's solver");
+    let summary = folder.run("tester run --against HEAD --interleave --json").exits(0).json();
     assert_eq!(summary["comparison"]["baseline"]["mean_score"], 5.0);
 }

@@ -5,7 +5,7 @@ use crate::folder::{Folder, GIVE_UP};
 #[test]
 fn a_run_makes_cases_answers_scores_and_a_summary() {
     let folder = Folder::with_solver(GIVE_UP);
-    let ran = folder.run("tester run --seeds 0-2").expect(0, "");
+    let ran = folder.run("tester run --seeds 0-2").exits(0);
     let is_steady = |line: &&str| !line.starts_with("Run") && !line.starts_with("Slowest");
     insta::assert_snapshot!(ran.stdout.lines().filter(is_steady).collect::<Vec<_>>().join("\n"));
 
@@ -31,7 +31,7 @@ fn cached_targets_are_the_computed_ones_even_after_a_torn_write() {
     let folder = Folder::with_solver(GIVE_UP);
     folder.write(".tester/cache/ahc054-targets-1.txt", "2e1203848a0b2bef 16");
     for _ in 0..2 {
-        folder.run("tester run --seeds 0-1 -j 1").expect(0, "");
+        folder.run("tester run --seeds 0-1 -j 1").exits(0);
         assert_eq!(folder.column("scores.csv", "target"), ["1608", "2133"]);
     }
 }
@@ -41,10 +41,10 @@ fn python_and_cpp_solvers_play_whole_games() {
     let folder = Folder::with_solver(GIVE_UP);
     folder.write("idle.py", include_str!("solvers/idle.py"));
     folder.write("idle.cpp", include_str!("solvers/idle.cpp"));
-    folder.run("c++ -Wall -Wextra -Werror -o idle idle.cpp").expect(0, "");
-    folder.run("tester run --seeds 0-4").expect(0, "");
+    folder.run("c++ -Wall -Wextra -Werror -o idle idle.cpp").exits(0);
+    folder.run("tester run --seeds 0-4").exits(0);
     for solver in ["python3 idle.py", "./idle"] {
-        folder.run(&format!("tester run --seeds 0-4 --csv other.csv -- {solver}")).expect(0, "");
+        folder.run(&format!("tester run --seeds 0-4 --csv other.csv -- {solver}")).exits(0);
         assert_eq!(folder.column("other.csv", "score"), folder.column("scores.csv", "score"));
         assert_eq!(folder.read("out/0000.txt"), "0\n".repeat(18));
     }
@@ -53,7 +53,7 @@ fn python_and_cpp_solvers_play_whole_games() {
 #[test]
 fn bad_input_gets_one_error_and_leaves_the_scores_alone() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester run --seeds 0-1").expect(0, "");
+    folder.run("tester run --seeds 0-1").exits(0);
     let scores = folder.read("scores.csv");
     folder.write("cut/0001.txt", &folder.read("in/0000.txt")[..100]);
     folder.write("huge/0000.txt", vec![b'\n'; 2 << 20]);
@@ -73,7 +73,7 @@ fn bad_input_gets_one_error_and_leaves_the_scores_alone() {
         ("-- ./absent", "the solver `./absent` was not found"),
         ("-- ./plain.txt", "is not executable"),
     ] {
-        let ran = folder.run(&format!("tester run {flags}")).expect(2, message);
+        let ran = folder.run(&format!("tester run {flags}")).expect_stderr(2, message);
         assert_eq!(ran.stderr.matches("error:").count(), 1, "{ran:?}");
         assert_eq!(folder.read("scores.csv"), scores);
     }
@@ -83,14 +83,14 @@ fn bad_input_gets_one_error_and_leaves_the_scores_alone() {
 #[test]
 fn a_case_saved_on_windows_is_the_same_case() {
     let folder = Folder::with_solver("head -n 1 >&2; echo -1");
-    folder.run("tester run --seeds 0").expect(0, "");
+    folder.run("tester run --seeds 0").exits(0);
     let windows = format!("\u{feff}{}", folder.read("in/0000.txt").replace('\n', "\r\n"));
     folder.write("in/0001.txt", &windows);
     folder.write(
         "in/0002.txt",
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
     );
-    folder.run("tester run --seeds 0-2").expect(0, "");
+    folder.run("tester run --seeds 0-2").exits(0);
     assert_eq!(folder.column("scores.csv", "case_hash"), ["2e1203848a0b2bef"; 3]);
     assert_eq!(folder.read("out/stderr/0001.txt"), "20 16 8\n");
 }
@@ -98,20 +98,22 @@ fn a_case_saved_on_windows_is_the_same_case() {
 #[test]
 fn shards_and_filters_select_seeds() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester run --seeds 0-6 --shard 2/3 --csv a.csv").expect(0, "");
+    folder.run("tester run --seeds 0-6 --shard 2/3 --csv a.csv").exits(0);
     assert_eq!(folder.column("a.csv", "seed"), ["1", "4"]);
-    folder.run("tester run --seeds 0-4 --where 'n>=30' --csv b.csv").expect(0, "");
+    folder.run("tester run --seeds 0-4 --where 'n>=30' --csv b.csv").exits(0);
     assert_eq!(folder.column("b.csv", "n"), ["33", "31"]);
 }
 
 #[test]
 fn a_trial_leaves_a_fuller_file_alone_unless_it_is_named() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester run --seeds 0-9").expect(0, "");
+    folder.run("tester run --seeds 0-9").exits(0);
     let full = folder.read("scores.csv");
-    folder.run("tester run --seeds 0-1").expect(0, "left alone: this run lacks 8 of its 10 seeds");
+    folder
+        .run("tester run --seeds 0-1")
+        .expect_stderr(0, "left alone: this run lacks 8 of its 10 seeds");
     assert_eq!(folder.read("scores.csv"), full);
-    folder.run("tester run --seeds 0-1 --csv scores.csv").expect(0, "");
+    folder.run("tester run --seeds 0-1 --csv scores.csv").exits(0);
     assert_eq!(folder.column("scores.csv", "seed"), ["0", "1"]);
     assert_eq!(folder.run("tester show --csv").stdout, folder.read("scores.csv"));
 }

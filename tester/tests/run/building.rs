@@ -12,14 +12,16 @@ fn a_named_solver_has_its_own_build_and_variables() {
     folder.set_solver("echo 9");
     assert_eq!(folder.score("--solver rival --no-build"), 40.0);
     assert_eq!(folder.score("--solver rival"), 9.0);
-    folder.run("tester run --solver other").expect(2, "no [solvers.other]; --solver takes rival");
+    folder
+        .run("tester run --solver other")
+        .expect_stderr(2, "no [solvers.other]; --solver takes rival");
     assert!(!folder.path("scores.csv").exists());
 }
 
 #[test]
 fn a_tuned_name_in_a_command_needs_a_default() {
     let folder = contest("", "[solver]\nrun = 'echo {N}'\n[tune.params]\nN = { int = [1, 5] }");
-    folder.run("tester run").expect(2, "{N}, which has no default");
+    folder.run("tester run").expect_stderr(2, "{N}, which has no default");
 }
 
 #[test]

@@ -20,7 +20,7 @@ impl Folder {
     /// The first score of `tester run` with these flags, which must succeed.
     #[track_caller]
     pub fn score(&self, flags: &str) -> f64 {
-        let ran = self.run(&format!("tester run --json {flags}")).expect(0, "");
+        let ran = self.run(&format!("tester run --json {flags}")).exits(0);
         ran.json()["lowest_ratios"][0]["score"].as_f64().unwrap()
     }
 

@@ -117,13 +117,15 @@ fn standard_error_is_capped_and_shown_with_a_command_that_reproduces() {
     assert_eq!(folder.run("tester show --stderr 0").stdout, kept);
 
     let summary = folder.run("tester show --json").json();
-    folder.run(summary["first_failures"][1]["reproduce"].as_str().unwrap()).expect(1, "last a b");
+    folder
+        .run(summary["first_failures"][1]["reproduce"].as_str().unwrap())
+        .expect_stderr(1, "last a b");
 }
 
 #[test]
 fn a_case_near_the_limit_is_warned_of() {
     let folder = Folder::with_solver("echo -1");
-    folder.run("tester run --seeds 7").expect(0, "");
+    folder.run("tester run --seeds 7").exits(0);
     assert_eq!(folder.run("tester show --json").json()["warnings"], serde_json::json!([]));
     // The time is set in the stored result, since no solver could be relied on to take it.
     let journal = folder.latest_run() + "/results.jsonl";

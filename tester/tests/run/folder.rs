@@ -32,15 +32,23 @@ impl From<Output> for Ran {
 }
 
 impl Ran {
-    /// Checks the exit code, and that one of the two streams holds `text`.
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self
+    }
+
+    /// Checks the exit code, and that standard output holds `text`.
     #[track_caller]
     pub fn expect(self, code: i32, text: &str) -> Self {
-        assert_eq!(self.code, Some(code), "{self:#?}");
-        assert!(
-            self.stdout.contains(text) || self.stderr.contains(text),
-            "no {text:?} in {self:#?}"
-        );
-        self
+        assert!(self.stdout.contains(text), "no {text:?} in the stdout of {self:#?}");
+        self.exits(code)
+    }
+
+    #[track_caller]
+    pub fn expect_stderr(self, code: i32, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no {text:?} in the stderr of {self:#?}");
+        self.exits(code)
     }
 
     pub fn json(&self) -> serde_json::Value {
@@ -103,11 +111,11 @@ impl Folder {
     }
 
     pub fn commit(&self) {
-        self.run("git init -q").expect(0, "");
-        self.run("git add -A").expect(0, "");
+        self.run("git init -q").exits(0);
+        self.run("git add -A").exits(0);
         let identity =
             "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
-        self.run(&format!("git {identity} commit -qm test")).expect(0, "");
+        self.run(&format!("git {identity} commit -qm test")).exits(0);
     }
 
     /// One column of a CSV file.

@@ -23,18 +23,18 @@ fn finish(tester: Child) -> Ran {
 fn resume_after(signal: i32) -> Ran {
     let folder = Folder::with_solver(GATED);
     let tester = held_run(&folder);
-    folder.run("tester run --resume").expect(2, "is still going");
+    folder.run("tester run --resume").expect_stderr(2, "is still going");
     send(signal, &tester);
     let ran = finish(tester);
     wait_until(|| !folder.has_survivors());
     assert!(!folder.path("scores.csv").exists());
 
     folder.set_solver(GIVE_UP);
-    folder.run("tester run --resume").expect(2, "the solver has changed");
+    folder.run("tester run --resume").expect_stderr(2, "the solver has changed");
     folder.set_solver(GATED);
-    folder.run("tester run --resume --time-limit 9").expect(2, "it had other limits");
+    folder.run("tester run --resume --time-limit 9").expect_stderr(2, "it had other limits");
     folder.write("go", "");
-    folder.run("tester run --resume").expect(0, "3 of 6 cases are done");
+    folder.run("tester run --resume").expect_stderr(0, "3 of 6 cases are done");
     assert_eq!(folder.read("pids").lines().count(), 7);
     assert_eq!(folder.column("scores.csv", "seed"), ["0", "1", "2", "3", "4", "5"]);
     ran
@@ -42,7 +42,7 @@ fn resume_after(signal: i32) -> Ran {
 
 #[test]
 fn ctrl_c_keeps_the_results_for_resume() {
-    resume_after(libc::SIGINT).expect(130, "Interrupted after 3 of 6 cases");
+    resume_after(libc::SIGINT).expect_stderr(130, "Interrupted after 3 of 6 cases");
 }
 
 #[test]
@@ -53,12 +53,13 @@ fn kill_9_keeps_the_results_and_leaves_no_solver() {
 #[test]
 fn a_write_that_fails_part_way_loses_nothing() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.run("tester run --seeds 0-39").expect(0, "");
+    folder.run("tester run --seeds 0-39").exits(0);
     let scores = folder.read("scores.csv");
     // A file size limit cuts the journal in mid-line, just as a full disk does.
-    folder.run("sh -c 'ulimit -f 8; exec tester run --seeds 0-39'").expect(2, "--resume");
+    folder.run("sh -c 'ulimit -f 8; exec tester run --seeds 0-39'").expect_stderr(2, "--resume");
     assert_eq!(folder.read("scores.csv"), scores);
-    let ran = folder.run("tester run --resume --csv again.csv").expect(0, "of 40 cases are done");
+    let ran =
+        folder.run("tester run --resume --csv again.csv").expect_stderr(0, "of 40 cases are done");
     assert!(!ran.stderr.contains(" 0 of 40") && !ran.stderr.contains("passing over"), "{ran:?}");
     assert_eq!(folder.column("again.csv", "score"), folder.column("scores.csv", "score"));
 }
@@ -69,7 +70,7 @@ fn rebuilding_the_solver_does_not_change_the_run() {
     let tester = held_run(&folder);
     folder.set_solver("exit 1");
     folder.write("go", "");
-    finish(tester).expect(0, "");
+    finish(tester).exits(0);
 }
 
 #[test]
@@ -77,7 +78,7 @@ fn a_script_finds_its_modules() {
     let folder = Folder::with_solver(GIVE_UP);
     folder.write("src/main.py", "import answer\nprint(answer.TEXT)\n");
     folder.write("src/answer.py", "TEXT = -1\n");
-    folder.run("tester run --seeds 0-1 -- python3 src/main.py").expect(0, "");
+    folder.run("tester run --seeds 0-1 -- python3 src/main.py").exits(0);
 }
 
 #[test]
@@ -89,10 +90,10 @@ fn rebuilding_a_program_that_a_shell_starts_stops_the_run() {
         wait_until(|| folder.read("pids").lines().count() == 4);
         folder.set_solver(&format!("{GATED}\n"));
         folder.write("go", "");
-        finish(tester).expect(2, "solver, which the solver reads, has changed");
-        folder.run("tester run --resume").expect(2, "the solver has changed");
+        finish(tester).expect_stderr(2, "solver, which the solver reads, has changed");
+        folder.run("tester run --resume").expect_stderr(2, "the solver has changed");
         folder.set_solver(GATED);
-        folder.run("tester run --resume").expect(0, "3 of 6 cases are done");
+        folder.run("tester run --resume").expect_stderr(0, "3 of 6 cases are done");
     }
 }
 
@@ -103,7 +104,7 @@ fn runs_at_once_in_one_folder_keep_their_own_results() {
         |(seeds, first)| folder.start(&format!("tester run --seeds {seeds} -- ./solver '{first}'"));
     let testers = [("0-29", "0"), ("0-19", "0 "), ("0-9", " 0")].map(start);
     for (tester, first) in testers.into_iter().zip(["0", "0 ", " 0"]) {
-        let ran = finish(tester).expect(0, "");
+        let ran = finish(tester).exits(0);
         let id = ran.stdout.split_whitespace().nth(1).unwrap();
         assert_eq!(
             folder.run(&format!("tester show {id} --answer 9")).stdout,
@@ -119,9 +120,9 @@ fn failed_reruns_only_the_failures_with_the_same_command() {
     folder.write("odd.sh", "read n rest; [ -e fixed ] || [ $((n % 2)) = 0 ] || exit 1; echo -1");
     folder.run("tester run --seeds 0-3 -- sh odd.sh").expect(1, "2 RE");
     folder.write("fixed", "");
-    folder.run("tester run --failed --csv again.csv").expect(0, "");
+    folder.run("tester run --failed --csv again.csv").exits(0);
     assert_eq!(folder.column("again.csv", "seed"), ["2", "3"]);
-    folder.run("tester run --failed").expect(0, "no failures");
+    folder.run("tester run --failed").expect_stderr(0, "no failures");
 }
 
 #[test]
@@ -130,7 +131,7 @@ fn a_run_keeps_its_commit_comment_and_uncommitted_change() {
     folder.write("scores.csv", "seed,score\n0,1\n");
     folder.commit();
     let info = |flags: &str| -> serde_json::Value {
-        folder.run(&format!("tester run --seeds 0 {flags}")).expect(0, "");
+        folder.run(&format!("tester run --seeds 0 {flags}")).exits(0);
         serde_json::from_str(&folder.read(&(folder.latest_run() + "/run.json"))).unwrap()
     };
     let first = info("-m 'first try'");
@@ -153,7 +154,7 @@ fn an_old_revision_is_built_and_run_apart_from_the_users_files() {
     folder.write("source", "exit 1");
     folder.commit();
     folder.write("source", "exit 2");
-    folder.run("tester run --seeds 0 --rev HEAD~1").expect(0, "");
+    folder.run("tester run --seeds 0 --rev HEAD~1").exits(0);
     assert_eq!(folder.read("out/0000.txt"), "0\n-1\n");
     assert_eq!(folder.run("git status --porcelain").stdout, " M source\n");
     assert!(
@@ -168,7 +169,7 @@ fn a_run_stored_in_format_1_opens_whole() {
     let folder = Folder::with_solver(GIVE_UP);
     let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/run/format-1");
     folder.write(".tester/runs/.keep", "");
-    folder.run(&format!("cp -R '{stored}/runs' .tester")).expect(0, "");
+    folder.run(&format!("cp -R '{stored}/runs' .tester")).exits(0);
     assert_eq!(folder.run("tester show --csv").stdout, include_str!("format-1/scores.csv"));
     assert_eq!(folder.run("tester show --answer 0").stdout, "-1\n");
     assert_eq!(folder.run("tester show --stderr 2").stdout, "odd\n");
@@ -178,7 +179,7 @@ fn a_run_stored_in_format_1_opens_whole() {
 fn a_file_that_the_solver_writes_is_not_copied() {
     let folder = Folder::with_solver("");
     folder.write("log", "");
-    folder.run(r#"tester run --seeds 0 -- sh -c 'echo ran >> "$0"; echo -1' log"#).expect(0, "");
+    folder.run(r#"tester run --seeds 0 -- sh -c 'echo ran >> "$0"; echo -1' log"#).exits(0);
     assert_eq!(folder.read("log"), "ran\n");
 }
 
@@ -189,6 +190,6 @@ fn ctrl_c_during_the_build_stores_nothing() {
         "tester.toml",
         "[solver]\nbuild = ['sh', '-c', 'kill -INT $PPID']\nrun = './solver'",
     );
-    folder.run("tester run").expect(130, "interrupted");
+    folder.run("tester run").expect_stderr(130, "interrupted");
     assert!(!folder.path(".tester/runs").exists());
 }

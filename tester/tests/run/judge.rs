@@ -17,7 +17,7 @@ fn judge(seed: u64, answer: &[u8]) -> (Folder, Ran) {
 #[test]
 fn a_game_is_sent_echoed_and_scored() {
     let (folder, ran) = judge(0, "0\n".repeat(18).as_bytes());
-    assert_eq!(ran.expect(0, "Score = 18\n").stdout, "0\n".repeat(18));
+    assert_eq!(ran.expect_stderr(0, "Score = 18\n").stdout, "0\n".repeat(18));
     let sent = folder.read("sent");
     let sent: Vec<&str> = sent.lines().collect();
     assert_eq!(sent.len(), 21 + 2 * 19);
@@ -27,10 +27,10 @@ fn a_game_is_sent_echoed_and_scored() {
 #[test]
 fn an_illegal_answer_scores_zero_and_exits_zero() {
     let (folder, ran) = judge(0, b"0\n1 16 8\n");
-    ran.expect(0, "(16, 8) holds the flower (flower, turn 2)\nScore = 0\n");
+    ran.expect_stderr(0, "(16, 8) holds the flower (flower, turn 2)\nScore = 0\n");
     folder.run("tester score case answer").expect(0, "(flower, turn 2)\nScore = 0\n");
-    folder.run("tester judge ./solver < answer").expect(2, "standard input: line 1");
-    folder.run("tester judge ./absent < case").expect(2, "cannot start ./absent");
+    folder.run("tester judge ./solver < answer").expect_stderr(2, "standard input: line 1");
+    folder.run("tester judge ./absent < case").expect_stderr(2, "cannot start ./absent");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn the_reference_games_are_sent_and_scored_exactly() {
         let fields: Vec<&str> = row.split(',').collect();
         let answer = replays.join(fields[0]);
         let (folder, ran) = judge(fields[1].parse().unwrap(), &fs::read(&answer).unwrap());
-        ran.expect(0, &format!("Score = {}\n", fields[2])).expect(0, fields[3]);
+        ran.expect_stderr(0, &format!("Score = {}\n", fields[2])).expect_stderr(0, fields[3]);
         if let Ok(sent) = fs::read_to_string(answer.with_extension("sent")) {
             assert_eq!(folder.read("sent"), sent, "{row}");
             transcripts += 1;

@@ -35,7 +35,8 @@ fn folder() -> Folder {
 #[test]
 fn bad_trials_are_dropped_and_the_winner_is_confirmed_on_fresh_seeds() {
     let folder = folder();
-    let found = folder.run("tester tune --study walls --json").expect(0, "Every setting").json();
+    let found =
+        folder.run("tester tune --study walls --json").expect_stderr(0, "Every setting").json();
     assert_eq!(found["winner"]["setting"]["MODE"], "wide");
     assert_eq!(found["confirmed"], true);
     for trial in found["trials"].as_array().unwrap() {
@@ -48,13 +49,13 @@ fn bad_trials_are_dropped_and_the_winner_is_confirmed_on_fresh_seeds() {
     let calls = folder.read("calls");
     folder.run("tester tune --study walls").expect(0, "[solver.env]\nMODE = \"wide\"");
     assert_eq!(folder.read("calls"), calls);
-    folder.run("tester tune --study walls --seeds 0-9").expect(2, "its seeds changed");
+    folder.run("tester tune --study walls --seeds 0-9").expect_stderr(2, "its seeds changed");
 }
 
 #[test]
 fn an_interrupted_study_resumes_where_it_was() {
     let folder = folder();
-    folder.run("tester tune --resume").expect(2, "nothing to resume");
+    folder.run("tester tune --resume").expect_stderr(2, "nothing to resume");
     folder.write(".tester/hold", "");
     let mut tester = folder.start("tester tune -j 1");
     wait_until(|| folder.read("calls").lines().count() > 50);
@@ -69,7 +70,7 @@ fn an_interrupted_study_resumes_where_it_was() {
 #[test]
 fn a_bad_parameter_is_explained() {
     let folder = Folder::with_solver("");
-    folder.run("tester tune").expect(2, "no [tune.params]");
+    folder.run("tester tune").expect_stderr(2, "no [tune.params]");
     for (declared, message) in [
         ("{ int = [5, 1] }", "must be below"),
         ("{ real = [0, 1], log = true }", "must start above 0"),
@@ -78,6 +79,6 @@ fn a_bad_parameter_is_explained() {
         ("{ int = [1, 2], real = [1, 2] }", "give one of"),
     ] {
         folder.write("tester.toml", format!("[tune.params]\nX = {declared}\n"));
-        folder.run("tester tune").expect(2, message).expect(2, "line 2");
+        folder.run("tester tune").expect_stderr(2, message).expect_stderr(2, "line 2");
     }
 }

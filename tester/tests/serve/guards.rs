@@ -107,5 +107,5 @@ fn a_port_that_is_taken_is_an_error() {
     let served = Served::start(&folder, "");
     let port = served.host.split_once(':').unwrap().1;
     let refusal = format!("cannot listen on port {port}");
-    folder.run(&format!("tester serve --no-open --port {port}")).expect(2, &refusal);
+    folder.run(&format!("tester serve --no-open --port {port}")).expect_stderr(2, &refusal);
 }

@@ -57,7 +57,7 @@ fn a_started_run_is_followed_and_keeps_its_results_when_stopped() {
     assert_eq!((&row["run"]["name"], &row["solver"]), (&json!("renamed"), &json!("small")));
     assert!(!folder.path("mark").exists());
     folder.write(".tester/gate", "100");
-    folder.run("tester run --resume").expect(0, "");
+    folder.run("tester run --resume").exits(0);
     assert_eq!(served.get("runs")["runs"][0]["state"], "finished");
 }
 

@@ -120,7 +120,7 @@ fn a_released_history_opens_and_says_that_it_has_no_source() {
     let folder = contest();
     std::fs::remove_file(folder.path("tester.toml")).unwrap();
     let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/run/format-1");
-    folder.run(&format!("cp -R '{stored}' .tester")).expect(0, "");
+    folder.run(&format!("cp -R '{stored}' .tester")).exits(0);
     let served = Served::start(&folder, "");
     let row = &served.get("runs")["runs"][0];
     assert_eq!((&row["run"]["label"], &row["cases"]), (&json!("wisj"), &json!(3)));

@@ -36,7 +36,7 @@ fn damage_anywhere_in_a_pack_is_an_error_and_does_not_spread() {
     }
     assert_answers(&add_run(&history, info(), &[(1, 10)]), &[10]);
     fs::write(pack, &whole[..100]).unwrap();
-    folder.run(&format!("tester show {} --answer 0", run.id)).expect(2, "cut short");
+    folder.run(&format!("tester show {} --answer 0", run.id)).expect_stderr(2, "cut short");
 }
 
 #[test]

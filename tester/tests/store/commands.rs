@@ -6,7 +6,7 @@ use crate::folder::Folder;
 use crate::{add_run, info, project, store};
 
 fn listed(folder: &Folder, flags: &str, key: &str) -> serde_json::Value {
-    let entries = folder.run(&format!("tester list --json {flags}")).expect(0, "").json();
+    let entries = folder.run(&format!("tester list --json {flags}")).exits(0).json();
     entries.as_array().unwrap().iter().map(|entry| entry[key].clone()).collect()
 }
 
@@ -15,30 +15,30 @@ fn correcting_the_objective_corrects_earlier_runs_and_their_files() {
     let folder = project();
     let settings = folder.read("tester.toml");
     folder.write("tester.toml", settings.replace("max", "min"));
-    folder.run("tester run -- echo 100").expect(0, "");
+    folder.run("tester run -- echo 100").exits(0);
     folder.write("old.csv", folder.read("scores.csv"));
     folder.commit();
     folder.write("tester.toml", settings);
-    folder.run("tester run -- echo 200").expect(0, "");
+    folder.run("tester run -- echo 200").exits(0);
     assert_eq!(listed(&folder, "", "share_of_best"), json!([0.5, 1.0]));
     for names in ["", "latest~1 latest", "old.csv latest"] {
-        let compared = folder.run(&format!("tester compare {names} --json")).expect(0, "").json();
+        let compared = folder.run(&format!("tester compare {names} --json")).exits(0).json();
         assert_eq!((&compared["objective"], &compared["wins"]), (&json!("max"), &json!(6)));
     }
     folder.write("foreign.csv", "seed,score,objective\n0,5,min\n");
-    folder.run("tester compare foreign.csv latest").expect(2, "minimises");
+    folder.run("tester compare foreign.csv latest").expect_stderr(2, "minimises");
 }
 
 #[test]
 fn scores_of_two_judges_are_not_mixed() {
     let folder = project();
-    folder.run("tester run --seeds 0-2 --csv a.csv").expect(0, "");
+    folder.run("tester run --seeds 0-2 --csv a.csv").exits(0);
     folder.write_program("judge", "#!/bin/sh\necho 'Score = 900'\n");
-    folder.run("tester run --seeds 2-5 --csv b.csv").expect(0, "");
+    folder.run("tester run --seeds 2-5 --csv b.csv").exits(0);
     assert_eq!(listed(&folder, "a.csv", "share_of_best"), json!([1.0, 1.0, 1.0]));
-    folder.run("tester list").expect(0, "2 different judges");
-    folder.run("tester merge a.csv b.csv -o all.csv").expect(2, "different judges");
-    folder.run("tester merge latest~1 b.csv -o all.csv").expect(2, "different judges");
+    folder.run("tester list").expect_stderr(0, "2 different judges");
+    folder.run("tester merge a.csv b.csv -o all.csv").expect_stderr(2, "different judges");
+    folder.run("tester merge latest~1 b.csv -o all.csv").expect_stderr(2, "different judges");
 }
 
 #[test]

@@ -10,7 +10,7 @@ fn mixed() -> Folder {
     let stored = format!(
         "'{TESTS}/run/format-1/runs' '{TESTS}/store/format-2/runs' '{TESTS}/store/format-2/source'"
     );
-    folder.run(&format!("cp -R {stored} .tester")).expect(0, "");
+    folder.run(&format!("cp -R {stored} .tester")).exits(0);
     folder
 }
 
@@ -25,9 +25,9 @@ fn both_formats_open_whole_side_by_side() {
     assert_eq!(folder.run("tester show wisj --stderr 2").stdout, "odd\n");
     assert_eq!(folder.run("tester show second --answer 1").stdout, "0\n-1\n");
     assert_eq!(folder.run("tester show second --stderr 2").stdout, "even\n");
-    folder.run("tester restore second -o old").expect(0, "");
+    folder.run("tester restore second -o old").exits(0);
     assert_eq!(folder.read("old/solve.sh"), "echo 0; echo -1; echo even >&2\n");
-    folder.run("tester restore wisj -o older").expect(2, "no source was stored");
+    folder.run("tester restore wisj -o older").expect_stderr(2, "no source was stored");
     assert_eq!(
         folder.run("tester compare wisj second --json").json()["fixed_failures"][0]["seed"],
         2
@@ -50,12 +50,12 @@ fn a_false_length_or_a_newer_format_is_an_error() {
     let folder = mixed();
     let run = ".tester/runs/20261225-064600-wisj";
     folder.write(&format!("{run}/files.lz4"), [0xff; 25]);
-    folder.run("tester show wisj --answer 0").expect(2, "impossible length");
+    folder.run("tester show wisj --answer 0").expect_stderr(2, "impossible length");
     let results = format!("{run}/results.jsonl");
     folder.write(&results, folder.read(&results).replacen("18", "x", 1));
     for _ in 0..2 {
-        folder.run("tester list").expect(0, "results.jsonl: line 1").expect(0, "2/3");
+        folder.run("tester list").expect_stderr(0, "results.jsonl: line 1").expect(0, "2/3");
     }
     folder.write(&format!("{run}/run.json"), r#"{"format": 4}"#);
-    folder.run("tester list").expect(0, "needs a newer tester");
+    folder.run("tester list").expect_stderr(0, "needs a newer tester");
 }

@@ -3,8 +3,8 @@
 use std::fs;
 
 use rand::{Rng, SeedableRng};
-use treant_tester::model::{Bests, CaseFiles, CaseResult, Objective, Run, Score};
-use treant_tester::store::Store;
+use treant_core::model::{Bests, CaseFiles, CaseResult, Objective, Run, Score};
+use treant_harness::store::Store;
 
 use crate::{add_run, case, info, project, store};
 
@@ -159,7 +159,7 @@ fn commands_at_once_share_the_index() {
         add_run(&store.history, info(), &[(score, 0)]);
     }
     for command in [(); 6].map(|()| folder.start("tester list --json")) {
-        let ran = crate::folder::Ran::from(command.wait_with_output().unwrap()).expect(0, "");
+        let ran = crate::folder::Ran::from(command.wait_with_output().unwrap()).exits(0);
         assert_eq!(ran.json()[9]["share_of_best"], 0.5);
     }
 }

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rand::Rng;
-use treant_tester::model::{CaseResult, StoredRun};
-use treant_tester::store::history::History;
+use treant_core::model::CaseResult;
+use treant_harness::store::history::{History, StoredRun};
 
 use crate::folder::{Folder, Ran, wait_until};
 use crate::{project, store};
@@ -31,7 +31,9 @@ fn expected_answer(seed: u64, version: u64) -> Vec<u8> {
 type Seen = HashMap<PathBuf, Vec<CaseResult>>;
 
 fn watched(root: PathBuf) -> History {
-    History { on_damage: |damage| panic!("{damage}"), ..History::at(root) }
+    let mut history = History::at(root);
+    history.events = treant_harness::events::Events::to(|damage| panic!("{damage:?}"));
+    history
 }
 
 fn check(folder: &Folder, seen: &mut Seen) {
@@ -139,11 +141,11 @@ fn random_kills_lose_nothing() {
         "kills of run, prune and tune: {kills:?}; {version} runs and {study} finished studies"
     );
 
-    folder.run(&format!("tester tune --study s{study} --trials 3 --confirm 3")).expect(0, "");
+    folder.run(&format!("tester tune --study s{study} --trials 3 --confirm 3")).exits(0);
     let is_whole = |run: &StoredRun| run.results().unwrap().len() == 6;
     while !store(&folder).history.runs().unwrap().iter().all(is_whole) {
-        folder.run("tester run --resume").expect(0, "cases are done");
+        folder.run("tester run --resume").expect_stderr(0, "cases are done");
     }
-    folder.run(&format!("tester prune --keep {KEEP}")).expect(0, "");
+    folder.run(&format!("tester prune --keep {KEEP}")).exits(0);
     check(&folder, &mut seen);
 }

@@ -17,9 +17,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use rand::{Rng, SeedableRng};
-use treant_tester::model::{CaseFiles, CaseResult, Objective, RunInfo, StoredRun, Verdict};
-use treant_tester::store::Store;
-use treant_tester::store::history::History;
+use treant_core::model::{CaseFiles, CaseResult, Objective, RunInfo, Verdict};
+use treant_harness::store::Store;
+use treant_harness::store::history::{History, StoredRun};
 
 use self::folder::Folder;
 

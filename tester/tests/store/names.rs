@@ -35,11 +35,12 @@ fn runs_are_in_order_within_a_second_and_after_a_folder_is_renamed() {
     let mut ids = Vec::new();
     for _ in 0..6 {
         info.record.started += jiff::SignedDuration::from_millis(1);
-        ids.push(history.create(info.clone(), &[]).unwrap().id);
+        ids.push(history.create(info.clone(), &[]).unwrap().entry.id);
     }
-    let listed = || Vec::from_iter(history.runs().unwrap().into_iter().map(|run| run.id));
+    let listed = || Vec::from_iter(history.runs().unwrap().into_iter().map(|run| run.entry.id));
     assert_eq!(listed(), ids);
-    fs::rename(history.get("latest~4").unwrap().folder, folder.path(".tester/runs/good")).unwrap();
+    fs::rename(history.get("latest~4").unwrap().entry.folder, folder.path(".tester/runs/good"))
+        .unwrap();
     ids[1] = "good".into();
     assert_eq!(listed(), ids);
     assert_eq!(history.get("good").unwrap().id, "good");
@@ -59,7 +60,7 @@ fn a_runs_own_saving_does_not_undo_an_edit() {
     running.save_info().unwrap();
     edited.set_comment(Some("wider beam")).unwrap();
 
-    let info = history.get("keeper").unwrap().info;
+    let info = history.get("keeper").unwrap().entry.info;
     assert!(info.record.stopped_early);
     assert_eq!(info.request.comment.as_deref(), Some("wider beam"));
 }

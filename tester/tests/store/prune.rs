@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use treant_tester::model::RunInfo;
-use treant_tester::store::history::{History, Spared};
-use treant_tester::store::source::{Rules, Source};
+use treant_core::model::RunInfo;
+use treant_harness::store::history::{History, Spared};
+use treant_harness::store::source::{Rules, Source};
 
 use crate::folder::Folder;
 use crate::{add_run, answer, assert_answers, case, files_under, info, pack_bytes, project, store};
@@ -36,19 +36,19 @@ fn it_spares_the_newest_the_named_and_one_holder_of_each_best_score() {
     folder.run("tester prune --keep 1 --dry-run").expect(0, "Would prune 2 runs and free 19.");
     assert_eq!(pack_bytes(&history), before.1);
 
-    let report = folder.run("tester prune --keep 1 --json").expect(0, "").json();
+    let report = folder.run("tester prune --keep 1 --json").exits(0).json();
     assert_eq!(report["pruned"], serde_json::json!([runs[0].id, runs[3].id]));
     assert_eq!(report["answer_bytes"], before.1 - pack_bytes(&history));
     assert_eq!(figures(), before.0);
     for key in [1, 2, 4] {
         assert_answers(&runs[key], &[key as u64; 3]);
-        folder.run(&format!("tester restore {} -o .tester/{key}", runs[key].id)).expect(0, "");
+        folder.run(&format!("tester restore {} -o .tester/{key}", runs[key].id)).exits(0);
         assert_eq!(folder.read(&format!(".tester/{key}/main.py")), format!("version {key}"));
     }
     assert_eq!(files_under(&folder.path(".tester/source/files")).len(), 3 + 3);
-    folder.run("tester show latest~1 --answer 0").expect(2, "has freed the answers");
-    folder.run("tester show latest~1 --answer 9").expect(2, "has no seed 9");
-    folder.run("tester restore latest~1 -o new").expect(2, "has freed the source");
+    folder.run("tester show latest~1 --answer 0").expect_stderr(2, "has freed the answers");
+    folder.run("tester show latest~1 --answer 9").expect_stderr(2, "has no seed 9");
+    folder.run("tester restore latest~1 -o new").expect_stderr(2, "has freed the source");
     let spared = "Nothing to free.\nSpared: 1 newest, 1 named, 1 with a best score.\n";
     folder.run("tester prune --keep 1").expect(0, spared);
 }
@@ -104,7 +104,7 @@ fn a_deleted_runs_source_is_freed_and_a_damaged_runs_is_not() {
     fs::remove_dir_all(&deleted.folder).unwrap();
     let path = format!(".tester/runs/{}/run.json", damaged.id);
     folder.write(&path, folder.read(&path) + "}");
-    folder.run("tester prune --keep 0").expect(0, "passing over a run");
+    folder.run("tester prune --keep 0").expect_stderr(0, "passing over a run");
     assert!(deleted.source(&history).is_err() && damaged.source(&history).is_ok());
     assert_answers(&damaged, &[0]);
 }

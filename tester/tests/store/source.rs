@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use treant_tester::store::history::History;
-use treant_tester::store::source::{Capture, Cause, Rules, Warning};
+use treant_harness::store::history::History;
+use treant_harness::store::source::{Capture, Cause, Rules, Warning};
 
 use crate::folder::Folder;
 use crate::{files_under, packs, project, store};
@@ -41,10 +41,10 @@ fn source_is_the_same_with_git_and_without() {
     folder.write(".gitignore", "*.log\n");
     folder.write("a.out", b"\x7fELF\x02");
     folder.write("trial.csv", "seed,score,target,ratio,verdict\n");
-    folder.run("ln -s pkg lib").expect(0, "");
-    folder.run("ln -s nowhere broken").expect(0, "");
-    folder.run("ln -s .. pkg/loop").expect(0, "");
-    folder.run("mkfifo pipe").expect(0, "");
+    folder.run("ln -s pkg lib").exits(0);
+    folder.run("ln -s nowhere broken").exits(0);
+    folder.run("ln -s .. pkg/loop").exits(0);
+    folder.run("mkfifo pipe").exits(0);
     let plain = capture(&folder, "");
     let expected = ".gitignore judge lib/core.py pkg/core.py solver table/0001.txt tester.toml tools/Cargo.toml";
     assert_eq!(paths(&plain).join(" "), expected);
@@ -54,7 +54,7 @@ fn source_is_the_same_with_git_and_without() {
     let committed = capture(&folder, "");
     assert_eq!(committed.source.id, plain.source.id);
     assert!(committed.commit.is_some() && !committed.dirty);
-    folder.run("git add -f x.log").expect(0, "");
+    folder.run("git add -f x.log").exits(0);
     assert!(paths(&capture(&folder, "")).contains(&"x.log"));
 }
 
@@ -147,17 +147,17 @@ fn restore_gives_the_source_back_and_overwrites_nothing() {
     info.record.source = Some(capture(&folder, "").source.id);
     store(&folder).history.create(info, &[]).unwrap();
     folder.set_solver("echo 200");
-    folder.run("tester restore latest -o .").expect(2, "is not an empty folder");
-    folder.run("tester restore latest -o answers/a").expect(0, "Wrote 4 files");
+    folder.run("tester restore latest -o .").expect_stderr(2, "is not an empty folder");
+    folder.run("tester restore latest -o answers/a").expect_stderr(0, "Wrote 4 files");
     assert_eq!(folder.run("answers/a/solver").stdout, "100\n");
     assert_eq!(folder.read("answers/a/lib/深い.hpp"), "old");
 
     for path in files_under(&folder.path(".tester/source/files")) {
         fs::write(path, lz4_flex::compress_prepend_size(b"other")).unwrap();
     }
-    folder.run("tester restore latest -o answers/b").expect(2, "is damaged");
+    folder.run("tester restore latest -o answers/b").expect_stderr(2, "is damaged");
     assert!(!folder.path("answers/b").exists());
     folder.set_solver("echo 100");
     capture(&folder, "");
-    folder.run("tester restore latest -o answers/b").expect(0, "");
+    folder.run("tester restore latest -o answers/b").exits(0);
 }

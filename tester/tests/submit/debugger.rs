@@ -18,7 +18,7 @@ int main(int, char** words) {
 fn built(is_interactive: bool) -> Folder {
     let folder = contest(is_interactive, "");
     folder.write("main.cpp", SOLVER);
-    folder.run("g++ -g main.cpp").expect(0, "");
+    folder.run("g++ -g main.cpp").exits(0);
     folder
 }
 
@@ -31,7 +31,7 @@ fn gdb_stops_the_solver_past_its_time_limit_and_each_run_gets_a_fresh_judge() {
         let ran = folder.run(
             "tester try 1 --time-limit 0.1 --debugger 'gdb -q -nx' -- ./a.out {seed} < commands",
         );
-        let ran = ran.expect(0, "reply (given=11, extra=1)").expect(0, "[judge: score 23]");
+        let ran = ran.expect(0, "reply (given=11, extra=1)").expect_stderr(0, "[judge: score 23]");
         assert_eq!(ran.stderr.matches("[judge: ").count(), 3, "{ran:#?}");
         ran.expect(0, "score       122\n");
         assert_eq!(folder.read(".tester/try/0001.txt"), "122\n");
@@ -57,8 +57,8 @@ fn any_command_keeps_the_terminal_while_the_solver_plays() {
             .expect(0, "Seed 0: AC");
         folder
             .run("tester try 0 --debugger absent")
-            .expect(2, "the debugger `absent` was not found");
-        folder.run("tester try 0 --debugger false").expect(2, "without starting the solver");
+            .expect_stderr(2, "the debugger `absent` was not found");
+        folder.run("tester try 0 --debugger false").expect_stderr(2, "without starting the solver");
     }
 }
 

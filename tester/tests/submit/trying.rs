@@ -9,8 +9,8 @@ use super::folder::{Folder, GIVE_UP};
 fn the_score_stands_beside_the_best_and_the_latest_and_nothing_is_stored() {
     let folder = contest(false, "echo 50");
     folder.run("tester try 1").expect(0, "best seen   none");
-    folder.run("tester run -- echo 40").expect(0, "");
-    folder.run("tester run -- echo 100").expect(0, "");
+    folder.run("tester run -- echo 40").exits(0);
+    folder.run("tester run -- echo 100").exits(0);
     let state = || {
         let list = folder.run("tester list --json").stdout;
         [list, folder.read("scores.csv"), folder.read("out/0001.txt")]
@@ -84,10 +84,10 @@ fn the_answer_reaches_whichever_clipboard_works() {
             folder.write_program(&format!("bin/{broken}"), "#!/bin/sh\nexit 1");
         }
         if name == "xsel" {
-            folder.run(line).expect(0, "warning: the answer was not copied");
+            folder.run(line).expect_stderr(0, "warning: the answer was not copied");
         }
         folder.write_program(&format!("bin/{name}"), "#!/bin/sh\ncat > copied");
-        folder.run(line).expect(0, "on the clipboard");
+        folder.run(line).expect_stderr(0, "on the clipboard");
         assert_eq!(folder.read("copied"), "5\n");
     }
 }

@@ -6,13 +6,13 @@ use super::{contest, set_key};
 fn stored_answers_are_drawn_again_and_stand_side_by_side() {
     for is_interactive in [false, true] {
         let folder = contest(is_interactive, "");
-        folder.run("tester run -- echo 5").expect(0, "");
-        folder.run("tester run -- echo 6").expect(0, "");
+        folder.run("tester run -- echo 5").exits(0);
+        folder.run("tester run -- echo 6").exits(0);
         folder.run("tester vis --seed 1 -o one.html").expect(0, "Score 6");
         let page = folder.read("one.html");
         assert!(page.contains("drawn-11-6") && !page.contains("drawn-11-5"));
 
-        folder.run("tester vis --seed 0 --run latest~1 --run latest -o two.html").expect(0, "");
+        folder.run("tester vis --seed 0 --run latest~1 --run latest -o two.html").exits(0);
         let page = folder.read("two.html");
         assert!(page.contains("drawn-10-5") && page.contains("drawn-10-6"));
         assert!(page.contains("sandbox") && !page.contains("<text>drawn"));
@@ -25,41 +25,43 @@ fn stored_answers_are_drawn_again_and_stand_side_by_side() {
 fn files_are_drawn_too_and_an_svg_holds_the_drawing_alone() {
     let folder = contest(false, "echo 5");
     folder.write("mine.txt", "8\n");
-    folder.run("tester vis in/0001.txt mine.txt -o a.svg").expect(0, "");
+    folder.run("tester vis in/0001.txt mine.txt -o a.svg").exits(0);
     assert_eq!(folder.read("a.svg"), "<svg><text>drawn-11-8</text></svg>");
-    folder.run("tester vis --seed 0").expect(2, "seed 0 has no answer");
-    folder.run("tester run").expect(0, "");
+    folder.run("tester vis --seed 0").expect_stderr(2, "seed 0 has no answer");
+    folder.run("tester run").exits(0);
     folder.run("tester vis --seed 0 --run latest mine.txt").expect(0, "mine.txt: Score 8");
     assert!(
         ["drawn-10-5", "drawn-10-8"].iter().all(|text| folder.read("replay.html").contains(text))
     );
-    folder.run("tester vis --seed 0 --run latest mine.txt -o a.svg").expect(2, "need a page");
-    folder.run("tester vis --seed 0 --turn 3").expect(2, "--turn");
+    folder
+        .run("tester vis --seed 0 --run latest mine.txt -o a.svg")
+        .expect_stderr(2, "need a page");
+    folder.run("tester vis --seed 0 --turn 3").expect_stderr(2, "--turn");
 }
 
 #[test]
 fn another_case_or_answer_is_never_drawn_in_a_results_name() {
     let folder = contest(false, "echo 5");
-    folder.run("tester run").expect(0, "");
+    folder.run("tester run").exits(0);
     folder.write("in/0001.txt", "99\n");
-    folder.run("tester vis --seed 1").expect(2, "is not the case that it ran");
+    folder.run("tester vis --seed 1").expect_stderr(2, "is not the case that it ran");
     folder.write_program("gen", "#!/bin/sh\nmkdir -p in; echo 11 > in/0000.txt");
     set_key(&folder, "gen = './gen'");
-    folder.run("tester vis --seed 1").expect(0, "");
+    folder.run("tester vis --seed 1").exits(0);
     assert!(folder.read("replay.html").contains("drawn-11-5"));
 
     std::fs::remove_dir_all(folder.path(".tester")).unwrap();
     folder.run("tester vis --seed 0 --run scores.csv").expect(0, "Score 5");
     folder.write("out/0000.txt", "6\n");
-    folder.run("tester vis --seed 0 --run scores.csv").expect(2, "is not seen to score 5");
+    folder.run("tester vis --seed 0 --run scores.csv").expect_stderr(2, "is not seen to score 5");
 }
 
 #[test]
 fn a_program_that_draws_nothing_or_never_ends_is_explained() {
     let folder = contest(true, "echo 5");
-    folder.run("tester run").expect(0, "");
+    folder.run("tester run").exits(0);
     std::fs::remove_file(folder.path("tools/vis")).unwrap();
-    folder.run("tester vis --seed 0").expect(2, "`vis` under [problem]");
+    folder.run("tester vis --seed 0").expect_stderr(2, "`vis` under [problem]");
     set_key(&folder, "vis = './draw {seed} {out}'\njudge_time_limit = 3");
     for (script, code, message) in [
         ("true", 2, "wrote no .html or .svg"),
@@ -68,7 +70,12 @@ fn a_program_that_draws_nothing_or_never_ends_is_explained() {
         ("echo \"<svg>seed-$1-$(cat \"$2\")</svg>\"", 0, "Score 5"),
     ] {
         folder.write_program("draw", format!("#!/bin/sh\n{script}"));
-        folder.run("tester vis --seed 1").expect(code, message);
+        let ran = folder.run("tester vis --seed 1");
+        if code == 0 {
+            ran.expect(code, message)
+        } else {
+            ran.expect_stderr(code, message)
+        };
     }
     assert!(folder.read("replay.html").contains("seed-1-5"));
 }

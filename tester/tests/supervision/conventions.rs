@@ -38,7 +38,7 @@ fn a_generator_that_fails_or_hangs_is_explained() {
         folder.set_problem(&format!(
             "judge = './judge'\ngen = './gen {{seed}}'\njudge_time_limit = {seconds}"
         ));
-        folder.run("tester run --seeds 7").expect(2, message);
+        folder.run("tester run --seeds 7").expect_stderr(2, message);
         assert!(!folder.path("in/0007.txt").exists());
     }
 }
@@ -50,7 +50,7 @@ fn a_judge_may_want_the_seed_and_the_projects_folder_and_print_a_bare_number() {
     let keys =
         "judge = './judge {seed04} {in} {out} {seed}'\nscore_regex = '^(\\d+)$'\njudge_folder";
     folder.set_problem(&format!("{keys} = 'work'"));
-    folder.run("tester run").expect(2, "`judge_folder` names no folder: work");
+    folder.run("tester run").expect_stderr(2, "`judge_folder` names no folder: work");
     folder.write("work/images/keep", "");
     assert_eq!(folder.scores(""), ["10", "12"]);
     assert_eq!(folder.read("work/images/0001.txt"), "11\n");
@@ -81,7 +81,7 @@ fn a_judge_may_start_the_solver_again_and_each_start_counts() {
     let folder = Folder::with_problem(twice, "read n; [ $n != 100 ] || sleep 0.3; echo $n");
     folder.set_problem("interactive = true\njudge = './judge'");
     for path in crate::BOTH_PATHS {
-        folder.run(&format!("{path} tester run")).expect(0, "");
+        folder.run(&format!("{path} tester run")).exits(0);
         assert_eq!(folder.column("scores.csv", "score"), ["110", "111"]);
         assert!(folder.column("scores.csv", "time_ms")[0].parse::<f64>().unwrap() >= 300.0);
     }
@@ -104,5 +104,5 @@ fn a_judge_that_changes_ends_the_run() {
     assert_eq!(folder.scores(""), ["10", "11"]);
     folder.write_script("other", "echo 'Score = 1'");
     folder.set_solver("cp other judge; cat");
-    folder.run("tester run --seeds 0").expect(2, "judge has changed during the run");
+    folder.run("tester run --seeds 0").expect_stderr(2, "judge has changed during the run");
 }

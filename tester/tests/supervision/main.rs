@@ -39,7 +39,7 @@ impl Folder {
     /// The scores of a run that accepts every case.
     #[track_caller]
     fn scores(&self, flags: &str) -> Vec<String> {
-        self.run(&format!("tester run --csv got.csv {flags}")).expect(0, "");
+        self.run(&format!("tester run --csv got.csv {flags}")).exits(0);
         self.column("got.csv", "score")
     }
 }

@@ -16,7 +16,7 @@ fn with_generator() -> Folder {
 #[track_caller]
 fn said(folder: &Folder, offset: u32, flags: &str) -> String {
     folder.set_problem(&format!("judge = './judge'\ngen = './gen {offset}'"));
-    folder.run(&format!("tester run {flags}")).expect(0, "").stderr
+    folder.run(&format!("tester run {flags}")).exits(0).stderr
 }
 
 #[test]

@@ -31,15 +31,15 @@ fn memory_is_limited_while_the_solver_runs() {
 #[test]
 fn the_stack_is_as_large_as_the_memory_limit() {
     let folder = Folder::with_problem(ECHO_JUDGE, "ulimit -s");
-    folder.run("sh -c 'ulimit -S -s 8192; tester run --memory-limit 300'").expect(0, "");
+    folder.run("sh -c 'ulimit -S -s 8192; tester run --memory-limit 300'").exits(0);
     assert_eq!(folder.column("scores.csv", "score"), ["307200"; 2]);
 }
 
 #[test]
 fn on_the_path_of_macos_a_solver_is_started_once_before_its_first_case() {
     let folder = Folder::with_problem(ECHO_JUDGE, "read n; echo \"[$n]\" >> starts; echo 1");
-    folder.run("cp /bin/sh compiled").expect(0, "");
-    folder.run("env TESTER_NO_PROC=1 tester run -j 1 -- ./compiled solver").expect(0, "");
+    folder.run("cp /bin/sh compiled").exits(0);
+    folder.run("env TESTER_NO_PROC=1 tester run -j 1 -- ./compiled solver").exits(0);
     assert_eq!(folder.read("starts"), "[]\n[10]\n[11]\n");
 }
 
@@ -47,7 +47,7 @@ fn on_the_path_of_macos_a_solver_is_started_once_before_its_first_case() {
 fn the_built_in_problem_takes_data_lines_too() {
     let folder =
         Folder::with_solver("echo '[DATA] Steps = 7' >&2; echo '[DATA] n = 1' >&2; echo -1");
-    folder.run("tester run --seeds 0").expect(0, "");
+    folder.run("tester run --seeds 0").exits(0);
     assert_eq!(folder.column("scores.csv", "steps"), ["7"]);
     assert_eq!(folder.column("scores.csv", "n"), ["20"]);
 }
@@ -83,6 +83,6 @@ fn what_a_solver_starts_after_quick_turns_has_every_core() {
             puts("-1");
         }"#,
     );
-    folder.run("c++ -O1 -pthread -o solver main.cpp").expect(0, "");
-    folder.run("tester run --seeds 0-19 -j 1 --time-limit 10").expect(0, "");
+    folder.run("c++ -O1 -pthread -o solver main.cpp").exits(0);
+    folder.run("tester run --seeds 0-19 -j 1 --time-limit 10").exits(0);
 }

@@ -76,9 +76,9 @@ fn the_next_run_clears_away_only_what_a_dead_tester_left() {
     let temporary = tempfile::tempdir_in("/tmp").unwrap();
     let temporary = temporary.path();
     for name in &names {
-        folder.run(&format!("mkdir -m 700 {}", temporary.join(name).display())).expect(0, "");
+        folder.run(&format!("mkdir -m 700 {}", temporary.join(name).display())).exits(0);
     }
-    folder.run(&format!("env TMPDIR={} tester run", temporary.display())).expect(0, "");
+    folder.run(&format!("env TMPDIR={} tester run", temporary.display())).exits(0);
     let left = folder.run(&format!("ls -A {}", temporary.display())).stdout;
     assert_eq!(left, format!("{}\n{}\n", names[1], names[2]));
 }

@@ -15,7 +15,7 @@ fn built_in(pinned: &str, script: &str, message: &str) -> String {
     let note = "[ $1 != build ] || echo \"${PWD##*/} ${RUSTUP_TOOLCHAIN-}\" > \"$LOG\"";
     folder.write_script("bin/cargo", &format!("{script}\n{note}"));
     let variables = "PATH=\"$PWD/bin:$PATH\" LOG=\"$PWD/log\" RUSTUP_TOOLCHAIN=users";
-    folder.run(&format!("env {variables} tester run")).expect(0, message);
+    folder.run(&format!("env {variables} tester run")).expect_stderr(0, message);
     folder.read("log")
 }
 
@@ -40,7 +40,7 @@ fn only_the_programs_in_use_must_compile() {
     folder.write("tools/src/bin/draft.rs", "fn main() { unfinished }");
     assert_eq!(folder.scores(""), ["5", "5"]);
     folder.write("tools/src/bin/vis.rs", "fn main() { mistake }");
-    folder.run("tester run").expect(2, "cannot find value `mistake`");
+    folder.run("tester run").expect_stderr(2, "cannot find value `mistake`");
 }
 
 #[test]
@@ -48,12 +48,12 @@ fn a_builds_output_is_shown_if_it_fails_or_is_slow() {
     let folder = Folder::with_problem(ECHO_JUDGE, "cat");
     folder.set_problem("judge = './judge'\nbuild = './build'");
     folder.write_script("build", "echo 'a.c:1: error: no main'; exit 1");
-    folder.run("tester run").expect(2, "(exited with code 1)\n  | a.c:1: error: no main");
+    folder.run("tester run").expect_stderr(2, "(exited with code 1)\n  | a.c:1: error: no main");
     // It ends only once the line has reached the user.
     folder.write_script(
         "build",
         "printf '\\033[2Jworking\\n' >&2; until grep -q working said; do sleep 0.1; done",
     );
-    folder.run("tester run 2> said").expect(0, "");
+    folder.run("tester run 2> said").exits(0);
     assert!(folder.read("said").lines().any(|line| line == "working"));
 }

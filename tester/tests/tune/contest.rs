@@ -25,7 +25,7 @@ pub fn edit(folder: &Folder, old: &str, new: &str) {
 }
 
 pub fn tune(folder: &Folder, flags: &str) -> Value {
-    folder.run(&format!("tester tune --json {flags}")).expect(0, "").json()
+    folder.run(&format!("tester tune --json {flags}")).exits(0).json()
 }
 
 /// The value of `X` that a study has confirmed.

@@ -16,8 +16,8 @@ fn where_tunes_and_confirms_on_one_kind_of_case() {
         assert_eq!(call.split(' ').next().unwrap().parse::<u64>().unwrap() % 2, 1, "{call}");
     }
     folder.run("tester tune --where n=1").expect(0, "Confirmed where n=1").expect(0, "X = \"a\"");
-    folder.run("tester tune --where n=3").expect(2, "none of the seeds passes --where");
-    folder.run("tester tune --where m=3").expect(2, "no case has a feature `m`");
+    folder.run("tester tune --where n=3").expect_stderr(2, "none of the seeds passes --where");
+    folder.run("tester tune --where m=3").expect_stderr(2, "no case has a feature `m`");
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
-use treant_tester::analysis::tuning::{Allowance, Order, Search, Trial};
-use treant_tester::config::tune::Setting;
+use treant_harness::config::tune::Setting;
+use treant_tune::search::{Allowance, Order, Search, Trial};
 
 const PLANE: &str = "X.real = [0, 1]\nY.real = [0, 1]";
 

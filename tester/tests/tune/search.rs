@@ -24,7 +24,7 @@ fn it_finds_the_top_on_few_seeds_and_says_what_mattered() {
     assert!(importance(0).unwrap_or(0.0) < 0.05 && importance(1).unwrap() > 0.95, "{found:#}");
 
     let calls = folder.read("calls");
-    folder.run("tester tune").expect(0, "Its search is over, at trial 24");
+    folder.run("tester tune").expect_stderr(0, "Its search is over, at trial 24");
     assert_eq!(folder.read("calls"), calls);
     assert_eq!(tune(&folder, "--trials 26")["trials"].as_array().unwrap().len(), 26);
 }
@@ -37,18 +37,22 @@ fn starts_come_first_and_take_what_they_lack_from_the_defaults() {
     assert_eq!(found["trials"][0]["setting"].to_string(), r#"{"IDLE":"0.25","X":"71"}"#);
     assert_eq!(found["trials"][1]["setting"].to_string(), r#"{"IDLE":"1.0","X":"33"}"#);
 
-    folder.run("tester tune --start Y=1").expect(2, "`Y` is not a parameter; they are IDLE, X");
+    folder
+        .run("tester tune --start Y=1")
+        .expect_stderr(2, "`Y` is not a parameter; they are IDLE, X");
     edit(&folder, "33", "3.5");
-    folder.run("tester tune").expect(2, "line 15: X=3.5 is not a whole number from 0 to 100");
+    folder
+        .run("tester tune")
+        .expect_stderr(2, "line 15: X=3.5 is not a whole number from 0 to 100");
 }
 
 #[test]
 fn a_budget_ends_a_search_that_has_no_other_end() {
     let folder = hill("");
-    folder.run("tester tune --budget 30").expect(2, "a time with its unit");
+    folder.run("tester tune --budget 30").expect_stderr(2, "a time with its unit");
     tune(&folder, "--budget 2s --confirm 10");
     let calls = folder.read("calls");
-    folder.run("tester tune --budget 2s --confirm 10").expect(0, "Its search is over");
+    folder.run("tester tune --budget 2s --confirm 10").expect_stderr(0, "Its search is over");
     assert_eq!(folder.read("calls"), calls);
 }
 

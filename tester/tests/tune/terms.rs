@@ -12,11 +12,11 @@ fn another_objective_or_judge_is_another_study() {
     let found = tune(&folder, "--study low");
     assert_eq!(confirmed(&found), "1");
     assert!(found["winner"]["measured"].as_f64().unwrap() > 0.3, "a gain reads as a gain");
-    folder.run("tester tune --resume").expect(2, "nothing to resume");
+    folder.run("tester tune --resume").expect_stderr(2, "nothing to resume");
 
-    folder.run("tester tune --study low --measure sum").expect(2, "its measure changed");
+    folder.run("tester tune --study low --measure sum").expect_stderr(2, "its measure changed");
     folder.write_program("judge", "#!/bin/sh\nread -r x < \"$2\"\necho \"Score = $((999 - x))\"\n");
-    folder.run("tester tune --study low").expect(2, "the judge has changed");
+    folder.run("tester tune --study low").expect_stderr(2, "the judge has changed");
     assert_eq!(confirmed(&tune(&folder, "")), "200");
 }
 
@@ -65,7 +65,7 @@ fn a_constant_is_compiled_in_and_a_broken_build_fails_its_trial() {
     for trial in found["trials"].as_array().unwrap() {
         assert_eq!(trial["failed"], trial["setting"]["X"] == "13", "{trial}");
     }
-    folder.run("tester tune --no-build").expect(2, "--no-build");
+    folder.run("tester tune --no-build").expect_stderr(2, "--no-build");
 }
 
 #[test]
@@ -80,6 +80,6 @@ fn a_damaged_study_is_named() {
         (whole.replacen("\"winner\": ", "\"winner\": 9", 1), "it names a trial"),
     ] {
         folder.write(path, damaged);
-        folder.run("tester tune --study a").expect(2, &format!("study.json: {cause}"));
+        folder.run("tester tune --study a").expect_stderr(2, &format!("study.json: {cause}"));
     }
 }

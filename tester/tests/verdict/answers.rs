@@ -29,7 +29,7 @@ fn two_runs_are_never_each_worse_than_the_other() {
     let folder = contest(&scoring(1000));
     folder.ok("tester run --name sound");
     folder.solve(&format!("[ $seed -lt 8 ] && exit 1; {}", scoring(2500)));
-    folder.run("tester run --name rash").expect(1, "");
+    folder.run("tester run --name rash").exits(1);
     assert!(folder.ok("tester compare sound rash").verdict().starts_with("worse"));
     let back = folder.ok("tester compare rash sound");
     assert_eq!(back.verdict(), "unclear (8 fixed failures against lower results elsewhere)");
@@ -77,7 +77,10 @@ fn every_command_and_its_json_mention_an_assumed_setting() {
         "tune --show",
     ];
     for command in commands {
-        folder.run(&format!("tester {command}")).expect(0, "only assumed");
+        let ran = folder.ok(&format!("tester {command}"));
+        // A verdict carries the doubt in its own lines.
+        let said = if command.starts_with("compare") { ran.stdout } else { ran.stderr };
+        assert!(said.contains("only assumed"), "{command}");
         let json = folder.ok(&format!("tester {command} --json")).json().to_string();
         assert!(json.contains("only assumed"), "{command}");
     }

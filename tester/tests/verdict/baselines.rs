@@ -100,7 +100,7 @@ fn a_program_that_the_build_did_not_make_is_not_the_commits() {
 #[test]
 fn seeds_that_a_run_failed_give_no_verdict_on_the_rest() {
     let folder = contest("[ $seed -lt 15 ] && exit 1; echo 1000");
-    folder.run("tester run --name broken").expect(1, "");
+    folder.run("tester run --name broken").exits(1);
     folder.solve("echo 10");
     let ran = folder.ok("tester run --failed --against broken");
     assert!(ran.verdict().starts_with("unclear (these seeds were picked"), "{ran:#?}");

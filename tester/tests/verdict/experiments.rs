@@ -15,11 +15,11 @@ fn an_experiment_leaves_the_projects_scores_alone() {
         ("tester run --memory-limit 4096", "limits"),
         ("tester run --in big", "cases"),
     ] {
-        folder.run(line).expect(0, &format!("left alone: this run had other {what}"));
+        folder.run(line).expect_stderr(0, &format!("left alone: this run had other {what}"));
         assert_eq!(folder.read("scores.csv"), own, "{line}");
     }
     folder.commit();
-    folder.run("tester run --rev HEAD -e LEVER=5").expect(0, "left alone");
+    folder.run("tester run --rev HEAD -e LEVER=5").expect_stderr(0, "left alone");
     folder.edit("tester.toml", "time_limit = 60", "time_limit = 70");
     folder.ok("tester run");
     assert_ne!(folder.read("scores.csv"), own);
@@ -64,10 +64,10 @@ fn finishing_an_earlier_solvers_run_leaves_a_later_ones_scores_alone() {
     let folder = contest(&scoring(1000));
     folder
         .set_judge("[ $seed = 5 -a ! -e \"$notes/well\" ] && kill -9 $$; echo \"Score = $answer\"");
-    folder.run("tester run --name cut").expect(1, "");
+    folder.run("tester run --name cut").exits(1);
     folder.write(".tester/well", "");
     folder.solve(&scoring(2000));
     folder.ok("tester run");
-    folder.run("tester run --resume --again cut").expect(0, "left alone");
+    folder.run("tester run --resume --again cut").expect_stderr(0, "left alone");
     assert_eq!(folder.column("scores.csv", "score")[0], "2000");
 }

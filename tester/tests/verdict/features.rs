@@ -20,7 +20,7 @@ fn only_values_that_are_the_cases_own_cut_bands_or_select_seeds() {
     for command in ["compare a b", "compare a b a", "run", "tune", "report a b -o out/page.html"] {
         let ran = folder.run(&format!("tester {command} --where 'iterations>=20'"));
         if !ran.stderr.contains("unexpected argument") {
-            ran.expect(2, "an outcome");
+            ran.expect_stderr(2, "an outcome");
         }
     }
 }

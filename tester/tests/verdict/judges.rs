@@ -10,10 +10,10 @@ fn a_baseline_of_another_judge_is_played_again_or_refused() {
     folder.solve(&scoring(900));
     assert_eq!(folder.ok("tester run --against old --name new").verdict(), "worse");
     folder.ok("tester run --name plain");
-    folder.run("tester compare old plain").expect(2, "judge");
-    folder.run("tester report old plain -o out/page.html").expect(2, "judge");
+    folder.run("tester compare old plain").expect_stderr(2, "judge");
+    folder.run("tester report old plain -o out/page.html").expect_stderr(2, "judge");
     folder.ok("rm -r .tester");
-    folder.run("tester run --against old.csv").expect(2, "another judge");
+    folder.run("tester run --against old.csv").expect_stderr(2, "another judge");
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl Folder {
 
     #[track_caller]
     fn ok(&self, line: &str) -> Ran {
-        self.run(line).expect(0, "")
+        self.run(line).exits(0)
     }
 
     fn stored_runs(&self) -> usize {

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::config::SolverConfig;
-use crate::process::{Launch, Task};
-use crate::util::files;
+use treant_harness::config::SolverConfig;
+use treant_process::{Launch, Task, files};
 
 /// One call of a compiler or a build tool.
 #[derive(Clone, Debug, Default)]

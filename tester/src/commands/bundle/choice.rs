@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use treant_harness::config;
 
 use super::build::{Call, has_extension};
 use super::cpp;
-use crate::config;
 
 const OTHER_LANGUAGES: &[&str] = &["py", "java", "jar", "cs", "csproj", "dll", "go", "js", "rb"];
 

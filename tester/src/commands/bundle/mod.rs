@@ -9,17 +9,16 @@ mod rust;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use treant_core::text::printable;
+use treant_harness::config::{self, SolverConfig};
+use treant_harness::project::Project;
+use treant_process::{Scratch, files};
 
 use self::build::Call;
 use self::choice::Choice;
 use self::proof::Compile;
 use super::Exit;
-use super::project::Project;
-use crate::config::{self, SolverConfig};
-use crate::output::{note, print, warn};
-use crate::process::Scratch;
-use crate::util::files;
-use crate::util::text::printable;
+use crate::output::{note, print, terminal, warn};
 
 /// AtCoder's limit on a submission.
 const MAX_KIB: usize = 512;
@@ -98,7 +97,7 @@ enum Warning {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     let solver = match &args.solver {
         Some(name) => Some(
             project

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use treant_core::text::log_tail;
+use treant_harness::config;
+use treant_harness::problem::Attempt;
+use treant_harness::project::Project;
+use treant_process::{Launch, Scratch, Supervisor, Task, interrupt};
 
 use super::Warning;
-use crate::commands::project::Project;
-use crate::config;
-
 use crate::output::{note, warn};
-use crate::problem::Attempt;
-use crate::process::{Launch, Scratch, Supervisor, Task, interrupt};
-use crate::util::text::log_tail;
 
 pub trait Compile {
     /// Builds `text` in the empty `folder`, and returns the program.

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Result;
+use treant_harness::config::FILE;
+use treant_harness::project::Project;
 
 use super::init::{self, Calls, Tools};
-use super::project::Project;
 use super::{Exit, print};
-use crate::config::FILE;
-use crate::output::warn;
+use crate::output::{terminal, warn};
 
 /// Try the set-up on one case, and say how to mend it
 ///
@@ -19,7 +19,7 @@ use crate::output::warn;
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<Exit> {
-    let project = Project::open()?;
+    let project = Project::open(".", terminal())?;
     if let Some(surprise) = init::surprise(&project.root) {
         print(init::plain(&format!("The check failed: {surprise}.\n")))?;
         return Ok(Exit::Failure);

@@ -1,11 +1,12 @@
 //! Telling the user what `init` found, and on what evidence.
 
+use treant_core::text::quote;
+use treant_harness::config::FILE;
+
 use super::draft::Draft;
 use super::facts::Facts;
+use super::paths;
 use super::rehearsal::Rehearsal;
-use super::{ask, paths};
-use crate::config::FILE;
-use crate::util::text::quote;
 
 pub fn account(draft: &Draft, facts: &Facts, rehearsal: &Rehearsal) -> String {
     let Facts { objective, measure, time_limit, identity, conflict } = facts;
@@ -31,8 +32,11 @@ pub fn account(draft: &Draft, facts: &Facts, rehearsal: &Rehearsal) -> String {
             Some(format!("{}{}", draft.solver.description, assumed(draft.solver.is_assumed))),
         ),
         ("Cases", Some(format!("{cases}/; {missing}"))),
-        ("Objective", Some(format!("{}{}", ask::name(objective.value), objective.evidence))),
-        ("Measure", Some(format!("{}{}", ask::name(measure.value), measure.evidence))),
+        (
+            "Objective",
+            Some(format!("{}{}", objective.value.name().to_string(), objective.evidence)),
+        ),
+        ("Measure", Some(format!("{}{}", measure.value.name().to_string(), measure.evidence))),
         ("Time limit", Some(format!("{} s{}", time_limit.value, time_limit.evidence))),
         ("Features", Some(features)),
         ("Check", rehearsal.success.clone()),

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use treant_core::model::{Measure, Objective};
+use treant_harness::config::{FeatureNames, Words};
+
 use crate::commands::parse_time_limit;
-use crate::config::{FeatureNames, Words};
-use crate::model::{Measure, Objective};
 
 /// Set this folder up for any contest, by writing tester.toml
 ///

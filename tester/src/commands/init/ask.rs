@@ -2,8 +2,6 @@
 
 use std::io::{IsTerminal, Write, stderr, stdin};
 
-use clap::ValueEnum;
-
 /// Asks until `read` takes the answer. `None` with no terminal, or if the user gives no answer.
 pub fn ask<T>(question: &str, read: impl Fn(&str) -> Option<T>) -> Option<T> {
     if !stdin().is_terminal() || !stderr().is_terminal() {
@@ -18,14 +16,4 @@ pub fn ask<T>(question: &str, read: impl Fn(&str) -> Option<T>) -> Option<T> {
             return Some(value);
         }
     }
-}
-
-/// Reads a choice as its flag would.
-pub fn choice<T: ValueEnum>(answer: &str) -> Option<T> {
-    T::from_str(answer, true).ok()
-}
-
-/// A choice as flags and `tester.toml` spell it.
-pub fn name(choice: impl ValueEnum) -> String {
-    choice.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use toml::Value;
+use treant_harness::config::{ProblemConfig, Words};
 
 use super::paths;
 use super::tools::Tools;
-use crate::config::{ProblemConfig, Words};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Calls {

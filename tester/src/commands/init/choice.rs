@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use treant_core::text::printable;
 
 use super::args::Args;
 use super::candidates::{self, Candidate, Kind};
@@ -11,7 +12,6 @@ use super::recipe::Recipe;
 use super::survey::Survey;
 use super::tools::Tools;
 use super::{ask, paths};
-use crate::util::text::printable;
 
 const LANGUAGES: &str = "C++, Rust, Python, C#, Java, Go or C";
 /// The most programs that a question or a note lists.

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde::Deserialize;
+use treant_core::model::{Measure, Objective};
 
 use super::survey::{self, pattern};
 use super::tools::Tools;
-use crate::model::{Measure, Objective};
 
 const TABLE: &str = include_str!("../../../data/contests.csv");
 

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use toml::Value;
+use treant_harness::config::FeatureNames;
 
 use super::calls::Calls;
 use super::facts::Facts;
+use super::paths;
 use super::recipe::Recipe;
 use super::tools::Tools;
-use super::{ask, paths};
-use crate::config::FeatureNames;
 
 /// The programs and folders of a project.
 #[derive(Default)]
@@ -38,14 +38,14 @@ impl Draft {
             [step] => Some(Value::from(step.clone())),
             steps => Some(Value::from(steps.to_vec())),
         };
-        let measure = (!facts.measure.is_assumed()).then(|| ask::name(facts.measure.value));
+        let measure = (!facts.measure.is_assumed()).then(|| facts.measure.value.name().to_string());
         let vis = self.tools.program("vis").filter(|vis| !self.calls.judge.starts_with(vis));
         [
             "# Settings for `tester`. Commands run with no shell; paths start from this folder.\n"
                 .into(),
             "\n[problem]\n".into(),
             entry("name", self.name.clone(), ""),
-            entry("objective", Some(ask::name(facts.objective.value)), "max or min"),
+            entry("objective", Some(facts.objective.value.name().to_string()), "max or min"),
             entry("measure", measure, "geometric, sum, relative or rank"),
             entry("tools", package, "built with cargo when it changes"),
             self.calls.entries().map(|(key, value)| entry(key, value, "")).concat(),
@@ -74,10 +74,14 @@ impl Draft {
     pub fn assumptions(&self, facts: &Facts) -> String {
         let Facts { objective, measure, time_limit, .. } = facts;
         let entries = [
-            entry("objective", objective.is_assumed().then(|| ask::name(objective.value)), ""),
+            entry(
+                "objective",
+                objective.is_assumed().then(|| objective.value.name().to_string()),
+                "",
+            ),
             entry(
                 "measure",
-                measure.is_assumed().then(|| ask::name(measure.value)),
+                measure.is_assumed().then(|| measure.value.name().to_string()),
                 "set `measure` under [problem]: sum, relative or rank",
             ),
             entry("time_limit", time_limit.is_assumed().then_some(time_limit.value), ""),

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use treant_core::model::{Limits, Measure, Objective};
+
 use super::args::Args;
 use super::ask;
 use super::contests::Identity;
@@ -10,7 +12,6 @@ use super::statement::{self, Statement};
 use super::survey::Survey;
 use super::tools::Tools;
 use crate::commands::parse_time_limit;
-use crate::model::{Limits, Measure, Objective};
 
 /// A value, and how far it can be trusted.
 pub struct Found<T> {
@@ -56,7 +57,11 @@ impl Facts {
         )
         .unwrap_or_else(|| {
             let usual = statements.iter().find_map(Statement::leaning).unwrap_or(Objective::Max);
-            Found::asked("Is the judge's score better high or low? (max, min)", ask::choice, usual)
+            Found::asked(
+                "Is the judge's score better high or low? (max, min)",
+                |it| it.parse().ok(),
+                usual,
+            )
         });
         let measure = Found::first(
             args.measure,
@@ -67,7 +72,7 @@ impl Facts {
         )
         .unwrap_or_else(|| {
             let question = "What does the contest add up over the cases? (sum, relative, rank)";
-            Found::asked(question, ask::choice, Measure::Geometric)
+            Found::asked(question, |it| it.parse().ok(), Measure::Geometric)
         });
         let time_limit = Found::first(
             args.time_limit.map(|limit| limit.as_secs_f64()),
@@ -88,7 +93,7 @@ impl Facts {
         let conflict = contest.filter(|row| row.objective != objective.value).map(|row| {
             format!(
                 "Take care: the table of past contests gives the objective as {}.",
-                ask::name(row.objective)
+                row.objective.name().to_string()
             )
         });
         Self { objective, measure, time_limit, identity, conflict }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use treant_harness::config::FeatureNames;
+use treant_harness::problem::external::cases;
+
 use super::survey::{self, pattern};
-use crate::config::FeatureNames;
-use crate::problem::external::cases;
 
 /// The first thing that the contests' `Input` writes of itself: its format and the arguments.
 const FIRST_WRITE: &str =

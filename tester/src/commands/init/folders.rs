@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use treant_harness::problem::external::cases;
+
 use super::draft::Draft;
 use super::rehearsal::Rehearsal;
 use super::{paths, survey};
-use crate::problem::external::cases;
 
 /// The folder that holds the project's cases now, else the one where the contest's `gen` puts them.
 pub fn present(tools: &Path) -> PathBuf {
@@ -40,7 +41,7 @@ pub fn settle(draft: &mut Draft, rehearsal: &Rehearsal, is_named: bool) {
 pub fn keep_to_present(draft: &mut Draft) {
     let seeds = draft.in_dir.as_deref().map(seeds_in).unwrap_or_default();
     if draft.calls.generator.is_none() && draft.seeds.is_none() && !seeds.is_empty() {
-        let first: treant_gen::SeedList = seeds.into_iter().take(100).collect();
+        let first: treant_seeds::SeedList = seeds.into_iter().take(100).collect();
         draft.seeds = Some(first.to_string());
     }
 }
@@ -54,7 +55,7 @@ fn is_filled_by_line(folder: &Path) -> bool {
 
 fn seeds_in(folder: &Path) -> Vec<u64> {
     let seed = |path: &PathBuf| {
-        paths::stem(path).parse().ok().filter(|&seed| path.ends_with(treant_gen::file_name(seed)))
+        paths::stem(path).parse().ok().filter(|&seed| path.ends_with(treant_seeds::file_name(seed)))
     };
     let mut seeds: Vec<u64> = survey::entries(folder).iter().filter_map(seed).collect();
     seeds.sort_unstable();

@@ -25,6 +25,10 @@ mod tools;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use treant_harness::config::{self, Config};
+use treant_harness::problem::external::cases;
+use treant_harness::project::Project;
+use treant_process::files;
 
 pub use self::args::Args;
 pub(super) use self::calls::Calls;
@@ -36,11 +40,8 @@ pub(super) use self::rehearsal::rehearse;
 pub use self::surprise::surprise;
 use self::survey::Survey;
 pub(super) use self::tools::Tools;
-use super::project::Project;
 use super::{Exit, print};
-use crate::config::{self, Config};
-use crate::problem::external::cases;
-use crate::util::files;
+use crate::output::terminal;
 
 /// Writes the file, and says what was found and what was assumed.
 pub fn run(args: Args) -> Result<Exit> {
@@ -67,7 +68,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut rehearsal = Rehearsal { calls: draft.calls.clone(), ..Rehearsal::default() };
     if !args.no_check {
         write(&draft, &facts)?;
-        rehearsal = rehearse(&Project::open()?, &draft.tools, draft.calls.clone())
+        rehearsal = rehearse(&Project::open(".", terminal())?, &draft.tools, draft.calls.clone())
             .with_context(|| format!("{} is written, but not checked", config::FILE))?;
         adopt(&mut draft, &rehearsal);
     }

@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use treant_core::text::quote;
+
 use super::candidates::Kind;
 use super::cpp;
 use super::package::MANIFEST;
 use super::paths::{self, words};
 use super::survey::{self, Survey, pattern};
-use crate::util::text::quote;
 
 /// Solvers of many files are built into a folder here, which a run copies whole.
 const BUILD_FOLDER: &str = ".tester/build";

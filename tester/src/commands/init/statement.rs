@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use treant_core::model::{Limits, Measure, Objective};
+
 use super::paths;
 use super::survey::{self, Survey, pattern};
 use super::tools::Tools;
-use crate::model::{Limits, Measure, Objective};
 
 const TIME_LIMIT: &str =
     r"(?i)(?:time limit|時間制限)[^0-9.]{0,12}([0-9]+(?:\.[0-9]+)?) ?(?:sec|s\b|秒)";
@@ -135,7 +136,8 @@ mod tests {
 
     #[test]
     fn the_scoring_outranks_the_goal() {
-        use {Measure::*, Objective::*};
+        use Measure::*;
+        use Objective::*;
         for (text, objective, measure) in [
             (
                 "Minimize waste. The score of a submission is the total score for each test case.",

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use treant_harness::config::FILE;
+use treant_harness::problem::ahc054;
+
 use super::contests::Identity;
 use super::pahcer;
 use super::tools::Tools;
-use crate::config::FILE;
-use crate::problem::ahc054;
 
 /// What to say before the built-in problem is played in `root`, if that would be a surprise.
 pub fn surprise(root: &Path) -> Option<String> {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
+use treant_process::files;
 
 use super::paths;
-use crate::util::files;
 
 const MAX_DEPTH: usize = 5;
 const MAX_ENTRIES: usize = 50_000;

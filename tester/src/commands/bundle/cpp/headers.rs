@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::util::files;
+use treant_process::files;
 
 /// ac-library's headers. Any other file in a folder called `atcoder` is the user's own.
 const AC_LIBRARY: &[&str] = &[

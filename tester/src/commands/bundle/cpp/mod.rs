@@ -7,14 +7,13 @@ mod inline;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use treant_process::{self as process, Launch, files};
 
 use self::headers::Search;
 use self::inline::Inliner;
 use super::build::Call;
 use super::proof::{self, Compile};
 use super::{Bundle, Warning};
-use crate::process::{self, Launch};
-use crate::util::files;
 
 pub const EXTENSIONS: &[&str] = &["cpp", "cc", "cxx", "c++"];
 const JUDGES_MACROS: [&str; 2] = ["ONLINE_JUDGE", "ATCODER"];

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cargo_metadata::Metadata;
+use treant_process::{Failed, Launch, files};
 
 use super::Part;
 use crate::commands::bundle::Warning;
 use crate::commands::bundle::proof::{self, Compile};
-use crate::process::{Failed, Launch};
-use crate::util::files;
 
 const JUDGES_EDITION: u16 = 2024;
 

@@ -6,8 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{DependencyKind, Metadata, Package, PackageId, TargetKind};
-
-use crate::util::files;
+use treant_process::files;
 
 /// The module that holds the libraries in the bundle.
 pub const ROOT: &str = "_bundled";

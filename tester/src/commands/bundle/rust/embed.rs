@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result};
 use proc_macro2::{Literal, TokenTree};
+use treant_process::files;
 
 use super::inline::{Inliner, Place};
 use super::source::Source;
 use super::tokens::{is_mark, is_separator, is_word, range};
 use crate::commands::bundle::MAX_FILE_MIB;
-use crate::util::files;
 
 impl Inliner<'_> {
     /// If such a call starts at `at`, puts its value in its place and says so.

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use proc_macro2::{Delimiter, Group, TokenTree};
+use treant_process::files;
 
 use super::cfg;
 use super::crates::Crate;
 use super::source::Source;
 use super::tokens::{Attribute, is_mark, is_word, range};
-use crate::util::files;
 
 /// Deeper nesting can only come from a file that includes itself.
 const MAX_DEPTH: usize = 32;

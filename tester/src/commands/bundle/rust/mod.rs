@@ -14,13 +14,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use treant_core::text::printable;
 
 use self::compiler::Compiler;
 use self::crates::{Crate, Graph, ROOT};
 use self::inline::{Findings, Inliner};
 use super::build::Call;
 use super::{Bundle, Warning};
-use crate::util::text::printable;
 
 /// The edition of a file in no package, unless its build gives one.
 const USUAL_EDITION: u16 = 2021;

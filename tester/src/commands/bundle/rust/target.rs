@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::Package;
+use treant_harness::cargo;
+use treant_process::files;
 
 use crate::commands::bundle::build::Call;
 use crate::commands::bundle::choice::{cargo_call, manifest_of};
-use crate::util::{cargo, files};
 
 pub struct Target {
     pub root: PathBuf,

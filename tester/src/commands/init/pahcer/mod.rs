@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
+use treant_core::model::Objective;
+use treant_harness::config::{ScorePattern, spelling};
+use treant_process::files;
 
 use self::step::Step;
 use super::args::Args;
@@ -15,9 +18,6 @@ use super::draft::Draft;
 use super::survey::{self, Survey};
 use super::tools::Tools;
 use super::{choice, cpp, paths};
-use crate::config::{ScorePattern, spelling};
-use crate::model::Objective;
-use crate::util::files;
 
 /// What pahcer calls its file.
 const FILE: &str = "pahcer_config.toml";

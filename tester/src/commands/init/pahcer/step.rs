@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use treant_core::text::quote;
 
 use crate::commands::init::paths::{self, words};
-use crate::util::text::quote;
 
 /// Flags of `cargo run` that take a value.
 const VALUED: [&str; 8] = [

@@ -1,10 +1,10 @@
 //! Finding how a generator takes its seeds.
 
 use anyhow::{Result, ensure};
+use treant_process::interrupt;
 
 use super::stage::Stage;
 use crate::commands::init::calls::Calls;
-use crate::process::interrupt;
 
 /// Past any fixed list of seeds that a generator has built in.
 const FAR: u64 = 12_345;

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::Result;
+use treant_harness::problem::Attempt;
+use treant_process::{Cause, Launch, interrupt};
 
 use super::stage::Stage;
 use super::usage;
 use crate::commands::init::calls::Calls;
 use crate::commands::init::paths;
 use crate::commands::init::tools::Tools;
-use crate::problem::Attempt;
-use crate::process::{Cause, Launch, interrupt};
 
 /// The ways in which judges print a score, besides `Score = N`. A bare number must be all that its
 /// stream holds: among several, nothing says which is the score.

@@ -10,20 +10,19 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use treant_gen::file_name;
+use treant_core::model::{Doubt, Limits};
+use treant_harness::config::ProblemConfig;
+use treant_harness::problem::Attempt;
+use treant_harness::problem::external::{cases, programs};
+use treant_harness::project::Project;
+use treant_harness::solver::{Solver, SolverChoice};
+use treant_process::{Cause, Failure, Scratch, explain, interrupt};
+use treant_seeds::file_name;
 
 use self::judge::{Search, Way};
 use self::stage::Stage;
 use super::calls::Calls;
 use super::tools::Tools;
-use crate::commands::project::Project;
-use crate::config::{Doubt, ProblemConfig};
-use crate::model::Limits;
-use crate::output::note;
-use crate::problem::Attempt;
-use crate::problem::external::{cases, programs};
-use crate::process::{Cause, Failure, Scratch, explain, interrupt};
-use crate::solver::{Request, Solver};
 
 /// More than any contest in the table allows.
 const LONGEST_LIMIT: Duration = Duration::from_secs(10);
@@ -97,7 +96,7 @@ impl Rehearsal {
         tools: &Tools,
         stage: &Stage,
     ) -> Step<Attempt> {
-        programs::build(problem, &project.root, note).map_err(|error| {
+        programs::build(problem, &project.root, &project.events).map_err(|error| {
             Trouble::new("building the contest's programs", &error, remedy::tools(tools))
         })?;
         self.make_case(project, stage)
@@ -169,7 +168,7 @@ impl Rehearsal {
 }
 
 fn build(project: &Project) -> Step<Solver> {
-    let solver = project.solver_for_one_case(&Request::default(), &project.in_dir());
+    let solver = project.solver_for_one_case(&SolverChoice::default(), &project.in_dir());
     solver.map_err(|error| {
         Trouble::new("building the solver", &error, remedy::build(project.config.solver.as_ref()))
     })

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use treant_harness::config::{FILE, SolverConfig};
+use treant_process::{Cause, Failure};
+
 use crate::commands::init::cpp;
 use crate::commands::init::paths::{self, words};
 use crate::commands::init::recipe::output_of;
 use crate::commands::init::survey::{self, Survey, pattern};
 use crate::commands::init::tools::Tools;
-use crate::config::{FILE, SolverConfig};
-use crate::process::{Cause, Failure};
 
 pub const CASES: &str = "Set `gen` under [problem] to a command that makes a case, with `{seed}` for its seed, or `in` under [run] to a folder of cases named like 0000.txt";
 

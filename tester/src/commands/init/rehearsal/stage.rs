@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use treant_gen::file_name;
+use treant_core::model::Limits;
+use treant_harness::config::{FeatureNames, ProblemConfig};
+use treant_harness::events::Events;
+use treant_harness::problem::external::{External, cases};
+use treant_harness::problem::{Attempt, Problem, ProblemFolders};
+use treant_process::{Launch, Scratch, Supervisor, files, interrupt};
+use treant_seeds::file_name;
 
 use crate::commands::init::calls::Calls;
 use crate::commands::init::paths::{self, words};
 use crate::commands::init::survey::Survey;
-use crate::config::{FeatureNames, ProblemConfig};
-use crate::model::Limits;
-use crate::problem::external::{External, cases};
-use crate::problem::{Attempt, Problem, Site};
-use crate::process::{Launch, Scratch, Supervisor, interrupt};
-use crate::util::files;
 
 pub struct Stage {
     problem: ProblemConfig,
@@ -32,8 +32,13 @@ impl Stage {
     }
 
     fn open(&self, problem: &ProblemConfig, in_dir: &Path) -> Result<External> {
-        let site = Site { root: Path::new("."), in_dir, cache: self.folder(), notify: drop };
-        External::open_built(problem, site)
+        let folders = ProblemFolders {
+            root: Path::new("."),
+            in_dir,
+            cache: self.folder(),
+            events: &Events::default(),
+        };
+        External::open_built(problem, folders)
     }
 
     /// The cases that one use of the generator makes.

@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
+use treant_harness::config::Words;
+use treant_harness::problem::external::programs;
+use treant_process::{Launch, Task};
+
 use super::stage::Stage;
 use crate::commands::init::survey::pattern;
-use crate::config::Words;
-use crate::problem::external::programs;
-use crate::process::{Launch, Task};
 
 /// A judge's arguments, with placeholders.
 #[derive(Debug, PartialEq)]

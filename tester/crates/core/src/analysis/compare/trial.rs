@@ -1,0 +1,112 @@
+//! Which test suits two runs, and which of their pairs it may count.
+
+use std::borrow::Cow;
+
+use super::evidence::StopRule;
+use super::live::turn;
+use super::method::{Method, gains};
+use super::pairs::Pair;
+use super::tally::Conclusion;
+use super::warnings::Caveat;
+use crate::analysis::Scale;
+use crate::analysis::outcome::Difference;
+use crate::model::{Measure, Run};
+
+pub(super) struct Trial<'a> {
+    pub method: Method,
+    pub rule: StopRule,
+    /// In the order that the test takes them.
+    pub pairs: Cow<'a, [Pair<'a>]>,
+    /// How many of them count. After a stop, the rest are only the cases that happened to be fast.
+    pub in_turn: usize,
+    /// How many of the planned seeds a stop has left without a pair.
+    pub not_run: usize,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(
+        runs: [&Run; 2],
+        pairs: &'a [Pair<'a>],
+        scale: &Scale,
+        tolerance: Option<f64>,
+    ) -> Self {
+        let [baseline, candidate] = runs;
+        let gaps = [first_gap(baseline, candidate), first_gap(candidate, baseline)];
+        // A stopped run is judged by the rule that stopped it.
+        let ruling = if gaps[0].is_some() && gaps[1].is_none() { baseline } else { candidate };
+        let info = ruling.stored.as_ref().map(|stored| &stored.info);
+        let stop = ruling.conditions.stopped.as_ref();
+        let asked = info.map_or(stop.and_then(|it| it.tolerance), |info| info.request.tolerance);
+        let tolerance = tolerance.or(asked);
+        let gap = gaps.into_iter().flatten().min();
+        let rule = match info.map_or(stop.and_then(|it| it.collapse), |info| info.record.collapse) {
+            Some(collapse) => StopRule { collapse, tolerance },
+            None if gap.is_none() && tolerance.is_some() => {
+                StopRule::new(scale, baseline, tolerance)
+            }
+            None => StopRule { tolerance, ..StopRule::default() },
+        };
+        let Some(gap) = gap else {
+            return Self {
+                method: Method::Bootstrap,
+                rule,
+                pairs: pairs.into(),
+                in_turn: pairs.len(),
+                not_run: 0,
+            };
+        };
+        let mut pairs = pairs.to_vec();
+        pairs.sort_by_cached_key(|pair| turn(pair.seed()));
+        let in_turn = pairs.partition_point(|pair| turn(pair.seed()) < gap);
+        let plan = ruling
+            .conditions
+            .cut_plan()
+            .or_else(|| baseline.conditions.cut_plan())
+            .unwrap_or_default();
+        let not_run = plan
+            .as_slice()
+            .iter()
+            .filter(|&&it| runs.iter().any(|run| run.get(it).is_none()))
+            .count();
+        Self { method: Method::Sequential, rule, pairs: pairs.into(), in_turn, not_run }
+    }
+
+    pub fn differences(&self, scale: &Scale) -> Vec<Difference> {
+        self.pairs.iter().map(|pair| scale.difference(pair.baseline, pair.candidate)).collect()
+    }
+
+    /// If the user named no measure, those that give the opposite of `verdict`.
+    pub fn other_measures(&self, scale: &Scale, verdict: Conclusion) -> Option<Caveat> {
+        let (opposite, way) = match verdict {
+            Conclusion::Better if !scale.is_named() => (Conclusion::Worse, -1.0),
+            Conclusion::Worse if !scale.is_named() => (Conclusion::Better, 1.0),
+            _ => return None,
+        };
+        // Ranks among all stored runs take too long to read for a warning.
+        let between_two = Scale::from(scale.objective()).in_measure(Measure::Rank);
+        let mut opposed = Vec::new();
+        for scale in
+            [scale.in_measure(Measure::Sum), scale.in_measure(Measure::Relative), between_two]
+        {
+            let cases = self.differences(&scale);
+            let (counted, late) = cases.split_at(self.in_turn);
+            if gains(counted).iter().sum::<f64>() * way > 0.0 {
+                let rule = StopRule { tolerance: None, ..self.rule };
+                let found = self.method.test(&scale, rule, counted, late);
+                if found.verdict == opposite {
+                    opposed.push((scale.measure(), found.change.gain));
+                }
+            }
+        }
+        (!opposed.is_empty()).then_some(Caveat::OtherMeasures { verdict: opposite, gains: opposed })
+    }
+}
+
+/// The [`turn`] of the first seed that would have been paired with `other`, had `run` not been
+/// stopped early.
+fn first_gap(run: &Run, other: &Run) -> Option<u64> {
+    let plan = run.conditions.cut_plan()?;
+    let is_other_cut = other.conditions.cut_plan().is_some();
+    let skipped = plan.as_slice().iter().copied().filter(|&seed| run.get(seed).is_none());
+    skipped.filter(|&seed| is_other_cut || other.get(seed).is_some()).map(turn).min()
+}

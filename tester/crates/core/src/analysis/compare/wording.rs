@@ -1,0 +1,205 @@
+//! The sentences that give a verdict: its size, its reason, and its state while a run goes on.
+
+use std::fmt;
+
+use crate::analysis::compare::live::LiveComparison;
+use crate::analysis::compare::{
+    Change, Comparison, Conclusion, Failure, Method, Overview, Withheld,
+};
+use crate::analysis::stats::MIN_DIFFERING;
+use crate::model::{Measure, Objective};
+use crate::text::{count, figure, listed, percent};
+
+impl Change {
+    /// The gain: `+1.20%`, or `-`.
+    pub fn estimate_text(&self) -> String {
+        self.gain.map_or("-".into(), percent)
+    }
+
+    /// `-0.30% to +2.72%`, or `-`.
+    pub fn interval_text(&self) -> String {
+        let text = |[low, high]: [f64; 2]| format!("{} to {}", percent(low), percent(high));
+        self.gain_interval.map_or("-".into(), text)
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.gain_interval {
+            Some(_) => write!(f, "{} ({})", self.estimate_text(), self.interval_text()),
+            None => f.write_str(&self.estimate_text()),
+        }
+    }
+}
+
+impl Comparison {
+    /// What follows the verdict's word: `, with 10× the time limit`.
+    pub fn qualified(&self) -> String {
+        self.qualifiers.iter().map(|qualifier| format!(", {qualifier}")).collect()
+    }
+
+    /// Why the verdict is not what the interval alone says, or what would settle it.
+    pub fn explanation(&self) -> Option<String> {
+        let new = self.new_failures.len();
+        let fixed = self.fixed_failures.len();
+        let is_up = self.change.gain.is_some_and(|gain| gain > 0.0);
+        let is_clear = self.change.is_clear();
+        let differing = self.wins + self.losses;
+        let reason = match self.verdict {
+            _ if new > 0 || self.withheld.is_some() => None,
+            Conclusion::Better if is_clear && is_up => None,
+            Conclusion::Better if fixed > 0 => Some(count(fixed, "fixed failure")),
+            Conclusion::Worse if is_clear && !is_up => None,
+            Conclusion::Better | Conclusion::Worse => Some("by wins and losses".into()),
+            _ if self.within_tolerance == Some(true) => self
+                .tolerance
+                .map(|tolerance| format!("any change is within {}", either_way(tolerance))),
+            _ if is_clear && fixed > 0 && !is_up => {
+                Some(format!("{} against lower results elsewhere", count(fixed, "fixed failure")))
+            }
+            _ if is_clear => Some("the cases that have no ratio point the other way".into()),
+            _ if fixed > 0 && differing < MIN_DIFFERING => {
+                Some(format!("only {}", count(fixed, "fixed failure")))
+            }
+            _ if differing + self.ties == 0 => Some("no case is accepted on both sides".into()),
+            _ if differing == 0 => Some("every score is the same".into()),
+            _ if differing < MIN_DIFFERING => {
+                Some(format!("it takes at least {MIN_DIFFERING} scores that differ"))
+            }
+            _ => None,
+        };
+        let remedy = self.seeds_to_settle.map(|seeds| match seeds {
+            ..=1_000_000 => {
+                format!("about {seeds} seeds in all would settle a change of this size")
+            }
+            _ => "a million seeds would not settle a change this small".into(),
+        });
+        let failures = self
+            .new_failures
+            .first()
+            .map(|first| format!("{}: see `tester try {}`", count(new, "new failure"), first.seed));
+        let withheld = self.withheld.map(|withheld| match withheld {
+            Withheld::PickedSeeds => "these seeds were picked by a run's own results, and stand for no others",
+            Withheld::SameSolver => "both sides are the same solver, so any difference is chance or the machine",
+            Withheld::Wandering => {
+                "this solver's score follows the machine's speed, which wanders by more than this; \
+                 `--interleave` settles it"
+            }
+            Withheld::Speed => {
+                "the side that is ahead had more of the processor, which could explain it; `tester run \
+                 --against` plays both side by side"
+            }
+        });
+        let not_run = (self.not_run > 0)
+            .then(|| format!("stopped early, with {} not run", count(self.not_run, "seed")));
+        let reasons = [failures, withheld.map(String::from), reason, remedy, not_run];
+        let reasons = Vec::from_iter(reasons.into_iter().flatten());
+        (!reasons.is_empty()).then(|| reasons.join("; "))
+    }
+
+    /// What a percentage is called. When minimising, its sign is not that of the score's change.
+    pub fn change_word(&self) -> &'static str {
+        if self.objective == Objective::Max { "change" } else { "gain" }
+    }
+
+    /// The gain and its interval, if they can be had.
+    pub fn change_line(&self) -> Option<String> {
+        let change = self.change.change?;
+        let word = if self.objective == Objective::Max { "Change" } else { "Gain" };
+        let mut line =
+            format!("{word} in {}: {}", self.measure.noun(), self.change.estimate_text());
+        if self.change.interval.is_some() {
+            let kind = if self.method == Method::Sequential { " sequential" } else { "" };
+            line += &format!(" (95%{kind} interval {})", self.change.interval_text());
+        } else if change != 0.0 || self.wins + self.losses > 0 {
+            line += " (too few seeds differ for an interval)";
+        }
+        let is_in_scores = matches!(self.measure, Measure::Geometric | Measure::Sum);
+        if self.objective == Objective::Min && is_in_scores && change != 0.0 {
+            let way = if change < 0.0 { "lower" } else { "higher" };
+            line += &format!("; scores are {} {way}", &percent(change)[1..]);
+        }
+        Some(line)
+    }
+
+    /// How the tolerance came out, and how scores of 0 or below were taken.
+    pub fn notes(&self) -> Vec<String> {
+        let tolerance = self.tolerance.and_then(|tolerance| {
+            let known = match self.within_tolerance? {
+                // The verdict's explanation says so.
+                true if self.verdict == Conclusion::Unclear => return None,
+                true => "is",
+                false => "is not known to be",
+            };
+            Some(format!("The change {known} within the tolerance of {}", either_way(tolerance)))
+        });
+        let left_out =
+            listed("Left out of the mean for a score of 0 or below", &self.without_ratio);
+        let negative =
+            listed("Compared by size, as both scores are 0 or below", &self.both_negative);
+        [tolerance, left_out, negative].into_iter().flatten().collect()
+    }
+}
+
+impl LiveComparison {
+    /// One short line for the progress bar.
+    pub fn status(&self) -> String {
+        if let Some(seed) = self.mismatch() {
+            return format!("seed {seed} is another case in the baseline");
+        }
+        let mut parts = Vec::new();
+        parts.extend(self.settled().map(|settled| match settled.verdict {
+            Conclusion::Unclear => "within tolerance".into(),
+            verdict => verdict.to_string(),
+        }));
+        if self.new_failures() > 0 {
+            parts.push(count(self.new_failures(), "new failure"));
+        }
+        parts.push(match self.change() {
+            _ if self.planned() == 0 => "no seed in common with the baseline".into(),
+            Change { gain: None, .. } => "no pairs yet".into(),
+            change => format!("{change} on {}", count(self.tally().cases, "seed")),
+        });
+        parts.join(", ")
+    }
+}
+
+/// `±2%`
+fn either_way(fraction: f64) -> String {
+    // Fewer digits hide the error of multiplying.
+    format!("±{}%", (fraction * 100.0) as f32)
+}
+
+impl Overview {
+    /// The headings of [`Overview::cells`]. Those that start with `>` are set to the right.
+    pub const HEADINGS: [&str; 4] = [">cases", ">failures", ">mean score", ">ratio"];
+
+    pub fn cells(&self) -> Vec<String> {
+        self.cells_in(Measure::Geometric)
+    }
+
+    /// As [`Overview::HEADINGS`], with the measure's own figure in place of the ratio.
+    pub fn headings_in(measure: Measure) -> Vec<String> {
+        let counts = Self::HEADINGS[..3].iter().map(|heading| heading.to_string());
+        counts.chain([format!(">{}", measure.heading())]).collect()
+    }
+
+    pub fn cells_in(&self, measure: Measure) -> Vec<String> {
+        let headline = if measure == Measure::Geometric { self.ratio } else { self.figure };
+        vec![
+            self.cases.to_string(),
+            self.failures.to_string(),
+            self.mean_score.map_or("-".into(), figure),
+            headline.map_or("-".into(), |headline| measure.format(headline)),
+        ]
+    }
+}
+
+/// What follows a figure, to say which way is good where that is not plain.
+pub fn direction(objective: Objective) -> &'static str {
+    if objective == Objective::Min { "; lower is better" } else { "" }
+}
+
+pub fn seeds_of(failures: &[Failure]) -> Vec<u64> {
+    failures.iter().map(|failure| failure.seed).collect()
+}

@@ -1,0 +1,146 @@
+//! The figures of a run while its results arrive.
+
+use serde::{Deserialize, Serialize};
+
+use super::Scale;
+use super::compare::Conclusion;
+use super::compare::live::LiveComparison;
+use crate::model::{CaseResult, GeometricMean, Measure};
+
+/// About how many milestones a comparison passes, once it is under way.
+const MILESTONES: usize = 100;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Progress {
+    pub done: usize,
+    pub planned: usize,
+    pub failed: usize,
+    pub mean_score: Option<f64>,
+    pub measure: Measure,
+    /// The headline so far, if there is anything to measure the scores against.
+    pub figure: Option<f64>,
+    pub comparison: Option<LiveVerdict>,
+}
+
+/// The sequential test so far, which may be looked at after every result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LiveVerdict {
+    pub verdict: Conclusion,
+    pub gain: Option<f64>,
+    pub gain_interval: Option<[f64; 2]>,
+    pub pairs: usize,
+    pub wins: usize,
+    pub losses: usize,
+    pub new_failures: usize,
+    /// A seed whose case is not the baseline's. Nothing settles after one.
+    pub other_case: Option<u64>,
+    /// All this in one short line.
+    pub text: String,
+}
+
+/// Keeps a run's [`Progress`] up to date.
+pub struct Monitor {
+    pub live: Option<LiveComparison>,
+    scale: Scale,
+    planned: usize,
+    accepted: usize,
+    failed: usize,
+    score_sum: f64,
+    figure_sum: f64,
+    ratios: GeometricMean,
+    /// Whether some case has had a target or an earlier score to be measured against.
+    has_reference: bool,
+    /// The pairs at the last milestone, and what was then to be said.
+    milestone: (usize, [bool; 3]),
+}
+
+impl Monitor {
+    pub fn new(planned: usize, scale: Scale, live: Option<LiveComparison>) -> Self {
+        Self {
+            live,
+            scale,
+            planned,
+            accepted: 0,
+            failed: 0,
+            score_sum: 0.0,
+            figure_sum: 0.0,
+            ratios: GeometricMean::default(),
+            has_reference: false,
+            milestone: Default::default(),
+        }
+    }
+
+    pub fn push(&mut self, result: &CaseResult) {
+        self.live.iter_mut().for_each(|live| live.push(result));
+        let figure = self.scale.figure(result);
+        self.figure_sum += figure;
+        let has_target = result.target.is_some() && self.scale.measure() == Measure::Geometric;
+        self.has_reference |= has_target || self.scale.bests().best(result).is_some();
+        if result.is_accepted() {
+            self.accepted += 1;
+            self.score_sum += result.score.value();
+            self.ratios.push(figure);
+        } else {
+            self.failed += 1;
+        }
+    }
+
+    pub fn push_baseline(&mut self, result: &CaseResult) {
+        self.live.iter_mut().for_each(|live| live.push_baseline(result));
+    }
+
+    /// Whether the comparison has come far enough, since this was last true, to be worth recording.
+    pub fn passes_milestone(&mut self) -> bool {
+        let Some(live) = &self.live else { return false };
+        let pairs = live.tally().cases;
+        let news = [live.settled().is_some(), live.new_failures() > 0, live.mismatch().is_some()];
+        let (last, last_news) = self.milestone;
+        // Closer together at first, where the interval moves most.
+        let stride = (last / 8).min(self.planned / MILESTONES).max(1);
+        let passes = pairs >= last + stride || news != last_news;
+        if passes {
+            self.milestone = (pairs, news);
+        }
+        passes
+    }
+
+    pub fn done(&self) -> usize {
+        self.accepted + self.failed
+    }
+
+    pub fn progress(&self) -> Progress {
+        let measure = self.scale.measure();
+        let figure = match measure {
+            _ if self.done() == 0 || !self.has_reference && measure != Measure::Sum => None,
+            Measure::Geometric => self.ratios.mean(),
+            _ => Some(self.figure_sum / self.done() as f64),
+        };
+        Progress {
+            done: self.done(),
+            planned: self.planned,
+            failed: self.failed,
+            mean_score: (self.accepted > 0).then(|| self.score_sum / self.accepted as f64),
+            measure,
+            figure,
+            comparison: self.live.as_ref().map(LiveVerdict::of),
+        }
+    }
+}
+
+impl LiveVerdict {
+    fn of(live: &LiveComparison) -> Self {
+        let change = live.change();
+        let tally = live.tally();
+        Self {
+            verdict: live.settled().map_or(Conclusion::Unclear, |settled| settled.verdict),
+            gain: change.gain,
+            gain_interval: change.gain_interval,
+            pairs: tally.cases,
+            wins: tally.wins,
+            losses: tally.losses,
+            new_failures: live.new_failures(),
+            other_case: live.mismatch(),
+            text: live.status(),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Warnings that come with standings.
+
+use super::runs::has_negative_scores;
+use crate::model::sheet::{Entrant, Sheet};
+use crate::model::{Filter, Objective, Run};
+use crate::text::count;
+
+/// Why a place may not be what it seems.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Doubt {
+    #[error(
+        "{name} lacks {missing} of the {cases} cases, which earn nothing; `tester run --seeds-from` \
+         with input.csv runs them all"
+    )]
+    RunLacksCases { name: String, missing: usize, cases: usize },
+    #[error("result.csv lacks some scores of {}; those cases earn nothing", some_of(.0))]
+    ShortRows(Vec<String>),
+    #[error("the last row, `{0}`, counts as an entrant; delete it if it sums up the others")]
+    SummaryRow(String),
+    #[error("--where leaves out {} with no number for `{}` in input.csv", count(*.0, "case"), .1)]
+    NoFeature(usize, String),
+    #[error("{0} was run to {1} the score, and these standings reward the opposite")]
+    Objective(String, &'static str),
+    #[error("{0} has scores below 0, which this format counts as failures")]
+    Negative(String),
+}
+
+/// What may be wrong with the inputs themselves.
+pub(super) fn doubts(sheet: &Sheet, runs: &[&Run], filter: &Filter) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    if let Some(Entrant { name, .. }) = sheet.entrants.last()
+        && ["total", "sum", "mean", "average"].contains(&&*name.to_lowercase())
+    {
+        doubts.push(Doubt::SummaryRow(name.clone()));
+    }
+    for name in filter.features().filter(|&name| name != "seed") {
+        let lacking = sheet.cases.iter().filter(|case| case.features.get(name).is_none()).count();
+        doubts.extend((lacking > 0).then(|| Doubt::NoFeature(lacking, name.into())));
+    }
+    for run in runs {
+        // A file of results says only if it minimises.
+        let is_stated = run.stored.is_some() || run.objective == Objective::Min;
+        if is_stated && run.objective != sheet.objective {
+            let aim = if run.objective == Objective::Max { "maximise" } else { "minimise" };
+            doubts.push(Doubt::Objective(run.label.clone(), aim));
+        }
+        doubts.extend(has_negative_scores(run).then(|| Doubt::Negative(run.label.clone())));
+    }
+    doubts
+}
+
+fn some_of(names: &[String]) -> String {
+    let more =
+        if names.len() > 5 { format!(" and {} more", names.len() - 5) } else { String::new() };
+    names[..names.len().min(5)].join(", ") + &more
+}

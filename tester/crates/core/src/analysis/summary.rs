@@ -1,0 +1,171 @@
+//! The figures that sum a run up. Their names are the keys of `--json`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::Scale;
+use super::compare::{Comparison, Overview};
+use super::ratio::geometric_mean;
+use crate::model::{CaseResult, Measure, Run, RunEntry, Score, SeedList, Verdict, Warning};
+use crate::text::{count, seed_list};
+
+/// How many cases each list holds.
+const LISTED: usize = 5;
+/// The share of the time limit from which a case is at risk on the contest's machine.
+const NEAR_LIMIT: f64 = 0.95;
+
+/// Means are over accepted cases.
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub run: String,
+    pub name: Option<String>,
+    pub cases: usize,
+    pub planned: usize,
+    pub stopped_early: bool,
+    pub failed: usize,
+    pub failures_by_verdict: BTreeMap<Verdict, usize>,
+    pub measure: Measure,
+    /// The headline in the measure.
+    pub figure: Option<f64>,
+    /// `target`, or `best` for the best score seen.
+    pub ratio_to: &'static str,
+    pub geometric_mean_ratio: Option<f64>,
+    /// Leaves out the `zeros`, unless there is nothing else.
+    pub geometric_mean_score: Option<f64>,
+    #[serde(skip)]
+    pub zeros: usize,
+    pub mean_score: Option<f64>,
+    pub slowest: Option<Highlight>,
+    pub lowest_ratios: Vec<Highlight>,
+    pub first_failures: Vec<FailedCase>,
+    #[serde(serialize_with = "crate::text::as_texts")]
+    pub warnings: Vec<Warning>,
+    /// The file that the results were written to.
+    pub csv: Option<PathBuf>,
+    /// With the baseline of `--against`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Highlight {
+    pub seed: u64,
+    pub score: Score,
+    /// The target or the best score.
+    pub reference: Option<f64>,
+    pub ratio: f64,
+    pub time_ms: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FailedCase {
+    pub seed: u64,
+    pub verdict: Verdict,
+    pub reason: String,
+    pub stderr_tail: Vec<String>,
+    pub reproduce: String,
+}
+
+impl Summary {
+    /// Leaves each failure's standard error and command for the caller to fill in.
+    pub fn of(stored: &RunEntry, run: &Run, scale: &Scale) -> anyhow::Result<Self> {
+        let bests = scale.bests();
+        let (accepted, failed): (Vec<_>, Vec<_>) =
+            run.results.iter().partition(|result| result.is_accepted());
+        let mut failures_by_verdict = BTreeMap::new();
+        for result in &failed {
+            *failures_by_verdict.entry(result.verdict).or_default() += 1;
+        }
+        let time = |result: &CaseResult| result.time_ms.unwrap_or_default();
+        let highlight = |result: &CaseResult| Highlight {
+            seed: result.seed,
+            score: result.score,
+            reference: result.target.or_else(|| bests.best(result).map(Score::value)),
+            ratio: bests.ratio(result),
+            time_ms: time(result),
+        };
+        let is_near_limit = |result: &&&CaseResult| {
+            time(result) >= NEAR_LIMIT * 1000.0 * stored.info.request.time_limit
+        };
+        let near_limit: SeedList =
+            accepted.iter().filter(is_near_limit).map(|result| result.seed).collect();
+        let scores = || accepted.iter().map(|result| result.score.value());
+        let zeros = scores().filter(|&score| score == 0.0).count();
+        let geometric_mean_score =
+            geometric_mean(scores().filter(|&score| score != 0.0 || zeros == accepted.len()));
+        let mut ratios: Vec<(f64, &CaseResult)> =
+            accepted.iter().map(|&result| (bests.ratio(result), result)).collect();
+        ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let overview = Overview::new(run, scale);
+        Ok(Self {
+            run: stored.id.clone(),
+            name: stored.info.request.name.clone(),
+            cases: run.results.len(),
+            planned: stored.info.seed_list()?.as_slice().len(),
+            stopped_early: stored.info.record.stopped_early,
+            failed: failed.len(),
+            failures_by_verdict,
+            measure: scale.measure(),
+            figure: overview.figure,
+            ratio_to: if run.results.iter().all(|result| result.target.is_some()) {
+                "target"
+            } else {
+                "best"
+            },
+            geometric_mean_ratio: overview.ratio,
+            geometric_mean_score,
+            zeros,
+            mean_score: overview.mean_score,
+            slowest: run.results.iter().max_by(|a, b| time(a).total_cmp(&time(b))).map(highlight),
+            lowest_ratios: ratios
+                .iter()
+                .take(LISTED)
+                .map(|(_, result)| highlight(result))
+                .collect(),
+            first_failures: first_failures(failed),
+            warnings: near_limit_warning(near_limit.as_slice())
+                .into_iter()
+                .chain(stored.info.record.warnings.clone())
+                .chain(unjudged_warning(stored, run))
+                .chain(scale.assumed.iter().map(|doubt| Warning::Assumed(doubt.to_string())))
+                .collect(),
+            csv: None,
+            comparison: None,
+        })
+    }
+}
+
+fn unjudged_warning(stored: &RunEntry, run: &Run) -> Option<Warning> {
+    let mut seeds = stored.info.record.unjudged.clone();
+    seeds.retain(|&seed| run.get(seed).is_none());
+    let named = || format!("{} ({})", count(seeds.len(), "seed"), seed_list(&seeds));
+    (!seeds.is_empty()).then(|| Warning::Unjudged(named()))
+}
+
+fn near_limit_warning(seeds: &[u64]) -> Option<Warning> {
+    let first: SeedList = seeds.iter().copied().take(2 * LISTED).collect();
+    let more = if seeds.len() > first.as_slice().len() { " and more" } else { "" };
+    (!seeds.is_empty())
+        .then(|| Warning::NearTimeLimit { cases: seeds.len(), seeds: format!("{first}{more}") })
+}
+
+/// The first few failures, with one of each verdict among them.
+fn first_failures(mut failed: Vec<&CaseResult>) -> Vec<FailedCase> {
+    let mut seen = BTreeMap::<Verdict, usize>::new();
+    failed.sort_by_cached_key(|result| {
+        *seen.entry(result.verdict).and_modify(|count| *count += 1).or_default()
+    });
+    failed.truncate(LISTED);
+    failed.sort_by_key(|result| result.seed);
+
+    let explain = |result: &CaseResult| FailedCase {
+        seed: result.seed,
+        verdict: result.verdict,
+        reason: result.reason.clone().unwrap_or_default(),
+        stderr_tail: Vec::new(),
+        reproduce: String::new(),
+    };
+    failed.into_iter().map(explain).collect()
+}

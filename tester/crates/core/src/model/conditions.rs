@@ -1,0 +1,128 @@
+//! What a run's scores depend on, and how that differs between two runs.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Identity, Load, Mismatch, SeedList};
+
+/// The conditions of one run. What differs by case is in its results: the case's hash, the host,
+/// and the fingerprint of the judge with the files that it read on that case.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Conditions {
+    pub solver: Identity,
+    /// Unknown for the built-in problem, as is its generator.
+    pub judge: Identity,
+    pub generator: Identity,
+    /// In seconds.
+    pub time_limit: Option<f64>,
+    pub memory_limit_mib: Option<u64>,
+    pub load: Option<Load>,
+    /// The names of the features that were read from its cases. A solver printed any others.
+    pub features: Option<Vec<String>>,
+    /// Whether its seeds were chosen by what a solver did on them.
+    pub is_picked: bool,
+    pub stopped: Option<Stop>,
+}
+
+/// How a run that `--stop-early` ended was to be judged.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stop {
+    /// Those that it planned, as a seed list.
+    pub seeds: String,
+    pub collapse: Option<f64>,
+    pub tolerance: Option<f64>,
+}
+
+/// One of a run's programs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Solver,
+    Judge,
+    Generator,
+}
+
+/// A condition that is known on both sides and is not the same, with the first side's value first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Disparity {
+    Program(Role, Mismatch),
+    TimeLimit(f64, f64),
+    MemoryLimit(u64, u64),
+}
+
+impl Role {
+    pub const ALL: [Self; 3] = [Self::Solver, Self::Judge, Self::Generator];
+
+    pub fn name(self) -> &'static str {
+        ["solver", "judge", "generator"][self as usize]
+    }
+}
+
+impl Conditions {
+    pub fn of(&self, role: Role) -> &Identity {
+        [&self.solver, &self.judge, &self.generator][role as usize]
+    }
+
+    pub fn of_mut(&mut self, role: Role) -> &mut Identity {
+        match role {
+            Role::Solver => &mut self.solver,
+            Role::Judge => &mut self.judge,
+            Role::Generator => &mut self.generator,
+        }
+    }
+
+    /// The seeds that it planned, if `--stop-early` ended it.
+    pub fn cut_plan(&self) -> Option<SeedList> {
+        self.stopped.as_ref()?.seeds.parse().ok()
+    }
+
+    /// All that would make it wrong to take results under `other` for results under these.
+    pub fn disparities(&self, other: &Self) -> Vec<Disparity> {
+        let mut found = Vec::new();
+        for role in Role::ALL {
+            let mismatch = self.of(role).mismatch(other.of(role));
+            found.extend(mismatch.map(|mismatch| Disparity::Program(role, mismatch)));
+        }
+        let times = self.time_limit.zip(other.time_limit).filter(|(a, b)| a != b);
+        found.extend(times.map(|(a, b)| Disparity::TimeLimit(a, b)));
+        let memories = self.memory_limit_mib.zip(other.memory_limit_mib).filter(|(a, b)| a != b);
+        found.extend(memories.map(|(a, b)| Disparity::MemoryLimit(a, b)));
+        found
+    }
+
+    /// Takes in the conditions of another part of the same run.
+    pub fn join(&mut self, mut other: Self) {
+        for role in Role::ALL {
+            self.of_mut(role).join(std::mem::take(other.of_mut(role)));
+        }
+        self.features = self.features.take().or(other.features);
+        self.is_picked |= other.is_picked;
+        self.time_limit = self.time_limit.or(other.time_limit);
+        self.memory_limit_mib = self.memory_limit_mib.or(other.memory_limit_mib);
+    }
+}
+
+impl Disparity {
+    /// The program that it is about.
+    pub fn role(&self) -> Option<Role> {
+        if let Self::Program(role, _) = self { Some(*role) } else { None }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// As a reason not to go on from the first side.
+impl fmt::Display for Disparity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Program(role, mismatch) => write!(f, "the {role} has changed ({mismatch})"),
+            Self::TimeLimit(seconds, _) => write!(f, "it had other limits ({seconds} s)"),
+            Self::MemoryLimit(mib, _) => write!(f, "it had other limits ({mib} MiB)"),
+        }
+    }
+}

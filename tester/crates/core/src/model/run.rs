@@ -1,0 +1,73 @@
+//! A run: the results of one solver.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CaseResult, Conditions, Objective, RunInfo};
+
+/// The results of one solver, wherever they were read from.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// What the user calls it: a path, a revision or a run's id.
+    pub label: String,
+    pub objective: Objective,
+    /// Sorted by seed, each seed once.
+    pub results: Vec<CaseResult>,
+    pub conditions: Conditions,
+    /// The commit whose solver it is of, if the user named it by that.
+    pub commit: Option<String>,
+    pub stand_in: Option<StandIn>,
+    /// Its entry in the history, with its answers, if it has one.
+    pub stored: Option<RunEntry>,
+}
+
+/// Whose results a revision's `scores.csv` holds, where they are not known to be its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StandIn {
+    /// As the user named it.
+    pub revision: String,
+    /// The commit that they were made from if that `is_known`, and else the one that saved them.
+    pub commit: String,
+    pub is_known: bool,
+}
+
+impl Run {
+    /// Its label, with its comment if it has one.
+    pub fn title(&self) -> String {
+        match self.stored.as_ref().and_then(|stored| stored.info.request.comment.as_ref()) {
+            Some(comment) => format!("{comment} ({})", self.label),
+            None => self.label.clone(),
+        }
+    }
+
+    pub fn get(&self, seed: u64) -> Option<&CaseResult> {
+        let place = self.results.binary_search_by_key(&seed, |result| result.seed).ok()?;
+        Some(&self.results[place])
+    }
+
+    pub fn accepted(&self) -> impl Iterator<Item = &CaseResult> {
+        self.results.iter().filter(|result| result.is_accepted())
+    }
+
+    pub fn feature_names(&self) -> Vec<&str> {
+        feature_names(&[self])
+    }
+}
+
+/// One run in the history. The store reads and writes its folder.
+#[derive(Clone, Debug)]
+pub struct RunEntry {
+    /// The start in UTC and four random letters: `20261225-061500-kqzt`.
+    pub id: String,
+    pub info: RunInfo,
+    pub folder: PathBuf,
+}
+
+/// The features of any of the runs, in the order first met.
+pub fn feature_names<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
+    let features = runs.iter().flat_map(|run| &run.results).flat_map(|case| case.features.iter());
+    let mut met = HashSet::new();
+    features.map(|(name, _)| name).filter(|&name| met.insert(name)).collect()
+}

@@ -1,0 +1,185 @@
+//! `tester.toml`. `docs/config.md` gives every key.
+
+mod assumed;
+mod problem;
+pub mod spelling;
+pub mod tune;
+mod values;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+use treant_core::hash::short_hash;
+use treant_core::model::SeedList;
+use treant_process::files;
+
+use self::assumed::Assumed;
+pub use self::problem::{FeatureNames, ProblemConfig, ScorePattern};
+use self::spelling::names;
+pub use self::values::{Steps, Words};
+
+/// The name of the settings file.
+pub const FILE: &str = "tester.toml";
+
+/// All of `tester.toml`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// `None` for the built-in problem.
+    pub problem: Option<ProblemConfig>,
+    pub solver: Option<SolverConfig>,
+    /// Other solvers, by the name that `--solver` takes.
+    pub solvers: BTreeMap<String, SolverConfig>,
+    pub run: RunConfig,
+    pub tune: tune::TuneConfig,
+    pub assumed: Assumed,
+}
+
+/// How the project's solver is built and run.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [solver] table")]
+pub struct SolverConfig {
+    #[serde(default)]
+    pub build: Steps,
+    pub run: Words,
+    #[serde(default, deserialize_with = "values::variables")]
+    pub env: BTreeMap<String, String>,
+}
+
+impl SolverConfig {
+    pub fn recipe(&self) -> String {
+        recipe(
+            &Vec::from_iter(self.build.iter().map(|step| step.0.clone())),
+            &self.run.0,
+            &self.env,
+        )
+    }
+}
+
+/// A hash that is the same for any two projects or commits that build and run their solver alike.
+pub fn recipe(build: &[Vec<String>], run: &[String], env: &BTreeMap<String, String>) -> String {
+    short_hash(serde_json::json!([build, run, env]).to_string().as_bytes())
+}
+
+/// Defaults for the flags of `tester run`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a [run] table")]
+pub struct RunConfig {
+    #[serde(deserialize_with = "values::seed_list")]
+    pub seeds: Option<SeedList>,
+    #[serde(deserialize_with = "values::seconds")]
+    pub time_limit: Option<Duration>,
+    #[serde(deserialize_with = "values::mebibytes")]
+    pub memory_limit: Option<u64>,
+    /// KiB of a solver's standard error that are kept.
+    #[serde(deserialize_with = "values::kibibytes")]
+    pub stderr_limit: Option<u32>,
+    pub jobs: Option<NonZeroU16>,
+    #[serde(rename = "in")]
+    pub in_dir: Option<PathBuf>,
+    #[serde(rename = "out")]
+    pub out_dir: Option<PathBuf>,
+}
+
+impl Config {
+    /// The settings in `folder`, if it has any.
+    pub fn load(folder: &Path) -> Result<Option<Self>> {
+        let path = files::within(folder, FILE);
+        if !path.exists() {
+            return Ok(None);
+        }
+        Self::parse(&files::read_text(&path, 1)?, &path).map(Some)
+    }
+
+    /// Reads the text of the file at `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        spelling::parse(text, path, |place| match place {
+            [] => names::<Self>(),
+            ["problem"] => names::<ProblemConfig>(),
+            ["problem" | "assumed", "objective"] => &["max", "min"],
+            ["problem" | "assumed", "measure"] => &["geometric", "sum", "relative", "rank"],
+            ["assumed"] => names::<Assumed>(),
+            ["solver"] | ["solvers", _] => names::<SolverConfig>(),
+            ["run"] => names::<RunConfig>(),
+            ["tune"] => names::<tune::TuneConfig>(),
+            ["tune", "params", _] => names::<tune::Parameter>(),
+            _ => &[],
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use treant_core::model::{Doubt, Objective};
+
+    use super::*;
+
+    const CLEAN: &str = "[problem]\nobjective = 'min'\ninteractive = true\njudge = ['a b', 'c']\n\
+        [solver]\nrun = ['x']\n[solver.env]\nMixed = '1.5'\n[run]\nseeds = '7'\ntime_limit = 3.0\n";
+
+    fn read(text: &str) -> Result<Config> {
+        Config::parse(text, Path::new(FILE))
+    }
+
+    #[test]
+    fn other_spellings_read_as_the_clean_file() {
+        let typed = "[Problem]\r\nOBJECTIVE = 'mIN'\r\nInteractive = True\r\njudge = '\"a b\" c'\r\n\
+            [SOLVER]\r\n'Run' = 'x'\r\n[Solver.Env]\r\nMixed = 1.5\r\n[run]\rseeds = 7\rTime_Limit = 3";
+        let clean = read(CLEAN).unwrap();
+        assert_eq!(format!("{:?}", read(typed).unwrap()), format!("{clean:?}"));
+        assert_eq!(clean.problem.unwrap().objective, Objective::Min);
+    }
+
+    #[test]
+    fn an_assumption_is_doubted_until_its_setting_changes() {
+        let assumed =
+            "[assumed]\nobjective = 'min'\nmeasure = 'geometric'\ntime_limit = 3\nsolver = 'x'";
+        let doubts = |text: &str| read(&format!("{text}{assumed}")).unwrap().doubts();
+        assert_eq!(doubts(CLEAN).len(), 4);
+        let corrected = CLEAN.replace("'min'", "'max'\nmeasure = 'Sum'").replace("['x']", "'y'");
+        assert_eq!(doubts(&corrected), [Doubt::TimeLimit(Duration::from_secs(3))]);
+        assert_eq!(read(CLEAN).unwrap().doubts(), []);
+    }
+
+    #[test]
+    fn named_solvers_keep_their_case() {
+        let config = read("[Solvers.ASan]\nRUN = 'a'\nEnv.Path = 1").unwrap();
+        assert_eq!(config.solvers["ASan"].env["Path"], "1");
+    }
+
+    #[test]
+    fn mistakes_are_placed_and_explained() {
+        for (old, new, message) in [
+            (
+                "time_limit",
+                "timelimit",
+                "line 11: unknown key `timelimit`; did you mean `time_limit`?",
+            ),
+            ("[run]", "[rnu]", "line 9: unknown key `rnu`; did you mean `run`?"),
+            ("objective", "Objectve", "line 2: unknown key `Objectve`; did you mean `objective`?"),
+            ("'min'", "'minimise'", "line 2: unknown value `minimise`; did you mean `min`?"),
+            (
+                "interactive",
+                "time_limit",
+                "line 3: unknown key `time_limit`; it belongs under [run]",
+            ),
+            ("seeds", "zzzzzz", "line 10: unknown key `zzzzzz`; the choices are seeds, time_limit"),
+            ("objective = 'min'", "", "line 1: missing field `objective`"),
+            ("['x']", "[]", "line 6: a command needs at least a program"),
+            ("['x']", "'x < in'", "line 6: `<` needs a shell"),
+            ("['x']", "'x \"y'", "line 6: a quote in the command is not closed"),
+            ("3.0", "0", "line 11: a time limit must be"),
+            ("time_limit = 3.0", "memory_limit = 0", "line 11: invalid value"),
+            ("interactive = true", "features = 'n N'", "line 3: the feature `n` is named twice"),
+            ("interactive = true", "features = ['score']", "line 3: `score` cannot name a feature"),
+            ("interactive = true", "score_regex = 'S'", "line 3: the pattern needs a group"),
+        ] {
+            let error = read(&CLEAN.replace(old, new)).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("tester.toml, {message}")), "{error}");
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The `[problem]` table: a problem that the contest's own programs make and judge.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use regex_lite::Regex;
+use serde::Deserialize;
+use toml::Value;
+use treant_core::model::{Measure, Objective};
+
+use super::{Steps, Words, values};
+
+/// How a problem's cases are made and its answers judged.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [problem] table")]
+pub struct ProblemConfig {
+    pub name: Option<String>,
+    pub objective: Objective,
+    pub measure: Option<Measure>,
+    #[serde(default)]
+    pub interactive: bool,
+    /// The folder of the contest's cargo package.
+    pub tools: Option<PathBuf>,
+    /// Builds programs that are no cargo package.
+    pub build: Option<Steps>,
+    #[serde(rename = "gen")]
+    pub generator: Option<Words>,
+    /// Whether `gen` reads its seeds from standard input.
+    #[serde(default)]
+    pub gen_stdin: bool,
+    pub judge: Words,
+    /// The judge's working folder, if not a scratch one.
+    pub judge_folder: Option<PathBuf>,
+    /// The program that draws an answer, if it is neither the judge nor the `vis` beside it.
+    pub vis: Option<Words>,
+    /// The address of the contest's web visualiser.
+    #[serde(alias = "visualizer")]
+    pub visualiser: Option<String>,
+    #[serde(default)]
+    pub features: FeatureNames,
+    #[serde(default)]
+    pub score_regex: ScorePattern,
+    pub zero_is_score: Option<bool>,
+    #[serde(default, deserialize_with = "values::seconds")]
+    pub judge_time_limit: Option<Duration>,
+}
+
+/// Names for the tokens of a case's first line, in lower case. `_` passes over one.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct FeatureNames(pub Vec<String>);
+
+impl FeatureNames {
+    /// Whether a feature may have this lower-case name: as a column, and in `--where`.
+    pub fn allows(name: &str) -> bool {
+        name.len() <= 64
+            && name.starts_with(char::is_alphabetic)
+            && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+            && !["seed", "score"].contains(&name)
+    }
+}
+
+impl std::str::FromStr for FeatureNames {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        let mut names = Vec::new();
+        for name in list.to_lowercase().replace([',', ';'], " ").split_whitespace() {
+            if name != "_" && !Self::allows(name) {
+                return Err(format!(
+                    "`{name}` cannot name a feature: use letters, digits and `_`, a letter first, and not `seed` or `score`"
+                ));
+            } else if name != "_" && names.iter().any(|known| known == name) {
+                return Err(format!("the feature `{name}` is named twice; letter case is ignored"));
+            }
+            names.push(name.to_string());
+        }
+        Ok(Self(names))
+    }
+}
+
+impl TryFrom<Value> for FeatureNames {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let Value::Array(names) = value else { return values::text(value)?.parse() };
+        let names = names.into_iter().map(values::text).collect::<Result<Vec<_>, _>>()?;
+        // Either would move the later names onto other tokens.
+        match names.iter().find(|name| name.split_whitespace().count() != 1) {
+            Some(name) => Err(format!("`{name}` is not one word; `_` passes over a token")),
+            None => names.join(" ").parse(),
+        }
+    }
+}
+
+/// Finds the score in what a judge prints.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ScorePattern(Regex);
+
+impl ScorePattern {
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
+    /// The last score in `text`, and the text around its match.
+    pub fn last<'a>(&self, text: &'a str) -> Option<(&'a str, [&'a str; 2])> {
+        let groups = self.0.captures_iter(text).last()?;
+        let (whole, score) = (groups.get(0)?, groups.name("score").or_else(|| groups.get(1))?);
+        Some((score.as_str(), [&text[..whole.start()], &text[whole.end()..]]))
+    }
+}
+
+impl Default for ScorePattern {
+    fn default() -> Self {
+        Self(Regex::new(r"(?mi)^[ \t]*Score[ \t]*=[ \t]*(\S+).*$").expect("a valid pattern"))
+    }
+}
+
+impl TryFrom<String> for ScorePattern {
+    type Error = String;
+
+    fn try_from(pattern: String) -> Result<Self, String> {
+        let regex = regex_lite::RegexBuilder::new(&pattern).multi_line(true).crlf(true).build();
+        let regex = regex.map_err(|error| format!("the pattern is not valid: {error}"))?;
+        if regex.captures_len() < 2 {
+            return Err("the pattern needs a group around the score, such as (\\d+)".into());
+        }
+        Ok(Self(regex))
+    }
+}

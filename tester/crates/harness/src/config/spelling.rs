@@ -1,0 +1,99 @@
+//! Reading TOML as people type it: keys and choices in any letter case, and advice on a slip.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use serde::de::value::MapDeserializer;
+use serde::de::{self, DeserializeOwned};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+type Names = &'static [&'static str];
+/// The keys or choices at a place such as `["problem", "objective"]`. Empty where any name will do.
+type Schema = fn(&[&str]) -> Names;
+
+/// Reads the `text` of the file at `path`.
+pub fn parse<T: DeserializeOwned>(text: &str, path: &Path, schema: Schema) -> Result<T> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let placed = |(start, cause): (usize, String)| {
+        let line = text.bytes().take(start).filter(|&byte| byte == b'\n').count() + 1;
+        anyhow!("{}, line {line}: {cause}", path.display())
+    };
+    let refusal = |error: toml::de::Error| {
+        placed((error.span().unwrap_or_default().start, error.message().into()))
+    };
+    let (mut table, errors) = DeTable::parse_recoverable(&text);
+    for error in errors {
+        // The parser complains of `True`, but reads it.
+        let word = text.get(error.span().unwrap_or_default()).unwrap_or_default();
+        word.to_lowercase().parse::<bool>().map_err(|_| refusal(error))?;
+    }
+    fold(table.get_mut(), &[], schema).map_err(placed)?;
+    T::deserialize(Deserializer::from(table)).map_err(refusal)
+}
+
+/// Lowers the case of the known keys and choices. An error says where in the text it is.
+fn fold(table: &mut DeTable<'_>, place: &[&str], schema: Schema) -> Result<(), (usize, String)> {
+    for (key, value) in std::mem::take(table) {
+        let start = key.span().start;
+        let name = spell(key.get_ref(), "key", place, schema).map_err(|cause| (start, cause))?;
+        match (table.get_mut(&*name).map(Spanned::get_mut), value.get_ref()) {
+            (None, _) => _ = table.insert(Spanned::new(key.span(), name.into()), value),
+            (Some(DeValue::Table(first)), DeValue::Table(more))
+                if more.keys().all(|key| !first.contains_key(key)) =>
+            {
+                first.extend(more.clone())
+            }
+            _ => return Err((start, format!("`{name}` is given twice"))),
+        }
+    }
+    for (key, value) in table.iter_mut() {
+        let (place, start) = ([place, &[key.get_ref()]].concat(), value.span().start);
+        match value.get_mut() {
+            DeValue::Table(inner) => fold(inner, &place, schema)?,
+            DeValue::String(word) => {
+                *word = spell(word, "value", &place, schema).map_err(|cause| (start, cause))?.into()
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// `typed` as the schema spells it, or advice.
+fn spell(typed: &str, kind: &str, place: &[&str], schema: Schema) -> Result<String, String> {
+    let (choices, word) = (schema(place), typed.to_lowercase());
+    if choices.is_empty() || choices.contains(&&*word) {
+        return Ok(if choices.is_empty() { typed.into() } else { word });
+    }
+    let likeness = |choice: &str| {
+        let by_edits = strsim::normalized_damerau_levenshtein(&word, choice);
+        let is_part = word.len() > 2 && (word.contains(choice) || choice.contains(&word));
+        if is_part { by_edits.max(0.6) } else { by_edits }
+    };
+    let nearest = choices.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let home = schema(&[]).iter().find(|table| kind == "key" && schema(&[table]).contains(&&*word));
+    let advice = match (home, nearest.filter(|choice| likeness(choice) >= 0.5)) {
+        (Some(table), _) => format!("it belongs under [{table}]"),
+        (None, Some(choice)) => format!("did you mean `{choice}`?"),
+        (None, None) => format!("the choices are {}", choices.join(", ")),
+    };
+    Err(format!("unknown {kind} `{typed}`; {advice}"))
+}
+
+/// The keys of a struct that denies unknown ones. They come from the type, so no list grows stale.
+pub fn names<T: DeserializeOwned>() -> Names {
+    #[derive(Debug, thiserror::Error)]
+    #[error("expected one of {0:?}")]
+    struct Expected(Names);
+    impl de::Error for Expected {
+        fn custom<M>(_: M) -> Self {
+            Self(&[])
+        }
+        fn unknown_field(_: &str, names: Names) -> Self {
+            Self(names)
+        }
+    }
+    let unknown = MapDeserializer::new([("", ())].into_iter());
+    T::deserialize(unknown).err().map_or(&[], |Expected(names)| names)
+}

@@ -1,0 +1,53 @@
+//! The latest answer and standard error of each case, as plain files.
+
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use treant_core::model::CaseFiles;
+use treant_process::files;
+use treant_seeds::file_name;
+
+pub struct Answers {
+    folder: PathBuf,
+    stderr_folder: PathBuf,
+}
+
+impl Answers {
+    pub fn open(folder: &Path, in_dir: &Path) -> Result<Self> {
+        files::make_folder(folder)?;
+        let is_apart = fs::canonicalize(folder).ok() != fs::canonicalize(in_dir).ok();
+        ensure!(
+            is_apart,
+            "{} is the folder of cases, which the answers would overwrite",
+            folder.display()
+        );
+        Ok(Self { folder: folder.into(), stderr_folder: folder.join("stderr") })
+    }
+
+    pub fn save(&self, seed: u64, case: &CaseFiles) -> Result<()> {
+        let name = file_name(seed);
+        overwrite(&self.folder.join(&name), &case.answer)?;
+        let stderr = self.stderr_folder.join(name);
+        if case.stderr.is_empty() {
+            // An earlier run's would be taken for this one's.
+            let _ = fs::remove_file(stderr);
+            return Ok(());
+        }
+        files::make_folder(&self.stderr_folder)?;
+        overwrite(&stderr, &case.stderr)
+    }
+}
+
+/// Writes in place: ext4 starts a flush for each file that is emptied or renamed over, which took a
+/// tenth of a quick batch. The lock keeps two runs from mixing their bytes.
+fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let mut file = OpenOptions::new().write(true).create(true).truncate(false).open(path)?;
+        let _ = file.lock();
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,192 @@
+//! Running cases on this machine.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use rayon::prelude::*;
+use treant_core::model::{Limits, Load, Verdict, Warning};
+use treant_process::{LoadMeter, Supervisor, guardian, interrupt, sys, watch};
+
+use super::{Batch, BatchReport, Engine, Listener, Played, play};
+use crate::problem::{CaseInfo, Problem};
+use crate::solver::Solver;
+
+/// How often strays are ended and the machine's load is sampled.
+const PATROL: Duration = Duration::from_millis(200);
+/// With this many runnable tasks for each processor, a solver waits a quarter of the time.
+const OVERLOAD: f64 = 1.33;
+/// A build tool that finds nothing to do still writes this many files in its cache.
+const LOCK_FILES: usize = 4;
+/// The time that a solver which builds itself gets at first, and at most.
+const FIRST_BUILD: Duration = Duration::from_secs(30);
+const LONGEST_BUILD: Duration = Duration::from_secs(480);
+
+/// Runs cases on this machine. Call it from the main thread.
+pub struct Local<'a> {
+    pub problem: &'a dyn Problem,
+    pub limits: Limits,
+    pub jobs: usize,
+}
+
+impl Engine for Local<'_> {
+    fn slots(&self) -> usize {
+        self.jobs
+    }
+
+    fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<BatchReport> {
+        let tasks =
+            batch.jobs.iter().flat_map(|job| job.solvers.iter().map(|&place| (place, job.case)));
+        let mut tasks = Vec::from_iter(tasks);
+        let was_watching = watch::is_available();
+        let (mut done, mut is_over) = (HashSet::new(), false);
+        let report = self.run_tasks(batch.solvers, &tasks, &mut |place, played| {
+            done.insert((place, played.result.seed));
+            listener(place, played).inspect(|flow| is_over = flow.is_break())
+        })?;
+        if is_over || interrupt::requested() || was_watching == watch::is_available() {
+            return Ok(report);
+        }
+        // Some program cannot be watched unnoticed, and its threads cannot stop watching.
+        tasks.retain(|(place, case)| !done.contains(&(*place, case.seed)));
+        self.run_tasks(batch.solvers, &tasks, listener)
+    }
+}
+
+/// Whether a solver has been given time to build itself.
+type Rehearsal = Mutex<bool>;
+
+impl Local<'_> {
+    fn run_tasks(
+        &self,
+        solvers: &[&Solver],
+        tasks: &[(usize, &CaseInfo)],
+        listener: &mut Listener,
+    ) -> Result<BatchReport> {
+        let jobs = self.jobs.min(tasks.len()).max(1);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs);
+        let pool = pool.start_handler(|_| watch::begin()).build()?;
+        let rehearsals = &Vec::from_iter(solvers.iter().map(|_| Rehearsal::default()));
+        sys::raise_file_limit();
+        guardian::start();
+        let supervisor = &Supervisor::start();
+        let meter = LoadMeter::start();
+        let mut pressures = Vec::new();
+        let (sender, receiver) = sync_channel(2 * jobs);
+        let mut outcome = Ok(());
+        pool.in_place_scope(|scope| {
+            // `par_bridge` hands cases out in order, where `par_iter` would split them into blocks.
+            scope.spawn(|_| {
+                let wanted = tasks.iter().copied().take_while(|_| !supervisor.is_cancelled());
+                wanted.par_bridge().for_each_with(sender, |sender, (place, case)| {
+                    let played = self.attempt(case, solvers[place], &rehearsals[place], supervisor);
+                    if let Some(played) = played.transpose() {
+                        let _ = sender.send((place, played));
+                    }
+                });
+            });
+            let (mut last_patrol, mut is_listening) = (Instant::now(), true);
+            loop {
+                match receiver.recv_timeout(PATROL) {
+                    Ok((place, finished)) if is_listening => {
+                        let flow = finished.and_then(|played| listener(place, played));
+                        if !matches!(flow, Ok(ControlFlow::Continue(()))) {
+                            (outcome, is_listening) = (flow.map(drop), false);
+                            supervisor.cancel();
+                        }
+                    }
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    _ => {}
+                }
+                if last_patrol.elapsed() >= PATROL {
+                    last_patrol = Instant::now();
+                    supervisor.sweep();
+                    pressures.extend(sys::pressure());
+                }
+            }
+        });
+        outcome?;
+        let load = Load { jobs, cores: Some(num_cpus::get()), others: meter.others() };
+        Ok(BatchReport {
+            warnings: Vec::from_iter(load_warning(jobs, &pressures)),
+            load: Some(load),
+        })
+    }
+
+    /// `None` if the batch ended first.
+    fn attempt(
+        &self,
+        case: &CaseInfo,
+        solver: &Solver,
+        rehearsal: &Rehearsal,
+        supervisor: &Supervisor,
+    ) -> Result<Option<Played>> {
+        let was_watching = watch::is_available();
+        let mut may_be_building = true;
+        loop {
+            let (resumptions, built) = (interrupt::resumptions(), solver.view.files_built());
+            let played = play(self.problem, case, solver, &solver.launch, self.limits, supervisor)?;
+            if supervisor.is_cancelled() && played.as_ref().is_none_or(Played::may_be_cut_short) {
+                return Ok(None);
+            } else if was_watching && !watch::is_available() {
+                supervisor.cancel();
+                return Ok(None);
+            }
+            let Some(played) = played else { continue };
+            // It may also have waited for another case's build, which is silent for long stretches.
+            let has_built =
+                || solver.view.files_built() > built + LOCK_FILES || rehearsal.try_lock().is_err();
+            if !played.result.is_accepted() && std::mem::take(&mut may_be_building) && has_built() {
+                self.rehearse(case, solver, rehearsal, supervisor)?;
+            } else if interrupt::resumptions() == resumptions {
+                return Ok(Some(played));
+            }
+        }
+    }
+
+    /// Lets a solver that builds itself, as `cargo run` does, finish that off the clock.
+    fn rehearse(
+        &self,
+        case: &CaseInfo,
+        solver: &Solver,
+        rehearsal: &Rehearsal,
+        supervisor: &Supervisor,
+    ) -> Result<()> {
+        let mut is_done = rehearsal.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut limits = Limits { time: self.limits.time.max(FIRST_BUILD), memory_mib: u64::MAX };
+        while !*is_done {
+            let built = solver.view.files_built();
+            let played = play(self.problem, case, solver, &solver.launch, limits, supervisor)?;
+            let is_late = played.is_some_and(|it| it.result.verdict == Verdict::TimeLimit);
+            *is_done =
+                !is_late || solver.view.files_built() == built || limits.time >= LONGEST_BUILD;
+            limits.time *= 4;
+        }
+        Ok(())
+    }
+}
+
+fn load_warning(jobs: usize, pressures: &[f64]) -> Option<Warning> {
+    let cores = num_cpus::get();
+    let pressure = pressures.iter().sum::<f64>() / pressures.len() as f64;
+    if jobs > cores {
+        return Some(Warning::TooManyJobs { jobs, cores });
+    }
+    (pressures.len() >= 3 && pressure > OVERLOAD).then_some(Warning::Overloaded(pressure))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lasting_overload_is_warned_of() {
+        assert_eq!(load_warning(1, &[1.0, 1.5, 1.0]), None);
+        assert_eq!(load_warning(1, &[4.0]), None);
+        assert!(load_warning(1, &[2.0; 5]).unwrap().to_string().contains("2.0 tasks"));
+        assert!(load_warning(9999, &[]).unwrap().to_string().contains("9999 jobs"));
+    }
+}

@@ -1,0 +1,88 @@
+//! One solver's try at one case, watched, and as it is stored.
+
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use anyhow::Result;
+use treant_core::model::{CaseFiles, CaseResult, Fact, Limits, Role, Score, Verdict};
+use treant_process::{Launch, Stop, Supervisor, interrupt};
+
+use crate::problem::{Attempt, CaseInfo, Problem};
+use crate::solver::Solver;
+
+pub struct Played {
+    pub result: CaseResult,
+    pub files: CaseFiles,
+    /// The files that the solver used, and those that the judge did.
+    pub used: [Vec<Fact>; 2],
+    pub was_cancelled: bool,
+    /// Whether the judge was killed, so that the result is not to be kept.
+    pub is_unjudged: bool,
+}
+
+/// Plays `launch`, which starts `solver`. `None` if a file changed under the solver or the judge,
+/// so that the case must be played again.
+pub fn play(
+    problem: &dyn Problem,
+    case: &CaseInfo,
+    solver: &Solver,
+    launch: &Launch,
+    limits: Limits,
+    supervisor: &Supervisor,
+) -> Result<Option<Played>> {
+    let visit = solver.view.visit();
+    let launch = Launch { observer: Some(visit.clone()), ..launch.clone() };
+    let attempt = problem.attempt(case, &launch, limits, supervisor);
+    // A program that would not start may have been refused a file, and that is the better reason.
+    let used = visit.finish()?;
+    let attempt = attempt?;
+    Ok(used.and_then(|used| Played::new(problem, case, attempt, used)))
+}
+
+impl Played {
+    /// `None` if the attempt is void.
+    pub fn new(
+        problem: &dyn Problem,
+        case: &CaseInfo,
+        attempt: Attempt,
+        used: Vec<Fact>,
+    ) -> Option<Self> {
+        static HOST: LazyLock<Arc<str>> =
+            LazyLock::new(|| gethostname::gethostname().to_string_lossy().into());
+        let Attempt { outcome, ending, target, features: found, judge_used } = attempt;
+        let judge_used = judge_used?;
+        let is_unjudged = outcome.as_ref().is_err_and(|failure| failure.is_unjudged());
+        let (score, verdict, reason) = match outcome {
+            Ok(score) => (score, Verdict::Accepted, None),
+            Err(failure) => (Score::default(), failure.verdict, Some(failure.reason)),
+        };
+        let mut features = case.features.clone();
+        for (name, value) in found.iter() {
+            features.set(name, value);
+        }
+        let millis = |time: Duration| Some(time.as_micros().div_ceil(1000) as f64);
+        let result = CaseResult {
+            seed: case.seed,
+            score,
+            verdict,
+            target,
+            time_ms: millis(ending.wall),
+            cpu_ms: millis(ending.cpu),
+            memory_kib: Some(ending.memory_kib),
+            case_hash: Some(case.hash.clone()),
+            features,
+            reason,
+            host: Some(HOST.clone()),
+            judge: problem.program(Role::Judge).and_then(|judge| judge.fingerprint_on(&judge_used)),
+            ..CaseResult::default()
+        };
+        let was_cancelled = ending.stop == Some(Stop::Cancelled);
+        let files = CaseFiles { answer: ending.stdout, stderr: ending.stderr };
+        Some(Self { result, files, used: [used, judge_used], was_cancelled, is_unjudged })
+    }
+
+    /// A failure may be the interruption's doing, if that reached the solver too.
+    pub fn may_be_cut_short(&self) -> bool {
+        self.was_cancelled || !self.result.is_accepted() && interrupt::requested()
+    }
+}

@@ -1,0 +1,179 @@
+//! The hidden subcommand that engines start in the archive: it runs one chunk of cases.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use treant_core::model::{Limits, Warning};
+use treant_process::{Cause, Ending, Failure, Launch, Scratch, Supervisor, files, interrupt};
+
+use super::agent::{self, Visit};
+use super::archive::Order;
+use super::log_tail;
+use super::message::{Event, Message, Packed};
+use super::shipped::Shipped;
+use crate::engine::local::Local;
+use crate::engine::{Batch, Engine, Job, Played};
+use crate::events::Events;
+use crate::problem::{Attempt, CaseInfo, Problem, ProblemFolders};
+use crate::solver::Solver;
+
+/// The name of the subcommand.
+pub const SUBCOMMAND: &str = "internal-worker";
+/// An engine that ends a job signals its processes one by one, and may reach the solver first.
+const SIGNAL_GRACE: Duration = Duration::from_secs(1);
+
+/// Runs `chunk` with the `solvers` that this file lists, or with none is the host's agent. Without `jobs`,
+/// it shares the agent's. Says whether all went well.
+pub fn serve(name: &str, jobs: Option<usize>, solvers: &str, chunk: &[String]) -> Result<bool> {
+    if chunk.is_empty() {
+        return agent::serve(jobs).map(|()| true);
+    }
+    interrupt::catch();
+    let archive = std::env::current_dir()?;
+    let visit = jobs.is_none().then(|| Visit::begin(&archive)).transpose()?;
+
+    let jobs = visit.as_ref().map(Visit::jobs).or(jobs).unwrap_or(1);
+    match run_chunk(name, jobs, solvers, chunk, &archive, visit.as_ref()) {
+        _ if interrupt::requested() => bail!("interrupted"),
+        Ok(()) => Ok(true),
+        Err(error) => Message::print(name, Event::Error(format!("{error:#}"))).map(|()| false),
+    }
+}
+
+fn run_chunk(
+    name: &str,
+    jobs: usize,
+    solvers: &str,
+    chunk: &[String],
+    archive: &Path,
+    visit: Option<&Visit>,
+) -> Result<()> {
+    let tell = |event| Message::print(name, event);
+    let order = Order::read(archive)?;
+    let scratch = match visit {
+        Some(_) => Scratch::within(archive)?,
+        None => Scratch::new()?,
+    };
+
+    let config = order.config(archive)?;
+    std::env::set_current_dir(archive.join(&order.project))?;
+    let in_dir = &archive.join(&order.in_dir);
+    let folders = ProblemFolders {
+        root: Path::new("."),
+        in_dir,
+        cache: scratch.path(),
+        events: &Events::default(),
+    };
+    let problem = crate::problem::open(config.problem.as_ref(), folders)?;
+
+    let entries = chunk.iter().map(|entry| Entry::parse(entry));
+    let entries: Vec<Entry> = entries.collect::<Option<_>>().context("the chunk is garbled")?;
+    let mut seeds = Vec::from_iter(entries.iter().map(|entry| entry.seed));
+    seeds.sort_unstable();
+    seeds.dedup();
+    // A generator that does not work here must not hide the cases that were sent instead.
+    let one_by_one =
+        |_| seeds.iter().flat_map(|&seed| problem.prepare(&[seed])).flatten().collect();
+    let cases = problem.prepare(&seeds).unwrap_or_else(one_by_one);
+    let mut wanted = Vec::new();
+    for Entry { seed, hash, solvers } in entries {
+        match cases.iter().find(|case| case.seed == seed && case.hash == hash) {
+            Some(case) => wanted.push(Job { case, solvers }),
+            None if visit.is_some() => tell(Event::Lacks(seed))?,
+            None => bail!("the case of seed {seed} in {} is not the same", order.in_dir.display()),
+        }
+    }
+
+    let solvers = read_solvers(archive, solvers, &order)?;
+    let batch = Batch { solvers: &Vec::from_iter(&solvers), jobs: &wanted };
+    let limits = Limits { time: order.time_limit, memory_mib: order.memory_limit_mib };
+    let mut engine = Local { problem: &Hosted { problem: &*problem, visit, name }, limits, jobs };
+    let report =
+        engine.run(batch, &mut |place, Played { result, files, used, is_unjudged, .. }| {
+            let (answer, stderr) = (Packed::of(&files.answer), Packed::of(&files.stderr));
+            tell(Event::Finished {
+                place,
+                result: result.into(),
+                answer,
+                stderr,
+                used: used.into(),
+                is_unjudged,
+            })
+            .map(ControlFlow::Continue)
+        })?;
+    report.warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))
+}
+
+/// One job of a chunk.
+struct Entry<'a> {
+    seed: u64,
+    hash: &'a str,
+    solvers: Vec<usize>,
+}
+
+impl<'a> Entry<'a> {
+    fn parse(entry: &'a str) -> Option<Self> {
+        let mut parts = entry.split(':');
+        let seed = parts.next()?.parse().ok()?;
+        let hash = parts.next()?;
+        Some(Self {
+            seed,
+            hash,
+            solvers: parts.map(|place| place.parse().ok()).collect::<Option<_>>()?,
+        })
+    }
+}
+
+fn read_solvers(archive: &Path, list: &str, order: &Order) -> Result<Vec<Solver>> {
+    let list: Vec<Shipped> = serde_json::from_slice(&files::read(&archive.join(list), 64)?)?;
+    list.into_iter().map(|shipped| shipped.unpack(archive, order)).collect()
+}
+
+/// A problem whose attempts wait for room on the host, and do not blame the solver for the host.
+struct Hosted<'a> {
+    problem: &'a dyn Problem,
+    visit: Option<&'a Visit>,
+    name: &'a str,
+}
+
+impl Problem for Hosted<'_> {
+    fn prepare(&self, seeds: &[u64]) -> Result<Vec<CaseInfo>> {
+        self.problem.prepare(seeds)
+    }
+
+    fn attempt(
+        &self,
+        case: &CaseInfo,
+        solver: &Launch,
+        limits: Limits,
+        supervisor: &Supervisor,
+    ) -> Result<Attempt> {
+        let slot = self.visit.map(Visit::take_slot).transpose()?;
+        let attempt = self.problem.attempt(case, solver, limits, supervisor);
+        drop(slot);
+        let attempt = attempt.context("cannot run a case")?;
+        if let Err(failure) = &attempt.outcome {
+            self.examine(failure, &attempt.ending)?;
+        }
+        Ok(attempt)
+    }
+}
+
+impl Hosted<'_> {
+    fn examine(&self, failure: &Failure, ending: &Ending) -> Result<()> {
+        match failure.cause {
+            Cause::CannotLoad if failure.is_judges => {
+                bail!("cannot run the judge: {}", failure.reason)
+            }
+            Cause::CannotLoad => bail!("cannot run the solver{}", log_tail(&ending.stderr)),
+            Cause::Killed => std::thread::sleep(SIGNAL_GRACE),
+            Cause::IllegalInstruction => {
+                Message::print(self.name, Event::Warning(Warning::IllegalInstruction))?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

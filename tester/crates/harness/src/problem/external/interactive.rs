@@ -1,0 +1,256 @@
+//! An interactive problem: `tester solver < in > out`, with a [`StandIn`] as the solver.
+
+use std::fs::File;
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use treant_core::model::{Limits, Score, Verdict};
+use treant_process::stand_in::{Handover, Socket, StandIn};
+use treant_process::{self as process, Cause, Child, Ending, Failure, Input, Readable, Stop};
+
+use super::judge::Judge;
+use super::{MAX_ANSWER_MIB, Trial};
+use crate::problem::{Attempt, placeholders};
+
+pub const SOCKET: &str = "socket";
+/// The longest that a judge may spend on the last lines of a solver that has failed.
+const CATCH_UP: Duration = Duration::from_secs(1);
+/// A judge that starts the solver more often than this on one case has gone astray.
+const MAX_STARTS: usize = 100;
+const GLANCE: Duration = Duration::from_millis(5);
+
+pub fn play(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
+    let mut attempt = play_once(trial, stand_in)?;
+    let mut tries = 1;
+    while let Err(failure) = &attempt.outcome
+        && super::is_worth_another_try(failure, tries)
+        && attempt.ending.stop != Some(Stop::Cancelled)
+        && !trial.solver.starts_once
+    {
+        std::fs::remove_file(trial.folder.join(SOCKET))?;
+        let again = play_once(trial, stand_in)?;
+        // If the solver now plays otherwise, it may well have been its move that broke the judge.
+        let is_same_game = again.ending.stdout.starts_with(&attempt.ending.stdout);
+        if !is_same_game && !failure.is_unjudged() && again.ending.stop != Some(Stop::Cancelled) {
+            break;
+        }
+        (attempt, tries) = (again, tries + 1);
+    }
+    Ok(attempt)
+}
+
+fn play_once(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
+    let path = trial.folder.join(SOCKET);
+    let socket = Socket::bind(&path)
+        .with_context(|| format!("cannot make the socket {}", path.display()))?;
+    let mut launch = trial.judge.launch(trial, None);
+    let place = launch.args.iter().position(|word| word == placeholders::SOLVER);
+    let end = launch.args.len();
+    launch.args.splice(place.map_or(end..end, |place| place..place + 1), stand_in.words(&path));
+    let limits = Limits { time: Limits::MAX_TIME, memory_mib: Judge::memory_mib(trial.limits) };
+    let case = Input::File(File::open(trial.case)?);
+    let judge = Child::spawn(trial.supervisor, &launch, case, limits)?;
+    let mut game = Game { trial, limits, judge: Some(judge), judged: None };
+    let solved = game.serve(&socket)?;
+    game.end_judge()?;
+    conclude(trial.limits, solved, game.judged.context("the judge has no ending")?)
+}
+
+/// The solver's part of a game.
+struct Solved {
+    ending: Ending,
+    /// Whether the judge stopped listening of its own accord, and not because the solver failed.
+    was_left: bool,
+}
+
+impl Solved {
+    /// Two starts as one: the first that failed, or else the first with the larger figures of both.
+    fn then(mut self, later: Self, limits: Limits) -> Self {
+        if self.ending.failure(limits).is_some() {
+            return self;
+        }
+        if later.ending.failure(limits).is_some() || later.ending.stop == Some(Stop::Cancelled) {
+            return later;
+        }
+        self.ending.wall = self.ending.wall.max(later.ending.wall);
+        self.ending.cpu = self.ending.cpu.max(later.ending.cpu);
+        self.ending.memory_kib = self.ending.memory_kib.max(later.ending.memory_kib);
+        self
+    }
+}
+
+/// A judge at work. One thread watches both it and the solver.
+struct Game<'a> {
+    trial: &'a Trial<'a>,
+    /// The judge's own limits.
+    limits: Limits,
+    judge: Option<Child<'a>>,
+    /// Once the judge has ended: how, and what it ruled.
+    judged: Option<(Ending, Result<Score, Failure>)>,
+}
+
+impl<'a> Game<'a> {
+    /// Runs the solver each time that the judge asks for it, one start after another, and sees the
+    /// judge out. `None` if it never asks.
+    fn serve(&mut self, socket: &Socket) -> Result<Option<Solved>> {
+        let mut solved: Option<Solved> = None;
+        let mut unread: Option<File> = None;
+        let mut deadline = Instant::now() + self.trial.judge.time;
+        let mut starts = 0;
+        loop {
+            let input = unread.as_ref().map(|input| input as _);
+            let Some(ready) = self.wait_for([Some(socket), input], deadline)? else {
+                return Ok(solved);
+            };
+            if ready == 1 {
+                // A solver need not read all its input, so the judge's writes must neither block nor fail.
+                unread.take_if(|input| !matches!(input.read(&mut [0; 1 << 14]), Ok(1..)));
+            } else if let Some(pipes) = Handover::receive(socket)? {
+                starts += 1;
+                ensure!(
+                    starts <= MAX_STARTS,
+                    "the judge started the solver over {MAX_STARTS} times on one case"
+                );
+                let ending = self.run_solver(&pipes)?;
+                let has_failed = ending.failure(self.trial.limits).is_some();
+                let was_left =
+                    !has_failed || (ending.stop.is_none() && self.leaves_unprompted(&pipes)?);
+                unread = Some(pipes.release(!has_failed));
+                deadline =
+                    Instant::now() + if has_failed { CATCH_UP } else { self.trial.judge.time };
+                let start = Solved { ending, was_left };
+                solved = Some(match solved {
+                    Some(earlier) => earlier.then(start, self.trial.limits),
+                    None => start,
+                });
+            }
+        }
+    }
+
+    fn run_solver(&mut self, pipes: &Handover) -> Result<Ending> {
+        let Trial { supervisor, solver, limits, .. } = *self.trial;
+        let mut solver = Child::spawn_on(supervisor, solver, pipes.streams(), limits)?;
+        while !solver.is_over() {
+            if self.has_rejected() {
+                solver.dismiss();
+            } else {
+                self.attend(Some(&mut solver), &[], Duration::MAX)?;
+            }
+        }
+        solver.explain_lateness(|| pipes.is_input_drained() && self.is_judge_waiting(pipes));
+        solver.finish()
+    }
+
+    fn has_rejected(&self) -> bool {
+        matches!(&self.judged, Some((ending, Err(_))) if ending.stop != Some(Stop::Cancelled))
+    }
+
+    /// Lets the judge finish what a failed solver wrote, and says whether that made it leave. The
+    /// order of the two exits cannot tell: a solver often crashes because its judge has gone.
+    fn leaves_unprompted(&mut self, pipes: &Handover) -> Result<bool> {
+        let deadline = Instant::now() + CATCH_UP;
+        while !pipes.is_abandoned() && Instant::now() < deadline {
+            let was_waiting = self.is_judge_waiting(pipes);
+            self.wait_for([], Instant::now() + GLANCE)?;
+            if self.judge.is_none() || (was_waiting && self.is_judge_waiting(pipes)) {
+                break;
+            }
+        }
+        Ok(self.judge.is_none() || pipes.is_abandoned())
+    }
+
+    fn is_judge_waiting(&mut self, pipes: &Handover) -> bool {
+        pipes.is_output_drained() && self.judge.as_mut().is_none_or(Child::is_asleep)
+    }
+
+    /// The first of `sources` that can be read, unless the judge's end or the deadline comes first.
+    fn wait_for<const COUNT: usize>(
+        &mut self,
+        sources: [Readable<'_>; COUNT],
+        deadline: Instant,
+    ) -> Result<Option<usize>> {
+        while let Some(left) = deadline.checked_duration_since(Instant::now())
+            && self.judge.is_some()
+        {
+            if let Some(ready) =
+                self.attend(None, &sources, left)?.iter().position(|&is_ready| is_ready)
+            {
+                return Ok(self.judge.is_some().then_some(ready));
+            }
+        }
+        Ok(None)
+    }
+
+    /// One [`process::attend`] to the judge, if it still runs, and to `solver`.
+    fn attend(
+        &mut self,
+        solver: Option<&mut Child<'a>>,
+        others: &[Readable<'_>],
+        longest: Duration,
+    ) -> Result<Vec<bool>> {
+        let mut children: Vec<_> = self.judge.iter_mut().chain(solver).collect();
+        let ready = process::attend(&mut children, others, longest);
+        self.judge.iter_mut().for_each(|judge| judge.limit_output(MAX_ANSWER_MIB << 20));
+        if self.judge.as_ref().is_some_and(Child::is_over) {
+            self.end_judge()?;
+        }
+        Ok(ready)
+    }
+
+    fn end_judge(&mut self) -> Result<()> {
+        if let Some(mut judge) = self.judge.take() {
+            if !judge.is_over() {
+                judge.dismiss();
+            }
+            let ending = judge.collect(MAX_ANSWER_MIB << 20)?;
+            let ruling = self.trial.judge.ruling(&ending, self.limits);
+            self.judged = Some((ending, ruling));
+        }
+        Ok(())
+    }
+}
+
+fn conclude(
+    limits: Limits,
+    solved: Option<Solved>,
+    (judged, ruling): (Ending, Result<Score, Failure>),
+) -> Result<Attempt> {
+    let is_cancelled = judged.stop == Some(Stop::Cancelled);
+    let Some(Solved { mut ending, was_left }) = solved else {
+        if ruling.is_ok() && !is_cancelled {
+            bail!(
+                "the judge gave a score without starting the solver; is the problem interactive?"
+            );
+        }
+        let said = ruling.err().map(|failure| format!(": {}", failure.reason)).unwrap_or_default();
+        let cause = match judged.failure(Limits { time: Limits::MAX_TIME, memory_mib: u64::MAX }) {
+            _ if judged.could_not_load() => Cause::CannotLoad,
+            Some(Failure { cause: Cause::Killed, .. }) => Cause::Killed,
+            _ => Cause::NeverStarted,
+        };
+        let failure = Failure::of_judge(cause, format!("the judge never started the solver{said}"));
+        return Ok(Attempt::new(Err(failure), Ending { data: Vec::new(), ..judged }));
+    };
+    let outcome = match (ending.failure(limits), ruling) {
+        (None, ruling) => ruling,
+        (_, Err(killed)) if killed.is_unjudged() => Err(killed),
+        (Some(failure), Err(rejection)) if was_left && failure.verdict == Verdict::RuntimeError => {
+            Err(rejection)
+        }
+        (Some(mut failure), Ok(_)) => {
+            failure.reason.push_str(match failure.cause {
+                Cause::Time => ", though its answer was complete",
+                Cause::BrokenPipe => ": it wrote more after its answer was complete",
+                _ => "",
+            });
+            Err(failure)
+        }
+        (Some(failure), Err(_)) => Err(failure),
+    };
+    if is_cancelled {
+        ending.stop = judged.stop;
+    }
+    ending.stdout = judged.stdout;
+    Ok(Attempt::new(outcome, ending))
+}

@@ -1,0 +1,215 @@
+//! Calling the contest's judge, and reading its word.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use treant_core::model::{Limits, Objective, Score};
+use treant_core::text::printable;
+use treant_process::{Cause, Ending, Failure, Launch, Stop, explain};
+
+use super::{Trial, programs};
+use crate::config::{self, ProblemConfig, ScorePattern};
+use crate::problem::placeholders;
+
+const USUAL_TIME: Duration = Duration::from_secs(30);
+/// How much of the end of each stream is searched for the score.
+const SEARCHED: usize = 1 << 16;
+
+pub fn time_limit(config: &ProblemConfig) -> Duration {
+    config.judge_time_limit.unwrap_or(USUAL_TIME)
+}
+
+pub struct Judge {
+    pub command: Launch,
+    pattern: ScorePattern,
+    /// An interactive judge's standard output is the solver's, and so proves nothing.
+    trusts_stdout: bool,
+    zero_is_score: bool,
+    /// How long it may take once the solver has ended.
+    pub time: Duration,
+}
+
+impl Judge {
+    pub fn new(config: &ProblemConfig, root: &Path) -> Result<Self> {
+        let mut launch = programs::locate(&config.judge, "judge", root)?;
+        if let Some(folder) = &config.judge_folder {
+            let path = std::path::absolute(root.join(folder))?;
+            ensure!(
+                path.is_dir(),
+                "{}: `judge_folder` names no folder: {}",
+                config::FILE,
+                folder.display()
+            );
+            launch.folder = Some(path);
+        }
+        Ok(Self {
+            command: launch,
+            pattern: config.score_regex.clone(),
+            trusts_stdout: !config.interactive,
+            // When minimising, a failure mistaken for a score would be the best for ever.
+            zero_is_score: config.zero_is_score.unwrap_or(config.objective == Objective::Max),
+            time: time_limit(config),
+        })
+    }
+
+    /// The call for one trial.
+    pub fn launch(&self, trial: &Trial<'_>, answer: Option<&Path>) -> Launch {
+        let mut launch = placeholders::fill(&self.command, trial.seed, trial.case, answer);
+        launch.folder.get_or_insert_with(|| trial.folder.into());
+        launch.observer.clone_from(&trial.observer);
+        launch
+    }
+
+    /// The memory that a judge may use, in MiB, beside a solver with these limits.
+    pub fn memory_mib(limits: Limits) -> u64 {
+        limits.memory_mib.max(Limits::CONTEST.memory_mib)
+    }
+
+    /// The score that a judge which ran under `limits` gave, or why it gave none.
+    pub fn ruling(&self, ending: &Ending, limits: Limits) -> Result<Score, Failure> {
+        let end = |bytes: &[u8]| {
+            String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(SEARCHED)..]).into_owned()
+        };
+        let stdout = if self.trusts_stdout { end(&ending.stdout) } else { String::new() };
+        let trouble = match ending.stop {
+            Some(Stop::Time { .. } | Stop::Dismissed) if !super::is_too_long(ending) => {
+                Some((Cause::Time, format!("still running after {} s", self.time.as_secs_f64())))
+            }
+            _ if super::is_too_long(ending) => Some((Cause::Rejected, super::too_long())),
+            _ => ending.failure(limits).map(|failure| {
+                (
+                    if ending.could_not_load() { Cause::CannotLoad } else { failure.cause },
+                    failure.reason,
+                )
+            }),
+        };
+        self.read(&stdout, &end(&ending.stderr), trouble)
+    }
+
+    fn read(
+        &self,
+        stdout: &str,
+        stderr: &str,
+        trouble: Option<(Cause, String)>,
+    ) -> Result<Score, Failure> {
+        let (score, rest) = match (self.pattern.last(stdout), self.pattern.last(stderr)) {
+            (Some((score, [before, after])), _) => (Some(score), [stderr, after, before]),
+            (None, Some((score, [before, after]))) => (Some(score), [stdout, after, before]),
+            (None, None) => (None, [stdout, stderr, ""]),
+        };
+        let remark = remark(&rest).map(str::trim).map(printable);
+        let said = remark.as_ref().map(|remark| format!(": {remark}")).unwrap_or_default();
+        match (score.and_then(Score::parse), trouble) {
+            (Some(score), _)
+                if remark.as_ref().is_some_and(|remark| is_rejection(score, remark)) =>
+            {
+                Err(Failure::wrong(remark.unwrap_or_default()))
+            }
+            (_, Some((cause, trouble))) => {
+                Err(Failure::of_judge(cause, format!("the judge failed ({trouble}){said}")))
+            }
+            (Some(score), None) if [0.0, -1.0].contains(&score.value()) && !self.zero_is_score => {
+                Err(Failure::wrong(format!(
+                    "the judge gave {score} and no reason; if that is a true score, set `zero_is_score = true`"
+                )))
+            }
+            (Some(score), None) => Ok(score),
+            (None, None) => Err(Failure::of_judge(
+                Cause::NoScore,
+                match score {
+                    Some(text) => {
+                        format!("the judge's score `{}` is not a number", printable(text))
+                    }
+                    None => format!("the judge printed no score{said}"),
+                },
+            )),
+        }
+    }
+}
+
+/// Whether a score that comes with a remark stands for an error. Judges give 0 or -1. Some give
+/// another negative number or a huge round one, but so may one that only chats.
+fn is_rejection(score: Score, remark: &str) -> bool {
+    const COMPLAINTS: [&str; 10] = [
+        "cannot",
+        "error",
+        "exceed",
+        "fail",
+        "illegal",
+        "invalid",
+        "out of",
+        "too ",
+        "unexpected",
+        "wrong",
+    ];
+    let (value, remark) = (score.value(), remark.to_lowercase());
+    let round = 10f64.powi(value.log10().round() as i32);
+    let is_odd = value < 0.0 || round >= 1e9 && [round, round - 1.0].contains(&value);
+    is_error_code(score) || is_odd && COMPLAINTS.iter().any(|word| remark.contains(word))
+}
+
+fn is_error_code(score: Score) -> bool {
+    let largest = [i32::MAX as f64, u32::MAX as f64, i64::MAX as f64, u64::MAX as f64];
+    [0.0, -1.0].contains(&score.value()) || largest.contains(&score.value())
+}
+
+/// The line that likeliest gives the reason: a panic's message, or else the last that is no figure.
+fn remark<'a>(texts: &[&'a str]) -> Option<&'a str> {
+    let lines: Vec<&str> = texts.iter().flat_map(|text| explain::telling_lines(text)).collect();
+    let panic =
+        lines.windows(2).find(|pair| pair[0].contains("panicked at") && pair[0].ends_with(':'));
+    panic.map(|pair| pair[1]).or_else(|| lines.into_iter().rfind(|line| is_remark(line)))
+}
+
+/// Whether a line could be a reason. Judges also print figures, as `name = number`.
+fn is_remark(line: &str) -> bool {
+    let is_figure = line.split_once('=').is_some_and(|(name, value)| {
+        !name.contains([':', '(', '<', '>', '!']) && Score::parse(value.trim()).is_some()
+    });
+    !is_figure
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(objective: &str, stdout: &str, stderr: &str) -> String {
+        let config = format!("objective = '{objective}'\njudge = 'sh'");
+        let judge = Judge::new(&toml::from_str(&config).unwrap(), Path::new(".")).unwrap();
+        judge
+            .read(stdout, stderr, None)
+            .map_or_else(|failure| failure.reason, |score| score.to_string())
+    }
+
+    #[test]
+    fn the_last_score_counts_with_all_its_digits() {
+        assert_eq!(
+            read("max", "Score = 1\nScore = 18446744073709551615\r\n", ""),
+            u64::MAX.to_string()
+        );
+        assert_eq!(read("min", "", "fine\n score=-100.25 (of 7)\nTurns = 3"), "-100.25");
+        assert_eq!(read("max", "Best Score = 5\n", ""), "the judge printed no score");
+        assert_eq!(read("max", "Score = NaN", ""), "the judge's score `NaN` is not a number");
+    }
+
+    #[test]
+    fn an_error_score_with_a_reason_is_a_rejection() {
+        for score in ["-1.0", "-100", "1000000000000000000", "999999999", "2147483647"] {
+            assert_eq!(
+                read("min", &format!("Illegal move\nScore = {score}\n"), ""),
+                "Illegal move"
+            );
+        }
+        assert_eq!(read("min", "All done\nScore = -100\n", ""), "-100");
+        assert!(read("min", "Score = -1\n", "").contains("zero_is_score"));
+    }
+
+    #[test]
+    fn zero_is_a_failure_with_a_reason_or_when_minimising() {
+        assert_eq!(read("max", "Out of range: i = 5\nScore = 0\n", ""), "Out of range: i = 5");
+        assert_eq!(read("max", "Score = 0\n", "too short\n"), "too short");
+        assert_eq!(read("max", "Number of moves = 3\nScore = 0\n", ""), "0");
+        assert!(read("min", "Score = 0\n", "").contains("zero_is_score"));
+    }
+}

@@ -1,0 +1,147 @@
+//! A problem that `tester.toml` describes, made and judged by the contest's own programs.
+
+mod batch;
+pub mod cases;
+mod fingerprint;
+mod generator;
+mod interactive;
+mod judge;
+mod origins;
+pub mod programs;
+pub mod tools;
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use treant_core::model::{Limits, Role};
+use treant_process::stand_in::StandIn;
+use treant_process::watch::Observer;
+use treant_process::{self as process, Cause, Ending, Failure, Launch, Scratch, Supervisor};
+
+use self::cases::Cases;
+use self::judge::Judge;
+use super::{Attempt, CaseInfo, Problem, ProblemFolders, Program, placeholders};
+use crate::config::ProblemConfig;
+
+/// The name under which runs are stored if `tester.toml` gives none.
+pub const NAME: &str = "custom";
+/// The most that a solver or a judge may write to standard output.
+const MAX_ANSWER_MIB: usize = 64;
+
+/// Any contest's problem.
+pub struct External {
+    cases: Cases,
+    judge: Judge,
+    judge_program: Program,
+    /// Only for an interactive problem.
+    stand_in: Option<StandIn>,
+    scratch: Scratch,
+}
+
+/// One solver's try at one case, before it starts.
+struct Trial<'a> {
+    seed: u64,
+    judge: &'a Judge,
+    /// The judge's.
+    observer: Option<Arc<dyn Observer>>,
+    solver: &'a Launch,
+    limits: Limits,
+    supervisor: &'a Supervisor,
+    /// A folder that no other case shares.
+    folder: &'a Path,
+    /// The clean form of the case, in `folder`.
+    case: &'a Path,
+}
+
+impl External {
+    /// Builds the contest's programs, unless they are up to date.
+    pub fn open(config: &ProblemConfig, folders: ProblemFolders<'_>) -> Result<Self> {
+        programs::build(config, folders.root, folders.events)?;
+        Self::open_built(config, folders)
+    }
+
+    /// Takes the contest's programs as they are.
+    pub fn open_built(config: &ProblemConfig, folders: ProblemFolders<'_>) -> Result<Self> {
+        let scratch = Scratch::quick()?;
+        let judge = Judge::new(config, folders.root)?;
+        let (command, generator) = fingerprint::both(config, folders.root)?;
+        let (launch, foreign) = (Some(&judge.command), [scratch.path(), folders.in_dir]);
+        Ok(Self {
+            cases: Cases::new(config, folders, generator)?,
+            judge_program: Program::new(Role::Judge, command, launch, folders.root, &foreign)?,
+            judge,
+            stand_in: config.interactive.then(|| StandIn::new(scratch.path())).transpose()?,
+            scratch,
+        })
+    }
+}
+
+impl Problem for External {
+    fn prepare(&self, seeds: &[u64]) -> Result<Vec<CaseInfo>> {
+        self.cases.prepare(seeds)
+    }
+
+    fn program(&self, role: Role) -> Option<&Program> {
+        match role {
+            Role::Solver => None,
+            Role::Judge => Some(&self.judge_program),
+            Role::Generator => self.cases.generator.as_ref().map(|generator| &generator.program),
+        }
+    }
+
+    fn attempt(
+        &self,
+        info: &CaseInfo,
+        solver: &Launch,
+        limits: Limits,
+        supervisor: &Supervisor,
+    ) -> Result<Attempt> {
+        let scratch = tempfile::tempdir_in(self.scratch.path())?;
+        let (folder, case) =
+            (scratch.path(), &scratch.path().join(treant_seeds::file_name(info.seed)));
+        write(case, self.cases.read_unchanged(info)?.as_bytes())?;
+        process::allow_stack(limits);
+        let solver = &placeholders::seeded(solver, info.seed);
+        let visit = self.judge_program.view.visit();
+        let (judge, observer) = (&self.judge, Some(visit.clone() as _));
+        let trial =
+            Trial { seed: info.seed, judge, observer, solver, limits, supervisor, folder, case };
+        let attempt = match &self.stand_in {
+            Some(stand_in) => interactive::play(&trial, stand_in),
+            None => batch::play(&trial),
+        };
+        // A judge that would not start may have been refused a file, and that is the better reason.
+        let judge_used = visit.finish()?;
+        // Most judges leave nothing, and then this is much quicker than listing the folder.
+        let names = [
+            case,
+            &folder.join(self.stand_in.as_ref().map_or(batch::ANSWER, |_| interactive::SOCKET)),
+        ];
+        if names.iter().all(|path| fs::remove_file(path).is_ok()) && fs::remove_dir(folder).is_ok()
+        {
+            let _ = scratch.keep();
+        }
+        Ok(Attempt { judge_used, ..attempt?.on(info) })
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Whether to ask the judge again after it has failed so, `tries` times.
+fn is_worth_another_try(failure: &Failure, tries: usize) -> bool {
+    // Waiting for one that hangs is slow.
+    let most = if matches!(failure.cause, Cause::Time | Cause::NeverStarted) { 2 } else { 3 };
+    failure.is_breakdown() && tries < most
+}
+
+fn is_too_long(ending: &Ending) -> bool {
+    ending.stdout.len() > MAX_ANSWER_MIB << 20
+}
+
+fn too_long() -> String {
+    format!("the output passed {MAX_ANSWER_MIB} MiB")
+}

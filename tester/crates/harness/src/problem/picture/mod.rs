@@ -1,0 +1,195 @@
+//! The contest's own picture of an answer: what its `vis` writes when it is run again.
+
+mod stored;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use treant_core::model::{Limits, Score};
+use treant_core::text::log_tail;
+use treant_process::{Child, Ending, Input, Launch, Scratch, Stop, Supervisor, files, interrupt};
+
+use super::external::{cases, programs};
+use super::placeholders;
+use crate::config::{self, ProblemConfig, Words};
+use crate::events::Events;
+
+/// The largest picture, and the largest answer that is drawn.
+pub const MAX_MIB: u64 = 64;
+const USUAL_TIME: Duration = Duration::from_secs(30);
+const MEMORY_MIB: u64 = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Html,
+    Svg,
+}
+
+/// What a contest's program drew. It is not our text: in a page it belongs in a sandboxed frame.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub format: Format,
+    pub text: String,
+    /// The score that the program gave the answer, if it gave one.
+    pub score: Option<Score>,
+}
+
+/// Draws a problem's answers. It writes nothing in the project but the tools' build.
+pub struct Painter {
+    config: ProblemConfig,
+    root: PathBuf,
+    in_dir: PathBuf,
+    out_dir: PathBuf,
+    /// The programs that may draw, likeliest first, with the names that the user knows them by.
+    programs: Vec<(String, Launch)>,
+}
+
+impl Painter {
+    /// Builds the contest's programs and finds the one that draws. `out_dir` has the answers of
+    /// results that are not in the history.
+    pub fn open(
+        config: &ProblemConfig,
+        root: &Path,
+        in_dir: &Path,
+        out_dir: &Path,
+    ) -> Result<Self> {
+        programs::build(config, root, &Events::default())?;
+        Self::of_built(config, root, in_dir, out_dir)
+    }
+
+    /// As [`Painter::open`], once the programs are built.
+    pub fn of_built(
+        config: &ProblemConfig,
+        root: &Path,
+        in_dir: &Path,
+        out_dir: &Path,
+    ) -> Result<Self> {
+        let mut programs = Vec::new();
+        for (key, words) in candidates(config, root) {
+            programs.push((words.0.join(" "), programs::locate(&words, key, root)?));
+        }
+
+        Ok(Self {
+            config: config.clone(),
+            root: root.into(),
+            in_dir: in_dir.into(),
+            out_dir: out_dir.into(),
+            programs,
+        })
+    }
+
+    /// Draws `answer` to `case`, which is the text of the case of `seed`.
+    pub fn draw(&self, seed: u64, case: &str, answer: &[u8]) -> Result<Picture> {
+        let scratch = Scratch::new()?;
+        let case_file = scratch.path().join(treant_seeds::file_name(seed));
+        let answer_file = scratch.path().join("out.txt");
+        files::replace_quickly(&case_file, case.as_bytes())?;
+        files::replace_quickly(&answer_file, answer)?;
+        let time = self.config.judge_time_limit.unwrap_or(USUAL_TIME);
+        let limits = Limits { time, memory_mib: MEMORY_MIB };
+
+        let supervisor = Supervisor::on_any_thread();
+        let mut complaint = anyhow!("there is no `vis` beside the judge; {}", advice());
+        for (name, program) in &self.programs {
+            let launch = placeholders::fill(program, seed, &case_file, Some(&answer_file));
+            let launch = Launch { folder: Some(scratch.path().into()), ..launch };
+            let child = Child::spawn(&supervisor, &launch, Input::Nothing, limits)?;
+            let ending = child.collect((MAX_MIB << 20) as usize)?;
+            interrupt::check()?;
+            let failure = ending.failure(limits).map(|failure| failure.reason);
+            match ending.stop {
+                Some(Stop::Dismissed) => bail!("`{name}` printed more than {MAX_MIB} MiB"),
+                // Its file may be half written.
+                Some(_) => bail!("`{name}` was stopped: {}", failure.unwrap_or("cancelled".into())),
+                None => {}
+            }
+            if let Some((format, text)) =
+                collect(scratch.path(), &ending).context(format!("`{name}`"))?
+            {
+                return Ok(Picture { format, text, score: self.score(&ending) });
+            }
+            complaint = match failure {
+                Some(reason) => anyhow!("`{name}` {reason}{}", log_tail(&ending.stderr)),
+                None => anyhow!(
+                    "`{name}` wrote no .html or .svg file in its working folder; {}",
+                    advice()
+                ),
+            };
+        }
+        Err(complaint)
+    }
+
+    fn score(&self, ending: &Ending) -> Option<Score> {
+        [&ending.stdout, &ending.stderr].into_iter().find_map(|stream| {
+            Score::parse(self.config.score_regex.last(&String::from_utf8_lossy(stream))?.0)
+        })
+    }
+}
+
+fn advice() -> String {
+    format!("`vis` under [problem] in {} names the program that draws", config::FILE)
+}
+
+/// The commands that may draw, each with the key of `tester.toml` to blame if it is missing.
+fn candidates(config: &ProblemConfig, root: &Path) -> Vec<(&'static str, Words)> {
+    if let Some(words) = &config.vis {
+        return vec![("vis", words.clone())];
+    }
+    let mut candidates = Vec::new();
+    if !config.interactive {
+        candidates.push(("judge", config.judge.clone()));
+    }
+    let judge = Path::new(&config.judge.0[0]);
+    // macOS has a /usr/bin/vis of its own.
+    let is_own = judge.components().count() > 1 && !files::is_system_program(judge);
+    let places = [
+        is_own.then(|| judge.with_file_name("vis")),
+        config.tools.as_ref().map(|tools| tools.join("target/release/vis")),
+        Some("./vis".into()),
+    ];
+    let found = places.into_iter().flatten().find(|path| files::is_executable(&root.join(path)));
+    let other = found.filter(|path| path != judge);
+    candidates.extend(other.map(|path| ("vis", Words(vec![path.display().to_string()]))));
+    candidates
+}
+
+/// The picture that a program left in `folder`, or else printed.
+fn collect(folder: &Path, ending: &Ending) -> Result<Option<(Format, String)>> {
+    let mut found = Vec::new();
+    for entry in std::fs::read_dir(folder)? {
+        let path = entry?.path();
+        let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("html" | "htm") => Format::Html,
+            Some("svg") => Format::Svg,
+            _ => continue,
+        };
+        if path.is_file() {
+            found.push((format, path));
+        }
+    }
+    let rank = |(format, path): &(Format, PathBuf)| {
+        (*format == Format::Svg, path.file_stem().is_none_or(|stem| stem != "vis"), path.clone())
+    };
+    if let Some((format, path)) = found.into_iter().min_by_key(rank) {
+        return Ok(Some((format, files::read_text(&path, MAX_MIB)?)));
+    }
+    let printed = String::from_utf8_lossy(&ending.stdout);
+    let marks = [("<html", "</html>", Format::Html), ("<svg", "</svg>", Format::Svg)];
+    Ok(marks.into_iter().find_map(|(open, close, format)| {
+        let text = printed.get(printed.find(open)?..printed.rfind(close)? + close.len())?;
+        Some((format, text.into()))
+    }))
+}
+
+impl Picture {
+    /// The picture as an SVG file, if it is one or is a page with just one drawing.
+    pub fn svg(&self) -> Option<&str> {
+        if self.format == Format::Svg {
+            return Some(&self.text);
+        }
+        let svg =
+            self.text.get(self.text.find("<svg")?..self.text.find("</svg>")? + "</svg>".len())?;
+        (self.text.matches("<svg").count() == 1).then_some(svg)
+    }
+}

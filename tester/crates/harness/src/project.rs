@@ -1,0 +1,168 @@
+//! The folder that the tester works in, with its settings and what it has stored.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use treant_core::analysis::Scale;
+use treant_core::model::{Conditions, Doubt, Limits, Measure, Objective, Run};
+use treant_process::files::within;
+
+use crate::config::Config;
+use crate::events::Events;
+use crate::problem::{self, Problem, ProblemFolders, ahc054, external};
+use crate::solver::{Solver, SolverChoice, SolverContext};
+use crate::store::history::History;
+use crate::store::source::Rules;
+use crate::store::{self, Store, Usual};
+
+pub struct Project {
+    pub root: PathBuf,
+    pub config: Config,
+    pub store: Store,
+    pub events: Events,
+}
+
+impl Project {
+    /// The project in the folder `root`.
+    pub fn open(root: impl Into<PathBuf>, events: Events) -> Result<Self> {
+        let root = root.into();
+        let config = Config::load(&root)?;
+        let mut history =
+            History { events: events.clone(), ..History::at(within(&root, ".tester")) };
+        let problem = config.as_ref().and_then(|config| config.problem.as_ref());
+        let objective = problem.map(|problem| problem.objective).unwrap_or_default();
+        if problem.is_some() {
+            history = history.with_objective(objective, ahc054::NAME);
+        }
+        let mut store = Store { root: root.clone(), history, objective, usual: Usual::default() };
+        if config.is_none() {
+            // In a folder that is still only pahcer's, files of results are read as it would.
+            store.objective = store.pahcer_objective().unwrap_or(objective);
+        }
+        let mut project = Self { root, config: config.unwrap_or_default(), store, events };
+        project.store.usual = Usual {
+            solver: project.config.solver.clone(),
+            time_limit: Some(project.limits().time.as_secs_f64()),
+            in_dir: Some(project.in_dir()),
+        };
+        Ok(project)
+    }
+
+    /// The problem, built and ready, with its cases in `in_dir`.
+    pub fn problem(&self, in_dir: &Path) -> Result<Box<dyn Problem>> {
+        let cache = &self.store.history.folder("cache")?;
+        problem::open(
+            self.config.problem.as_ref(),
+            ProblemFolders { root: &self.root, in_dir, cache, events: &self.events },
+        )
+    }
+
+    /// A solver, built and frozen, with its source stored. The cases and a run's other `outputs`
+    /// are no source.
+    pub fn solver(
+        &self,
+        request: &SolverChoice,
+        in_dir: &Path,
+        outputs: &[PathBuf],
+    ) -> Result<Solver> {
+        let usual = [self.csv(), self.in_dir(), self.out_dir(), in_dir.into()];
+        let rules = Rules { leave_out: [&usual, outputs].concat() };
+        Solver::prepare(self.solver_context(in_dir, Some(&rules)), request)
+    }
+
+    /// A solver of which nothing is stored.
+    pub fn solver_for_one_case(&self, request: &SolverChoice, in_dir: &Path) -> Result<Solver> {
+        Solver::prepare(self.solver_context(in_dir, None), request)
+    }
+
+    fn solver_context<'a>(
+        &'a self,
+        in_dir: &'a Path,
+        rules: Option<&'a Rules>,
+    ) -> SolverContext<'a> {
+        let Self { root, config, store, events } = self;
+        SolverContext { root, config, history: &store.history, in_dir, rules, events }
+    }
+
+    pub fn scratch(&self) -> Result<PathBuf> {
+        self.store.history.folder("scratch")
+    }
+
+    /// The name under which its runs are stored.
+    pub fn problem_name(&self) -> &str {
+        let problem = self.config.problem.as_ref();
+        problem.map_or(ahc054::NAME, |problem| problem.name.as_deref().unwrap_or(external::NAME))
+    }
+
+    /// Which way is better in this problem.
+    pub fn objective(&self) -> Objective {
+        self.config.problem.as_ref().map_or(Objective::Max, |problem| problem.objective)
+    }
+
+    /// The measure that `tester.toml` names.
+    pub fn measure(&self) -> Option<Measure> {
+        self.config.problem.as_ref()?.measure
+    }
+
+    /// The scale on which to judge `runs`, among all stored runs. The measure is the flag's, else the one
+    /// that they were run with, else the project's. Of two, the candidate comes last.
+    pub fn scale(&self, flag: Option<Measure>, runs: &[&Run]) -> Result<Scale> {
+        let own = |run: &&Run| run.stored.as_ref()?.info.request.measure;
+        let last = runs.last().and_then(own);
+        let flag =
+            flag.or(last.filter(|_| runs.len() <= 2 || runs.iter().all(|run| own(run) == last)));
+        let named = flag.or(self.measure());
+        let objective = runs.first().map_or(self.objective(), |run| run.objective);
+        let bests = match named {
+            Some(Measure::Rank) => self.store.bests_with_entrants(objective, runs)?,
+            _ => self.store.bests_seen(objective, runs)?,
+        };
+        let mut scale = Scale::new(objective, named, bests);
+        scale.assumed = self.doubts(flag, runs);
+        Ok(scale)
+    }
+
+    /// The assumed settings that figures of `runs` rest on, in the measure that `flag` gives.
+    pub fn doubts(&self, flag: Option<Measure>, runs: &[&Run]) -> Vec<Doubt> {
+        let any_has = |has: &dyn Fn(&Conditions) -> bool| {
+            runs.is_empty() || runs.iter().any(|run| has(&run.conditions))
+        };
+        let own = self.config.solver.as_ref().map(|solver| solver.recipe());
+        let mut doubts = self.config.doubts();
+        doubts.retain(|doubt| match doubt {
+            Doubt::Measure => flag.is_none(),
+            Doubt::TimeLimit(limit) => {
+                any_has(&|it| it.time_limit.is_none_or(|own| own == limit.as_secs_f64()))
+            }
+            Doubt::Solver(_) => {
+                any_has(&|it| it.solver.recipe.is_none() || it.solver.recipe == own)
+            }
+            Doubt::Objective(_) | Doubt::Judge => true,
+        });
+        doubts
+    }
+
+    /// The limits, unless a flag says otherwise.
+    pub fn limits(&self) -> Limits {
+        let (run, usual) = (&self.config.run, Limits::CONTEST);
+        Limits {
+            time: run.time_limit.unwrap_or(usual.time),
+            memory_mib: run.memory_limit.unwrap_or(usual.memory_mib),
+        }
+    }
+
+    /// Where case files are, unless a flag says otherwise.
+    pub fn in_dir(&self) -> PathBuf {
+        within(&self.root, self.config.run.in_dir.as_deref().unwrap_or("in".as_ref()))
+    }
+
+    /// Where answers go, unless a flag says otherwise.
+    pub fn out_dir(&self) -> PathBuf {
+        within(&self.root, self.config.run.out_dir.as_deref().unwrap_or("out".as_ref()))
+    }
+
+    /// The results file that is committed.
+    pub fn csv(&self) -> PathBuf {
+        within(&self.root, store::CSV)
+    }
+}

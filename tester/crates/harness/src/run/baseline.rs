@@ -1,0 +1,310 @@
+//! What `--against` names: a solver, and the results that are known to be its.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, ensure};
+use treant_core::analysis::Scale;
+use treant_core::analysis::compare::StopRule;
+use treant_core::analysis::compare::live::{self, LiveComparison, turn};
+use treant_core::model::{CaseResult, Limits, Role, Run, RunEntry, SeedList, Variables};
+
+use super::RunOptions;
+use super::plan::Plan;
+use crate::config;
+use crate::engine::check_same_cases;
+use crate::problem::{CaseInfo, Problem};
+use crate::project::Project;
+use crate::solver::SolverChoice;
+use crate::store::Revision;
+use crate::store::history::{StoredRun, has_facts};
+
+/// The sequential test needs this many seeds that differ.
+const FEWEST_SEEDS: usize = 11;
+/// How many later runs that stood for a baseline are tried.
+const MAX_STAND_INS: usize = 4;
+
+pub struct Baseline {
+    /// A stored run's id, or else its name as the user gave it.
+    pub label: String,
+    /// The results to go by. It has none if the solver is yet to be played.
+    pub run: Run,
+    /// Other results of the same solver.
+    others: Vec<Run>,
+    /// `None` if there is no telling what made it.
+    pub solver: Option<SolverChoice>,
+    /// For a revision.
+    pub revision: Option<Revision>,
+}
+
+/// What the baseline's solver must do for the comparison to be whole and fair.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Need {
+    Nothing,
+    /// Play the seeds that it lacks.
+    TheRest,
+    /// Play every seed again, beside the candidate.
+    Everything,
+}
+
+/// A comparison that is ready for the first result.
+pub struct LiveTest {
+    pub live: LiveComparison,
+    pub collapse: Option<f64>,
+    /// The seeds to play before an early "better".
+    pub risky: Vec<u64>,
+    pub scale: Scale,
+}
+
+impl Baseline {
+    pub fn find(project: &Project, name: &str, options: &RunOptions) -> Result<Self> {
+        let store = &project.store;
+        let command = &options.solver.command;
+        let recipe = (!command.is_empty()).then(|| config::recipe(&[], command, &Variables::new()));
+        if !store.is_file_or_run(name)?
+            && let Some(revision) = store.revision(name, project.objective(), recipe, |_| false)?
+        {
+            return Self::of_revision(project, revision, command);
+        }
+        let run = store.resolve(name)?;
+        ensure!(
+            run.objective == project.objective(),
+            "{} has the opposite objective to this problem",
+            run.label
+        );
+        let mut linked = run.clone();
+        store.link_to_history(&mut linked)?;
+        let mut others = Vec::new();
+        if let Some(own) = &linked.stored {
+            let later = store.history.newest_first()?.take_while(|run| run.id != own.id);
+            let stand_ins = later.filter(|run| {
+                run.info.record.partner.is_some()
+                    && run.info.request.against.is_none()
+                    && run.info.request.again.as_ref() == Some(&own.id)
+                    && run.info.request.time_limit == own.info.request.time_limit
+            });
+            others = stand_ins.take(MAX_STAND_INS).map(|run| run.load()).collect::<Result<_>>()?;
+        }
+        let solver = linked.stored.as_ref().and_then(|stored| again(project, stored));
+        Ok(Self { label: run.label.clone(), run, others, solver, revision: None })
+    }
+
+    fn of_revision(project: &Project, mut revision: Revision, command: &[String]) -> Result<Self> {
+        let mut others = std::mem::take(&mut revision.runs);
+        let mut stored = Vec::from_iter(others.iter().filter_map(|run| run.stored.clone()));
+        // A run that has other files beside the same source is not the solver of this one.
+        stored.sort_by_key(|run| !has_facts(run));
+        let command = if revision.is_configured { Vec::new() } else { command.into() };
+        let from_git = SolverChoice {
+            revision: Some(revision.commit.clone()),
+            command,
+            ..SolverChoice::default()
+        };
+        let solver = stored.iter().find_map(|run| again(project, run)).unwrap_or(from_git);
+        let (label, objective) = (revision.name.clone(), project.objective());
+        let run = match others.is_empty() {
+            true => Run { label: label.clone(), objective, ..Run::default() },
+            false => others.remove(0),
+        };
+        Ok(Self { label, run, others, solver: Some(solver), revision: Some(revision) })
+    }
+
+    /// The baseline that a run began with.
+    pub fn of_run(project: &Project, stored: &StoredRun) -> Result<Option<Self>> {
+        let Some(label) = stored.info.request.against.clone() else { return Ok(None) };
+        let run = project.store.baseline_of(stored)?.with_context(|| {
+            format!("the baseline of run {} is gone; name another with --against", stored.id)
+        })?;
+        let solver = run.stored.as_ref().and_then(|stored| again(project, stored));
+        Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None }))
+    }
+
+    /// The seeds that it set out to cover, or the project's `usual` ones if those would not do for a
+    /// run that `is_filtered` or not.
+    pub fn seeds(&self, usual: SeedList, is_filtered: bool) -> SeedList {
+        let planned = plan_of(&self.run);
+        if self.solver.is_none() {
+            return planned;
+        }
+        let was_filtered = self.run.stored.as_ref().is_some_and(|it| it.info.request.is_filtered);
+        let usual = match self.revision.as_ref().and_then(|revision| revision.stale.as_ref()) {
+            Some(file) => Some(plan_of(file))
+                .filter(|it| it.as_slice().len() >= FEWEST_SEEDS)
+                .unwrap_or(usual),
+            None => usual,
+        };
+        // The user has named a commit, and not the shard or the trial that happens to be of it.
+        let is_part = self.revision.is_some()
+            && self.run.stored.is_some()
+            && usual.as_slice().iter().any(|seed| planned.as_slice().binary_search(seed).is_err());
+        let is_few = planned.as_slice().len() < FEWEST_SEEDS.min(usual.as_slice().len());
+        let is_biased = self.run.conditions.is_picked || was_filtered && !is_filtered;
+        if is_few || is_part || is_biased { usual } else { planned }
+    }
+
+    /// Takes the results that serve best for these cases, and says what else they need.
+    pub fn settle(
+        &mut self,
+        project: &Project,
+        problem: &dyn Problem,
+        cases: &[CaseInfo],
+        limits: Limits,
+    ) -> Result<Need> {
+        let judge = problem.program(Role::Judge);
+        let has_our_judge = |run: &Run| {
+            let is_known =
+                run.conditions.time_limit.is_some() && run.stored.as_ref().is_none_or(has_facts);
+            // Earlier versions did not know a judge's modules.
+            judge.is_none_or(|judge| {
+                judge.is(&run.conditions.judge)
+                    && (is_known || judge.is_compiled() || self.solver.is_none())
+            })
+        };
+        let covered = |run: &Run| {
+            let has = |case: &&CaseInfo| run.get(case.seed).is_some_and(|row| is_of(row, case));
+            cases.iter().filter(has).count()
+        };
+        let has_our_limit =
+            |run: &Run| run.conditions.time_limit.is_none_or(|it| it == limits.time.as_secs_f64());
+        let merit = |run: &Run| (has_our_judge(run), covered(run), has_our_limit(run));
+        for mut other in std::mem::take(&mut self.others) {
+            if merit(&other) > merit(&self.run) {
+                other.label.clone_from(&self.label);
+                self.run = other;
+            }
+        }
+        let (run, label) = (&self.run, &self.label);
+        let has_judge = has_our_judge(run);
+        // A commit's solver can play any cases. A run or a file is of its own.
+        if self.revision.is_none() {
+            check_same_cases(run, cases)?;
+        }
+        let lacking = cases.len() - covered(run);
+        if self.solver.is_none() {
+            ensure!(
+                has_judge,
+                "{label} was scored by another judge, and its solver is not stored here to be played again"
+            );
+            return Ok(Need::Nothing);
+        }
+        Ok(if !has_judge && !run.results.is_empty() {
+            project.events.note(format!(
+                "{label} was scored by another judge, so its solver is played again."
+            ));
+            Need::Everything
+        } else if lacking == 0 {
+            Need::Nothing
+        } else if lacking == cases.len()
+            || !has_our_limit(run)
+            || check_same_cases(run, cases).is_err()
+        {
+            project.events.note(format!(
+                "There are no results of {label} under these conditions, so its solver is played too."
+            ));
+            Need::Everything
+        } else {
+            project.events.note(format!(
+                "{label} lacks {lacking} of these {} seeds, so its solver is played too.",
+                cases.len()
+            ));
+            Need::TheRest
+        })
+    }
+
+    /// Goes on without its solver, which cannot be had for `cause`, if its results can stand alone.
+    pub fn do_without_solver(
+        &mut self,
+        project: &Project,
+        need: Need,
+        cause: anyhow::Error,
+    ) -> Result<()> {
+        let unknown = self.revision.as_ref().filter(|revision| {
+            let says_nothing = |file: &Run| file.conditions.solver.recipe.is_none();
+            self.run.results.is_empty() && revision.stale.as_ref().is_some_and(says_nothing)
+        });
+        match unknown.map(|revision| project.store.stand_in(revision)).transpose()?.flatten() {
+            Some(file) => self.run = file,
+            None if need == Need::TheRest => {}
+            None => {
+                let file = self.revision.as_ref().filter(|it| it.stale.is_some());
+                let hint = file.map(|it| {
+                    format!(" (`--against {}:scores.csv` takes its file as it is)", it.name)
+                });
+                return Err(cause.context(format!(
+                    "cannot play {}{}",
+                    self.label,
+                    hint.unwrap_or_default()
+                )));
+            }
+        }
+        project.events.note(format!("The solver of {} cannot be played: {cause:#}", self.label));
+        self.solver = None;
+        Ok(())
+    }
+
+    /// Shuffles `cases` so that any start of them is a fair sample. The order is the same each time,
+    /// so a resumed run continues the same test. A baseline that `is_played` has results to come.
+    pub fn start_test(
+        &self,
+        project: &Project,
+        plan: &Plan,
+        cases: &mut [CaseInfo],
+        is_played: bool,
+    ) -> Result<LiveTest> {
+        let (baseline, request) = (&self.run, &plan.request);
+        let mut order = Vec::from_iter(cases.iter().map(|case| case.seed));
+        let scale = project.scale(request.measure, &[baseline])?;
+        let scale = scale.with_time_limit(request.time_limit);
+        let live = if is_played {
+            order.sort_by_cached_key(|&seed| turn(seed));
+            LiveComparison::interleaved(&scale, &order)
+        } else {
+            let lacking = live::order(baseline, &mut order);
+            ensure!(lacking < order.len(), "{} has none of these seeds", baseline.label);
+            check_same_cases(baseline, cases)?;
+            if lacking > 0 {
+                project.events.note(format!(
+                    "{} lacks {lacking} of these {} seeds. Only the {} that it has are compared, and they run first.",
+                    baseline.label,
+                    order.len(),
+                    order.len() - lacking
+                ));
+            }
+            LiveComparison::against(&scale, baseline, &order)
+        };
+        let mut risky = Vec::new();
+        if request.stop_early {
+            let compared = HashSet::<&u64>::from_iter(
+                order.iter().filter(|&&it| is_played || baseline.get(it).is_some()),
+            );
+            risky = project.store.risky_seeds(scale.bests())?;
+            risky.retain(|seed| compared.contains(seed));
+            risky.truncate((order.len() / 10).max(20));
+        }
+        let places: HashMap<u64, usize> = order.into_iter().zip(0..).collect();
+        cases.sort_by_cached_key(|case| places[&case.seed]);
+        let mut rule = StopRule::new(&scale, baseline, request.tolerance);
+        let earlier =
+            plan.resumed.as_ref().filter(|run| run.info.request.against == request.against);
+        if let Some(collapse) = earlier.and_then(|run| run.info.record.collapse) {
+            rule.collapse = collapse;
+        }
+        Ok(LiveTest { collapse: Some(rule.collapse), live: live.with_rule(rule), risky, scale })
+    }
+}
+
+fn plan_of(run: &Run) -> SeedList {
+    let stored = run.stored.as_ref().and_then(|stored| stored.info.seed_list().ok());
+    let planned = stored.or_else(|| run.conditions.cut_plan());
+    planned.unwrap_or_else(|| run.results.iter().map(|row| row.seed).collect())
+}
+
+fn is_of(result: &CaseResult, case: &CaseInfo) -> bool {
+    treant_core::model::hashes_agree(result.case_hash.as_deref(), Some(&case.hash))
+}
+
+/// The solver of a stored run, if its source is still there.
+fn again(project: &Project, run: &RunEntry) -> Option<SolverChoice> {
+    let run = project.store.history.stored(run.clone());
+    run.source(&project.store.history).ok().filter(|_| !run.is_pruned())?;
+    Some(SolverChoice { again: Some(run.id.clone()), ..SolverChoice::default() })
+}

@@ -1,0 +1,160 @@
+//! A run from end to end: plan, prepare, play, store, report. It tells of all that as events.
+
+mod baseline;
+mod drift;
+mod options;
+mod pairing;
+mod plan;
+mod playing;
+mod publish;
+mod record;
+mod report;
+mod resume;
+mod select;
+mod summary;
+mod ticker;
+
+use anyhow::{Context, Result};
+use treant_core::model::{Doubt, Placement};
+use treant_process::interrupt;
+
+pub use self::options::{CaseOptions, RunOptions};
+use self::pairing::Rival;
+use self::plan::Plan;
+use self::record::Recorder;
+pub use self::report::RunReport;
+pub use self::select::Shard;
+pub use self::summary::summarise;
+pub use self::ticker::Ticker;
+use crate::engine::{self, Answers, Engine, Work};
+use crate::problem::CaseInfo;
+use crate::project::Project;
+use crate::solver::{Solver, SolverChoice};
+use crate::store::history::StoredRun;
+
+/// How a run has ended, short of an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RunEnd {
+    AllAccepted,
+    SomeFailed,
+    Interrupted,
+}
+
+/// Bad input is found before anything is stored or overwritten.
+pub fn run(project: &Project, options: &RunOptions) -> Result<RunEnd> {
+    run_on(project, options, engine::open)
+}
+
+/// As [`run`], on the engine that `open_engine` gives.
+pub fn run_on(
+    project: &Project,
+    options: &RunOptions,
+    open_engine: impl for<'a> FnOnce(&Placement, Work<'a>) -> Result<Box<dyn Engine + 'a>>,
+) -> Result<RunEnd> {
+    let Some(mut plan) = Plan::new(project, options)? else {
+        project.events.note("The last run had no failures.");
+        return Ok(RunEnd::AllAccepted);
+    };
+    warn_of_assumptions(project, options);
+    let request = plan.request.clone();
+    publish::check_writable(request.csv.as_deref().unwrap_or(&project.csv()))?;
+    interrupt::catch();
+    let outputs = Vec::from_iter([&request.out_dir].into_iter().chain(&request.csv).cloned());
+    let prepare = |solver: &SolverChoice| project.solver(solver, &request.in_dir, &outputs);
+    let mut solver = prepare(&plan.solver)?;
+    let problem = &*project.problem(&request.in_dir)?;
+    if let Some(stored) = &plan.resumed {
+        resume::take_up(project, stored, &mut solver, problem, plan.limits()?)?;
+    }
+    let mut cases = problem.prepare(plan.seeds.as_slice())?;
+    if !options.resume && !options.filter.is_empty() {
+        plan.request.is_picked |= select::keep_matching(&mut cases, &options.filter, project)?;
+    }
+    Answers::open(&request.out_dir, &request.in_dir)?;
+    let mut rival = Rival::new(project, &mut plan, problem, &cases, &prepare)?;
+    let work = Work {
+        root: &project.root,
+        config: &project.config,
+        scratch: &project.scratch()?,
+        in_dir: &request.in_dir,
+        problem,
+        solver: &solver,
+        limits: plan.limits()?,
+        jobs: request.jobs,
+        may_stop_early: request.stop_early,
+        events: &project.events,
+    };
+    let engine = &mut *match open_engine(&request.remote, work) {
+        Err(error) if options.placement.is_none() => {
+            return Err(error.context("cannot resume where the run began; --local resumes here"));
+        }
+        engine => engine?,
+    };
+    let is_local = !request.remote.slurm && request.remote.hosts.is_empty();
+    let baseline =
+        plan.baseline.as_ref().filter(|_| plan.resumed.is_none() && !plan.request.interleave);
+    if baseline.is_some_and(|it| drift::is_foreseen(&it.run, engine.slots(), is_local)) {
+        rival.check(project, &mut plan, engine, &cases)?;
+    }
+
+    loop {
+        let recorder = Recorder { project, options, plan: &plan, problem };
+        let mut stored = play(&recorder, engine, &solver, &rival, &mut cases)?;
+        let report = RunReport::of(project, &stored)?;
+        let had_repeated = rival.repeats;
+        if report.may_have_drifted() && rival.check(project, &mut plan, engine, &cases)? {
+            // Its results stay in the history, under no name, and the run begins again.
+            stored.set_name(None)?;
+            stored.set_comment(Some("set aside, since the machine was not as for its baseline"))?;
+            plan.resumed = None;
+            continue;
+        }
+        let close = report.if_close().filter(|_| is_local && !rival.repeats);
+        let gauged = close.map(|run| drift::sensitivity(engine, &solver, run, &cases));
+        let sensitivity = gauged.transpose()?.flatten();
+        if rival.repeats != had_repeated || sensitivity.is_some() {
+            let record = &mut stored.info.record;
+            (record.baseline_repeats, record.sensitivity) = (rival.repeats, sensitivity);
+            stored.save_info()?;
+            return RunReport::of(project, &stored)?.publish(project);
+        }
+        return report.publish(project);
+    }
+}
+
+/// Stores a run, or opens the one that is resumed, and plays its cases.
+fn play(
+    recorder: &Recorder<'_>,
+    engine: &mut dyn Engine,
+    solver: &Solver,
+    rival: &Rival<'_>,
+    cases: &mut [CaseInfo],
+) -> Result<StoredRun> {
+    let Recorder { project, plan, .. } = *recorder;
+    let is_played = rival.player().is_some();
+    let test = plan.baseline.as_ref().map(|it| it.start_test(project, plan, cases, is_played));
+    let test = test.transpose()?;
+    let answers = Answers::open(&plan.request.out_dir, &plan.request.in_dir)?;
+    interrupt::check()?;
+    let collapse = test.as_ref().and_then(|test| test.collapse);
+    let mut sides = recorder.open(solver, rival, cases, collapse)?;
+    playing::play(recorder, engine, &mut sides, cases, answers, test).with_context(|| {
+        format!(
+            "the run has stopped; its results so far are kept as {}, for `tester run --resume`",
+            sides[0].stored.id
+        )
+    })?;
+    Ok(sides.swap_remove(0).stored)
+}
+
+fn warn_of_assumptions(project: &Project, options: &RunOptions) {
+    let is_overridden = |doubt: &Doubt| match doubt {
+        Doubt::TimeLimit { .. } => options.case.time_limit.is_some(),
+        Doubt::Measure => options.measure.is_some(),
+        Doubt::Solver { .. } => options.solver.is_chosen(),
+        _ => false,
+    };
+    for doubt in project.config.doubts().iter().filter(|doubt| !is_overridden(doubt)) {
+        project.events.warn(doubt);
+    }
+}

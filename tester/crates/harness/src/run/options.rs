@@ -1,0 +1,63 @@
+//! What is asked of a run. Whatever is left out comes from the run that it continues, or else from
+//! the project.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use treant_core::model::{Filter, Limits, Measure, Placement, SeedList};
+
+use super::Shard;
+use crate::project::Project;
+use crate::solver::SolverChoice;
+
+/// The fields are those of `tester run --help`.
+#[derive(Clone, Default)]
+pub struct RunOptions {
+    pub seeds: Option<SeedList>,
+    pub filter: Filter,
+    pub shard: Option<Shard>,
+    pub failed: bool,
+    pub resume: bool,
+    pub jobs: Option<NonZeroU16>,
+    pub case: CaseOptions,
+    pub out_dir: Option<PathBuf>,
+    pub csv: Option<PathBuf>,
+    pub name: Option<String>,
+    pub comment: Option<String>,
+    pub measure: Option<Measure>,
+    pub against: Option<String>,
+    pub stop_early: bool,
+    /// As a fraction.
+    pub tolerance: Option<f64>,
+    pub interleave: bool,
+    pub solver: SolverChoice,
+    pub placement: Option<Placement>,
+    /// The command line, which is stored only to be shown.
+    pub arguments: Vec<String>,
+    /// Whether anyone looks at the headline while the run goes on. The best scores that it needs
+    /// take time to read.
+    pub wants_headline: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CaseOptions {
+    pub in_dir: Option<PathBuf>,
+    pub time_limit: Option<Duration>,
+    /// In MiB.
+    pub memory_limit: Option<u64>,
+}
+
+impl CaseOptions {
+    pub fn limits(&self, project: &Project) -> Limits {
+        let usual = project.limits();
+        Limits {
+            time: self.time_limit.unwrap_or(usual.time),
+            memory_mib: self.memory_limit.unwrap_or(usual.memory_mib),
+        }
+    }
+
+    pub fn in_dir(&self, project: &Project) -> PathBuf {
+        self.in_dir.clone().unwrap_or_else(|| project.in_dir())
+    }
+}

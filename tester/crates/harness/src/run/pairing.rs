@@ -1,0 +1,122 @@
+//! Making the comparison with a baseline whole and fair, by playing its solver where that is needed.
+
+use anyhow::{Context, Result};
+
+use super::baseline::{Baseline, Need};
+use super::drift;
+use super::plan::Plan;
+use crate::engine::Engine;
+use crate::problem::{CaseInfo, Problem};
+use crate::project::Project;
+use crate::solver::{Solver, SolverChoice};
+
+/// The baseline's part in a run.
+pub struct Rival<'a> {
+    pub need: Need,
+    /// Prepared when it is first wanted, since that may take a build.
+    solver: Option<Solver>,
+    /// Whether the baseline has been seen to give its stored answers again.
+    pub repeats: bool,
+    prepare: &'a dyn Fn(&SolverChoice) -> Result<Solver>,
+}
+
+impl<'a> Rival<'a> {
+    /// Settles which of the baseline's results serve, and readies its solver if that must play.
+    pub fn new(
+        project: &Project,
+        plan: &mut Plan,
+        problem: &dyn Problem,
+        cases: &[CaseInfo],
+        prepare: &'a dyn Fn(&SolverChoice) -> Result<Solver>,
+    ) -> Result<Self> {
+        let mut rival = Self { need: Need::Nothing, solver: None, repeats: false, prepare };
+        let limits = plan.limits()?;
+        let Some(baseline) = &mut plan.baseline else { return Ok(rival) };
+        if let Some(run) = &plan.resumed {
+            rival.repeats = run.info.record.baseline_repeats;
+            if let Some(partner) = run.info.record.partner.clone() {
+                rival.solver = Some(prepare(&SolverChoice {
+                    again: Some(partner),
+                    ..SolverChoice::default()
+                })?);
+                rival.need = if plan.request.interleave { Need::Everything } else { Need::TheRest };
+            }
+            return Ok(rival);
+        }
+        let is_asked = plan.request.interleave;
+        rival.need = if is_asked {
+            Need::Everything
+        } else {
+            baseline.settle(project, problem, cases, limits)?
+        };
+        if rival.need != Need::Nothing {
+            match rival.ready(baseline) {
+                Err(error) if is_asked => return Err(error),
+                Err(error) => {
+                    baseline.do_without_solver(project, rival.need, error)?;
+                    rival.need = Need::Nothing;
+                }
+                // A commit that is built today may meet other ignored files than its results did.
+                Ok(()) if baseline.solver.as_ref().is_some_and(|it| it.again.is_none()) => {
+                    rival.need = Need::Everything;
+                }
+                Ok(()) => {}
+            }
+        }
+        plan.request.interleave = rival.need == Need::Everything;
+        Ok(rival)
+    }
+
+    /// The baseline's solver, if it is to play.
+    pub fn player(&self) -> Option<&Solver> {
+        self.solver.as_ref().filter(|_| self.need != Need::Nothing)
+    }
+
+    /// Call it when the machine is not as it was for the baseline. Unless that repeats its answers,
+    /// it is to be interleaved from now on; says whether it is.
+    pub fn check(
+        &mut self,
+        project: &Project,
+        plan: &mut Plan,
+        engine: &mut dyn Engine,
+        cases: &[CaseInfo],
+    ) -> Result<bool> {
+        let is_open = self.need != Need::Everything && !self.repeats;
+        let Some(baseline) = plan.baseline.as_ref().filter(|_| is_open) else { return Ok(false) };
+        // With other limits it would not repeat itself, and the verdict says that they differ.
+        let has_our_limit =
+            baseline.run.conditions.time_limit.is_none_or(|it| it == plan.request.time_limit);
+        // Without its solver, the verdict allows for the difference in speed.
+        let is_ready = has_our_limit && self.ready(baseline).is_ok();
+        let Some(solver) = self.solver.as_ref().filter(|_| is_ready) else { return Ok(false) };
+        self.repeats = drift::repeats(engine, solver, &baseline.run, cases)?;
+        if !self.repeats {
+            project.events.note(format!(
+                "The machine is not as it was for {}, which does not repeat its answers, so the two are run side by side.",
+                baseline.label
+            ));
+            (self.need, plan.request.interleave) = (Need::Everything, true);
+        }
+        Ok(!self.repeats)
+    }
+
+    fn ready(&mut self, baseline: &Baseline) -> Result<()> {
+        if self.solver.is_some() {
+            return Ok(());
+        }
+        let request = baseline.solver.as_ref().with_context(|| {
+            format!(
+                "--interleave needs the baseline's solver, and that of {} is not stored here; name a \
+                 stored run that has its source, or a git revision",
+                baseline.label
+            )
+        })?;
+        let mut solver = (self.prepare)(request)?;
+        // A switch that is set in the shell for the candidate is no part of the commit.
+        if let Some(revision) = baseline.revision.as_ref().filter(|_| request.again.is_none()) {
+            solver.keep_variables(|name| revision.variables.contains_key(name));
+        }
+        self.solver = Some(solver);
+        Ok(())
+    }
+}

@@ -1,0 +1,204 @@
+//! What a run will do: flags first, then the run that it continues, then the project's settings.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use treant_core::model::{Limits, RunInfo, RunRequest, SeedList};
+
+use super::baseline::Baseline;
+use super::{RunOptions, resume};
+use crate::project::Project;
+use crate::solver::SolverChoice;
+use crate::store::history::StoredRun;
+
+const DEFAULT_SEEDS: std::ops::Range<u64> = 0..100;
+
+pub struct Plan {
+    /// Complete but for the seeds, which are filled in when the run is stored.
+    pub request: RunRequest,
+    pub seeds: SeedList,
+    pub solver: SolverChoice,
+    pub baseline: Option<Baseline>,
+    pub resumed: Option<StoredRun>,
+}
+
+impl Plan {
+    /// `None` if `--failed` finds nothing to run.
+    pub fn new(project: &Project, options: &RunOptions) -> Result<Option<Self>> {
+        let history = &project.store.history;
+        if let Some(name) = &options.name {
+            history.check_name(name)?;
+        }
+        let listed = options.seeds.clone();
+        let baseline = options
+            .against
+            .as_deref()
+            .map(|name| Baseline::find(project, name, options))
+            .transpose()?;
+        let mut plan = if options.resume {
+            Self::resuming(project, options, listed, baseline)?
+        } else if options.failed {
+            let last = history.find("latest")?;
+            let last = last.context("--failed needs an earlier run, and none is stored here")?;
+            let seeds = failures(&last, listed.as_ref())?;
+            if seeds.as_slice().is_empty() {
+                return Ok(None);
+            }
+            let mut record = last.info.record.clone();
+            // The shell has the last word, as it would with no earlier run.
+            let from_shell = last.conditions()?.solver.values.into_iter();
+            record
+                .solver
+                .env
+                .extend(from_shell.filter(|(name, _)| std::env::var_os(name).is_none()));
+            let RunRequest { time_limit, memory_limit_mib, in_dir, out_dir, again, .. } =
+                last.entry.info.request;
+            let request = RunRequest {
+                time_limit,
+                memory_limit_mib,
+                in_dir,
+                out_dir,
+                again,
+                is_picked: true,
+                ..Default::default()
+            };
+            Self::with_flags(RunInfo { request, record }, share(seeds, options)?, baseline, options)
+        } else {
+            let own = project.config.run.seeds.clone().unwrap_or_else(|| DEFAULT_SEEDS.collect());
+            let seeds = match (listed, &baseline) {
+                (Some(seeds), _) => seeds,
+                (None, Some(baseline)) => baseline.seeds(own, !options.filter.is_empty()),
+                (None, None) => own,
+            };
+            Self::with_flags(usual(project), share(seeds, options)?, baseline, options)
+        };
+        // `latest` will soon mean another run.
+        if let Some(name) = &mut plan.solver.again {
+            *name = history.get(name)?.entry.id;
+        }
+        // A run that its stored solver finishes may still write the file, unless a later one has.
+        let written = project.csv().metadata().and_then(|meta| meta.modified()).ok();
+        if plan.resumed.as_ref().is_none_or(|run| written > Some(run.info.record.started.into())) {
+            plan.request.again.clone_from(&plan.solver.again);
+        }
+        Ok(Some(plan))
+    }
+
+    fn resuming(
+        project: &Project,
+        options: &RunOptions,
+        seeds: Option<SeedList>,
+        baseline: Option<Baseline>,
+    ) -> Result<Self> {
+        let seeds = seeds.map(|seeds| share(seeds, options)).transpose()?;
+        let stored = resume::find(project, seeds.as_ref(), !options.filter.is_empty())?;
+        // The first command with `--resume` added names its baseline by words that may since have
+        // come to mean another, as `latest` has.
+        let is_repeated = options.against.as_ref().is_none_or(|name| {
+            let request = &stored.info.request;
+            match &request.against_as_typed {
+                Some(typed) => typed == name,
+                None => request
+                    .against
+                    .as_ref()
+                    .is_some_and(|it| it == name || name.starts_with("latest")),
+            }
+        });
+        let kept = is_repeated.then(|| Baseline::of_run(project, &stored)).transpose()?.flatten();
+        let plan = Self::with_flags(
+            stored.info.clone(),
+            stored.info.seed_list()?,
+            kept.or(baseline),
+            options,
+        );
+        resume::check_flags(&stored, &plan.request)?;
+        Ok(Self { resumed: Some(stored), ..plan })
+    }
+
+    fn with_flags(
+        earlier: RunInfo,
+        seeds: SeedList,
+        baseline: Option<Baseline>,
+        options: &RunOptions,
+    ) -> Self {
+        let RunInfo { request: base, record } = earlier;
+        let mut solver = options.solver.clone();
+        solver.no_build |= base.no_build;
+        if !options.solver.is_chosen() {
+            solver.again.clone_from(&base.again);
+            solver.revision = record.solver.revision;
+            solver.name = record.solver.name;
+            if solver.name.is_none() {
+                solver.command = record.solver.command;
+            }
+        } else if options.resume && solver.again.is_some() && base.again.is_some() {
+            solver.again.clone_from(&base.again);
+        }
+        solver.env = record.solver.env.into_iter().chain(solver.env).collect();
+        // A number of jobs suits only the machines that it was chosen for.
+        let (remote, jobs) = match options.placement.clone() {
+            Some(placement) => (placement, options.jobs),
+            None => (base.remote, options.jobs.or(base.jobs)),
+        };
+        let request = RunRequest {
+            name: options.name.clone().or(base.name),
+            comment: options.comment.clone().or(base.comment),
+            time_limit: options
+                .case
+                .time_limit
+                .as_ref()
+                .map_or(base.time_limit, Duration::as_secs_f64),
+            memory_limit_mib: options.case.memory_limit.unwrap_or(base.memory_limit_mib),
+            in_dir: options.case.in_dir.clone().unwrap_or(base.in_dir),
+            out_dir: options.out_dir.clone().unwrap_or(base.out_dir),
+            csv: options.csv.clone().or(base.csv),
+            jobs,
+            remote,
+            against: baseline.as_ref().map(|baseline| baseline.label.clone()),
+            against_as_typed: options.against.clone().or(base.against_as_typed),
+            has_typed_command: base.has_typed_command || !options.solver.command.is_empty(),
+            stop_early: options.stop_early || options.tolerance.is_some() || base.stop_early,
+            interleave: options.interleave || base.interleave,
+            tolerance: options.tolerance.or(base.tolerance),
+            measure: options.measure.or(base.measure),
+            no_build: solver.no_build,
+            is_filtered: base.is_filtered || !options.filter.is_empty(),
+            sets_variables: base.sets_variables || !options.solver.env.is_empty(),
+            ..base
+        };
+        Self { request, seeds, solver, baseline, resumed: None }
+    }
+
+    pub fn limits(&self) -> Result<Limits> {
+        let time = Limits::time_from(self.request.time_limit)?;
+        Ok(Limits { time, memory_mib: self.request.memory_limit_mib })
+    }
+}
+
+/// What a run does when no flag says otherwise.
+fn usual(project: &Project) -> RunInfo {
+    let limits = project.limits();
+    let request = RunRequest {
+        time_limit: limits.time.as_secs_f64(),
+        memory_limit_mib: limits.memory_mib,
+        in_dir: project.in_dir(),
+        out_dir: project.out_dir(),
+        ..RunRequest::default()
+    };
+    RunInfo { request, ..RunInfo::default() }
+}
+
+fn share(seeds: SeedList, options: &RunOptions) -> Result<SeedList> {
+    match options.shard {
+        Some(shard) => shard.share(&seeds),
+        None => Ok(seeds),
+    }
+}
+
+fn failures(run: &StoredRun, among: Option<&SeedList>) -> Result<SeedList> {
+    let failed = run.results()?.into_iter().filter(|result| !result.is_accepted());
+    let is_wanted =
+        |seed: &u64| among.is_none_or(|list| list.as_slice().binary_search(seed).is_ok());
+    let unjudged = run.info.record.unjudged.iter().copied();
+    Ok(failed.map(|result| result.seed).chain(unjudged).filter(is_wanted).collect())
+}

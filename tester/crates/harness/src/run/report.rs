@@ -1,0 +1,89 @@
+//! The end of a run: its verdict, its CSV file and its summary.
+
+use anyhow::{Context, Result};
+use treant_core::analysis::Scale;
+use treant_core::analysis::compare::{Comparison, Conclusion, speed};
+use treant_core::model::{Filter, Run};
+
+use super::{RunEnd, drift, publish, summarise};
+use crate::events::Event;
+use crate::project::Project;
+use crate::store::history::StoredRun;
+
+pub struct RunReport {
+    stored: StoredRun,
+    run: Run,
+    pub baseline: Option<Run>,
+    scale: Scale,
+    /// How many of its seeds are over, for both solvers, if the run was cut short.
+    cut_at: Option<usize>,
+    pub comparison: Option<Result<Comparison>>,
+}
+
+impl RunReport {
+    pub fn of(project: &Project, stored: &StoredRun) -> Result<Self> {
+        let (run, baseline) = (stored.load()?, project.store.baseline_of(stored)?);
+        let scale = project.scale(None, &Vec::from_iter(baseline.iter().chain([&run])))?;
+        let played = baseline.iter().filter(|_| stored.info.record.partner.is_some());
+        let is_over = |seed: &&u64| {
+            played.clone().chain([&run]).all(|side| {
+                let unjudged = side.stored.iter().flat_map(|it| &it.info.record.unjudged);
+                side.get(**seed).is_some() || unjudged.into_iter().any(|other| other == *seed)
+            })
+        };
+        let planned = stored.info.seed_list()?;
+        let done = planned.as_slice().iter().filter(is_over).count();
+        let cut_at =
+            (done < planned.as_slice().len() && !stored.info.record.stopped_early).then_some(done);
+        let compare = |baseline| Comparison::new(baseline, &run, &Filter::default(), &scale);
+        let comparison = baseline.as_ref().filter(|_| cut_at.is_none()).map(compare);
+        Ok(Self { stored: stored.clone(), run, baseline, scale, cut_at, comparison })
+    }
+
+    /// Whether its verdict may be the machine's doing.
+    pub fn may_have_drifted(&self) -> bool {
+        let (Some(baseline), Some(Ok(comparison))) = (&self.baseline, &self.comparison) else {
+            return false;
+        };
+        drift::is_suspected([baseline, &self.run], comparison)
+    }
+
+    /// Its results, if its verdict is close enough that a machine which seems the same may have made it.
+    pub fn if_close(&self) -> Option<&Run> {
+        let (Some(baseline), Some(Ok(found))) = (&self.baseline, &self.comparison) else {
+            return None;
+        };
+        let is_close = found.verdict != Conclusion::Unclear
+            && found.change.gain_interval.is_some_and(|it| speed::wandering_explains(1.0, it))
+            && !speed::are_interleaved([baseline, &self.run])
+            && speed::may_watch_the_clock(&self.run);
+        is_close.then_some(&self.run)
+    }
+
+    /// Writes the CSV file and gives the summary. The summary comes even if the file cannot be
+    /// written, or the runs cannot be compared.
+    pub fn publish(self, project: &Project) -> Result<RunEnd> {
+        let Self { stored, run, scale, cut_at, comparison, .. } = self;
+        let (stored, run, scale) = (&stored, &run, &scale);
+        let mut summary = summarise(project, stored, run, scale)?;
+        summary.warnings.iter().for_each(|warning| project.events.warn(warning));
+        if let Some(done) = cut_at {
+            project.events.emit(Event::Finished { summary: &summary });
+            let planned = summary.planned;
+            project.events.note(format!(
+                "Interrupted after {done} of {planned} cases. `tester run --resume` runs the rest."
+            ));
+            return Ok(RunEnd::Interrupted);
+        }
+        let published = publish::write_csv(project, stored, run, scale.bests());
+        summary.csv = published.as_ref().ok().cloned().flatten();
+        let compared = comparison.transpose().map(|found| summary.comparison = found);
+        project.events.emit(Event::Finished { summary: &summary });
+        published.with_context(|| {
+            format!("the results are kept; `tester show {} --csv` prints them", stored.id)
+        })?;
+        compared.context("there is no verdict")?;
+        let is_whole = stored.info.record.unjudged.is_empty();
+        Ok(if summary.failed == 0 && is_whole { RunEnd::AllAccepted } else { RunEnd::SomeFailed })
+    }
+}

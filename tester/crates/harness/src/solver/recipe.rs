@@ -1,0 +1,133 @@
+//! Which commands build and run the solver that was asked for.
+
+use anyhow::{Context, Result, bail, ensure};
+use treant_core::model::Variables;
+
+use super::SolverChoice;
+use super::revision::Checkout;
+use crate::config::{self, Config, SolverConfig};
+
+/// Commands in which `{NAME}` stands for the value of a variable in `env`.
+#[derive(Default)]
+pub struct Recipe {
+    pub name: Option<String>,
+    pub build: Vec<Vec<String>>,
+    pub run: Vec<String>,
+    pub env: Variables,
+}
+
+impl Recipe {
+    pub fn choose(
+        today: &Config,
+        checkout: Option<&Checkout>,
+        request: &SolverChoice,
+    ) -> Result<Self> {
+        let name = request.name.as_deref();
+        let configured = match checkout {
+            Some(checkout) => checkout.solver(name, today)?,
+            None => configured(today, name)?,
+        };
+        // A command of the user's own needs no build, except in a fresh checkout.
+        let applies = |solver: &SolverConfig| {
+            request.command.is_empty() || request.command == solver.run.0 || checkout.is_some()
+        };
+        let mut recipe = Self { name: request.name.clone(), ..Self::default() };
+        if let Some(solver) = configured.filter(applies) {
+            recipe.build = solver.build.iter().map(|words| words.0.clone()).collect();
+            recipe.run = solver.run.0;
+            recipe.env = solver.env;
+        }
+        if !request.command.is_empty() {
+            recipe.run.clone_from(&request.command);
+        } else if recipe.run.is_empty() {
+            ensure!(checkout.is_none(), "that revision has no {} to name its solver", config::FILE);
+            ensure!(
+                today.solvers.is_empty(),
+                "{} has no [solver]; {}",
+                config::FILE,
+                choices(today)
+            );
+            recipe.run = vec![beside_the_tester()?];
+        }
+        recipe.env.extend(request.env.clone());
+        for name in today.tune.params.keys().filter(|&name| !recipe.env.contains_key(name)) {
+            ensure!(
+                !recipe.build.iter().flatten().chain(&recipe.run).any(|word| names(word, name)),
+                "the solver's commands have {{{name}}}, which has no default; give it one under \
+                 [solver.env] in {}",
+                config::FILE
+            );
+        }
+        Ok(recipe)
+    }
+
+    /// Whether the variable decides which program is run.
+    pub fn builds_with(&self, name: &str) -> bool {
+        self.build.iter().flatten().chain(&self.run[..1]).any(|word| names(word, name))
+    }
+}
+
+/// `[solver]`, if there is one, or `[solvers.NAME]`.
+pub fn configured(config: &Config, name: Option<&str>) -> Result<Option<SolverConfig>> {
+    let Some(name) = name else { return Ok(config.solver.clone()) };
+    let alike = || config.solvers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    let found = config.solvers.get_key_value(name).or_else(alike);
+    let (_, solver) = found.with_context(|| {
+        format!("{} has no [solvers.{name}]; {}", config::FILE, choices(config))
+    })?;
+    Ok(Some(solver.clone()))
+}
+
+fn choices(config: &Config) -> String {
+    if config.solvers.is_empty() {
+        return "add one, with the keys of [solver]".into();
+    }
+    let names = Vec::from_iter(config.solvers.keys().map(String::as_str));
+    format!("--solver takes {}", names.join(", "))
+}
+
+fn beside_the_tester() -> Result<String> {
+    let path = std::env::current_exe()?.with_file_name("solver");
+    if !path.is_file() {
+        bail!(
+            "no solver: no {} here names one, and there is no {}; name one with `tester run -- CMD`",
+            config::FILE,
+            path.display()
+        );
+    }
+    Ok(path.to_string_lossy().into_owned())
+}
+
+fn names(word: &str, name: &str) -> bool {
+    fill(word, &[(name.into(), String::new())].into()) != word
+}
+
+/// Puts each variable's value in place of its `{NAME}`. Other braces, and a shell's `${NAME}`, stay.
+pub fn fill(word: &str, env: &Variables) -> String {
+    let mut pieces = word.split('{');
+    let mut before = pieces.next().unwrap_or_default();
+    let mut filled = before.to_string();
+    for piece in pieces {
+        let known = piece.split_once('}').and_then(|(name, rest)| Some([env.get(name)?, rest]));
+        filled.extend(known.filter(|_| !before.ends_with('$')).unwrap_or(["{", piece]));
+        before = piece;
+    }
+    filled
+}
+
+pub fn fill_all(words: &[String], env: &Variables) -> Vec<String> {
+    words.iter().map(|word| fill(word, env)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_known_names_are_filled_and_only_once() {
+        let env =
+            [("A", "{B}"), ("B", "2")].map(|(name, value)| (name.into(), value.into())).into();
+        assert_eq!(fill("-DX={A},{B}{B}", &env), "-DX={B},22");
+        assert_eq!(fill("${B} {print} {{B}} {B", &env), "${B} {print} {2} {B");
+    }
+}

@@ -1,0 +1,216 @@
+//! Running the solver of a stored run again, and telling whether today's is that one.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use treant_core::model::{Content, Variables};
+use treant_process::{Scratch, files, symlink, watch};
+
+use super::recipe::{self, Recipe};
+use super::snapshot::Snapshot;
+use super::{Origin, Solver, SolverContext, Workspace};
+use crate::config::Config;
+use crate::inputs::variables::{self, Text};
+use crate::inputs::{Lending, Mirror, Place};
+use crate::store::history::{History, StoredRun};
+use crate::store::source::{Source, has_secret_name, is_code, write_file};
+
+/// Format 2 stored the Nth word's file under `N/`, where it had no place of its own in the project.
+const BY_WORD: &str = ".tester/program";
+
+/// The solver of `run`, in a folder of its own, with `env` added to its variables.
+pub fn again(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Result<Solver> {
+    let solver = restore(context, run, env);
+    solver.with_context(|| format!("cannot run the solver of {} again", run.id))
+}
+
+fn restore(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Result<Solver> {
+    let record = &run.info.record;
+    let source = run.source(context.history)?;
+    let earlier = run.conditions()?.solver;
+    let as_of = record.as_of.unwrap_or(record.started);
+    let scratch = Scratch::new()?;
+    let folder = fs::canonicalize(scratch.path())?.join("root");
+    let mirror = Arc::new(Mirror { folder, lending: Lending::OlderThan(as_of.into()) });
+    let recipe = Recipe {
+        name: record.solver.name.clone(),
+        run: record.solver.command.clone(),
+        env: record.solver.env.clone(),
+        ..Recipe::default()
+    };
+    let mut workspace = Workspace::new(context, recipe, Some((mirror.clone(), scratch)))?;
+    workspace.revision.clone_from(&record.solver.revision);
+    let home = workspace.builder.folder();
+    source.restore(&home)?;
+
+    let config = Config::load(&home).ok().flatten().unwrap_or_else(|| context.config.clone());
+    let own = recipe::configured(&config, record.solver.name.as_deref()).unwrap_or_default();
+    let is_own = |run: &[String]| run == record.solver.command || record.solver.revision.is_some();
+    if let Some(own) = own.filter(|own| is_own(&own.run.0)) {
+        workspace.recipe.build = own.build.iter().map(|words| words.0.clone()).collect();
+    }
+    let is_changed = |name: &&String| record.solver.env.get(*name) != env.get(*name);
+    if let Some(name) = env.keys().filter(is_changed).find(|it| workspace.recipe.builds_with(it)) {
+        bail!("{name} is fixed when it is built; `tester restore` gives its source");
+    }
+    let mut command = record.solver.command.clone();
+    let is_migrated = earlier.programs.is_empty() && record.program.is_some();
+    if is_migrated || !run.has_facts() {
+        place_format_2(&mut workspace, context.history, run, &mut command)?;
+    } else {
+        workspace.recipe.build.clear();
+        workspace.built_from.clone_from(&earlier.built_from);
+        workspace.recipe_hash.clone_from(&earlier.recipe);
+    }
+    for (key, content) in earlier.programs.iter().chain(earlier.read()) {
+        place(&workspace, context.history, key, content)?;
+    }
+    workspace.stored_programs = earlier.programs.keys().cloned().collect();
+    if !watch::is_available() {
+        mirror.lend_all(&workspace.builder.inputs.places, &workspace.builder.inputs.places.root);
+    }
+    for key in earlier.files.iter().filter(|(_, content)| content.is_none()).map(|(key, _)| key) {
+        let _ = fs::remove_file(workspace.builder.physical(key));
+        workspace.builder.inputs.pin(key, &workspace.builder.physical(key), true)?;
+    }
+    if !workspace.recipe.build.is_empty() {
+        (command, _) = workspace.build(&record.solver.env, false, context.events)?;
+    }
+    command[0] = recipe::fill(&command[0], &record.solver.env);
+    let snapshot = Snapshot::take(&workspace, &command, None, Text::Compiled)?;
+    let mut solver =
+        Solver::assemble(workspace.into(), snapshot.into(), record.solver.env.clone())?;
+    if run.has_facts() && !is_migrated {
+        ensure!(solver.identity().command == earlier.command, "its program is not the one stored");
+    }
+    solver.view.continue_from(&earlier, as_of.into())?;
+    solver.view.inputs.know_source(source.hashes());
+    if run.has_facts() {
+        solver.take_variables(&earlier.values);
+    }
+    let origin = Origin {
+        commit: record.commit.clone(),
+        dirty: record.dirty,
+        patch: run.diff()?,
+        source: Some(source),
+        as_of: Some(as_of),
+    };
+    Ok(Solver { origin, ..solver.variant(env)? })
+}
+
+/// Puts a file that the solver read in the mirror, and holds the solver to it.
+fn place(workspace: &Workspace, history: &History, key: &str, content: &Content) -> Result<()> {
+    let inputs = &workspace.builder.inputs;
+    let (original, copy) = (inputs.places.path(key), workspace.builder.physical(key));
+    let is_as_it_was = || files::short_hash_of(&original).is_ok_and(|hash| hash == content.hash);
+    // An installed runtime works only where it is.
+    let is_installed = inputs.places.of(&original) == Place::Foreign;
+    let stored =
+        history.sources().read(&content.hash)?.filter(|_| !(is_installed && is_as_it_was()));
+    if let Some(bytes) = stored {
+        write_file(&copy, &bytes, content.mode)?;
+        inputs.pin_to(key, content.clone(), Some(copy));
+        return Ok(());
+    }
+    ensure!(
+        is_as_it_was(),
+        "{} was too large or too private to store, and is now missing or changed",
+        key.escape_debug()
+    );
+    if !is_installed {
+        files::make_folder(files::folder_of(&copy))?;
+        let _ = fs::remove_file(&copy);
+        symlink(&original, &copy)?;
+    }
+    inputs.pin_to(key, content.clone(), None);
+    Ok(())
+}
+
+/// Format 2 stored the files that were run as a source of their own, unless the build wrote text.
+fn place_format_2(
+    workspace: &mut Workspace,
+    history: &History,
+    run: &StoredRun,
+    command: &mut [String],
+) -> Result<()> {
+    let Some(program) = format_2_program(history, run)? else { return Ok(()) };
+    workspace.recipe.build.clear();
+    let home = workspace.builder.folder();
+    program.write_into(&home)?;
+    for file in &program.files {
+        let Ok(inner) = Path::new(&file.path).strip_prefix(BY_WORD) else { continue };
+        let number = inner.iter().next().and_then(|number| number.to_str()?.parse::<usize>().ok());
+        if let Some(word) = number.and_then(|number| command.get_mut(number)) {
+            let name = Path::new(word).file_name().unwrap_or_default();
+            let moved = Path::new("format-2").join(inner).with_file_name(name);
+            files::copy(&home.join(&file.path), &home.join(&moved))?;
+            *word = moved.to_string_lossy().into();
+        }
+    }
+    Ok(())
+}
+
+fn format_2_program(history: &History, run: &StoredRun) -> Result<Option<Source>> {
+    let program = run.info.record.program.as_ref().map(|id| history.sources().open(id));
+    Ok(program.transpose()?.flatten())
+}
+
+impl Solver {
+    /// Gives it the variables that an earlier run took from its shell, in place of today's.
+    pub fn take_variables(&mut self, values: &Variables) {
+        let withheld = self.view.inputs.replace_variables(values);
+        self.launch.env.retain(|name, _| !withheld.contains(name));
+        self.launch.env.extend(values.clone().into_iter().chain(self.info.env.clone()));
+        self.launch.unset.extend(withheld);
+        self.launch.unset.retain(|name| !self.launch.env.contains_key(name));
+    }
+
+    /// Keeps from it every variable of the shell that it uses, but those that are `wanted`.
+    pub fn keep_variables(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        // One that only a module names is found in the source, since no case has read that yet.
+        for key in self.source_files().filter(|key| is_code(key.as_ref())) {
+            let is_switch = |name: &str| !is_wanted(name) && !variables::is_secret(name);
+            self.view.inputs.search(&self.view.physical(key), Text::Built, is_switch);
+        }
+        let mut values = self.view.inputs.variables();
+        values.retain(|name, _| is_wanted(name));
+        self.take_variables(&values);
+    }
+
+    /// Fails unless the stored source of `run`, which does not know what its solver read, shows
+    /// that this solver is that one.
+    pub fn check_against_source(&self, run: &StoredRun, history: &History) -> Result<()> {
+        let stored = run.source(history).context("nothing shows that the solver is the same")?;
+        let today = self.origin.source.as_ref().context("today's source is not stored")?;
+        let is_source = |path: &str| !has_secret_name(path.as_ref());
+        if let Some(change) = stored.changes_to(today).iter().find(|it| is_source(it.path)) {
+            bail!("the solver may have changed ({})", change.path.escape_debug());
+        }
+        let record = &run.info.record.solver;
+        let ran = format_2_program(history, run)?.map(|program| program.files.clone());
+        let was_run =
+            |content: &Content| ran.iter().flatten().any(|file| file.hash == content.hash);
+        ensure!(
+            (&record.command, &record.env) == (&self.info.command, &self.info.env)
+                && self.identity().programs.values().all(was_run),
+            "the solver has changed (its program or its settings)"
+        );
+        Ok(())
+    }
+}
+
+impl Workspace {
+    /// The stored program that the first word of a command named, wherever the word leads today.
+    pub(super) fn stored_program(&self, word: &str) -> Option<PathBuf> {
+        let has_name = |key: &&String| Path::new(key).file_name() == Path::new(word).file_name();
+        let is_plain = |key: &&String| !Path::new(key).starts_with(crate::inputs::BUILDS);
+        let keys = Vec::from_iter(self.stored_programs.iter().filter(has_name).filter(is_plain));
+        let own = Path::new(word).components().filter(|part| *part != Component::CurDir);
+        let own: PathBuf = own.collect();
+        let key = keys.iter().find(|key| Path::new(key) == own).or(keys.first())?;
+        let copy = self.builder.physical(key);
+        Some(if copy.is_file() { copy } else { self.builder.inputs.places.path(key) })
+    }
+}

@@ -1,0 +1,118 @@
+//! The results that a run was compared with, so that every command gives it the same verdict.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use anyhow::Result;
+use treant_core::model::{Bests, Run, RunEntry};
+use treant_process::files;
+
+use super::index::Index;
+use super::{Store, is_copy_of, scores};
+
+/// A run's copy of a baseline that is no stored run. The file or the branch may change.
+const COPY: &str = "baseline.csv";
+/// A run that fails more than this share of its cases is broken, and says nothing of any one seed.
+const BROKEN: f64 = 0.25;
+/// A case has collapsed if its share of the best score is this part of the run's usual share.
+const COLLAPSE: f64 = 0.5;
+/// How many of the newest runs are searched for collapses.
+const RECENT: usize = 200;
+
+impl Store {
+    /// Keeps `baseline` with `stored`, unless it is in the history.
+    pub fn keep_baseline(&self, stored: &RunEntry, baseline: &Run) -> Result<()> {
+        let path = stored.folder.join(COPY);
+        if baseline.stored.is_some() {
+            let _ = std::fs::remove_file(path);
+            return Ok(());
+        }
+        let bests = Bests::new(baseline.objective);
+        files::replace(&path, &scores::to_csv(baseline, |row| bests.ratio(row))?)
+    }
+
+    /// The results that `stored` was run against. `None` if it had none, or they are gone.
+    pub fn baseline_of(&self, stored: &RunEntry) -> Result<Option<Run>> {
+        let (request, record) = (&stored.info.request, &stored.info.record);
+        let Some(label) = request.against.clone() else { return Ok(None) };
+        let copy = stored.folder.join(COPY);
+        // Format 2 has a stored run's id in `against`. A file or a revision may be another by now.
+        let id = record.partner.as_ref().or(record.baseline.as_ref()).unwrap_or(&label);
+        let run = match self.history.find(id)?.filter(|run| run.id == *id) {
+            Some(run) if record.partner.is_some() => run.load()?,
+            _ if copy.exists() => Run { label, ..scores::read(&copy, record.objective)? },
+            Some(run) => Run { label, ..run.load()? },
+            None => return Ok(None),
+        };
+        Ok(Some(Run { objective: record.objective, stand_in: record.stand_in.clone(), ..run }))
+    }
+
+    /// The results to take for `baseline` beside `candidate`: those that it was run against, if
+    /// `baseline` is what they stood for.
+    pub fn as_baseline(&self, baseline: &Run, candidate: &Run) -> Result<Option<Run>> {
+        let Some(stored) = &candidate.stored else { return Ok(None) };
+        let record = &stored.info.record;
+        let is_named = match (&baseline.commit, &baseline.stored) {
+            (Some(commit), _) => record.baseline_commit.as_ref() == Some(commit),
+            (None, Some(run)) => stored.info.request.against.as_ref() == Some(&run.id),
+            (None, None) => {
+                let copy = stored.folder.join(COPY);
+                let is_kept = |kept: Run| {
+                    kept.results.len() == baseline.results.len() && is_copy_of(baseline, &kept)
+                };
+                record.partner.is_some()
+                    && copy.exists()
+                    && is_kept(scores::read(&copy, baseline.objective)?)
+            }
+        };
+        let own = is_named.then(|| self.baseline_of(stored)).transpose()?.flatten();
+        // What was `HEAD` then may be `HEAD~1` now.
+        let is_renamed = |own: &Run| baseline.commit.is_some() && own.stand_in.is_none();
+        Ok(own.map(|own| {
+            if is_renamed(&own) { Run { label: baseline.label.clone(), ..own } } else { own }
+        }))
+    }
+
+    /// The seeds on which a recent run failed or collapsed, those that did so most often first.
+    pub fn risky_seeds(&self, bests: &Bests) -> Result<Vec<u64>> {
+        let mut counts = HashMap::<u64, usize>::new();
+        Index::read(&self.history, |index| {
+            counts.clear();
+            let oldest = index.entries().rev().take(RECENT).last().map(|(id, _)| id);
+            index.for_each_group(|cases, group| {
+                let rivals = cases.rivals(bests);
+                for (_, entry) in group.iter().filter(|(id, _)| Some(*id) >= oldest) {
+                    let outcomes = index.outcomes(entry)?;
+                    let shares = outcomes.iter().zip(&cases.list).zip(&rivals).map(
+                        |((outcome, case), rivals)| {
+                            let score = outcome.score()?;
+                            let reference = case.target.or(rivals.best.map(|best| best.value()));
+                            Some(
+                                bests
+                                    .objective
+                                    .share(score.value(), reference.unwrap_or(score.value())),
+                            )
+                        },
+                    );
+                    let shares = Vec::from_iter(shares);
+                    let mut usual = Vec::from_iter(shares.iter().flatten().copied());
+                    if (usual.len() as f64) < (1.0 - BROKEN) * shares.len() as f64
+                        || usual.is_empty()
+                    {
+                        continue;
+                    }
+                    usual.sort_unstable_by(f64::total_cmp);
+                    for (case, share) in cases.list.iter().zip(shares) {
+                        if share.is_none_or(|share| share < COLLAPSE * usual[usual.len() / 2]) {
+                            *counts.entry(case.seed).or_default() += 1;
+                        }
+                    }
+                }
+                Ok(())
+            })
+        })?;
+        let mut seeds = Vec::from_iter(counts.keys().copied());
+        seeds.sort_by_key(|seed| (Reverse(counts[seed]), *seed));
+        Ok(seeds)
+    }
+}

@@ -1,0 +1,107 @@
+//! Appending a run's results and files as each case ends, so that a crash loses none of them.
+
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use treant_core::model::{CaseFiles, CaseResult};
+
+use super::pack::{self, Location};
+use super::results::{self, Entry, RESULTS_FILE};
+use super::sharing::Sharing;
+
+/// A write outlives the process at once; only a power cut can take what is younger than this.
+const SYNC_INTERVAL: Duration = Duration::from_secs(2);
+const LOCK_RETRY: Duration = Duration::from_millis(5);
+
+/// The writing end of a run. It holds a lock, so that one run has one writer.
+pub struct Journal {
+    folder: PathBuf,
+    results: File,
+    /// Made when there is first something to put in it.
+    pack: Option<pack::Writer>,
+    sharing: Sharing,
+    last_sync: Instant,
+}
+
+impl Journal {
+    /// `None` if the run has a writer.
+    pub(super) fn open(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(RESULTS_FILE);
+        let results = OpenOptions::new().create(true).append(true).open(&path)?;
+        // Some network file systems have no locks; a run there goes on without one.
+        while let Err(TryLockError::WouldBlock) = results.try_lock() {
+            // Those who share the lock only look, or prune, and soon let go.
+            if hold_still(folder).is_none() {
+                return Ok(None);
+            }
+            std::thread::sleep(LOCK_RETRY);
+        }
+        results.set_len(results::whole_length(&path)?)?;
+        let sharing = Sharing::new(folder);
+        Ok(Some(Self {
+            folder: folder.into(),
+            results,
+            pack: None,
+            sharing,
+            last_sync: Instant::now(),
+        }))
+    }
+
+    /// Stores one case. After an error, the journal must be opened anew.
+    pub fn append(&mut self, result: &CaseResult, files: &CaseFiles) -> Result<()> {
+        let mut append = || -> Result<()> {
+            // The line goes last: a result that can be read always has its files.
+            let answer = self.store(&files.answer)?;
+            let stderr = self.store(&files.stderr)?;
+            let mut line = serde_json::to_vec(&Entry { result, answer, stderr })?;
+            line.push(b'\n');
+            self.results.write_all(&line)?;
+            if self.last_sync.elapsed() > SYNC_INTERVAL {
+                self.sync()?;
+            }
+            Ok(())
+        };
+        append().with_context(|| format!("cannot write to {}", self.folder.display()))
+    }
+
+    /// Waits until everything has reached the disk.
+    pub fn sync(&mut self) -> std::io::Result<()> {
+        if let Some(pack) = &self.pack {
+            pack.sync()?;
+        }
+        self.results.sync_data()?;
+        self.last_sync = Instant::now();
+        Ok(())
+    }
+
+    fn store(&mut self, bytes: &[u8]) -> Result<Option<Location>> {
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        if let Some(location) = self.sharing.find(bytes) {
+            return Ok(Some(location));
+        }
+        let pack = match &mut self.pack {
+            Some(pack) => pack,
+            none => none.insert(pack::Writer::create(&self.folder)?),
+        };
+        let location = pack.append(bytes)?;
+        self.sharing.remember(&location);
+        Ok(Some(location))
+    }
+}
+
+/// Keeps writers waiting while it lives.
+pub struct Still {
+    _lock: Option<File>,
+}
+
+/// `None` if the run in `folder` has a writer.
+pub fn hold_still(folder: &Path) -> Option<Still> {
+    let file = File::open(folder.join(RESULTS_FILE)).ok();
+    let is_written = |file: &File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+    (!file.as_ref().is_some_and(is_written)).then_some(Still { _lock: file })
+}

@@ -1,0 +1,295 @@
+//! Every run, kept under `.tester/runs/<id>/`. `docs/history.md` gives the format.
+
+mod facts;
+mod journal;
+pub(super) mod pack;
+mod progress;
+mod prune;
+mod repack;
+pub(super) mod results;
+mod run;
+mod sharing;
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use treant_core::model::{Objective, RunEntry, RunInfo};
+use treant_process::files;
+
+pub use self::facts::{Finding, has_facts};
+pub use self::journal::Journal;
+pub use self::progress::ProgressLog;
+pub use self::prune::{Pruned, Spared};
+pub use self::results::{Follower, case_files};
+pub use self::run::StoredRun;
+use self::run::{DIFF_FILE, INFO_FILE, is_pruned};
+use super::disk;
+use super::source::Sources;
+use crate::events::Events;
+
+const ID_TIME: &str = "%Y%m%d-%H%M%S";
+const RUNS: &str = "runs";
+const MAX_NAME_LETTERS: usize = 64;
+
+/// The stored runs of one folder.
+#[derive(Clone, Debug)]
+pub struct History {
+    pub root: PathBuf,
+    pub events: Events,
+    /// The project's objective, and the one problem whose runs keep their own.
+    pub correction: Option<(Objective, &'static str)>,
+}
+
+/// Runs whose scores may be set against one another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Family {
+    pub objective: Objective,
+    /// False for runs of the built-in problem in a folder since set up for another.
+    pub is_projects: bool,
+}
+
+/// The sizes and times of a run's `run.json` and results, which move when either changes.
+pub(super) type Stamp = [Option<(u64, SystemTime)>; 2];
+
+impl History {
+    /// The history under `root`, which need not exist yet.
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into(), events: Events::default(), correction: None }
+    }
+
+    /// Runs will open with `objective`, whatever the settings said when they were made, unless
+    /// they are runs of the problem `built_in`.
+    pub fn with_objective(self, objective: Objective, built_in: &'static str) -> Self {
+        Self { correction: Some((objective, built_in)), ..self }
+    }
+
+    /// The family of the runs that were stored with this problem and objective.
+    pub(super) fn family(&self, problem: &str, objective: Objective) -> Family {
+        match self.correction {
+            Some((_, built_in)) if problem == built_in => Family { objective, is_projects: false },
+            Some((objective, _)) => Family { objective, is_projects: true },
+            None => Family { objective, is_projects: true },
+        }
+    }
+
+    /// The history that the run in `folder` is part of.
+    fn around(folder: &Path) -> Option<Self> {
+        folder.parent().filter(|runs| runs.ends_with(RUNS))?.parent().map(Self::at)
+    }
+
+    /// Makes and returns the folder `name` beside the runs, where neither git nor other users will
+    /// see it.
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.root.join(name);
+        files::make_folder(&folder)?;
+        if let Some(mode) = files::mode_of(&self.root).filter(|mode| mode & 0o077 != 0) {
+            // It may be another user's, or on a disk that has no modes.
+            let _ = files::set_mode(&self.root, mode & 0o700);
+        }
+        let ignore = self.root.join(".gitignore");
+        if !ignore.exists() {
+            files::replace_quickly(&ignore, b"*\n")?;
+        }
+        Ok(folder)
+    }
+
+    pub fn sources(&self) -> Sources<'_> {
+        Sources::of(self)
+    }
+
+    /// Every run, oldest first. A damaged one is reported and passed over.
+    pub fn runs(&self) -> Result<Vec<StoredRun>> {
+        let mut runs: Vec<StoredRun> = self.newest_first()?.collect();
+        runs.reverse();
+        Ok(runs)
+    }
+
+    /// The runs from the latest back, each read only when it is reached.
+    pub fn newest_first(&self) -> Result<impl Iterator<Item = StoredRun>> {
+        let ids = self.ids()?;
+        // An id starts with the second at which its run began. Should a folder have been renamed,
+        // only the runs themselves can tell the order.
+        let are_in_order = ids.iter().all(|id| second_of(id).is_some());
+        let groups = ids.chunk_by(|a, b| !are_in_order || second_of(a) == second_of(b));
+        let groups: Vec<Vec<String>> = groups.rev().map(<[String]>::to_vec).collect();
+        Ok(groups.into_iter().flat_map(|ids| {
+            let mut runs: Vec<StoredRun> =
+                ids.iter().filter_map(|id| self.open_or_report(id)).collect();
+            runs.sort_by_key(|run| run.info.record.started);
+            runs.into_iter().rev()
+        }))
+    }
+
+    /// The run that `name` stands for: `latest`, `latest~N` for the Nth before that, or else the
+    /// newest with that id, that name, or those last four letters of its id.
+    pub fn find(&self, name: &str) -> Result<Option<StoredRun>> {
+        let mut runs = self.newest_first()?;
+        if let Some(steps) = steps_back(name) {
+            return Ok(runs.nth(steps));
+        }
+        if second_of(name).is_some() && !name.contains('/') {
+            return Ok(self.open_or_report(name));
+        }
+        // A name that the user gave comes before letters that chance gave.
+        let suffix = format!("-{name}");
+        let mut by_letters = None;
+        for run in runs {
+            if run.id == name || run.info.request.name.as_deref() == Some(name) {
+                return Ok(Some(run));
+            }
+            if by_letters.is_none() && run.id.ends_with(&suffix) {
+                by_letters = Some(run);
+            }
+        }
+        Ok(by_letters)
+    }
+
+    /// As [`Self::find`], with an error if there is no such run.
+    pub fn get(&self, name: &str) -> Result<StoredRun> {
+        self.find(name)?.with_context(|| {
+            format!("no stored run is called `{}`; see `tester list`", name.escape_debug())
+        })
+    }
+
+    /// Fails if `name` could not name a run.
+    pub fn check_name(&self, name: &str) -> Result<()> {
+        check_name(name)
+    }
+
+    /// Opens a run's folder.
+    pub fn open(&self, folder: &Path) -> Result<StoredRun> {
+        let mut info = run::read_info(folder)?;
+        info.record.objective = self.family(&info.record.problem, info.record.objective).objective;
+        Ok(self.stored(RunEntry { id: disk::name_of(folder), info, folder: folder.into() }))
+    }
+
+    /// The ways to what else the folder of `entry` holds.
+    pub fn stored(&self, entry: RunEntry) -> StoredRun {
+        StoredRun { entry, events: self.events.clone() }
+    }
+
+    /// Starts a new run. `diff` is the uncommitted change to tracked source.
+    pub fn create(&self, info: RunInfo, diff: &[u8]) -> Result<StoredRun> {
+        let runs = self.folder(RUNS)?;
+        let second = self.next_second(info.record.started)?;
+        let (id, folder) = loop {
+            // No hex digits, so that the short form is never mistaken for a commit.
+            let tag: String =
+                (0..4).map(|_| char::from(b'g' + rand::random::<u8>() % 20)).collect();
+            let id = format!("{}-{tag}", second.strftime(ID_TIME));
+            let folder = runs.join(&id);
+            match fs::create_dir(&folder) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
+                made => made.with_context(|| format!("cannot make {}", folder.display()))?,
+            }
+            break (id, folder);
+        };
+        if !diff.is_empty() {
+            files::replace(&folder.join(DIFF_FILE), diff)?;
+        }
+        run::write_info(&folder, &info)?;
+        Ok(self.stored(RunEntry { id, info, folder }))
+    }
+
+    /// The time for the id of a run that starts `now`. Ids give the runs' order, so if the clock has
+    /// been set back, it is the second after the last.
+    fn next_second(&self, now: Timestamp) -> Result<Timestamp> {
+        let ids = self.ids()?;
+        let Some(last) = ids.iter().rev().find_map(|id| second_of(id)) else { return Ok(now) };
+        let Ok(second) = jiff::civil::DateTime::strptime(ID_TIME, last) else { return Ok(now) };
+        let second = jiff::tz::Offset::UTC.to_timestamp(second)?;
+        let is_later = |id: &String| {
+            run::read_info(&self.run_folder(id)).is_ok_and(|info| info.record.started > now)
+        };
+        let is_behind = now < second
+            || now.as_second() == second.as_second()
+                && ids.iter().filter(|id| id.starts_with(last)).any(is_later);
+        Ok(if is_behind { second.checked_add(jiff::SignedDuration::from_secs(1))? } else { now })
+    }
+
+    /// A number that moves when a run is added, removed, edited or given a result.
+    pub fn stamp(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.stamps().unwrap_or_default().hash(&mut hasher);
+        hasher.finish()
+    }
+
+    /// Sorted by id.
+    pub(super) fn stamps(&self) -> Result<Vec<(String, Stamp)>> {
+        let mut stamps = Vec::new();
+        for id in self.ids()? {
+            let folder = self.run_folder(&id);
+            let stamp = [INFO_FILE, results::RESULTS_FILE].map(|name| {
+                let meta = fs::metadata(folder.join(name)).ok()?;
+                Some((meta.len(), meta.modified().ok()?.max(SystemTime::UNIX_EPOCH)))
+            });
+            if stamp[0].is_some() {
+                stamps.push((id, stamp));
+            }
+        }
+        Ok(stamps)
+    }
+
+    pub(super) fn run_folder(&self, id: &str) -> PathBuf {
+        self.root.join(RUNS).join(id)
+    }
+
+    pub(super) fn open_or_report(&self, id: &str) -> Option<StoredRun> {
+        let folder = self.run_folder(id);
+        // `run.json` is written first and whole, so a folder without it never held a result.
+        match self.open(&folder) {
+            Err(error) if folder.join(INFO_FILE).exists() => {
+                self.events.passed_over(error.context("a run"));
+                None
+            }
+            opened => opened.ok(),
+        }
+    }
+
+    fn ids(&self) -> Result<Vec<String>> {
+        let paths = disk::paths_in(&self.root.join(RUNS))?;
+        let mut ids: Vec<String> = paths.iter().map(|path| disk::name_of(path)).collect();
+        ids.retain(|id| !id.starts_with('.'));
+        ids.sort_unstable();
+        Ok(ids)
+    }
+}
+
+/// The date and time that start an id.
+fn second_of(id: &str) -> Option<&str> {
+    let (date, rest) = id.split_once('-')?;
+    let (time, _) = rest.split_once('-')?;
+    let is_number =
+        |text: &str, digits| text.len() == digits && text.bytes().all(|b| b.is_ascii_digit());
+    (is_number(date, 8) && is_number(time, 6)).then(|| &id[..15])
+}
+
+fn steps_back(name: &str) -> Option<usize> {
+    match name.strip_prefix("latest")? {
+        "" => Some(0),
+        rest => rest.strip_prefix('~')?.parse().ok(),
+    }
+}
+
+fn check_name(name: &str) -> Result<()> {
+    let refusal = format!("`{}` cannot name a run", name.escape_debug());
+    let letters = name.chars().count();
+    ensure!(
+        (1..=MAX_NAME_LETTERS).contains(&letters),
+        "{refusal}: a name has 1 to {MAX_NAME_LETTERS} characters"
+    );
+    ensure!(!name.contains(char::is_control), "{refusal}: it holds a control character");
+    ensure!(
+        name == name.trim() && !name.starts_with('-'),
+        "{refusal}: it starts with `-`, or has a space at one end"
+    );
+    let is_taken =
+        steps_back(name).is_some() || second_of(name).is_some() || name.starts_with("HEAD");
+    ensure!(!is_taken, "{refusal}: it already has a meaning");
+    Ok(())
+}

@@ -1,0 +1,195 @@
+//! Reading `results.jsonl`, whole or as it grows.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, ErrorKind, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use treant_core::model::{CaseFiles, CaseResult, Run};
+
+use super::pack::{self, Location};
+use crate::events::Events;
+use crate::store::history::StoredRun;
+
+pub const RESULTS_FILE: &str = "results.jsonl";
+
+/// One line.
+#[derive(Serialize, Deserialize)]
+pub struct Entry<R> {
+    pub result: R,
+    pub answer: Option<Location>,
+    pub stderr: Option<Location>,
+}
+
+impl<R> Entry<R> {
+    /// Its files that have a checksum, as all do from format 2 on.
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
+        self.answer.iter().chain(&self.stderr).filter(|location| location.pack.is_some())
+    }
+}
+
+/// Reads a run's results as they arrive, from any process.
+#[derive(Clone, Debug)]
+pub struct Follower {
+    lines: Lines,
+    events: Events,
+    judge: Option<Arc<str>>,
+    generator: Option<Arc<str>>,
+    time_limit: f64,
+}
+
+impl Follower {
+    /// The results that have come since the last call, in the order of their coming.
+    pub fn poll(&mut self) -> Result<Vec<CaseResult>> {
+        let mut results = Vec::new();
+        self.visit(|entry| results.push(entry.result))?;
+        Ok(results)
+    }
+
+    /// Returns the number of damaged lines.
+    pub(in crate::store) fn visit(
+        &mut self,
+        mut visit: impl FnMut(Entry<CaseResult>),
+    ) -> Result<usize> {
+        let mut damaged = 0;
+        self.lines.read(|entry: Result<Entry<CaseResult>>| match entry {
+            Ok(mut entry) => {
+                entry.result.judge = entry.result.judge.or_else(|| self.judge.clone());
+                entry.result.generator.clone_from(&self.generator);
+                entry.result.time_limit = Some(self.time_limit);
+                visit(entry);
+            }
+            Err(error) => {
+                damaged += 1;
+                self.events.passed_over(error);
+            }
+        })?;
+        Ok(damaged)
+    }
+}
+
+impl StoredRun {
+    /// A reader that starts at the first result.
+    pub fn follow(&self) -> Follower {
+        Follower {
+            lines: Lines::of(&self.folder),
+            events: self.events.clone(),
+            judge: self.info.record.judge.as_deref().map(Arc::from),
+            generator: self.info.record.generator.as_deref().map(Arc::from),
+            time_limit: self.info.request.time_limit,
+        }
+    }
+
+    /// The size of its file of results, which tells how far it got without reading that.
+    pub fn results_bytes(&self) -> u64 {
+        crate::store::disk::size_of(&self.folder.join(RESULTS_FILE))
+    }
+
+    /// The results so far, sorted by seed.
+    pub fn results(&self) -> Result<Vec<CaseResult>> {
+        Ok(by_seed(self.follow().poll()?))
+    }
+
+    /// The answers and standard errors of those of `seeds` that have a result, in any order.
+    /// Seeds whose files were pruned are left out.
+    pub fn case_files(&self, seeds: &[u64]) -> Result<Vec<(u64, CaseFiles)>> {
+        let wanted: HashSet<u64> = seeds.iter().copied().collect();
+        let mut locations = BTreeMap::new();
+        self.follow().visit(|entry| {
+            if wanted.contains(&entry.result.seed) {
+                locations.entry(entry.result.seed).or_insert([entry.answer, entry.stderr]);
+            }
+        })?;
+        let mut packs = pack::Reader::new(&self.folder);
+        let mut found = Vec::new();
+        for (seed, locations) in locations {
+            let read =
+                |location: Option<Location>| location.map_or(Ok(Vec::new()), |at| packs.read(&at));
+            match locations.map(read) {
+                [Ok(answer), Ok(stderr)] => found.push((seed, CaseFiles { answer, stderr })),
+                _ if self.is_pruned() => {}
+                [Err(error), _] | [_, Err(error)] => return Err(error),
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// The stored answers of `run` to `seeds`. It has none unless it is in the history.
+pub fn case_files(run: &Run, seeds: &[u64]) -> Result<HashMap<u64, CaseFiles>> {
+    let Some(entry) = run.stored.clone() else { return Ok(HashMap::new()) };
+    // Any damage has been told of already, when its results were loaded.
+    let stored = StoredRun { entry, events: Events::default() };
+    Ok(stored.case_files(seeds)?.into_iter().collect())
+}
+
+/// Sorts results by seed. Of one seed's, the first to come stands.
+pub fn by_seed(mut results: Vec<CaseResult>) -> Vec<CaseResult> {
+    results.sort_by_key(|result| result.seed);
+    results.dedup_by_key(|result| result.seed);
+    results
+}
+
+/// The files with a checksum that the run in `folder` names. A damaged line is an error.
+pub fn locations(folder: &Path) -> Result<Vec<Location>> {
+    let mut locations = Vec::new();
+    let mut outcome = Ok(());
+    Lines::of(folder).read(|entry: Result<Entry<IgnoredAny>>| match entry {
+        Ok(entry) => locations.extend(entry.locations().cloned()),
+        Err(error) => outcome = Err(error),
+    })?;
+    outcome.map(|()| locations)
+}
+
+/// The length of a file's whole lines.
+pub fn whole_length(path: &Path) -> Result<u64> {
+    Ok(fs::read(path)?.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end as u64 + 1))
+}
+
+/// A place in the file, after a whole line.
+#[derive(Clone, Debug)]
+pub(super) struct Lines {
+    path: PathBuf,
+    offset: u64,
+    number: usize,
+}
+
+impl Lines {
+    fn of(folder: &Path) -> Self {
+        Self::at(folder.join(RESULTS_FILE))
+    }
+
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, offset: 0, number: 0 }
+    }
+
+    /// Visits each further whole line. The last may be torn by a crash, or still being written.
+    pub fn read<T: DeserializeOwned>(&mut self, mut visit: impl FnMut(Result<T>)) -> Result<()> {
+        let trouble = || format!("cannot read {}", self.path.display());
+        let mut file = match File::open(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+            file => file.with_context(trouble)?,
+        };
+        file.seek(SeekFrom::Start(self.offset)).with_context(trouble)?;
+        let mut reader = BufReader::with_capacity(1 << 16, file);
+        let mut line = Vec::new();
+        loop {
+            line.clear();
+            reader.read_until(b'\n', &mut line).with_context(trouble)?;
+            if !line.ends_with(b"\n") {
+                return Ok(());
+            }
+            self.offset += line.len() as u64;
+            self.number += 1;
+            if !line.trim_ascii().is_empty() {
+                let located =
+                    |error| anyhow!("{}: line {}: {error}", self.path.display(), self.number);
+                visit(serde_json::from_slice(&line).map_err(located));
+            }
+        }
+    }
+}

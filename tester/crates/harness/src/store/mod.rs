@@ -1,0 +1,49 @@
+//! Everything that a project keeps: its history, its source, its files of results and its best
+//! scores.
+
+mod baseline;
+mod bests;
+mod compressed;
+mod disk;
+pub mod history;
+mod index;
+mod names;
+mod overview;
+mod pahcer;
+mod revision;
+pub mod scores;
+pub mod source;
+pub mod standings;
+pub mod study;
+mod tree;
+
+use std::path::PathBuf;
+
+use treant_core::model::Objective;
+
+use self::history::History;
+pub use self::names::is_copy_of;
+pub use self::overview::{Overviews, SeedResult, Totals};
+pub use self::revision::Revision;
+use crate::config::SolverConfig;
+
+/// The results file that is committed.
+pub const CSV: &str = "scores.csv";
+
+/// The stored results of one project.
+pub struct Store {
+    pub root: PathBuf,
+    pub history: History,
+    /// The objective of files that state none.
+    pub objective: Objective,
+    pub usual: Usual,
+}
+
+/// What a run has where no flag says otherwise.
+#[derive(Default)]
+pub struct Usual {
+    pub solver: Option<SolverConfig>,
+    /// In seconds.
+    pub time_limit: Option<f64>,
+    pub in_dir: Option<PathBuf>,
+}

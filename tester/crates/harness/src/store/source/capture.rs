@@ -1,0 +1,183 @@
+//! Storing the source as it is now.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use anyhow::{Context, Result};
+use treant_core::hash::short_hash;
+use treant_process::files;
+
+use super::checkout::Checkout;
+use super::select::{Found, MAX_ENTRIES, Rules, Selector};
+use super::{
+    Cause, LeftOut, MAX_FILE_MIB, MAX_FILES, MAX_TOTAL_MIB, Manifest, Source, SourceFile, Sources,
+    is_code,
+};
+use crate::git;
+
+/// A project's source at one moment.
+#[derive(Debug)]
+pub struct Capture {
+    pub source: Source,
+    /// The commit checked out, if any.
+    pub commit: Option<String>,
+    /// Whether the source differs from that commit, or git could not tell.
+    pub dirty: bool,
+    /// The uncommitted change to tracked source.
+    pub patch: Vec<u8>,
+    pub warnings: Vec<Warning>,
+}
+
+/// What a capture could not do.
+#[derive(Debug)]
+pub enum Warning {
+    /// Given only the first time that this source is stored.
+    LeftOut(Vec<LeftOut>),
+    GitFailed(anyhow::Error),
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NAMED: usize = 3;
+        match self {
+            Self::GitFailed(error) => {
+                write!(f, "the run counts as dirty, since git failed: {error:#}")
+            }
+            Self::LeftOut(all) => {
+                let named: Vec<String> = all.iter().take(NAMED).map(LeftOut::to_string).collect();
+                write!(f, "the stored source leaves out {}", named.join(", "))?;
+                if all.len() > NAMED {
+                    write!(f, " and {} more", all.len() - NAMED)?;
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Sources<'_> {
+    /// Stores the source under `root`. Every file is read each time: a time stamp can mislead,
+    /// and the limits keep the reading short.
+    pub fn capture(&self, root: &Path, rules: &Rules) -> Result<Capture> {
+        let root = root.join(".");
+        let root =
+            fs::canonicalize(&root).with_context(|| format!("cannot read {}", root.display()))?;
+        let selector = Selector::new(&root, rules);
+        let checkout = Checkout::open(&root);
+        let ruling = checkout.iter().flatten().find(|checkout| !checkout.is_ignored());
+        let found = selector.find(ruling.map(|checkout| &checkout.tracked));
+
+        let lock = self.lock()?;
+        let (source, is_new) = self.put_manifest(self.put_files(&root, &selector, &found)?)?;
+        drop(lock);
+
+        let mut capture =
+            Capture { source, commit: None, dirty: false, patch: Vec::new(), warnings: Vec::new() };
+        if is_new && !capture.source.left_out.is_empty() {
+            capture.warnings.push(Warning::LeftOut(capture.source.left_out.clone()));
+        }
+        let compared = checkout.and_then(|checkout| match checkout {
+            Some(checkout) => capture.compare(&root, &checkout, &selector, &found),
+            None => Ok(()),
+        });
+        if let Err(error) = compared {
+            capture.dirty = true;
+            capture.warnings.push(Warning::GitFailed(error));
+        }
+        Ok(capture)
+    }
+
+    fn put_file(&self, name: &str, path: &Path, bytes: &[u8]) -> Result<SourceFile> {
+        let hash = short_hash(bytes);
+        self.put_as(&hash, bytes)?;
+        Ok(SourceFile {
+            path: name.into(),
+            hash,
+            size: bytes.len() as u64,
+            executable: files::is_executable(path),
+            mode: files::mode_of(path),
+        })
+    }
+
+    fn put_files(&self, root: &Path, selector: &Selector, found: &Found) -> Result<Manifest> {
+        let mut candidates: Vec<(&PathBuf, u64)> =
+            found.sizes.iter().map(|(p, &s)| (p, s)).collect();
+        // If room runs out, it is data that goes without.
+        candidates.sort_by_key(|&(path, size)| (!is_code(path), size));
+
+        let mut left_out = BTreeMap::<(String, Cause), u64>::new();
+        let mut leave = |path: &Path, cause, size| {
+            *left_out.entry((path.to_string_lossy().into(), cause)).or_default() += size;
+        };
+        let mut stored = Vec::new();
+        let mut room = MAX_TOTAL_MIB << 20;
+        for (path, size) in candidates {
+            let top = Path::new(path.iter().next().unwrap_or_default());
+            if stored.len() == MAX_FILES {
+                leave(top, Cause::NoRoom, size);
+            } else if selector.is_withheld(path) {
+                continue;
+            } else if size > MAX_FILE_MIB << 20 {
+                leave(path, Cause::TooLarge, size);
+            } else if size > room {
+                leave(top, Cause::NoRoom, size);
+            } else if let Some(name) = path.to_str()
+                && let Ok(bytes) = files::read(&root.join(path), MAX_TOTAL_MIB)
+            {
+                room -= size;
+                stored.push(self.put_file(name, &root.join(path), &bytes)?);
+            } else {
+                leave(path, Cause::Unreadable, size);
+            }
+        }
+        for path in &found.unreadable {
+            leave(path, Cause::Unreadable, 0);
+        }
+        if found.is_cut_short {
+            leave(Path::new("."), Cause::NotSearched, 0);
+        }
+        stored.sort_by(|a, b| a.path.cmp(&b.path));
+        let left_out =
+            left_out.into_iter().map(|((path, cause), size)| LeftOut { path, size, cause });
+        Ok(Manifest { files: stored, left_out: left_out.collect() })
+    }
+}
+
+impl Capture {
+    fn compare(
+        &mut self,
+        root: &Path,
+        checkout: &Checkout,
+        selector: &Selector,
+        found: &Found,
+    ) -> Result<()> {
+        self.commit = git::commit(root, "HEAD");
+        if self.commit.is_none() {
+            self.dirty = true;
+            return Ok(());
+        }
+        let mut changed = checkout.changed(selector)?;
+        self.dirty = !changed.is_empty() || checkout.has_untracked(selector, found);
+        changed.retain(|path| !self.source.left_out.iter().any(|large| *path == *large.path));
+        self.patch = checkout.patch(&changed)?;
+        Ok(())
+    }
+}
+
+impl fmt::Display for LeftOut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = self.path.escape_debug();
+        match self.cause {
+            Cause::TooLarge => write!(f, "{path} (over {MAX_FILE_MIB} MiB)"),
+            Cause::NoRoom => write!(
+                f,
+                "some or all of {path} (past {MAX_TOTAL_MIB} MiB or {MAX_FILES} files in all)"
+            ),
+            Cause::Unreadable => write!(f, "{path} (cannot be read)"),
+            Cause::NotSearched => {
+                write!(f, "what lies past the folder's first {MAX_ENTRIES} entries")
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! `study.json`: what a study belongs to, what it was asked for, and which run is which.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use treant_core::model::{Measure, Objective, Placement};
+
+use crate::config::tune::{Parameter, Setting, Space};
+
+pub(super) const FORMAT: u32 = 3;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub(super) format: u32,
+    pub started: jiff::Timestamp,
+    pub terms: Terms,
+    /// `None` until the study first runs.
+    pub goal: Option<Goal>,
+    pub placement: Placement,
+    /// Seconds, over all the times that it has run.
+    pub spent: f64,
+    /// By number. The defaults are trial 0.
+    pub trials: Vec<Entry>,
+    pub confirmations: Vec<Confirmation>,
+    /// `None` until the search is over.
+    pub choice: Option<Choice>,
+}
+
+/// What is known of a study before it runs. Other terms make another study, and so do other files
+/// under the same commands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Terms {
+    /// Hashes of the three commands.
+    pub solver: String,
+    pub judge: Option<String>,
+    pub generator: Option<String>,
+    pub objective: Objective,
+    pub measure: Measure,
+    #[serde(deserialize_with = "stored_space")]
+    pub parameters: Space,
+    pub seeds: String,
+    #[serde(rename = "where")]
+    pub filter: Option<String>,
+    /// In seconds.
+    #[serde(rename = "time limit")]
+    pub time_limit: f64,
+    /// In MiB.
+    #[serde(rename = "memory limit")]
+    pub memory_limit: u64,
+}
+
+impl Terms {
+    /// The name of the first term in which they differ, of those that are no run's conditions.
+    pub fn difference(&self, other: &Self) -> Option<&'static str> {
+        let changes = [
+            ("objective", self.objective != other.objective),
+            ("measure", self.measure != other.measure),
+            ("parameters", self.parameters != other.parameters),
+            ("seeds", self.seeds != other.seeds),
+            ("--where", self.filter != other.filter),
+        ];
+        changes.into_iter().find(|&(_, has_changed)| has_changed).map(|(name, _)| name)
+    }
+}
+
+/// How far to search.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    pub trials: Option<usize>,
+    /// In seconds.
+    pub budget: Option<f64>,
+    /// Settings to try first.
+    pub starts: Vec<Setting>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Entry {
+    pub setting: Setting,
+    /// The id of its run on the study's seeds.
+    pub run: Option<String>,
+    pub has_failed_to_build: bool,
+}
+
+/// Runs on seeds that the search never saw.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Confirmation {
+    /// How many seeds were asked for.
+    pub size: u64,
+    pub seeds: String,
+    /// Ids, by the number of their trial.
+    pub runs: BTreeMap<usize, String>,
+}
+
+/// What the search put forward.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Choice {
+    pub winner: Option<usize>,
+    pub split: Option<Split>,
+    /// Its place in [`Record::confirmations`].
+    pub confirmation: Option<usize>,
+}
+
+impl Choice {
+    /// The trials that need fresh seeds, with the defaults first, or none.
+    pub fn trials(&self) -> Vec<usize> {
+        let bands = self.split.iter().flat_map(|split| split.trials);
+        let mut trials = vec![0];
+        for trial in self.winner.into_iter().chain(bands) {
+            if !trials.contains(&trial) {
+                trials.push(trial);
+            }
+        }
+        if trials.len() == 1 { Vec::new() } else { trials }
+    }
+}
+
+/// Two trials that seem best on either side of a feature's value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Split {
+    pub feature: String,
+    /// The highest value of the lower band.
+    pub limit: f64,
+    /// For the lower band and the upper.
+    pub trials: [usize; 2],
+}
+
+/// Reads parameters as they are written, which is not as `tester.toml` has them.
+pub(super) fn stored_space<'de, D: Deserializer<'de>>(source: D) -> Result<Space, D::Error> {
+    #[derive(Deserialize)]
+    enum Stored {
+        Range { low: f64, high: f64, is_whole: bool, is_log: bool },
+        Choice(Vec<String>),
+    }
+
+    let mut space = Space::new();
+    for (name, stored) in BTreeMap::<String, Stored>::deserialize(source)? {
+        let parameter = match stored {
+            Stored::Range { low, high, is_whole, is_log } => {
+                Parameter::Range { low, high, is_whole, is_log }
+            }
+            Stored::Choice(values) => Parameter::Choice(values),
+        };
+        space.insert(name, parameter.checked().map_err(serde::de::Error::custom)?);
+    }
+    Ok(space)
+}

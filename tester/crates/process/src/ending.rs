@@ -1,0 +1,150 @@
+//! How a process ended, and the verdict that follows from that alone.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use signal_hook::consts::{SIGILL, SIGKILL, SIGPIPE, SIGTERM};
+use signal_hook::low_level::signal_name;
+use treant_core::model::{Limits, Verdict};
+
+use super::stderr::Data;
+
+/// What loaders and `env` say of a program that they cannot start.
+const LOADER_COMPLAINTS: &[&str] = &[
+    "error while loading shared libraries",
+    ": version `",
+    "Error relocating",
+    "Library not loaded",
+    "Exec format error",
+    "/env: ",
+];
+
+/// Why the tester ended a process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// Time ran out. `starved` says that it had read all its input and slept without answering.
+    Time {
+        starved: bool,
+    },
+    Memory,
+    /// Its answer was already wrong.
+    Dismissed,
+    /// The batch is ending; the case has no result.
+    Cancelled,
+}
+
+/// Why a case failed, for code to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The answer is illegal, unfinished or too long.
+    Rejected,
+    Time,
+    Memory,
+    /// The system could not load the program, its libraries or its interpreter.
+    CannotLoad,
+    /// SIGTERM or SIGKILL, from outside the tester.
+    Killed,
+    IllegalInstruction,
+    BrokenPipe,
+    /// Any other signal, or an exit code other than 0.
+    Crashed,
+    /// The judge ended well, and printed nothing that reads as a score.
+    NoScore,
+    /// An interactive judge did not start the solver.
+    NeverStarted,
+}
+
+/// A verdict other than `AC`, and its reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub verdict: Verdict,
+    pub cause: Cause,
+    /// Whether the cause befell the judge, and not the solver.
+    pub is_judges: bool,
+    pub reason: String,
+}
+
+impl Failure {
+    pub fn wrong(reason: impl ToString) -> Self {
+        Self { is_judges: false, ..Self::of_judge(Cause::Rejected, reason.to_string()) }
+    }
+
+    pub fn of_judge(cause: Cause, reason: String) -> Self {
+        Self { verdict: Verdict::WrongAnswer, cause, is_judges: true, reason }
+    }
+
+    /// Whether the judge broke down, and might not if it were tried again.
+    pub fn is_breakdown(&self) -> bool {
+        self.is_judges && !matches!(self.cause, Cause::Rejected | Cause::CannotLoad)
+    }
+
+    /// Whether something outside ended the judge, so that nothing is known of the answer.
+    pub fn is_unjudged(&self) -> bool {
+        self.is_judges && self.cause == Cause::Killed
+    }
+}
+
+/// All that is known of a process that has ended.
+#[derive(Clone, Debug)]
+pub struct Ending {
+    pub status: ExitStatus,
+    pub stop: Option<Stop>,
+    pub wall: Duration,
+    pub cpu: Duration,
+    pub memory_kib: u64,
+    /// Standard output, as far as it was asked for.
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub data: Data,
+}
+
+impl Ending {
+    /// What was wrong with the process, whatever it answered.
+    pub fn failure(&self, limits: Limits) -> Option<Failure> {
+        let late = || format!("still running at the time limit of {} s", limits.time.as_secs_f64());
+        let (cause, reason) = match self.stop {
+            _ if self.memory_kib > limits.memory_kib() => {
+                (Cause::Memory, format!("passed the memory limit of {} MiB", limits.memory_mib))
+            }
+            Some(Stop::Time { starved: true }) => {
+                (Cause::Time, late() + ", idle with all input read: does it flush after each line?")
+            }
+            Some(Stop::Time { .. }) => (Cause::Time, late()),
+            Some(_) => return None,
+            None if self.wall > limits.time => (Cause::Time, late()),
+            None if self.status.success() => return None,
+            None => describe(self.status),
+        };
+        let verdict = match cause {
+            Cause::Time => Verdict::TimeLimit,
+            Cause::Memory => Verdict::MemoryLimit,
+            _ => Verdict::RuntimeError,
+        };
+        Some(Failure { verdict, cause, is_judges: false, reason })
+    }
+
+    /// Whether the program never ran. Loaders have no exit code of their own, only their words.
+    pub fn could_not_load(&self) -> bool {
+        let said = String::from_utf8_lossy(&self.stderr);
+        let first = said.lines().next().unwrap_or_default();
+        self.stdout.is_empty() && LOADER_COMPLAINTS.iter().any(|text| first.contains(text))
+    }
+}
+
+fn describe(status: ExitStatus) -> (Cause, String) {
+    let code = status.code().unwrap_or_default();
+    let signal = status.signal().unwrap_or(code - 128);
+    let reason = match (status.signal(), signal_name(signal)) {
+        (Some(_), name) => format!("killed by {} (signal {signal})", name.unwrap_or("a signal")),
+        (None, Some(name)) => format!("exited with code {code}, as a shell does after {name}"),
+        (None, None) => format!("exited with code {code}"),
+    };
+    let cause = match signal {
+        SIGTERM | SIGKILL => Cause::Killed,
+        SIGILL => Cause::IllegalInstruction,
+        SIGPIPE => Cause::BrokenPipe,
+        _ => Cause::Crashed,
+    };
+    (cause, reason)
+}

@@ -1,0 +1,178 @@
+//! Reading users' files within limits, and replacing files so that no reader sees half of one.
+
+use std::fs::{self, File, Permissions};
+use std::io::{Read, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+use treant_core::hash;
+
+/// Reads all of `source`, which may hold at most `limit_mib` MiB.
+pub fn read_within(source: impl Read, limit_mib: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(1 << 14);
+    source.take((limit_mib << 20) + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= limit_mib << 20, "larger than the limit of {limit_mib} MiB");
+    Ok(bytes)
+}
+
+/// Reads a file of at most `limit_mib` MiB.
+pub fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
+    let read = || {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        ensure!(length <= limit_mib << 20, "larger than the limit of {limit_mib} MiB");
+        read_within(file, limit_mib)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Text as UTF-8 with no BOM, from UTF-8 or from UTF-16 with a BOM. Other bytes become U+FFFD.
+pub fn decode(bytes: Vec<u8>) -> String {
+    encoding_rs::UTF_8.decode(&bytes).0.into_owned()
+}
+
+/// [`read`], then [`decode`].
+pub fn read_text(path: &Path, limit_mib: u64) -> Result<String> {
+    read(path, limit_mib).map(decode)
+}
+
+/// Replaces `path` in one step, once the new bytes have reached the disk. Makes its folder.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || -> Result<()> {
+        // Renaming over a link or a device such as /dev/stdout would destroy it.
+        if fs::metadata(path).is_ok_and(|meta| !meta.is_file()) {
+            return Ok(fs::write(path, bytes)?);
+        }
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf());
+        fs::create_dir_all(folder_of(&path))?;
+        let draft = draft(&path, bytes)?;
+        draft.as_file().sync_data()?;
+        Ok(draft.persist(&path).map(drop)?)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// As [`replace`] without waiting for the disk, for the many files that can be made again.
+pub fn replace_quickly(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || -> Result<()> { Ok(draft(path, bytes)?.persist(path).map(drop)?) };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Makes a folder and those above it.
+pub fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))
+}
+
+/// `path` as seen from `root`, with no `./` in front.
+pub fn within(root: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let joined = root.join(path);
+    joined
+        .strip_prefix(".")
+        .ok()
+        .filter(|rest| rest.file_name().is_some())
+        .unwrap_or(&joined)
+        .into()
+}
+
+/// The folder that holds `path`.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether `path` is one of the system's programs, which are never copied.
+pub fn is_system_program(path: &Path) -> bool {
+    ["/bin", "/usr/bin"].iter().any(|folder| path.starts_with(folder))
+}
+
+fn draft(path: &Path, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".draft-").permissions(Permissions::from_mode(0o666));
+    let mut draft = builder.tempfile_in(folder_of(path))?;
+    draft.as_file_mut().write_all(bytes)?;
+    Ok(draft)
+}
+
+/// The [`hash::short_hash`] of a file of any size.
+pub fn short_hash_of(path: &Path) -> Result<String> {
+    let hash = File::open(path).and_then(hash::short_hash_from);
+    hash.with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Copies a file with its mode, and makes the copy's folder.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    let copy = fs::create_dir_all(folder_of(to)).and_then(|()| fs::copy(from, to));
+    copy.map(drop).with_context(|| format!("cannot copy {}", from.display()))
+}
+
+pub fn starts_with_any(path: &Path, marks: &[&[u8]]) -> bool {
+    let mut start = Vec::new();
+    let read = path.is_file().then(|| File::open(path)?.take(32).read_to_end(&mut start));
+    read.is_some_and(|read| read.is_ok()) && marks.iter().any(|mark| start.starts_with(mark))
+}
+
+/// The permissions.
+pub fn mode_of(path: &Path) -> Option<u32> {
+    Some(fs::metadata(path).ok()?.mode() & 0o777)
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> Result<()> {
+    Ok(fs::set_permissions(path, Permissions::from_mode(mode & 0o777))?)
+}
+
+/// What moves whenever a file is written or replaced, whatever is then done to its time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub size: u64,
+    node: (u64, u64),
+    modified: (i64, i64),
+    changed: (i64, i64),
+}
+
+impl Stamp {
+    /// `None` unless `path` is a plain file.
+    pub fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().filter(fs::Metadata::is_file).as_ref().map(Self::from)
+    }
+
+    pub fn modified(self) -> SystemTime {
+        moment(self.modified)
+    }
+
+    pub fn changed(self) -> SystemTime {
+        moment(self.changed)
+    }
+
+    /// Whether our standard output or error goes to this file.
+    pub fn is_our_output(self) -> bool {
+        let is_it = |name| Self::of(Path::new(name)).is_some_and(|it| it.node.1 == self.node.1);
+        ["/dev/stdout", "/dev/stderr"].into_iter().any(is_it)
+    }
+}
+
+impl From<&fs::Metadata> for Stamp {
+    fn from(meta: &fs::Metadata) -> Self {
+        Self {
+            size: meta.len(),
+            node: (meta.dev(), meta.ino()),
+            modified: (meta.mtime(), meta.mtime_nsec()),
+            changed: (meta.ctime(), meta.ctime_nsec()),
+        }
+    }
+}
+
+fn moment((seconds, nanoseconds): (i64, i64)) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32)
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|meta| meta.permissions().mode() & 0o111 != 0)
+}
+
+pub fn make_executable(path: &Path) -> Result<()> {
+    let mode = fs::metadata(path)?.permissions().mode();
+    Ok(fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))?)
+}

@@ -1,0 +1,88 @@
+//! Running other people's programs safely: under limits, and with nothing left behind.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod child;
+pub mod clipboard;
+mod crowding;
+pub mod debugger;
+mod detached;
+mod ending;
+pub mod explain;
+pub mod files;
+pub mod guardian;
+pub mod interrupt;
+mod load;
+mod pinning;
+mod pipes;
+mod sample;
+mod scratch;
+mod spawn;
+pub mod stand_in;
+mod stderr;
+mod supervisor;
+pub mod sys;
+mod task;
+pub mod watch;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+pub use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::Arc;
+
+pub use self::child::{Child, Input, Readable, Reading, attend};
+pub use self::crowding::crowded;
+pub use self::detached::{Detached, own_group};
+pub use self::ending::{Cause, Ending, Failure, Stop};
+pub use self::load::LoadMeter;
+pub use self::pinning::Pinning;
+pub use self::scratch::Scratch;
+pub use self::supervisor::Supervisor;
+pub use self::sys::allow_stack;
+pub use self::task::{Failed, Task, build_launch, build_showing, warm_up};
+
+/// A program and how to call it. No part of it passes through a shell.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    pub env: BTreeMap<String, String>,
+    /// Variables of ours that it does not get.
+    pub unset: Vec<String>,
+    /// The working folder, if not the current one.
+    pub folder: Option<PathBuf>,
+    /// Whether standard error goes to ours instead of being kept.
+    pub shares_stderr: bool,
+    /// Gets all of standard error as it comes, which is kept as usual too.
+    pub stderr_echo: Option<fn(&[u8])>,
+    /// How much of standard error is kept, if not 64 KiB.
+    pub stderr_kib: Option<usize>,
+    /// Hears of the files that it uses, if it is started from a thread that [watches](watch).
+    pub observer: Option<Arc<dyn watch::Observer>>,
+    /// A folder of private copies, whose name is taken out of standard error. What is left of a
+    /// copy's path is that of its original.
+    pub private: Option<PathBuf>,
+    /// Whether a second start would hang, as that of a debugger's relay does.
+    pub starts_once: bool,
+}
+
+impl Launch {
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.args).envs(&self.env);
+        for name in &self.unset {
+            command.env_remove(name);
+        }
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        command
+    }
+
+    /// `text` with the paths of originals in place of their private copies'.
+    pub fn without_private<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
+        stderr::without(self.private.as_deref(), text)
+    }
+}

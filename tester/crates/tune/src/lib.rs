@@ -1,0 +1,13 @@
+//! Finding the values of a solver's parameters that score best. `docs/tuning.md` gives the method.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod clock;
+mod runner;
+pub mod search;
+mod stages;
+mod starts;
+mod study;
+
+pub use self::runner::Interrupted;
+pub use self::starts::{assignments, parse as parse_setting};
+pub use self::study::{TuneOptions, outcome, stored, tune};

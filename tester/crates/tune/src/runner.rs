@@ -1,0 +1,166 @@
+//! Running a study's trials: building each one's solver, and mixing their cases in one batch.
+
+use std::collections::{HashMap, HashSet};
+use std::mem::{Discriminant, discriminant};
+
+use anyhow::{Context, Result, ensure};
+use treant_core::analysis::Scale;
+use treant_core::analysis::progress::Monitor;
+use treant_core::model::{RunInfo, Warning};
+use treant_harness::engine::{self, Engine, Keep, Pairing, Session, check_same_cases};
+use treant_harness::events::{Event, Events};
+use treant_harness::problem::{CaseInfo, Problem};
+use treant_harness::run::Ticker;
+use treant_harness::solver::{BuildFailed, Solver};
+use treant_harness::store::study::{Slot, Study};
+use treant_process::interrupt;
+
+use super::clock::Clock;
+
+/// The error for a study that the user has interrupted.
+#[derive(Debug, thiserror::Error)]
+#[error("Interrupted. The same command resumes the study.")]
+pub struct Interrupted;
+
+/// A run, and the cases that it should have.
+pub type Task = (Slot, Vec<CaseInfo>);
+
+pub struct Runner<'a> {
+    pub study: Study,
+    pub clock: Clock,
+    /// With the defaults.
+    pub solver: &'a Solver,
+    problem: &'a dyn Problem,
+    engine: Box<dyn Engine + 'a>,
+    /// What all the study's runs have in common.
+    template: RunInfo,
+    /// By trial.
+    variants: HashMap<usize, Solver>,
+    events: &'a Events,
+    warned: HashSet<Discriminant<Warning>>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(
+        study: Study,
+        clock: Clock,
+        solver: &'a Solver,
+        problem: &'a dyn Problem,
+        engine: Box<dyn Engine + 'a>,
+        template: RunInfo,
+        events: &'a Events,
+    ) -> Self {
+        let (variants, warned) = Default::default();
+        Self { study, clock, solver, problem, engine, template, variants, events, warned }
+    }
+
+    /// Cases that can run at a time.
+    pub fn slots(&self) -> usize {
+        self.engine.slots()
+    }
+
+    pub fn save(&mut self) -> Result<()> {
+        self.study.record.spent = self.clock.spent();
+        self.study.save()
+    }
+
+    /// Runs what the tasks lack, or as much as ends before the clock shows `end`.
+    pub fn run(&mut self, mut tasks: Vec<Task>, title: &str, end: f64) -> Result<()> {
+        for (slot, cases) in &mut tasks {
+            if let Some(run) = self.study.run(*slot) {
+                check_same_cases(run, cases)?;
+                cases.retain(|case| run.get(case.seed).is_none());
+            }
+        }
+        let mut ready = Vec::new();
+        for (slot, cases) in tasks.into_iter().filter(|(_, cases)| !cases.is_empty()) {
+            self.clock.start_batch();
+            ensure!(!interrupt::requested(), Interrupted);
+            // Builds take time too.
+            if (ready.is_empty() || self.clock.spent() < end) && self.prepare(slot)? {
+                ready.push((slot, cases));
+            }
+        }
+        self.save()?;
+        let outcome = self.run_batch(&ready, title, end);
+        for (slot, _) in &ready {
+            self.study.reload(*slot)?;
+        }
+        self.save()?;
+        ensure!(!interrupt::requested(), Interrupted);
+        outcome
+    }
+
+    /// Makes a slot's solver and its run. False if a trial of the search does not build.
+    fn prepare(&mut self, slot: Slot) -> Result<bool> {
+        let entry = &mut self.study.record.trials[slot.trial];
+        if slot.trial > 0 && !self.variants.contains_key(&slot.trial) {
+            let variant = self.solver.variant(&entry.setting);
+            ensure!(!interrupt::requested(), Interrupted);
+            match variant {
+                Err(error) if error.is::<BuildFailed>() && slot.confirmation.is_none() => {
+                    self.events.warn(format_args!("trial {}: {error:#}", slot.trial));
+                    entry.has_failed_to_build = true;
+                    return Ok(false);
+                }
+                variant => self.variants.insert(slot.trial, variant?),
+            };
+        }
+        if self.study.run(slot).is_none() {
+            let record = &self.study.record;
+            let fresh = slot.confirmation.map(|place| &record.confirmations[place].seeds);
+            let mut info = self.template.clone();
+            info.request.seeds = fresh.unwrap_or(&record.terms.seeds).clone();
+            info.request.comment = Some(if slot.trial == 0 {
+                "defaults".into()
+            } else {
+                format!("trial {}", slot.trial)
+            });
+            info.record.started = jiff::Timestamp::now();
+            info.record.solver = self.variants.get(&slot.trial).unwrap_or(self.solver).info.clone();
+            self.study.add_run(slot, info)?;
+        }
+        Ok(true)
+    }
+
+    fn run_batch(&mut self, tasks: &[Task], title: &str, end: f64) -> Result<()> {
+        let stored = tasks.iter().map(|(slot, _)| self.study.stored(*slot));
+        let stored = stored.collect::<Option<Vec<_>>>().context("a run of the study has gone")?;
+        let mut sessions = Vec::new();
+        for ((slot, cases), stored) in tasks.iter().zip(&stored) {
+            let solver = self.variants.get(&slot.trial).unwrap_or(self.solver);
+            // Answers would take most of a study's space, and only a failure's is ever wanted.
+            sessions.push(Session::open(stored, solver, cases, self.problem, Keep::Failures)?);
+        }
+        // In a confirmation, a change in the machine's load must fall on every setting alike.
+        let is_confirmation = tasks.iter().any(|(slot, _)| slot.confirmation.is_some());
+        let pairing = if is_confirmation { Pairing::SameHost } else { Pairing::Free };
+        let total = tasks.iter().map(|(_, cases)| cases.len()).sum();
+        let scale = Scale::new(self.study.record.terms.objective, None, Default::default());
+        let mut ticker = Ticker::new(self.events, title, Monitor::new(total, scale, None), None);
+        ticker.start(None);
+        let report =
+            engine::run_sessions(&mut *self.engine, &mut sessions, pairing, |place, result| {
+                self.events.emit(Event::Case {
+                    run: &stored[place].id,
+                    is_baseline: false,
+                    result,
+                });
+                ticker.push(result, false);
+                self.clock.count_run();
+                self.clock.spent() >= end
+            })?;
+        drop(ticker);
+        if let Some(seed) = sessions.iter().flat_map(|session| &session.unjudged).next() {
+            anyhow::bail!(
+                "the judge was killed on seed {seed}; the same command resumes the study"
+            );
+        }
+        for warning in &report.warnings {
+            if self.warned.insert(discriminant(warning)) {
+                self.events.warn(warning);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+//! Searching for a solver's best setting, and what a study found. `docs/tuning.md` gives the method.
+
+mod bands;
+mod cube;
+mod effects;
+mod evidence;
+mod importance;
+mod kernel;
+mod model;
+mod outcome;
+mod proposal;
+mod search;
+
+use std::collections::BTreeMap;
+
+use treant_harness::config::tune::Setting;
+
+pub use self::evidence::{Evidence, defaults_in_play};
+pub use self::outcome::{Bands, Outcome, TrialReport, trial_reports};
+pub use self::search::{Allowance, Order, Search};
+
+/// What is known of one setting.
+#[derive(Clone, Debug, Default)]
+pub struct Trial {
+    pub setting: Setting,
+    /// By seed: how much better it did than the defaults, in the study's measure.
+    pub merits: BTreeMap<u64, f64>,
+    /// Whether failures have put it out of the running.
+    pub has_failed: bool,
+}
+
+impl Trial {
+    /// The defaults, with as much of their setting as is known.
+    pub fn defaults(setting: Setting, seeds: &[u64]) -> Self {
+        Self { setting, merits: seeds.iter().map(|&seed| (seed, 0.0)).collect(), has_failed: false }
+    }
+
+    /// The mean merit on its own seeds.
+    pub fn gain(&self) -> f64 {
+        self.merits.values().sum::<f64>() / self.merits.len().max(1) as f64
+    }
+}

@@ -1,0 +1,142 @@
+//! `tester run`
+
+use std::io::{IsTerminal, stderr};
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use treant_core::analysis::compare::Tolerance;
+use treant_core::model::{Filter, SeedList};
+use treant_harness::project::Project;
+use treant_harness::run::{self, RunEnd, RunOptions, Shard};
+use treant_harness::store::standings::read_seeds;
+
+use super::Exit;
+use crate::commands::choice::{CaseArgs, SolverArgs};
+use crate::commands::compare::MeasureArg;
+use crate::commands::placement;
+use crate::output::document::Format;
+use crate::output::listeners::{self, Printer};
+
+/// Run a solver on many seeds, store the results and print a summary
+#[derive(clap::Args, Clone, Debug)]
+#[command(after_help = "Examples:
+  tester run --seeds 0-2999 -m 'longer corridor'
+  tester run --seeds 0-99 -- python3 main.py
+  tester run --against HEAD --stop-early --tolerance 2%
+  tester run --against latest --interleave
+  tester run --again tuesday --seeds 100-199
+  tester run --seeds 0-2999 --hosts alpha,beta
+  tester run --resume")]
+pub struct Args {
+    /// Seeds such as 0-2999, 7 or 1,5,10-19 [default: 0-99, or those that the baseline planned]
+    #[arg(long, value_name = "LIST")]
+    seeds: Option<SeedList>,
+    /// Take the seeds from a seeds.txt, or from the input.csv of a contest's standings
+    #[arg(long, value_name = "FILE", conflicts_with = "seeds")]
+    seeds_from: Option<PathBuf>,
+    /// Only the cases whose features pass, such as 'n>=30'
+    #[arg(long = "where", value_name = "CONDITION")]
+    filters: Vec<Filter>,
+    /// Only the Ith of N equal shares of the seeds, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Only the failures of the last run, with its command and settings
+    #[arg(long, conflicts_with = "resume")]
+    failed: bool,
+    /// Finish the last run that was cut short, with its flags
+    #[arg(long)]
+    resume: bool,
+    /// Cases at a time [default: the physical cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroU16>,
+    #[command(flatten)]
+    case: CaseArgs,
+    /// The folder for answers [default: out]
+    #[arg(long = "out", value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// Write the results here, whatever it holds [default: scores.csv, if no seed would be lost]
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// A name for the run, which then serves wherever its id does
+    #[arg(long, value_name = "LABEL")]
+    name: Option<String>,
+    /// A comment to store with the run
+    #[arg(short = 'm', long, value_name = "TEXT")]
+    comment: Option<String>,
+    #[command(flatten)]
+    measure: MeasureArg,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    /// Print each event of the run as a line of JSON, the summary last
+    #[arg(long, conflicts_with = "json")]
+    events: bool,
+    /// Compare as results arrive with this CSV file, git revision or stored run
+    #[arg(long, value_name = "BASELINE", help_heading = COMPARING)]
+    against: Option<String>,
+    /// End once a sequential test has settled the comparison
+    #[arg(long, requires = "against", help_heading = COMPARING)]
+    stop_early: bool,
+    /// Stop early, and also once the change is known to be smaller than this, such as 2%
+    #[arg(long, value_name = "CHANGE", requires = "against", help_heading = COMPARING)]
+    tolerance: Option<Tolerance>,
+    /// Run the baseline's solver again beside this one, even if the machine seems as it was
+    #[arg(long, requires = "against", help_heading = COMPARING)]
+    interleave: bool,
+    #[command(flatten)]
+    solver: SolverArgs,
+    #[command(flatten)]
+    remote: placement::Args,
+}
+
+const COMPARING: &str = "Against a baseline";
+
+pub fn run(args: Args) -> Result<Exit> {
+    let printer = Printer::default();
+    let prints_events = args.events;
+    let events = match prints_events {
+        true => listeners::json_lines(printer.clone()),
+        false => listeners::terminal_with_summary(printer.clone(), Format::json_if(args.json)),
+    };
+    let ended = Project::open(".", events).and_then(|project| {
+        super::init::surprise(&project.root).iter().for_each(|text| project.events.warn(text));
+        run::run(&project, &args.into_options()?)
+    });
+    if let Some(error) = ended.as_ref().err().filter(|_| prints_events) {
+        printer.json_line(&serde_json::json!({ "event": "error", "error": format!("{error:#}") }));
+    }
+    let exit = match ended? {
+        RunEnd::AllAccepted => Exit::Success,
+        RunEnd::SomeFailed => Exit::Failure,
+        RunEnd::Interrupted => Exit::Interrupted,
+    };
+    printer.finish().map(|()| exit)
+}
+
+impl Args {
+    fn into_options(self) -> Result<RunOptions> {
+        Ok(RunOptions {
+            seeds: self.seeds_from.as_deref().map(read_seeds).transpose()?.or(self.seeds),
+            filter: self.filters.into_iter().collect(),
+            shard: self.shard,
+            failed: self.failed,
+            resume: self.resume,
+            jobs: self.jobs,
+            case: self.case.options(),
+            out_dir: self.out_dir,
+            csv: self.csv,
+            name: self.name,
+            comment: self.comment,
+            measure: self.measure.measure,
+            against: self.against,
+            stop_early: self.stop_early,
+            tolerance: self.tolerance.map(|tolerance| tolerance.0),
+            interleave: self.interleave,
+            solver: self.solver.choice(),
+            placement: self.remote.placement(),
+            arguments: std::env::args_os().skip(1).map(|it| it.to_string_lossy().into()).collect(),
+            wants_headline: self.events || stderr().is_terminal(),
+        })
+    }
+}

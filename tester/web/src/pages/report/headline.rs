@@ -1,0 +1,116 @@
+//! The words and the interval at the top of a report.
+
+use serde::Serialize;
+use treant_core::analysis::compare::{Comparison, Conclusion, direction, seeds_of};
+use treant_core::model::{CaseResult, Measure, Verdict};
+use treant_core::text::{count, grouped, listed};
+
+use super::{Reference, Subject};
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+pub struct Headline {
+    #[cfg_attr(test, ts(type = r#""good" | "bad" | "plain""#))]
+    mood: &'static str,
+    pub(super) title: String,
+    pub lines: Vec<String>,
+    gauge: Option<Gauge>,
+    /// Why the verdict may not be what it seems.
+    pub(super) warnings: Vec<String>,
+    /// Failures, and seeds that are left out.
+    pub(super) alerts: Vec<String>,
+}
+
+/// A gain and its interval, as fractions.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+struct Gauge {
+    gain: f64,
+    interval: [f64; 2],
+    text: String,
+}
+
+impl Headline {
+    pub fn of_pair(comparison: &Comparison) -> Self {
+        let (mood, title) = match comparison.verdict {
+            Conclusion::Better => ("good", "B is better than A"),
+            Conclusion::Worse => ("bad", "B is worse than A"),
+            Conclusion::Unclear => ("plain", "The verdict is unclear"),
+        };
+        let Comparison { change, pairs, wins, ties, losses, .. } = comparison;
+        let mut lines = Vec::from_iter(comparison.change_line());
+        let [pairs, wins, ties, losses] = [pairs, wins, ties, losses].map(grouped);
+        lines.push(format!("Paired seeds: {pairs} · wins {wins} · ties {ties} · losses {losses}"));
+        lines.extend(comparison.explanation().map(|reason| format!("Why: {reason}")));
+        lines.extend(comparison.notes());
+        lines.extend(listed("Fixed failures", &seeds_of(&comparison.fixed_failures)));
+        let alerts = [
+            listed("New failures", &seeds_of(&comparison.new_failures)),
+            listed("Failed on both sides", &comparison.both_failed),
+            listed("Only in A", &comparison.only_in_baseline),
+            listed("Only in B", &comparison.only_in_candidate),
+        ];
+        let alerts = alerts.into_iter().flatten().collect();
+        let warnings = comparison.warnings.iter().map(ToString::to_string).collect();
+        let gauge = change.gain.zip(change.gain_interval);
+        let gauge =
+            gauge.map(|(gain, interval)| Gauge { gain, interval, text: change.interval_text() });
+        Self {
+            mood,
+            title: format!("{title}{}", comparison.qualified()),
+            lines,
+            gauge,
+            warnings,
+            alerts,
+        }
+    }
+
+    pub fn of_run(subject: &Subject) -> Self {
+        let results: Vec<&CaseResult> = subject.run.results.iter().collect();
+        let accepted = subject.run.accepted().count();
+        let failed = results.len() - accepted;
+        let failures = if failed == 0 { "no failures".into() } else { count(failed, "failure") };
+        let measure = subject.scale.measure();
+        let name = match (measure, subject.reference) {
+            (Measure::Geometric, Reference::Target) => "Ratio to the target",
+            (Measure::Geometric, Reference::Best) => "Ratio to the best seen",
+            (Measure::Geometric, Reference::None) => "Score",
+            _ => measure.title(),
+        };
+        let show = |value: f64| match measure {
+            Measure::Geometric if value >= 100.0 => format!("{value:.2}"),
+            _ => measure.format(value),
+        };
+        let mut title = format!("{}, {failures}", count(results.len(), "case"));
+        let mut lines = Vec::new();
+        if let Some((mean, interval)) = subject.mean(&results).filter(|_| accepted > 0) {
+            title = format!("{name} {}, {failures}", show(mean));
+            let mut line = match measure {
+                Measure::Geometric => {
+                    format!("Geometric mean over {}", count(accepted, "accepted case"))
+                }
+                _ => format!("Mean over {}", count(results.len(), "case")),
+            };
+            if let Some([low, high]) = interval {
+                line += &format!(" (95% interval {} to {})", show(low), show(high));
+            }
+            if subject.is_by_score() {
+                line += direction(subject.run.objective);
+            }
+            lines.push(line);
+            let is_share = matches!(measure, Measure::Relative | Measure::Rank);
+            if is_share && subject.reference != Reference::Best {
+                lines.push("No other run has a better score on any of these cases".into());
+            }
+        }
+        let alerts = Verdict::ALL[1..].iter().filter_map(|&verdict| {
+            let having = results.iter().filter(|result| result.verdict == verdict);
+            listed(verdict.code(), &having.map(|result| result.seed).collect::<Vec<_>>())
+        });
+        let mood = if failed == 0 { "plain" } else { "bad" };
+        let warnings = subject.run.stored.iter().flat_map(|run| &run.info.record.warnings);
+        let assumed = subject.scale.assumed.iter().map(ToString::to_string);
+        let warnings = warnings.map(ToString::to_string).chain(assumed).collect();
+        Self { mood, title, lines, gauge: None, warnings, alerts: alerts.collect() }
+    }
+}

@@ -1,0 +1,158 @@
+//! The report of one run or of two: every figure and sentence of it, for the scripts to draw.
+
+mod bands;
+mod headline;
+mod lists;
+mod subject;
+mod table;
+mod trend;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use askama::Template;
+use serde::Serialize;
+use treant_core::analysis::compare::{Comparison, Overview};
+use treant_core::model::{Measure, Run};
+use treant_core::text::grouped;
+
+use self::headline::Headline;
+use self::subject::Reference;
+pub use self::subject::Subject;
+pub use self::trend::{Trend, TrendPoint};
+use super::{CaseView, dist};
+
+/// Columns are named by their keys.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
+pub struct Report {
+    pub headline: Headline,
+    run_headings: Vec<String>,
+    pub runs: Vec<RunRow>,
+    lists: Vec<lists::List>,
+    columns: Vec<table::Column>,
+    scatter: Scatter,
+    /// The column whose spread and bands are drawn, and its full name.
+    measure: &'static str,
+    measure_title: String,
+    /// Whether that column holds differences, which a log axis would bend.
+    is_linear: bool,
+    features: Vec<bands::Feature>,
+    pub trend: Option<Trend>,
+    /// The seeds that have a replay or a picture in the page.
+    replays: Vec<String>,
+    /// How the command that shows a case begins, if this folder can show one.
+    pub command: Option<String>,
+}
+
+/// A line of the table of runs, and the columns that hold the run's cases.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+pub struct RunRow {
+    letter: &'static str,
+    name: String,
+    figures: Vec<String>,
+    score: &'static str,
+    verdict: &'static str,
+    reason: &'static str,
+    time: &'static str,
+    /// In milliseconds.
+    limit: Option<f64>,
+    /// What names this run for good in a command, quoted for the shell.
+    pub argument: String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+struct Scatter {
+    title: &'static str,
+    x: &'static str,
+    y: &'static str,
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    report: &'a Report,
+    views: &'a BTreeMap<u64, CaseView>,
+    player: Option<&'static str>,
+}
+
+impl Report {
+    /// `comparison` is that of the subject's runs, if it has two. Each list of cases that deserve a
+    /// look names at most `list_length` of them.
+    pub fn new(subject: &Subject, comparison: Option<&Comparison>, list_length: usize) -> Self {
+        let measure = subject.scale.measure();
+        let (headline, features) = match comparison {
+            Some(comparison) => (Headline::of_pair(comparison), bands::of_pair(comparison)),
+            None => (Headline::of_run(subject), bands::of_run(subject)),
+        };
+        let (title, x, y) = match subject.reference {
+            _ if comparison.is_some() => ("B against A", "a", "b"),
+            Reference::Target => ("Score against target", "target", "score"),
+            Reference::Best => ("Score against the best seen", "best", "score"),
+            Reference::None => ("Score by seed", "seed", "score"),
+        };
+        let (key, measure_title) = match (comparison, measure) {
+            (None, _) => (subject.figure_key(), table::capitalised(subject.figure_key())),
+            (_, Measure::Geometric | Measure::Sum) => ("change", subject.change_word().into()),
+            _ => ("change", format!("{} in {}", subject.change_word(), measure.noun())),
+        };
+        let headings = Overview::headings_in(measure);
+        let heading = |text: &String| table::capitalised(text.trim_start_matches('>'));
+        let mut run_headings: Vec<String> = headings.iter().map(heading).collect();
+        // With nothing to set a run against, its ratio would be 1.
+        if subject.reference == Reference::None && comparison.is_none() && measure != Measure::Sum {
+            run_headings.pop();
+        }
+        Self {
+            headline,
+            runs: run_rows(subject, run_headings.len()),
+            run_headings,
+            lists: lists::lists(subject, list_length),
+            columns: table::columns(subject),
+            scatter: Scatter { title, x, y },
+            measure: key,
+            measure_title,
+            is_linear: matches!(measure, Measure::Relative | Measure::Rank),
+            features,
+            trend: None,
+            replays: Vec::new(),
+            command: None,
+        }
+    }
+
+    /// The seeds of its lists, each once. The first of every list come before the second of any.
+    pub fn listed_seeds(&self) -> Vec<u64> {
+        lists::seeds(&self.lists)
+    }
+
+    /// The report as one file, which holds the cases of `views`.
+    pub fn page(mut self, views: &BTreeMap<u64, CaseView>) -> Result<String> {
+        let drawn = views.iter().filter(|(_, view)| view.is_drawn());
+        self.replays = drawn.map(|(seed, _)| seed.to_string()).collect();
+        let player = views.values().find_map(|view| Some(view.replay.as_ref()?.player));
+        Ok(Page { report: &self, views, player }.render()?)
+    }
+}
+
+fn run_rows(subject: &Subject, figure_count: usize) -> Vec<RunRow> {
+    let row = |run: &Run, letter, [score, verdict, reason, time]: [&'static str; 4]| {
+        let overview = Overview::new(run, subject.scale);
+        let mut figures = overview.cells_in(subject.scale.measure());
+        figures[..2].clone_from_slice(&[overview.cases, overview.failures].map(grouped));
+        figures.truncate(figure_count);
+        let own_limit = run.stored.as_ref().map(|run| run.info.request.time_limit);
+        let limit = own_limit.or(subject.time_limit).map(|limit| (limit * 1e6).round() / 1e3);
+        let (name, argument) = (run.title(), String::new());
+        RunRow { letter, name, figures, score, verdict, reason, time, limit, argument }
+    };
+    match subject.baseline {
+        Some(baseline) => vec![
+            row(baseline, "A", ["a", "a_verdict", "a_reason", "a_time_ms"]),
+            row(subject.run, "B", ["b", "verdict", "reason", "time_ms"]),
+        ],
+        None => vec![row(subject.run, "", ["score", "verdict", "reason", "time_ms"])],
+    }
+}

@@ -1,0 +1,180 @@
+//! Every case of a report, by column: far smaller as JSON than by row.
+
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use serde_json::Value;
+use treant_core::analysis::compare::{Outcome, feature_names};
+use treant_core::model::{CaseResult, Measure, Score};
+
+use super::{Reference, Subject};
+
+/// JavaScript rounds whole numbers from here on.
+const FIRST_INEXACT: f64 = (1u64 << 53) as f64;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+pub struct Column {
+    /// Its name in a filter.
+    key: String,
+    title: String,
+    kind: Kind,
+    lower_is_better: bool,
+    /// A number that a double cannot hold comes as a string of digits.
+    #[cfg_attr(test, ts(type = "(number | string | null)[]"))]
+    values: Vec<Value>,
+}
+
+/// How a column is printed, and what a filter may ask of it.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
+enum Kind {
+    Seed,
+    Score,
+    Number,
+    Ratio,
+    /// From 0 to 1, printed as a percentage.
+    Share,
+    /// 1 and a gain.
+    Change,
+    Verdict,
+    Outcome,
+    Prose,
+}
+
+/// One seed. At least one of the runs has it.
+struct Row<'a> {
+    seed: u64,
+    baseline: Option<&'a CaseResult>,
+    result: Option<&'a CaseResult>,
+}
+
+struct Table<'a> {
+    rows: Vec<Row<'a>>,
+    columns: Vec<Column>,
+    minimises: bool,
+}
+
+impl Table<'_> {
+    fn add(&mut self, key: &str, title: &str, kind: Kind, value: impl Fn(&Row) -> Option<Value>) {
+        let values = self.rows.iter().map(|row| value(row).unwrap_or_default()).collect();
+        let lower_is_better = self.minimises && kind == Kind::Score;
+        self.columns.push(Column {
+            key: key.into(),
+            title: title.into(),
+            kind,
+            lower_is_better,
+            values,
+        });
+    }
+}
+
+/// The seed comes first. The page leaves out a column that has no values.
+pub fn columns(subject: &Subject) -> Vec<Column> {
+    let Subject { baseline, run, scale, .. } = *subject;
+    let seeds: BTreeSet<u64> =
+        subject.runs().flat_map(|run| &run.results).map(|result| result.seed).collect();
+    let row = |seed| Row {
+        seed,
+        baseline: baseline.and_then(|baseline| baseline.get(seed)),
+        result: run.get(seed),
+    };
+    let rows = seeds.into_iter().map(row).collect();
+    let mut table = Table { rows, columns: Vec::new(), minimises: subject.minimises() };
+    let is_pair = baseline.is_some();
+    let of_run = |title: &str| if is_pair { format!("B {title}") } else { capitalised(title) };
+
+    table.add("seed", "Seed", Kind::Seed, |row| Some(exact(row.seed.into())));
+    if is_pair {
+        table.add("a", "A score", Kind::Score, |row| Some(exact(row.baseline?.score)));
+        table.add("b", "B score", Kind::Score, |row| Some(exact(row.result?.score)));
+        table.add("change", subject.change_word(), Kind::Change, |row| {
+            Some(rounded(1.0 + scale.gain_fraction(row.baseline?, row.result?)?, 9))
+        });
+        if scale.measure() == Measure::Sum {
+            table.add("points", "Points gained", Kind::Number, |row| {
+                Some(rounded(scale.gain(row.baseline?, row.result?)?, 11))
+            });
+        }
+        table.add("outcome", "Outcome", Kind::Outcome, |row| {
+            let words = match (row.baseline, row.result) {
+                (Some(before), Some(after)) => in_words(Outcome::of(run.objective, before, after)),
+                (Some(_), None) => "only in A",
+                (None, _) => "only in B",
+            };
+            Some(words.into())
+        });
+    } else {
+        table.add("score", "Score", Kind::Score, |row| Some(exact(row.result?.score)));
+    }
+    table.add("target", "Target", Kind::Score, |row| {
+        Some(exact(Score::real(row.result.iter().chain(&row.baseline).find_map(|r| r.target)?)?))
+    });
+    if subject.reference == Reference::Best {
+        table.add("best", "Best seen", Kind::Score, |row| {
+            Some(exact(scale.bests().best(row.result?)?))
+        });
+    }
+    if !subject.is_by_score() {
+        let key = subject.figure_key();
+        let kind = if scale.measure() == Measure::Geometric { Kind::Ratio } else { Kind::Share };
+        table.add(key, &of_run(key), kind, |row| Some(rounded(subject.figure(row.result?), 9)));
+    }
+
+    let verdict = |result: Option<&CaseResult>| Some(result?.verdict.code().into());
+    let time = |result: Option<&CaseResult>| Some(exact(Score::real(result?.time_ms?)?));
+    let reason = |result: Option<&CaseResult>| Some(result?.reason.as_deref()?.into());
+    if is_pair {
+        table.add("a_verdict", "A verdict", Kind::Verdict, |row| verdict(row.baseline));
+    }
+    table.add("verdict", &of_run("verdict"), Kind::Verdict, |row| verdict(row.result));
+    table.add("reason", &of_run("reason"), Kind::Prose, |row| reason(row.result));
+    if is_pair {
+        table.add("a_reason", "A reason", Kind::Prose, |row| reason(row.baseline));
+        table.add("a_time_ms", "A ms", Kind::Number, |row| time(row.baseline));
+    }
+    table.add("time_ms", if is_pair { "B ms" } else { "Time, ms" }, Kind::Number, |row| {
+        time(row.result)
+    });
+    for name in feature_names(&subject.runs().collect::<Vec<_>>()) {
+        // A filter must still be able to name a feature that is called `a` or `change`.
+        let is_taken = table.columns.iter().any(|column| column.key == name);
+        let key = if is_taken { format!("feature_{name}") } else { name.to_string() };
+        table.add(&key, name, Kind::Number, |row| {
+            let mut results = row.baseline.iter().chain(&row.result);
+            Some(exact(Score::real(results.find_map(|result| result.features.get(name))?)?))
+        });
+    }
+    table.columns
+}
+
+fn in_words(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Gain(0.0) => "tie",
+        Outcome::Gain(0.0..) | Outcome::NoRatio(Ordering::Greater) => "win",
+        Outcome::Gain(_) | Outcome::NoRatio(_) => "loss",
+        Outcome::NewFailure => "new failure",
+        Outcome::FixedFailure => "fixed",
+        Outcome::BothFailed => "both fail",
+    }
+}
+
+pub fn capitalised(word: &str) -> String {
+    word[..1].to_uppercase() + &word[1..]
+}
+
+/// A number, or its digits where JavaScript would lose some.
+fn exact(number: Score) -> Value {
+    if number.value().abs() < FIRST_INEXACT {
+        serde_json::json!(number)
+    } else {
+        number.to_string().into()
+    }
+}
+
+fn rounded(value: f64, digits: usize) -> Value {
+    format!("{value:.digits$e}").parse::<f64>().unwrap_or(value).into()
+}

@@ -1,0 +1,193 @@
+//! Gathering what a report shows: its runs, their trend and their pictures.
+
+mod origin;
+mod trend;
+mod viewer;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use treant_core::analysis::Scale;
+use treant_core::analysis::compare::{Comparison, Paired};
+use treant_core::model::{Bests, Filter, Measure, Objective, Run};
+use treant_core::text::quote;
+use treant_harness::git;
+use treant_harness::project::Project;
+
+use self::origin::{Origin, origin};
+pub use self::viewer::{Viewer, replay_view};
+use crate::pages::{CaseView, Report, Subject};
+
+/// How many cases each of a report's lists names, unless a flag says otherwise.
+pub const LIST_LENGTH: u16 = 10;
+/// Once a report holds this much of pictures, the rest of its cases get their command.
+const MAX_PICTURES_MIB: usize = 32;
+
+/// The fields are those of `tester report --help`.
+pub struct ReportOptions {
+    /// None, one, or a baseline and a candidate.
+    pub runs: Vec<String>,
+    pub list_length: u16,
+    pub in_dir: Option<PathBuf>,
+    pub out_dir: Option<PathBuf>,
+    pub objective: Option<Objective>,
+    pub measure: Option<Measure>,
+}
+
+/// The report as one HTML file.
+pub fn page(project: &Project, options: &ReportOptions) -> Result<String> {
+    let mut named = project.store.resolve_compared(&options.runs, options.objective)?;
+    if named.is_empty() {
+        named = default_runs(project)?;
+    }
+    // A file takes the answers of the stored run that wrote it.
+    let mut linked = named.clone();
+    for run in &mut linked {
+        project.store.link_to_history(run)?;
+    }
+    let [named, runs] = [&named, &linked].map(|runs| runs.iter().collect::<Vec<&Run>>());
+    let origin = origin(project, &runs)?;
+    let scale = match origin {
+        Origin::Here => project.scale(options.measure, &named)?,
+        _ => scale_of_their_own(&named, options.measure),
+    };
+    let time_limit = (origin == Origin::Here).then(|| project.limits().time.as_secs_f64());
+    let mut report = assemble(&named, &runs, &scale, time_limit, options.list_length)?;
+
+    let stored = runs.iter().find_map(|run| run.stored.as_ref());
+    let problem = stored.map_or(project.problem_name(), |run| &run.info.record.problem);
+    let is_projects = problem == project.problem_name();
+    if origin == Origin::Here {
+        report.trend = trend::trend(&project.store, problem, &runs, &scale, is_projects)?;
+    }
+    report.headline.lines.extend(origin.remark().map(String::from));
+    let seeds = report.listed_seeds();
+    let mut viewer = Viewer::Nothing;
+    if !seeds.is_empty() && is_projects && origin != Origin::Elsewhere {
+        viewer = Viewer::open(project, options.in_dir.clone(), options.out_dir.clone());
+    }
+    let mut views = views(project, &viewer, &runs, &seeds);
+    // Answers that replay to their scores are the only sign left that the files are this problem's.
+    let can_show =
+        is_projects && (origin == Origin::Here || views.values().any(CaseView::is_drawn));
+    if can_show {
+        report.command = Some(vis_command(options));
+    } else if origin == Origin::Unknown {
+        views.clear();
+    }
+    for (row, run) in report.runs.iter_mut().zip(&runs) {
+        row.argument = quote([lasting_name(project, run)]);
+    }
+    report.page(&views)
+}
+
+/// The report of one of the project's runs or of two, with no trend and no pictures.
+pub fn report(project: &Project, runs: &[&Run], measure: Option<Measure>) -> Result<Report> {
+    let time_limit = project.limits().time.as_secs_f64();
+    assemble(runs, runs, &project.scale(measure, runs)?, Some(time_limit), LIST_LENGTH)
+}
+
+/// The comparison is of the runs as they were `named`, so that it is the one that `compare` makes.
+fn assemble(
+    named: &[&Run],
+    runs: &[&Run],
+    scale: &Scale,
+    time_limit: Option<f64>,
+    list_length: u16,
+) -> Result<Report> {
+    let (subject, comparison) = match (runs, named) {
+        (&[baseline, run], &[first, second]) => {
+            let comparison = Comparison::new(first, second, &Filter::default(), scale)?;
+            (Subject::new(Some(baseline), run, scale, time_limit), Some(comparison))
+        }
+        (&[run], _) => {
+            ensure!(!run.results.is_empty(), "{} has no results", run.label);
+            (Subject::new(None, run, scale, time_limit), None)
+        }
+        _ => bail!("a report is of one run or of two"),
+    };
+    Ok(Report::new(&subject, comparison.as_ref(), list_length.into()))
+}
+
+fn scale_of_their_own(runs: &[&Run], measure: Option<Measure>) -> Scale {
+    let objective = runs[0].objective;
+    let mut bests = Bests::new(objective);
+    for run in runs {
+        bests.add(&run.results);
+    }
+    Scale::new(objective, measure, bests)
+}
+
+/// The views of `seeds`, with pictures for as many of the first as fit. A report is worth having
+/// without them, so trouble here is only a warning.
+fn views(
+    project: &Project,
+    viewer: &Viewer,
+    runs: &[&Run],
+    seeds: &[u64],
+) -> BTreeMap<u64, CaseView> {
+    let (mut views, mut size) = (BTreeMap::new(), 0);
+    for some in seeds.chunks(8) {
+        let viewer = if size < MAX_PICTURES_MIB << 20 { viewer } else { &Viewer::Nothing };
+        match viewer.views(runs, some) {
+            Ok(found) => {
+                let sides = found.values().flat_map(|view| &view.sides);
+                size +=
+                    sides.filter_map(|side| side.picture.as_ref()).map(String::len).sum::<usize>();
+                views.extend(found);
+            }
+            Err(error) => {
+                project.events.warn(format_args!("the report lacks some pictures: {error:#}"));
+                break;
+            }
+        }
+    }
+    views
+}
+
+/// `tester vis`, with the folders that the report was given.
+fn vis_command(options: &ReportOptions) -> String {
+    let mut words = vec!["tester".to_string(), "vis".into()];
+    for (flag, folder) in [("--in", &options.in_dir), ("--out", &options.out_dir)] {
+        words.extend(folder.iter().flat_map(|folder| [flag.into(), folder.display().to_string()]));
+    }
+    quote(words)
+}
+
+/// A name that will still mean this run when `latest` and `HEAD` have moved on.
+fn lasting_name(project: &Project, run: &Run) -> String {
+    if let Some(stored) = &run.stored {
+        let is_here = stored.folder.starts_with(&project.store.history.root);
+        return if is_here { stored.id.clone() } else { stored.folder.display().to_string() };
+    }
+    if Path::new(&run.label).is_file() {
+        return run.label.clone();
+    }
+    let in_revision =
+        |(revision, file)| Some(format!("{}:{file}", git::commit(&project.root, revision)?));
+    let pinned =
+        git::commit(&project.root, &run.label).or_else(|| in_revision(run.label.split_once(':')?));
+    pinned.unwrap_or_else(|| run.label.clone())
+}
+
+/// The pair that `tester compare` would take or, where that shows nothing, the newest results.
+fn default_runs(project: &Project) -> Result<Vec<Run>> {
+    let csv = project.csv();
+    if project.store.history.runs()?.is_empty() && csv.exists() {
+        return Ok(vec![project.store.resolve(&csv.to_string_lossy())?]);
+    }
+    let pair = project.store.default_pair().and_then(|(committed, latest)| {
+        Paired::new(&committed, &latest, &Filter::default())?;
+        ensure!(
+            !treant_harness::store::is_copy_of(&committed, &latest),
+            "the committed results are its own"
+        );
+        Ok(vec![committed, latest])
+    });
+    pair.or_else(|cause| {
+        let latest = project.store.latest()?;
+        project.events.note(format_args!("reporting the latest run alone: {cause:#}"));
+        Ok(vec![latest])
+    })
+}

@@ -1,0 +1,267 @@
+//! What each address answers.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result, ensure};
+use hyper::{Method, StatusCode};
+use serde::Deserialize;
+use treant_core::model::{Measure, Run};
+use treant_core::text::count;
+use treant_harness::events::{Event, Events};
+use treant_harness::project::Project;
+
+use super::guard::Target;
+use super::guests::Guests;
+use super::http::Request;
+use super::launcher::Launcher;
+use super::live::Trackers;
+use super::reply::{Author, Reply, media_type};
+use super::visualiser::Visualiser;
+use super::watch::Watch;
+use super::{cases, lock, stored_run, studies};
+use crate::dashboard::{
+    self, Grid, MAX_GRID_RUNS, Pulse, ReportView, RunLabel, RunsView, SourceDiff,
+};
+use crate::report::report;
+
+/// What could not be read since the runs were last listed. It goes to the page, since the terminal
+/// would get each warning several times a second.
+static DAMAGE: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
+/// What a view may ask about. Runs are given by their ids.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Query {
+    a: Option<String>,
+    b: String,
+    /// With commas between them.
+    runs: String,
+    against: Option<String>,
+    seed: Option<String>,
+    x: Option<String>,
+    y: Option<String>,
+    name: String,
+}
+
+/// A new name or comment. An empty one removes it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Edit {
+    run: String,
+    text: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Nothing {}
+
+#[derive(Default)]
+pub struct Dashboard {
+    pub launcher: Launcher,
+    /// The name of the project's folder.
+    title: String,
+    /// The value of `--visualiser`.
+    visualiser: Option<String>,
+    guests: Guests,
+    trackers: Trackers,
+    watch: Watch,
+    /// The table of runs, with the stamp that it was made at.
+    table: Mutex<Option<(u64, Arc<RunsView>)>>,
+    /// Held while the contest's programs are built or run.
+    tools: Mutex<()>,
+}
+
+impl Dashboard {
+    pub fn new(project: &Project, visualiser: Option<String>) -> Self {
+        let folder = project.root.canonicalize().unwrap_or_default();
+        let title = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { title, visualiser, ..Self::default() }
+    }
+
+    pub fn answer(&self, request: Request) -> Reply {
+        let path = match &request.target {
+            Target::Dashboard(path) => path.as_str(),
+            Target::Guest { ticket, file } => {
+                return self.guests.file(ticket, file).unwrap_or_else(Reply::not_found);
+            }
+        };
+        let answer = match (&request.method, path.strip_prefix("api/")) {
+            (&Method::GET, None) => return own_file(path).unwrap_or_else(Reply::not_found),
+            (&Method::GET, Some("pulse")) => self.pulse(),
+            (&Method::GET, Some(view)) => self.view(view, &request.query),
+            (&Method::POST, Some(action)) => self.act(action, &request.body),
+            _ => Ok(Reply::not_found()),
+        };
+        answer.unwrap_or_else(|error| Reply::refusal(StatusCode::BAD_REQUEST, format!("{error:#}")))
+    }
+
+    /// Makes the first page while the browser starts. Any trouble is met again when it asks.
+    pub fn warm_up(&self) {
+        let _ = open_project().and_then(|project| self.table(&project));
+    }
+
+    /// It reads every score, so it is made again only when the history has changed.
+    fn table(&self, project: &Project) -> Result<Arc<RunsView>> {
+        let mut table = lock(&self.table);
+        let stamp = self.watch.look(project)?.stamp;
+        // pahcer's results count among the best scores, and the stamp does not follow them.
+        let is_current =
+            |(known, _): &(u64, _)| *known == stamp && project.store.pahcer_objective().is_none();
+        let view = match table.take().filter(is_current) {
+            Some((_, view)) => view,
+            None => runs_view(project)?.into(),
+        };
+        *table = Some((stamp, view.clone()));
+        Ok(view)
+    }
+
+    fn pulse(&self) -> Result<Reply> {
+        let project = open_project()?;
+        let look = self.watch.look(&project)?;
+        Reply::json(&Pulse {
+            project: self.title.clone(),
+            runs_stamp: look.stamp.to_string(),
+            studies_stamp: studies::stamp(&project).to_string(),
+            running: look.running,
+            launch: self.launcher.status(),
+        })
+    }
+
+    fn view(&self, view: &str, query: &str) -> Result<Reply> {
+        let query: Query = serde_urlencoded::from_str(query)?;
+        let project = &open_project()?;
+        let stored = || anyhow::Ok(self.watch.look(project)?.runs);
+        let runs = |most| load_runs(project, &query.runs, most);
+        let seed = query.seed.as_deref();
+        match view {
+            "runs" => Reply::json(&*self.table(project)?),
+            "names" => {
+                Reply::json(&Vec::from_iter(stored()?.iter().rev().map(|run| RunLabel::of(run))))
+            }
+            "progress" => {
+                let against = query.against.as_deref();
+                Reply::json(&self.trackers.progress(project, &stored()?, against)?)
+            }
+            "report" => Reply::json(&report_view(project, &query)?),
+            "source" => Reply::json(&source_diff(project, &query)?),
+            "grid" => Reply::json(&grid(project, &runs(MAX_GRID_RUNS)?, &query)?),
+            "case" => Reply::json(&cases::facts(project, &runs(2)?, seed, &stored()?)?),
+            "picture" => {
+                let _alone = lock(&self.tools);
+                Reply::json(&cases::picture(project, &runs(2)?, seed, &self.guests)?)
+            }
+            "input" => {
+                let _alone = lock(&self.tools);
+                Reply::json(&cases::input(project, &runs(2)?, seed)?)
+            }
+            "visualiser" => Reply::json(&self.visualiser(project)?.open(&self.guests)?),
+            "studies" => Reply::json(&studies::list(project)),
+            "study" => Reply::json(&studies::view(project, &query.name)?),
+            _ => Ok(Reply::not_found()),
+        }
+    }
+
+    fn act(&self, action: &str, body: &[u8]) -> Result<Reply> {
+        match action {
+            "name" | "comment" => {
+                let Edit { run, text } = serde_json::from_slice(body)?;
+                let mut run = stored_run(&open_project()?, &run)?;
+                let text = Some(text.trim()).filter(|text| !text.is_empty());
+                if action == "name" { run.set_name(text)? } else { run.set_comment(text)? }
+            }
+            "start" => self.launcher.start(&open_project()?, &serde_json::from_slice(body)?)?,
+            "stop" => self.launcher.stop(),
+            "fetch-visualiser" => {
+                let Nothing {} = serde_json::from_slice(body)?;
+                self.visualiser(&open_project()?)?.fetch()?;
+            }
+            _ => return Ok(Reply::not_found()),
+        }
+        Reply::json(&())
+    }
+
+    fn visualiser(&self, project: &Project) -> Result<Visualiser> {
+        let configured = project.config.problem.as_ref().and_then(|it| it.visualiser.as_deref());
+        let setting = self.visualiser.as_deref().or(configured);
+        Visualiser::new(setting, &project.root, &project.store.history)
+    }
+}
+
+/// Each request reads the settings afresh, so editing them needs no restart.
+fn open_project() -> Result<Project> {
+    let listener = |event: Event<'_>| {
+        if let Event::Warning { text } = event {
+            lock(&DAMAGE).insert(format!("Warning: {text}"));
+        }
+    };
+    Project::open(".", Events::to(listener))
+}
+
+fn own_file(path: &str) -> Option<Reply> {
+    let (name, text) = match path {
+        "" => ("index.html", dashboard::PAGE),
+        "dashboard.css" => (path, dashboard::STYLE),
+        "dashboard.js" => (path, dashboard::SCRIPT),
+        "chart.js" => (path, dashboard::CHARTS),
+        "replay.js" => (path, cases::PLAYER),
+        _ => return None,
+    };
+    Some(Reply::file(Author::Dashboard, media_type(name)?, text))
+}
+
+fn load_runs(project: &Project, ids: &str, most: usize) -> Result<Vec<Run>> {
+    let ids: Vec<&str> = ids.split(',').collect();
+    ensure!(ids.len() <= most, "this view shows at most {}", count(most, "run"));
+    ids.iter().map(|id| load_run(project, id)).collect()
+}
+
+/// The run, labelled by its name unless a newer run has taken that.
+fn load_run(project: &Project, id: &str) -> Result<Run> {
+    let stored = stored_run(project, id)?;
+    let is_its = |name: &String| project.store.history.get(name).is_ok_and(|run| run.id == id);
+    let label = stored.info.request.name.clone().filter(is_its).unwrap_or_else(|| id.into());
+    Ok(Run { label, ..stored.load()? })
+}
+
+fn runs_view(project: &Project) -> Result<RunsView> {
+    let (measure, objective) = (project.measure().unwrap_or_default(), project.objective());
+    let mut runs = project.store.overviews(objective, &[], measure == Measure::Rank)?.stored;
+    let all = runs.len();
+    runs.retain(|(run, _)| run.info.record.problem == project.problem_name());
+    let mut warnings = Vec::from_iter(std::mem::take(&mut *lock(&DAMAGE)));
+    if all > runs.len() {
+        let others = count(all - runs.len(), "run");
+        warnings.push(format!("Not shown: {others} of other problems. `tester list` has them."));
+    }
+    warnings.extend(project.doubts(None, &[]).iter().map(|doubt| format!("Warning: {doubt}.")));
+    let solvers = project.config.solvers.keys().cloned().collect();
+    Ok(RunsView::new(&runs, (measure, objective), solvers, warnings))
+}
+
+fn report_view(project: &Project, query: &Query) -> Result<ReportView> {
+    let ids = query.a.iter().chain([&query.b]);
+    let mut runs: Vec<Run> = ids.map(|id| load_run(project, id)).collect::<Result<_>>()?;
+    if let [baseline, candidate] = &mut runs[..]
+        && let Some(own) = project.store.as_baseline(baseline, candidate)?
+    {
+        *baseline = own;
+    }
+    let is_running = runs
+        .iter()
+        .flat_map(|run| run.stored.clone())
+        .any(|entry| project.store.history.stored(entry).is_running());
+    Ok(ReportView { report: report(project, &Vec::from_iter(&runs), None)?, is_running })
+}
+
+fn source_diff(project: &Project, query: &Query) -> Result<SourceDiff> {
+    let a = stored_run(project, query.a.as_deref().context("a diff needs two runs")?)?;
+    let runs = [&a, &stored_run(project, &query.b)?];
+    SourceDiff::new(runs, runs.map(|run| run.source(&project.store.history)))
+}
+
+fn grid(project: &Project, runs: &[Run], query: &Query) -> Result<Grid> {
+    ensure!(runs.len() > 1, "a grid shows 2 to {MAX_GRID_RUNS} runs");
+    let runs = Vec::from_iter(runs);
+    Grid::new(&runs, &project.scale(None, &runs)?, [query.x.as_deref(), query.y.as_deref()])
+}

@@ -1,0 +1,65 @@
+//! The contest's web visualiser: a copy that the user saved, or one fetched when they ask.
+
+mod crawl;
+mod fetch;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use treant_core::hash::short_hash;
+use treant_harness::store::history::History;
+use treant_process::files;
+
+use self::crawl::{MAX_MIB, crawl};
+use super::guests::{Guests, PAGE};
+use super::reply::Author;
+use crate::dashboard::{BRIDGE, VisualiserState};
+
+/// Where the visualiser comes from. The user sets this outside the page, never in a request.
+pub enum Visualiser {
+    Unset,
+    Saved(PathBuf),
+    Web { address: String, folder: PathBuf },
+}
+
+impl Visualiser {
+    /// `setting` is an address, or a path from `root`.
+    pub fn new(setting: Option<&str>, root: &Path, history: &History) -> Result<Self> {
+        let Some(setting) = setting else { return Ok(Self::Unset) };
+        if !setting.starts_with("https://") && !setting.starts_with("http://") {
+            return Ok(Self::Saved(files::within(root, setting)));
+        }
+        let name = short_hash(setting.as_bytes());
+        Ok(Self::Web { address: setting.into(), folder: history.folder("visualiser")?.join(name) })
+    }
+
+    pub fn fetch(&self) -> Result<()> {
+        let Self::Web { address, folder } = self else {
+            bail!("no address of a visualiser is set");
+        };
+        fetch::save(address, folder)
+    }
+
+    /// Makes the copy, if there is one, ready for a frame to load.
+    pub fn open(&self, guests: &Guests) -> Result<VisualiserState> {
+        let (page, address) = match self {
+            Self::Unset => return Ok(VisualiserState::default()),
+            Self::Saved(page) => (page.clone(), None),
+            Self::Web { address, folder } => (folder.join(PAGE), Some(address.clone())),
+        };
+        if address.is_some() && !page.exists() {
+            return Ok(VisualiserState { address, ..VisualiserState::default() });
+        }
+        let text = files::read_text(&page, MAX_MIB as u64)?;
+        let page = page.canonicalize()?;
+        let folder = page.parent().context("the visualiser is in no folder")?;
+        let read = |path: &str| {
+            // A link may lead anywhere.
+            let path = folder.join(path).canonicalize().ok().filter(|it| it.starts_with(folder))?;
+            files::read(&path, MAX_MIB as u64).ok()
+        };
+        let site = crawl(format!("{text}\n<script>{BRIDGE}</script>"), read)?;
+        let frame = Some(guests.add(Author::Visualiser, site.files));
+        Ok(VisualiserState { address, frame, missing: site.missing })
+    }
+}
