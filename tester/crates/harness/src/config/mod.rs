@@ -11,7 +11,7 @@ use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use treant_core::hash::short_hash;
 use treant_core::model::SeedList;
@@ -85,7 +85,33 @@ pub struct RunConfig {
     pub out_dir: Option<PathBuf>,
 }
 
+impl RunConfig {
+    /// The seed to try something on.
+    pub fn first_seed(&self) -> u64 {
+        self.seeds.as_ref().and_then(|seeds| seeds.as_slice().first().copied()).unwrap_or(0)
+    }
+}
+
 impl Config {
+    /// `[solvers.NAME]`, or with no name `[solver]` if there is one.
+    pub fn solver_named(&self, name: Option<&str>) -> Result<Option<&SolverConfig>> {
+        let Some(name) = name else { return Ok(self.solver.as_ref()) };
+        let alike = || self.solvers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let found = self.solvers.get_key_value(name).or_else(alike);
+        let (_, solver) = found
+            .with_context(|| format!("{FILE} has no [solvers.{name}]; {}", self.solver_advice()))?;
+        Ok(Some(solver))
+    }
+
+    /// What to do about a solver that is not here.
+    pub(crate) fn solver_advice(&self) -> String {
+        if self.solvers.is_empty() {
+            return "add one, with the keys of [solver]".into();
+        }
+        let names = Vec::from_iter(self.solvers.keys().map(String::as_str));
+        format!("--solver takes {}", names.join(", "))
+    }
+
     /// The settings in `folder`, if it has any.
     pub fn load(folder: &Path) -> Result<Option<Self>> {
         let path = files::within(folder, FILE);

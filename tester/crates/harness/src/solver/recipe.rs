@@ -1,6 +1,6 @@
 //! Which commands build and run the solver that was asked for.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use treant_core::model::Variables;
 
 use super::SolverChoice;
@@ -25,7 +25,7 @@ impl Recipe {
         let name = request.name.as_deref();
         let configured = match checkout {
             Some(checkout) => checkout.solver(name, today)?,
-            None => configured(today, name)?,
+            None => today.solver_named(name)?.cloned(),
         };
         // A command of the user's own needs no build, except in a fresh checkout.
         let applies = |solver: &SolverConfig| {
@@ -45,7 +45,7 @@ impl Recipe {
                 today.solvers.is_empty(),
                 "{} has no [solver]; {}",
                 config::FILE,
-                choices(today)
+                today.solver_advice()
             );
             recipe.run = vec![beside_the_tester()?];
         }
@@ -65,25 +65,6 @@ impl Recipe {
     pub fn builds_with(&self, name: &str) -> bool {
         self.build.iter().flatten().chain(&self.run[..1]).any(|word| names(word, name))
     }
-}
-
-/// `[solver]`, if there is one, or `[solvers.NAME]`.
-pub fn configured(config: &Config, name: Option<&str>) -> Result<Option<SolverConfig>> {
-    let Some(name) = name else { return Ok(config.solver.clone()) };
-    let alike = || config.solvers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-    let found = config.solvers.get_key_value(name).or_else(alike);
-    let (_, solver) = found.with_context(|| {
-        format!("{} has no [solvers.{name}]; {}", config::FILE, choices(config))
-    })?;
-    Ok(Some(solver.clone()))
-}
-
-fn choices(config: &Config) -> String {
-    if config.solvers.is_empty() {
-        return "add one, with the keys of [solver]".into();
-    }
-    let names = Vec::from_iter(config.solvers.keys().map(String::as_str));
-    format!("--solver takes {}", names.join(", "))
 }
 
 fn beside_the_tester() -> Result<String> {

@@ -10,7 +10,6 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 use treant_process::Scratch;
 
-use super::recipe;
 use crate::config::{Config, SolverConfig, Words};
 use crate::git;
 use crate::inputs::{Lending, Mirror, Places};
@@ -59,9 +58,9 @@ impl Checkout {
             run: words("target/release/solver"),
             env: Default::default(),
         };
-        let own = Config::load(&self.folder)?
-            .and_then(|config| recipe::configured(&config, name).ok()?);
-        let own = own.map_or_else(|| recipe::configured(today, name), |own| Ok(Some(own)))?;
+        let own =
+            Config::load(&self.folder)?.and_then(|config| config.solver_named(name).ok()?.cloned());
+        let own = if own.is_some() { own } else { today.solver_named(name)?.cloned() };
         let is_cargo_project = self.folder.join("Cargo.toml").exists();
         Ok(own.or_else(|| is_cargo_project.then(with_cargo)))
     }

@@ -46,7 +46,7 @@ fn restore(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Resu
     source.restore(&home)?;
 
     let config = Config::load(&home).ok().flatten().unwrap_or_else(|| context.config.clone());
-    let own = recipe::configured(&config, record.solver.name.as_deref()).unwrap_or_default();
+    let own = config.solver_named(record.solver.name.as_deref()).unwrap_or_default();
     let is_own = |run: &[String]| run == record.solver.command || record.solver.revision.is_some();
     if let Some(own) = own.filter(|own| is_own(&own.run.0)) {
         workspace.recipe.build = own.build.iter().map(|words| words.0.clone()).collect();

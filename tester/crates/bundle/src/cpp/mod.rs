@@ -1,0 +1,112 @@
+//! Bundling C++: one file with its local headers inside, and building that as the judge would.
+
+mod directives;
+mod headers;
+mod inline;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use treant_harness::events::Events;
+use treant_process::{self as process, Launch, files};
+
+use self::headers::Search;
+use self::inline::Inliner;
+use super::Bundle;
+use super::build::Call;
+use super::proof::{self, Compile};
+
+pub const EXTENSIONS: &[&str] = &["cpp", "cc", "cxx", "c++"];
+const JUDGES_MACROS: [&str; 2] = ["ONLINE_JUDGE", "ATCODER"];
+/// The judge's standard, then what older compilers have.
+const STANDARDS: [&str; 4] = ["gnu++23", "gnu++2b", "gnu++2a", "gnu++17"];
+/// Variables that add to the compiler's search, as `-I` does.
+const SEARCH_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
+
+/// Joins `sources`. `calls` are the project's, and `folders` are searched before those they name.
+pub fn bundle(
+    sources: &[PathBuf],
+    calls: &[Call],
+    folders: &[PathBuf],
+    events: &Events,
+) -> Result<Bundle> {
+    let compiles = |call: &&Call| call.files(EXTENSIONS).contains(&sources[0]);
+    let build = calls
+        .iter()
+        .find(compiles)
+        .or(calls.iter().find(|call| !call.files(EXTENSIONS).is_empty()));
+    let build = build.cloned().unwrap_or_default();
+    let mut search = Search { quoted: build.paths(&["-iquote"]), folders: folders.into() };
+    search.folders.extend(build.paths(&["-I"]));
+    search.folders.extend(build.paths(&["-isystem"]));
+    for list in SEARCH_VARIABLES.iter().filter_map(std::env::var_os) {
+        search.folders.extend(std::env::split_paths(&list));
+    }
+
+    let mut inliner = Inliner::new(&search, events);
+    let forced = build.paths(&["-include"]).into_iter().filter(|path| path.is_file());
+    for path in forced.chain(sources.iter().cloned()) {
+        inliner.add(&path, 0)?;
+    }
+    let Inliner { text, files, .. } = inliner;
+    for definition in build.values(&["-D"]) {
+        let name = definition.split('=').next().unwrap_or_default();
+        let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        if !JUDGES_MACROS.contains(&name) && (name == "NDEBUG" || words.any(|word| word == name)) {
+            events.warn(format!("the build defines {name}, and the judge will not"));
+        }
+    }
+
+    let compiler = build.words.iter().find(|word| word.contains("++") && !word.starts_with('-'));
+    let compiler = compiler.filter(|word| !super::build::has_extension(word.as_ref(), EXTENSIONS));
+    let near = [".".into(), "..".into(), files::folder_of(&sources[0]).into()];
+    let compiler = Compiler {
+        program: compiler.map_or("g++", String::as_str).into(),
+        libraries: search.judges_libraries(&near),
+    };
+    let subject = sources.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
+    Ok(Bundle { text, subject: subject.join(", "), files, compiler: Box::new(compiler) })
+}
+
+struct Compiler {
+    program: PathBuf,
+    /// The folders of the judge's libraries. Nothing else of the user's can be reached.
+    libraries: Vec<PathBuf>,
+}
+
+impl Compile for Compiler {
+    fn compile(&self, text: &str, folder: &Path, events: &Events) -> Result<PathBuf> {
+        let include = folder.join("include");
+        files::make_folder(&include)?;
+        for library in &self.libraries {
+            let link = include.join(library.file_name().unwrap_or_default());
+            process::symlink(library.canonicalize()?, link)?;
+        }
+        files::replace_quickly(&folder.join("Main.cpp"), text.as_bytes())?;
+        let program = which::which(&self.program).with_context(|| {
+            format!("`{}` was not found; --no-check needs no compiler", self.program.display())
+        })?;
+        let call = |arguments: &[&str]| Launch {
+            program: program.clone(),
+            args: arguments.iter().map(Into::into).collect(),
+            unset: SEARCH_VARIABLES.map(String::from).into(),
+            folder: Some(folder.into()),
+            ..Launch::default()
+        };
+        let takes = |flag: &String| {
+            proof::build(&call(&[flag, "-fsyntax-only", "-xc++", "/dev/null"]), events).is_ok()
+        };
+        let mut flags = JUDGES_MACROS.map(|name| format!("-D{name}")).to_vec();
+        flags.extend(STANDARDS.iter().map(|name| format!("-std={name}")).find(takes));
+        flags.extend(Some("-march=native".into()).filter(takes));
+        let mut arguments = vec!["-O2", "-pthread", "-w", "-Iinclude", "Main.cpp", "-o", "main"];
+        arguments.extend(flags.iter().map(String::as_str));
+        let built = proof::build(&call(&arguments), events);
+        if text.contains("#include <atcoder/") && !include.join("atcoder").exists() {
+            built.context("if ac-library is missing, -I names the folder that holds `atcoder`")?;
+        } else {
+            built?;
+        }
+        Ok(folder.join("main"))
+    }
+}

@@ -1,0 +1,110 @@
+//! Which binary of which package is the solver, and with which features it is built.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use cargo_metadata::Package;
+use treant_process::files;
+
+use super::cargo;
+use crate::build::Call;
+use crate::choice::{cargo_call, manifest_of};
+
+pub struct Target {
+    pub root: PathBuf,
+    /// `None` for a file in no package.
+    pub package: Option<Package>,
+}
+
+/// Finds the solver in `path`, or with none, where the project's cargo command finds it.
+pub fn find(path: Option<&Path>, binary: Option<&str>, calls: &[Call]) -> Result<Target> {
+    let cargo = cargo_call(calls).filter(|_| path.is_none()).cloned().unwrap_or_default();
+    let folder = match path {
+        Some(file) if !file.is_dir() => return of_file(file),
+        Some(folder) => folder.into(),
+        None => files::folder_of(&manifest_of(&cargo)).to_path_buf(),
+    };
+    let manifest = manifest_over(&folder)
+        .with_context(|| format!("no Rust package to bundle in {}", folder.display()))?;
+    let packages = cargo::packages(&manifest)?;
+
+    let mut binaries = Vec::new();
+    for package in &packages {
+        let targets = package.targets.iter().filter(|target| target.is_bin());
+        binaries.extend(targets.map(|target| (package, target)));
+    }
+    let all: Vec<&str> = binaries.iter().map(|(_, target)| target.name.as_str()).collect();
+    if let Some(name) = binary {
+        binaries.retain(|(_, target)| target.name == name);
+    }
+    let built = cargo.values(&["--bin"]);
+    let chosen_package = cargo.value(&["-p", "--package"]);
+    let program = calls.last().and_then(|run| Path::new(&run.words[0]).file_name());
+    type Clue<'a> = &'a dyn Fn(&Package, &str) -> bool;
+    let clues: [Clue; 5] = [
+        &|_, name| built.contains(&name),
+        &|package, _| chosen_package.as_deref() == Some(package.name.as_str()),
+        &|package, _| path.is_some() && package.manifest_path == manifest,
+        &|_, name| program.is_some_and(|program| program == name),
+        &|package, _| package.manifest_path == manifest,
+    ];
+    let is_default = |package: &Package, name: &str| package.default_run.as_deref() == Some(name);
+    for clue in clues.into_iter().chain([&is_default as _]) {
+        if binaries.iter().any(|(package, target)| clue(package, &target.name)) {
+            binaries.retain(|(package, target)| clue(package, &target.name));
+        }
+    }
+    match (&binaries[..], binary) {
+        ([(package, target)], _) => {
+            Ok(Target { root: target.src_path.clone().into(), package: Some((*package).clone()) })
+        }
+        _ if all.is_empty() => bail!("{} has no binary", manifest.display()),
+        ([], Some(name)) => {
+            bail!("{} has no binary `{name}`; it has {}", manifest.display(), all.join(", "))
+        }
+        (_, Some(name)) => bail!("several packages have a binary `{name}`; name one's folder too"),
+        (_, None) => {
+            let names: Vec<&str> = binaries.iter().map(|(_, target)| &*target.name).collect();
+            bail!(
+                "{} has the binaries {}; name one with --bin",
+                manifest.display(),
+                names.join(", ")
+            )
+        }
+    }
+}
+
+/// The flags that choose features in the project's cargo command, if that builds `package`.
+pub fn feature_flags(package: &Package, calls: &[Call]) -> Vec<String> {
+    let Some(cargo) = cargo_call(calls) else { return Vec::new() };
+    let mut flags = Vec::new();
+    flags.extend(
+        cargo.values(&["-F", "--features"]).iter().map(|list| format!("--features={list}")),
+    );
+    let switches = ["--no-default-features", "--all-features"];
+    flags.extend(switches.into_iter().filter(|switch| cargo.has(switch)).map(String::from));
+    let builds_another = || {
+        let built = find(None, None, calls).ok().and_then(|target| target.package);
+        built.is_some_and(|built| built.id != package.id)
+    };
+    if !flags.is_empty() && builds_another() {
+        flags.clear();
+    }
+    flags
+}
+
+fn of_file(file: &Path) -> Result<Target> {
+    let real = file.canonicalize().with_context(|| format!("cannot read {}", file.display()))?;
+    let mut package = None;
+    if let Some(manifest) = manifest_over(files::folder_of(&real)) {
+        let packages = cargo::packages(&manifest)?;
+        package = packages.into_iter().find(|package| package.manifest_path == manifest);
+    }
+    Ok(Target { root: file.into(), package })
+}
+
+/// The manifest that cargo would use in `folder`.
+fn manifest_over(folder: &Path) -> Option<PathBuf> {
+    let folder = folder.canonicalize().ok()?;
+    folder.ancestors().map(|folder| folder.join("Cargo.toml")).find(|path| path.is_file())
+}

@@ -1,0 +1,229 @@
+//! Trying a set-up on one case: the tools, a case, the solver and the judge, in that order.
+
+mod generator;
+mod judge;
+mod remedy;
+mod stage;
+mod usage;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use treant_core::model::{Doubt, Limits};
+use treant_harness::config::ProblemConfig;
+use treant_harness::problem::Attempt;
+use treant_harness::problem::external::{cases, programs};
+use treant_harness::project::Project;
+use treant_harness::solver::{Solver, SolverChoice};
+use treant_process::{Cause, Failure, Scratch, explain, interrupt};
+use treant_seeds::file_name;
+
+use self::judge::{Search, Way};
+use self::stage::Stage;
+use super::calls::Calls;
+use super::tools::Tools;
+
+/// More than any contest in the table allows.
+const LONGEST_LIMIT: Duration = Duration::from_secs(10);
+
+/// What a rehearsal found.
+#[derive(Default)]
+pub struct Rehearsal {
+    /// The calls that worked, or the given ones where none did.
+    pub calls: Calls,
+    /// Why the user should confirm the judge's command.
+    pub judge_doubt: Option<String>,
+    /// Why the generator was given up for the cases that are there.
+    pub gen_fault: Option<String>,
+    /// The case that was played, and any other that the generator made, by seed.
+    pub cases: Vec<(u64, String)>,
+    /// The score and the time, in words.
+    pub success: Option<String>,
+    pub trouble: Option<Trouble>,
+    /// What must change under `[problem]` for those calls.
+    pub edits: Vec<String>,
+}
+
+/// A step that failed.
+pub struct Trouble {
+    pub step: &'static str,
+    pub cause: String,
+    pub remedy: String,
+}
+
+type Step<T> = Result<T, Trouble>;
+
+/// Tries the set-up of `project` as it is written, and warns of what is in doubt.
+pub fn check(project: &Project) -> Result<Rehearsal> {
+    let problem = project.config.problem.as_ref();
+    let tools = match problem.and_then(|problem| problem.tools.as_deref()) {
+        Some(folder) => Tools::package(folder),
+        None => Tools::at(Path::new("tools")),
+    };
+    let written = problem.map(Calls::of).unwrap_or_default();
+    let rehearsal = rehearse(project, &tools, written.clone())?;
+    project.config.doubts().iter().for_each(|doubt| project.events.warn(doubt));
+    let foreign_case = rehearsal.foreign_case(&project.in_dir());
+    foreign_case.iter().chain(&rehearsal.judge_doubt).for_each(|doubt| project.events.warn(doubt));
+    Ok(Rehearsal { edits: rehearsal.calls.edits_from(&written), ..rehearsal })
+}
+
+/// Rehearses `project`, starting from `calls`. Only an interruption or a full disk is an error.
+pub fn rehearse(project: &Project, tools: &Tools, calls: Calls) -> Result<Rehearsal> {
+    let mut rehearsal = Rehearsal { calls, ..Rehearsal::default() };
+    let seed = project.config.run.first_seed();
+    // A slow solver should still show whether the rest works, and how long it takes.
+    let mut limits = project.limits();
+    limits.time = (limits.time * 2).min(Limits::MAX_TIME);
+    if project.config.doubts().iter().any(|doubt| matches!(doubt, Doubt::TimeLimit(_))) {
+        limits.time = limits.time.max(LONGEST_LIMIT);
+    }
+    let attempt = match &project.config.problem {
+        Some(problem) => {
+            rehearsal.play(project, problem, tools, &Stage::new(problem, seed, limits)?)
+        }
+        None => {
+            let scratch = Scratch::new()?;
+            let problem = project.problem(scratch.path())?;
+            build(project).and_then(|solver| {
+                stage::play(&*problem, seed, &solver.launch, limits).map_err(cannot_play)
+            })
+        }
+    };
+    interrupt::check()?;
+    match attempt.and_then(|attempt| conclude(&attempt, seed, project.limits())) {
+        Ok(success) => rehearsal.success = Some(success),
+        Err(trouble) => rehearsal.trouble = Some(trouble),
+    }
+    Ok(rehearsal)
+}
+
+impl Rehearsal {
+    fn play(
+        &mut self,
+        project: &Project,
+        problem: &ProblemConfig,
+        tools: &Tools,
+        stage: &Stage,
+    ) -> Step<Attempt> {
+        programs::build(problem, &project.root, &project.events).map_err(|error| {
+            Trouble::new("building the contest's programs", &error, remedy::tools(tools))
+        })?;
+        self.make_case(project, stage)
+            .map_err(|error| Trouble::new("making a case", &error, remedy::CASES.into()))?;
+        let search = Search { stage, tools };
+        let mut way = Way { calls: self.calls.clone(), doubt: None };
+        let mut never_starts = false;
+        if self.calls.is_interactive {
+            match search.interactive(&self.calls).map_err(cannot_play)? {
+                Some(found) => {
+                    way = found;
+                    self.take(&way);
+                }
+                None => never_starts = true,
+            }
+        }
+        let solver = build(project)?;
+        way.calls.is_interactive &= !never_starts;
+        let attempt = search.play(&mut way, &solver.launch).map_err(cannot_play)?;
+        if never_starts && attempt.outcome.is_err() {
+            return stage.play(&self.calls, &solver.launch).map_err(cannot_play);
+        }
+        self.take(&way);
+        Ok(attempt)
+    }
+
+    fn take(&mut self, way: &Way) {
+        self.calls = way.calls.clone();
+        self.judge_doubt = way.doubt.clone();
+    }
+
+    fn make_case(&mut self, project: &Project, stage: &Stage) -> Result<()> {
+        let stored = project.in_dir().join(file_name(stage.seed));
+        match self.calls.generator.as_ref().map(|words| generator::find(stage, &self.calls, words))
+        {
+            Some(Ok((calls, made))) => {
+                self.calls = calls;
+                self.cases =
+                    [stage.seed, stage.seed.wrapping_add(1)].into_iter().zip(made).collect();
+            }
+            Some(Err(error)) if !stored.is_file() => return Err(error),
+            None if !stored.is_file() => {
+                return Err(anyhow!(
+                    "{} is missing, and there is no `gen` to make it",
+                    stored.display()
+                ));
+            }
+            failed => {
+                self.gen_fault = failed.and_then(Result::err).map(|error| format!("{error:#}"));
+                self.calls.generator = None;
+                self.calls.gen_stdin = false;
+                self.cases = vec![(stage.seed, cases::read(&stored)?)];
+            }
+        }
+        stage.set_case(&self.cases[0].1)
+    }
+
+    /// A file in `folder` that is not the case that the generator made for its seed.
+    pub fn foreign_case(&self, folder: &Path) -> Option<String> {
+        self.calls.generator.as_ref()?;
+        self.cases.iter().find_map(|(seed, made)| {
+            let path = folder.join(file_name(*seed));
+            let is_same = cases::read(&path).ok()?.split_whitespace().eq(made.split_whitespace());
+            (!is_same).then(|| {
+                format!("{} is not the case that `gen` makes for seed {seed}", path.display())
+            })
+        })
+    }
+}
+
+fn build(project: &Project) -> Step<Solver> {
+    let solver = project.solver_for_one_case(&SolverChoice::default(), &project.in_dir());
+    solver.map_err(|error| {
+        Trouble::new("building the solver", &error, remedy::build(project.config.solver.as_ref()))
+    })
+}
+
+fn cannot_play(error: anyhow::Error) -> Trouble {
+    Trouble::new("running a case", &error, "Mend that setting in tester.toml".into())
+}
+
+fn conclude(attempt: &Attempt, seed: u64, limits: Limits) -> Step<String> {
+    let seconds = attempt.ending.wall.as_secs_f64();
+    let failure = match &attempt.outcome {
+        Ok(score) if attempt.ending.wall <= limits.time => {
+            return Ok(format!("seed {seed} scored {score} in {seconds:.2} s"));
+        }
+        Err(failure) if failure.is_judges || failure.cause != Cause::Time => failure.clone(),
+        outcome => {
+            let what = outcome
+                .as_ref()
+                .map_or("was stopped after".into(), |score| format!("scored {score}, but took"));
+            let mut reason = format!(
+                "the solver {what} {seconds:.2} s; the time limit is {} s",
+                limits.time.as_secs_f64()
+            );
+            let cpu = attempt.ending.cpu;
+            if cpu < limits.time.min(attempt.ending.wall / 2) {
+                reason += &format!(
+                    "\nIt had only {:.2} s of CPU, so it was waiting, or the machine is busy.",
+                    cpu.as_secs_f64()
+                );
+            }
+            Failure { cause: Cause::Time, ..Failure::wrong(reason) }
+        }
+    };
+    let step = if failure.is_judges { "judging a case" } else { "running the solver" };
+    let mut cause = format!("seed {seed}: {}", failure.reason);
+    if !failure.is_judges && ![Cause::Rejected, Cause::Time].contains(&failure.cause) {
+        cause += &explain::excerpt(&String::from_utf8_lossy(&attempt.ending.stderr));
+    }
+    Err(Trouble { step, cause, remedy: remedy::case(&failure, seed) })
+}
+
+impl Trouble {
+    fn new(step: &'static str, error: &anyhow::Error, remedy: String) -> Self {
+        Self { step, cause: format!("{error:#}"), remedy }
+    }
+}

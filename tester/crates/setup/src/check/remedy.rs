@@ -1,0 +1,126 @@
+//! What would mend a step that failed.
+
+use std::path::Path;
+
+use treant_harness::config::{FILE, SolverConfig};
+use treant_process::{Cause, Failure};
+
+use crate::cpp;
+use crate::paths::{self, words};
+use crate::recipe::output_of;
+use crate::survey::{self, Survey, pattern};
+use crate::tools::Tools;
+
+pub const CASES: &str = "Set `gen` under [problem] to a command that makes a case, with `{seed}` for its seed, or `in` under [run] to a folder of cases named like 0000.txt";
+
+pub fn tools(tools: &Tools) -> String {
+    let folder = tools.folder.display();
+    if !tools.is_package() || tools.is_awaited {
+        format!("Unpack the contest's tools.zip, which its statement links to, as {folder}/")
+    } else if which::which("cargo").is_err() {
+        install("cargo")
+    } else {
+        format!("Mend that error, or unpack the contest's tools.zip afresh as {folder}/")
+    }
+}
+
+pub fn build(solver: Option<&SolverConfig>) -> String {
+    let Some(solver) = solver else {
+        return format!("Name your solver with `run` under [solver] in {FILE}");
+    };
+    for step in solver.build.iter().chain([&solver.run]).map(|words| &words.0) {
+        let program = step[0].as_str();
+        if !program.contains('/') && which::which(program).is_err() && !Path::new(program).is_file()
+        {
+            return install(program);
+        }
+        if let Some(remedy) = for_language(step) {
+            return remedy;
+        }
+    }
+    format!(
+        "Mend that error, in the source or under [solver] in {FILE}. If this is not your solver, `tester init --force --solver FILE` takes another"
+    )
+}
+
+fn install(program: &str) -> String {
+    let what = match program {
+        "cargo" | "rustc" => "Rust (https://rustup.rs)",
+        "dotnet" => "the .NET SDK",
+        "javac" | "java" => "a JDK",
+        "go" => "Go",
+        "pypy3" => "PyPy",
+        "python3" => "Python 3",
+        "g++" | "cc" => "GCC",
+        _ => "it",
+    };
+    format!("`{program}` is not on PATH. Install {what}")
+}
+
+fn for_language(step: &[String]) -> Option<String> {
+    let source = |kind: &str| {
+        step.iter().map(Path::new).find(|path| paths::extension(path) == kind).map(survey::text)
+    };
+    if cpp::lacks_acl(step) {
+        let near = cpp::acl_near(&Survey::take());
+        let folder = near.as_deref().map_or("ac-library".into(), paths::word);
+        let mut edits = Vec::new();
+        edits.extend(near.is_none().then(|| {
+            "run `git clone https://github.com/atcoder/ac-library` in this folder".to_string()
+        }));
+        edits.extend(
+            (!step.contains(&folder)).then(|| format!("add `-I {folder}` to `build` in {FILE}")),
+        );
+        return Some(format!(
+            "The solver includes ac-library, which the compiler does not find: {}",
+            edits.join(", and ")
+        ));
+    }
+    if ["cargo", "rustc"].contains(&step[0].as_str())
+        && output_of(&words([&step[0], "--version"])).is_none()
+    {
+        let here = std::env::current_dir().ok()?;
+        let mut pins = here.ancestors().flat_map(|folder| {
+            ["rust-toolchain", "rust-toolchain.toml"].map(|name| folder.join(name))
+        });
+        let pin = pins.find(|path| path.is_file())?;
+        let text = survey::text(&pin);
+        let channel =
+            pattern(r#"(?m)^\s*(?:channel\s*=\s*["'])?([\w.-]+)["']?\s*$"#).captures(&text)?;
+        return Some(format!(
+            "{} asks for a Rust that is not installed. Run `rustup toolchain install {}`",
+            pin.display(),
+            &channel[1]
+        ));
+    }
+    if step[0] == "rustc"
+        && let Some(found) = pattern(r"\buse (proconio|rand\w*|itertools|ac_library|num\w*)\b")
+            .captures(&source("rs")?)
+    {
+        return Some(format!(
+            "The solver uses the crate `{}`. Make it a cargo package that depends on it, and run `tester init --force`",
+            &found[1]
+        ));
+    }
+    if step[0] == "dotnet"
+        && let Some(found) =
+            pattern(r#"<PackageReference\s+Include="([^"]+)""#).captures(&source("csproj")?)
+    {
+        return Some(format!(
+            "If `{}` could not be fetched, run `dotnet restore` where nuget.org can be reached, or delete its PackageReference if it is unused. Else mend that error",
+            &found[1]
+        ));
+    }
+    None
+}
+
+pub fn case(failure: &Failure, seed: u64) -> String {
+    match failure.cause {
+        Cause::CannotLoad if failure.is_judges => "The judge was built for another system. Delete it and its target/ folder, and build it here".into(),
+        _ if failure.is_judges => format!("If the judge has been edited, unpack the contest's tools.zip in another folder and run `tester init --force --tools DIR`. Else, if the answer is legal, describe the judge under [problem] in {FILE}: `judge` with {{in}}, {{out}} and {{seed}} for its arguments, `interactive`, `score_regex` or `judge_folder`"),
+        Cause::Time => format!("If the statement allows more, raise `time_limit` under [run] in {FILE}. Else make the solver stop sooner"),
+        Cause::Memory => format!("If the statement allows more, set `memory_limit` under [run] in {FILE}. Else make the solver use less"),
+        Cause::CannotLoad => "The solver was built for another system. Build it here, with `build` under [solver]".into(),
+        _ => format!("Mend the solver; `tester try {seed}` shows all that it prints. If this is not your solver, `tester init --force --solver FILE` takes another"),
+    }
+}

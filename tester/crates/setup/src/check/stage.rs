@@ -1,0 +1,90 @@
+//! A scratch folder in which the contest's programs are tried, called in one way or another.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use treant_core::model::Limits;
+use treant_harness::config::{FeatureNames, ProblemConfig};
+use treant_harness::events::Events;
+use treant_harness::problem::external::{External, cases};
+use treant_harness::problem::{Attempt, Problem, ProblemFolders};
+use treant_process::{Launch, Scratch, Supervisor, files, interrupt};
+use treant_seeds::file_name;
+
+use crate::calls::Calls;
+use crate::paths::{self, words};
+use crate::survey::Survey;
+
+pub struct Stage {
+    problem: ProblemConfig,
+    scratch: Scratch,
+    pub seed: u64,
+    limits: Limits,
+}
+
+impl Stage {
+    pub fn new(problem: &ProblemConfig, seed: u64, limits: Limits) -> Result<Self> {
+        Ok(Self { problem: problem.clone(), scratch: Scratch::new()?, seed, limits })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    fn open(&self, problem: &ProblemConfig, in_dir: &Path) -> Result<External> {
+        let folders = ProblemFolders {
+            root: Path::new("."),
+            in_dir,
+            cache: self.folder(),
+            events: &Events::default(),
+        };
+        External::open_built(problem, folders)
+    }
+
+    /// The cases that one use of the generator makes.
+    pub fn make(&self, calls: &Calls, seeds: &[u64]) -> Result<Vec<String>> {
+        let folder = tempfile::tempdir_in(self.folder())?;
+        // Neither a missing judge nor a wrong feature is the generator's fault.
+        let calls = Calls { judge: words(["true"]), judge_folder: None, ..calls.clone() };
+        let problem =
+            ProblemConfig { features: FeatureNames::default(), ..calls.applied_to(&self.problem)? };
+        self.open(&problem, folder.path())?.prepare(seeds)?;
+        seeds.iter().map(|&seed| cases::read(&folder.path().join(file_name(seed)))).collect()
+    }
+
+    /// Sets the case that [`Stage::play`] uses.
+    pub fn set_case(&self, case: &str) -> Result<()> {
+        files::replace_quickly(&self.folder().join(file_name(self.seed)), case.as_bytes())
+    }
+
+    pub fn play(&self, calls: &Calls, solver: &Launch) -> Result<Attempt> {
+        let problem = self.open(&calls.applied_to(&self.problem)?, self.folder())?;
+        play(&problem, self.seed, solver, self.limits)
+    }
+
+    /// A solver that gives this answer at once.
+    pub fn repeating(&self, answer: &[u8]) -> Result<Launch> {
+        let path = self.folder().join("answer");
+        files::replace_quickly(&path, answer)?;
+        Ok(Launch { program: which::which("cat")?, args: vec![path.into()], ..Launch::default() })
+    }
+
+    /// One of the project's folders with none of its files, for a judge that writes into it.
+    pub fn empty_copy(&self, wanted: &Path) -> Result<Option<PathBuf>> {
+        let copy = |folder: &Path| paths::tidy(&self.folder().join("project").join(folder));
+        let mut folders = Survey::take().folders;
+        folders.truncate(1000);
+        for folder in &folders {
+            files::make_folder(&copy(folder))?;
+        }
+        Ok(folders.iter().any(|folder| folder == wanted).then(|| copy(wanted)))
+    }
+}
+
+/// Runs and judges `solver` on one seed.
+pub fn play(problem: &dyn Problem, seed: u64, solver: &Launch, limits: Limits) -> Result<Attempt> {
+    let case = problem.prepare(&[seed])?.remove(0);
+    let attempt = problem.attempt(&case, solver, limits, &Supervisor::start())?;
+    interrupt::check()?;
+    Ok(attempt)
+}

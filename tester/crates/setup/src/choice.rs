@@ -1,0 +1,100 @@
+//! Choosing the solver: as the flags say, or among the project's programs.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use treant_core::text::printable;
+
+use super::candidates::{self, Candidate, Kind};
+use super::package::{self, MANIFEST};
+use super::paths;
+use super::recipe::Recipe;
+use super::survey::Survey;
+use super::tools::Tools;
+use crate::InitOptions;
+
+const LANGUAGES: &str = "C++, Rust, Python, C#, Java, Go or C";
+/// The most programs that a question or a note lists.
+const LISTED: usize = 6;
+
+/// The solver that the flags name, if they name one.
+pub fn named(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<Option<Recipe>> {
+    if !options.run.is_empty() {
+        return Ok(Some(Recipe::of_command(options.run.clone())));
+    }
+    let Some(path) = &options.solver else { return Ok(None) };
+    let path = path.strip_prefix(std::env::current_dir()?).unwrap_or(path);
+    let path = &paths::tidy(path);
+    if path.is_file() && !path.ends_with(MANIFEST) {
+        let is_part = paths::extension(path) == "cs";
+        let source = candidates::project_of(path).filter(|_| is_part).unwrap_or(path.clone());
+        let kind = Kind::of(&source).with_context(|| {
+            format!(
+                "{} is not {LANGUAGES}; give `--build 'COMMAND' -- CMD` instead",
+                path.display()
+            )
+        })?;
+        return Ok(Some(Recipe::of_source(&source, &kind, survey)));
+    }
+    let mut all = candidates::find(survey, tools);
+    if !path.exists() {
+        all.retain(
+            |one| matches!(&one.kind, Kind::Cargo(binary) if path == Path::new(&binary.name)),
+        );
+        ensure!(!all.is_empty(), "--solver: there is no {}", path.display());
+        return Ok(Some(among(&all, options, survey)));
+    }
+    let folder = if path.is_dir() { path.clone() } else { paths::folder(path) };
+    all.retain(|one| folder == Path::new(".") || one.source.starts_with(&folder));
+    all.retain(|one| path.is_dir() || matches!(one.kind, Kind::Cargo(_)));
+    match (&all[..], &package::binaries(&folder)[..]) {
+        // The survey sees only what lies below the current folder.
+        ([], [binary]) => Ok(Some(Recipe::of_package(&binary.manifest, &binary.name))),
+        ([], _) => bail!("--solver: found no solver in {}; name its source file", path.display()),
+        _ => Ok(Some(among(&all, options, survey))),
+    }
+}
+
+/// The likeliest solver in the project.
+pub fn likeliest(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<Recipe> {
+    let all = candidates::find(survey, tools);
+    ensure!(
+        !all.is_empty(),
+        "found no {LANGUAGES} solver here; name its source with --solver FILE, or its commands with `--build 'COMMAND' -- CMD`"
+    );
+    Ok(among(&all, options, survey))
+}
+
+/// The first of `all` or, if others could as well be the solver, the one that the user picks.
+fn among(all: &[Candidate], options: &InitOptions, survey: &Survey) -> Recipe {
+    let likeliest = &all[0];
+    let is_rival =
+        |other: &Candidate| !other.is_helper && (other.reads_input || !likeliest.reads_input);
+    let is_sure = !likeliest.is_helper && !all[1..].iter().any(is_rival);
+    let picked = if is_sure { Some(0) } else { pick(&all[..all.len().min(LISTED)], options) };
+    let chosen = &all[picked.unwrap_or(0)];
+    let mut recipe = Recipe::of_source(&chosen.source, &chosen.kind, survey);
+    recipe.is_assumed = picked.is_none();
+    let others = all.iter().filter(|other| other.source != chosen.source);
+    let names: Vec<String> = others.map(|other| paths::word(&other.source)).collect();
+    if !names.is_empty() {
+        let more = names.len().saturating_sub(LISTED);
+        let more = if more > 0 { format!(" and {more} more") } else { String::new() };
+        let listed = names[..names.len().min(LISTED)].join(", ");
+        recipe.notes.push(format!(
+            "Passed over {listed}{more}; `tester init --force --solver FILE` takes another."
+        ));
+    }
+    recipe
+}
+
+fn pick(listed: &[Candidate], options: &InitOptions) -> Option<usize> {
+    let mut question = String::new();
+    for (candidate, number) in listed.iter().zip(1..) {
+        question += &format!("  {number}  {}\n", printable(&paths::word(&candidate.source)));
+    }
+    let place = |answer: &str| {
+        answer.parse::<usize>().ok()?.checked_sub(1).filter(|&place| place < listed.len())
+    };
+    options.ask(&(question + "Which number is your solver?"), place)
+}

@@ -1,0 +1,103 @@
+//! From what a folder holds to a `tester.toml` that has been tried on one case.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use treant_harness::config::{self, Config};
+use treant_harness::events::Events;
+use treant_harness::problem::external::cases;
+use treant_harness::project::Project;
+use treant_process::files;
+
+use crate::calls::Calls;
+use crate::check::{Rehearsal, rehearse};
+use crate::draft::Draft;
+use crate::facts::Facts;
+use crate::pahcer::Pahcer;
+use crate::survey::{self, Survey};
+use crate::tools::Tools;
+use crate::{InitOptions, choice, features, folders};
+
+/// What was written, and on what evidence.
+pub struct Setup {
+    pub draft: Draft,
+    pub facts: Facts,
+    pub rehearsal: Rehearsal,
+}
+
+/// Writes `tester.toml`. A check that fails is no error.
+pub fn init(options: &InitOptions, events: &Events) -> Result<Setup> {
+    ensure!(
+        options.force || !Path::new(config::FILE).exists(),
+        "{} is here already; edit it, or replace it with --force",
+        config::FILE
+    );
+    let survey = Survey::take();
+    let pahcer = Pahcer::find(options.pahcer_file.as_deref())?;
+    let mut draft =
+        match pahcer.as_ref().filter(|file| options.pahcer_file.is_some() || file.has_steps()) {
+            Some(file) => file.convert(options, &survey)?,
+            None => detect(options, &survey)?,
+        };
+    if let Some(build) = &options.build {
+        draft.solver.build = vec![build.0.clone()];
+    }
+    draft.features = options.features.clone().unwrap_or_default();
+    let names_cases = draft.in_dir.is_some();
+    draft.in_dir.get_or_insert_with(|| folders::present(&draft.tools.folder));
+    folders::keep_to_present(&mut draft);
+    let facts = Facts::gather(options, pahcer.as_ref(), &draft.tools, &survey);
+
+    let mut rehearsal = Rehearsal { calls: draft.calls.clone(), ..Rehearsal::default() };
+    if !options.no_check {
+        write(&draft, &facts)?;
+        rehearsal =
+            rehearse(&Project::open(".", events.clone())?, &draft.tools, draft.calls.clone())
+                .with_context(|| format!("{} is written, but not checked", config::FILE))?;
+        adopt(&mut draft, &rehearsal);
+    }
+    folders::settle(&mut draft, &rehearsal, names_cases);
+    if options.features.is_none() {
+        name_features(&mut draft, &rehearsal);
+    }
+    write(&draft, &facts)?;
+    Ok(Setup { draft, facts, rehearsal })
+}
+
+fn detect(options: &InitOptions, survey: &Survey) -> Result<Draft> {
+    let tools = Tools::find(options.tools.as_deref(), survey)?;
+    let calls = Calls::usual(&tools, None)?;
+    let solver = match choice::named(options, &tools, survey)? {
+        Some(solver) => solver,
+        None => choice::likeliest(options, &tools, survey)?,
+    };
+    Ok(Draft { tools, calls, solver, ..Draft::default() })
+}
+
+fn adopt(draft: &mut Draft, rehearsal: &Rehearsal) {
+    draft.calls = rehearsal.calls.clone();
+    draft.is_judge_assumed = rehearsal.judge_doubt.is_some();
+    draft.notes.extend(rehearsal.judge_doubt.iter().map(|doubt| format!("Take care: {doubt}.")));
+    draft.notes.extend(rehearsal.gen_fault.iter().map(|fault| {
+        format!(
+            "Only the cases that are there will be used, as no way of calling gen worked: {fault}"
+        )
+    }));
+}
+
+fn name_features(draft: &mut Draft, rehearsal: &Rehearsal) {
+    let stored = || cases::read(survey::entries(draft.in_dir.as_ref()?).first()?).ok();
+    let case = rehearsal.cases.first().map(|(_, case)| case.clone()).or_else(stored);
+    if let Some((names, source)) =
+        features::find(&draft.tools.folder, case.as_deref().map(cases::first_line))
+    {
+        draft.features = names;
+        draft.features_source = Some(source);
+    }
+}
+
+fn write(draft: &Draft, facts: &Facts) -> Result<()> {
+    let (text, path) = (draft.to_toml(facts), Path::new(config::FILE));
+    Config::parse(&text, path).context("these settings would not load, so nothing was written")?;
+    files::replace(path, text.as_bytes())
+}

@@ -1,0 +1,30 @@
+//! Setting a contest's folder up, and checking that it works. The folder is the current one.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
+mod calls;
+mod candidates;
+mod check;
+mod choice;
+mod contests;
+mod cpp;
+mod draft;
+mod facts;
+mod features;
+mod folders;
+mod init;
+mod options;
+mod package;
+mod pahcer;
+mod paths;
+mod recipe;
+mod statement;
+mod surprise;
+mod survey;
+mod tools;
+
+pub use self::check::{Rehearsal, check};
+pub use self::draft::Draft;
+pub use self::facts::{Evidence, Facts};
+pub use self::init::{Setup, init};
+pub use self::options::InitOptions;
+pub use self::surprise::surprise;

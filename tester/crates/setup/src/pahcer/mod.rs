@@ -1,0 +1,260 @@
+//! Converting a pahcer project.
+
+mod build;
+mod step;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use treant_core::model::Objective;
+use treant_harness::config::{ScorePattern, spelling};
+use treant_process::files;
+
+use self::step::Step;
+use super::calls::Calls;
+use super::draft::Draft;
+use super::survey::{self, Survey};
+use super::tools::Tools;
+use super::{choice, cpp, paths};
+use crate::InitOptions;
+
+/// What pahcer calls its file.
+const FILE: &str = "pahcer_config.toml";
+/// pahcer's usual pattern, which finds no score that ours does not.
+const USUAL_REGEX: &str = r"(?m)^\s*Score\s*=\s*(?P<score>\d+)\s*$";
+const CASE_NAME: &str = "{SEED04}.txt";
+
+#[derive(Deserialize)]
+pub struct Pahcer {
+    #[serde(skip)]
+    pub path: PathBuf,
+    /// The files beside it that it was chosen over.
+    #[serde(skip)]
+    others: Vec<PathBuf>,
+    problem: Problem,
+    test: Test,
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    problem_name: Option<String>,
+    objective: Objective,
+    score_regex: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Test {
+    start_seed: u64,
+    /// One past the last.
+    end_seed: u64,
+    #[serde(default)]
+    threads: u16,
+    #[serde(default)]
+    compile_steps: Vec<Step>,
+    #[serde(default)]
+    test_steps: Vec<Step>,
+}
+
+/// What the test steps do.
+struct Roles<'a> {
+    /// The step that is given the case.
+    playing: &'a Step,
+    solver: Step,
+    /// The step that judges, and its command.
+    judging: Option<(&'a Step, Vec<String>)>,
+    is_interactive: bool,
+}
+
+/// The pahcer files in `folder`, the usual one first.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut found = survey::entries(folder);
+    found.retain(|path| paths::stem(path).contains("pahcer") && paths::extension(path) == "toml");
+    found.sort_by_key(|path| !path.ends_with(FILE));
+    found
+}
+
+impl Pahcer {
+    /// The file `named`, else the first here whose steps call a judge, else the first.
+    pub fn find(named: Option<&Path>) -> Result<Option<Self>> {
+        if let Some(path) = named {
+            return Self::read(path).map(Some);
+        }
+        let paths = files_in(Path::new("."));
+        let calls_judge = |file: &Self| file.roles().is_some_and(|roles| roles.judging.is_some());
+        let judged = paths.iter().filter_map(|path| Self::read(path).ok()).find(calls_judge);
+        let mut file = match (judged, paths.first()) {
+            (Some(file), _) => file,
+            (None, Some(path)) => Self::read(path)?,
+            (None, None) => return Ok(None),
+        };
+        file.others = paths.into_iter().filter(|path| *path != file.path).collect();
+        Ok(Some(file))
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let file = spelling::parse(&files::read_text(path, 1)?, path, |_| &[])?;
+        Ok(Self { path: path.into(), ..file })
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.problem.problem_name.as_deref()
+    }
+
+    pub fn objective(&self) -> Objective {
+        self.problem.objective
+    }
+
+    /// Whether its steps say how a case is run.
+    pub fn has_steps(&self) -> bool {
+        self.roles().is_some()
+    }
+
+    pub fn convert(&self, options: &InitOptions, survey: &Survey) -> Result<Draft> {
+        self.draft(options, survey).with_context(|| self.path.display().to_string())
+    }
+
+    fn draft(&self, options: &InitOptions, survey: &Survey) -> Result<Draft> {
+        let Self { problem, test, .. } = self;
+        ensure!(test.start_seed < test.end_seed, "`end_seed` must be above `start_seed`");
+        let roles = self.roles().context("no test step reads a case from `stdin`")?;
+        let mut notes = vec![self.choice_note()];
+        let mut judge = roles.judging.as_ref().map(|(_, judge)| judge.clone());
+        if let Some(judge) = &mut judge {
+            judge[0] = build::origin(&judge[0], &test.compile_steps);
+        }
+        let tools = tools_for(judge.as_deref(), options, survey)?;
+        let mut calls = Calls::usual(&tools, judge.map(|judge| (judge, roles.is_interactive)))?;
+        if roles.judging.is_none() {
+            notes.push("No step called a judge. A solver's own score never counts here.".into());
+        } else if let Some(regex) = problem.score_regex.clone().filter(|regex| regex != USUAL_REGEX)
+        {
+            ScorePattern::try_from(regex.clone())
+                .map_err(|cause| anyhow!("`score_regex`: {cause}"))?;
+            calls.score_regex = Some(regex);
+        }
+        let solver = match choice::named(options, &tools, survey)? {
+            Some(solver) => solver,
+            None => {
+                let mut solver = build::recipe(&roles.solver, &test.compile_steps, &tools, survey)?;
+                solver.build.iter_mut().for_each(|build| cpp::add_acl(build, survey));
+                solver.is_assumed = !self.others.is_empty() && !self.path.ends_with(FILE);
+                solver
+            }
+        };
+        let is_used = |step: &Step| {
+            std::ptr::eq(step, roles.playing)
+                || roles.judging.as_ref().is_some_and(|(judging, _)| std::ptr::eq(step, *judging))
+        };
+        for step in test.test_steps.iter().filter(|step| !is_used(step)) {
+            notes.push(format!("Left out the test step `{}`.", step.shown()));
+        }
+        let in_dir = folder_of_cases(&roles.playing.stdin);
+        if in_dir.is_none() {
+            notes.push(format!("`stdin` does not end in {CASE_NAME}, so its cases are not used."));
+        }
+        Ok(Draft {
+            name: problem.problem_name.clone(),
+            seeds: Some(format!("{}-{}", test.start_seed, test.end_seed - 1)),
+            jobs: Some(test.threads).filter(|&threads| threads > 0),
+            out_dir: folder_of_cases(&roles.playing.stdout),
+            in_dir,
+            tools,
+            calls,
+            solver,
+            notes,
+            ..Draft::default()
+        })
+    }
+
+    fn choice_note(&self) -> String {
+        let others: Vec<String> = self.others.iter().map(|path| paths::word(path)).collect();
+        let mut note = format!("Converted {}", self.path.display());
+        if self.others.iter().any(|path| path.ends_with(FILE)) {
+            note += ", the first pahcer file whose steps call a judge";
+        }
+        if !others.is_empty() {
+            note += &format!(
+                ". Passed over {}; `tester init --force --from FILE` takes another",
+                others.join(", ")
+            );
+        }
+        note + "."
+    }
+
+    fn roles(&self) -> Option<Roles<'_>> {
+        let steps = &self.test.test_steps;
+        let is_tester = |word: &String| paths::stem(Path::new(word)) == "tester";
+        for step in steps {
+            let mut judge = step.direct();
+            let Some(place) = judge.iter().take(2).position(is_tester) else { continue };
+            // AHC003's judge takes the case's file before the solver.
+            let takes_file = step.stdin.is_none()
+                && judge.get(place + 1).is_some_and(|word| word.ends_with(CASE_NAME));
+            let solver = judge.split_off(judge.len().min(place + 1 + usize::from(takes_file)));
+            if let Some(solver) =
+                step.inner(solver.len()).filter(|solver| !solver.program.contains("{SEED"))
+                && (takes_file || step.stdin.is_some())
+            {
+                if takes_file {
+                    judge[place + 1] = "{in}".into();
+                }
+                return Some(Roles {
+                    playing: step,
+                    solver,
+                    judging: Some((step, judge)),
+                    is_interactive: true,
+                });
+            }
+        }
+        let place = steps.iter().position(|step| step.stdin.is_some())?;
+        let playing = &steps[place];
+        let judging =
+            steps[place + 1..].iter().find_map(|step| Some((step, batch_judge(step, playing)?)));
+        Some(Roles { playing, solver: playing.clone(), judging, is_interactive: false })
+    }
+}
+
+/// The tools that `judge` comes from.
+fn tools_for(judge: Option<&[String]>, options: &InitOptions, survey: &Survey) -> Result<Tools> {
+    let package = judge.and_then(|judge| judge[0].rsplit_once("target/release/"));
+    match (&options.tools, package, judge) {
+        (None, Some((folder, _)), _) => Ok(Tools::package(Path::new(folder))),
+        (None, None, Some(judge)) => Ok(Tools::find(None, survey).unwrap_or_else(|_| {
+            let is_here = which::which(&judge[0]).is_ok();
+            if is_here { Tools::at(Path::new("tools")) } else { Tools::package(Path::new("tools")) }
+        })),
+        (named, ..) => Tools::find(named.as_deref(), survey),
+    }
+}
+
+/// The command of a step that is given the answer of `playing`, with its files as placeholders.
+fn batch_judge(step: &Step, playing: &Step) -> Option<Vec<String>> {
+    let placed = |word: String| {
+        let is = |stream: &Option<PathBuf>| {
+            stream.as_deref().map(paths::program).as_ref() == Some(&word)
+        };
+        match (is(&playing.stdin), is(&playing.stdout)) {
+            (true, _) => "{in}".into(),
+            (_, true) => "{out}".into(),
+            _ => with_our_seeds(&word),
+        }
+    };
+    let mut judge: Vec<String> = step.direct().into_iter().map(placed).collect();
+    let is_usable = judge[1..].contains(&"{out}".into());
+    if judge[1..].ends_with(&paths::words(["{in}", "{out}"]))
+        && !judge.iter().any(|word| word.contains("{seed"))
+    {
+        judge.truncate(judge.len() - 2);
+    }
+    is_usable.then_some(judge)
+}
+
+fn with_our_seeds(word: &str) -> String {
+    word.replace("{SEED}", "{seed}").replace("{SEED04}", "{seed04}")
+}
+
+fn folder_of_cases(stream: &Option<PathBuf>) -> Option<PathBuf> {
+    let path = stream.as_ref().filter(|path| path.ends_with(CASE_NAME))?;
+    Some(paths::folder(path)).filter(|folder| !paths::word(folder).contains("{SEED"))
+}

@@ -1,0 +1,140 @@
+//! `tester init`
+
+use std::io::{IsTerminal, Write, stderr, stdin};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use treant_core::model::{Measure, Objective};
+use treant_core::text::quote;
+use treant_harness::config::{FILE, FeatureNames, Words};
+pub use treant_setup::surprise;
+use treant_setup::{Evidence, Facts, InitOptions, Setup};
+
+use super::check::{failure, print_plain};
+use super::{Exit, parse_time_limit};
+use crate::output::terminal;
+
+/// Set this folder up for any contest, by writing tester.toml
+///
+/// Finds the contest's tools/, your solver and any pahcer file, then tries them on one case.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tester init
+  tester init --objective min --measure relative --time-limit 3
+  tester init --solver src/beam.cpp
+  tester init --build 'nim c -d:release main.nim' -- ./main
+  tester init --from pahcer_optuna.toml")]
+pub struct Args {
+    /// Convert this pahcer file [default: the one in this folder]
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Whether a high or a low score is good [default: looked up]
+    #[arg(long, ignore_case = true)]
+    objective: Option<Objective>,
+    /// What the contest adds up over the cases [default: looked up]
+    #[arg(long, ignore_case = true)]
+    measure: Option<Measure>,
+    /// Wall time for each case [default: looked up]
+    #[arg(long, value_name = "SECS", value_parser = parse_time_limit)]
+    time_limit: Option<Duration>,
+    /// Names for the tokens on a case's first line, such as n,m,_,k [default: from the tools' source]
+    #[arg(long, value_name = "NAMES")]
+    features: Option<FeatureNames>,
+    /// The folder of the contest's programs [default: tools]
+    #[arg(long, value_name = "DIR")]
+    tools: Option<PathBuf>,
+    /// The solver: its source or project file, its folder, or a cargo binary [default: the likeliest]
+    #[arg(long, value_name = "FILE", conflicts_with = "command")]
+    solver: Option<PathBuf>,
+    /// The command that builds the solver, split at spaces and run with no shell
+    #[arg(long, value_name = "COMMAND")]
+    build: Option<Words>,
+    /// Write the file without building or running anything
+    #[arg(long)]
+    no_check: bool,
+    /// Replace an existing tester.toml
+    #[arg(long)]
+    force: bool,
+    /// The command that runs a solver in any other language
+    #[arg(last = true, value_name = "CMD")]
+    command: Vec<String>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let options = InitOptions {
+        pahcer_file: args.from,
+        objective: args.objective,
+        measure: args.measure,
+        time_limit: args.time_limit,
+        features: args.features,
+        tools: args.tools,
+        solver: args.solver,
+        build: args.build,
+        run: args.command,
+        no_check: args.no_check,
+        force: args.force,
+        answer: &answer,
+    };
+    let setup = treant_setup::init(&options, &terminal())?;
+    print_plain(&format!("{}\n{}", findings(&setup), advice(&setup)))?;
+    Ok(Exit::Success)
+}
+
+/// `None` with no terminal, or if the user gives no answer.
+fn answer(question: &str) -> Option<String> {
+    if !stdin().is_terminal() || !stderr().is_terminal() {
+        return None;
+    }
+    write!(stderr(), "{question} [Enter if unsure] ").ok()?;
+    let line = stdin().lines().next()?.ok()?;
+    Some(line.trim().to_string()).filter(|answer| !answer.is_empty())
+}
+
+/// What was found, and on what evidence.
+fn findings(Setup { draft, facts, rehearsal }: &Setup) -> String {
+    let Facts { objective, measure, time_limit, identity, .. } = facts;
+    let assumed = |is_assumed| if is_assumed { " (assumed)" } else { "" };
+    let cite = |evidence: &Evidence| match evidence {
+        Evidence::From(source) => format!(" (from {source})"),
+        _ => assumed(*evidence == Evidence::Assumed).into(),
+    };
+    let kind = if draft.calls.is_interactive { "interactive" } else { "batch" };
+    let judge = quote(&draft.calls.judge) + assumed(draft.is_judge_assumed);
+    let cases = draft.in_dir.as_deref().unwrap_or(Path::new("in")).display();
+    let missing = match draft.calls.generator {
+        Some(_) => "missing ones are made with the contest's gen",
+        None => "there is no gen to make more",
+    };
+    let names = draft.features.0.join(", ");
+    let features = match &draft.features_source {
+        _ if names.is_empty() => "none; name them with `features`".into(),
+        Some(source) => format!("{names} (from {})", source.display()),
+        None => names,
+    };
+    let seconds = time_limit.value.as_secs_f64();
+    let rows = [
+        ("Contest", identity.as_ref().map(|found| format!("{} (from {})", found.name, found.clue))),
+        ("Problem", Some(format!("{kind}, judged by {judge}"))),
+        ("Solver", Some(draft.solver.description.clone() + assumed(draft.solver.is_assumed))),
+        ("Cases", Some(format!("{cases}/; {missing}"))),
+        ("Objective", Some(format!("{}{}", objective.value.name(), cite(&objective.evidence)))),
+        ("Measure", Some(format!("{}{}", measure.value.name(), cite(&measure.evidence)))),
+        ("Time limit", Some(format!("{seconds} s{}", cite(&time_limit.evidence)))),
+        ("Features", Some(features)),
+        ("Check", rehearsal.success.clone()),
+    ];
+    rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<12}{}\n", value?))).collect()
+}
+
+fn advice(Setup { draft, facts, rehearsal }: &Setup) -> String {
+    let notes = draft.notes.iter().chain(&draft.solver.notes).chain(&facts.conflict);
+    let mut text: String = notes.map(|note| format!("{note}\n")).collect();
+    if !draft.assumptions(facts).is_empty() {
+        text += "Runs will warn of what is assumed until you correct it or delete its line under [assumed].\n";
+    }
+    match failure(rehearsal) {
+        Some(failure) => format!("{text}Wrote {FILE}.\n\n{failure}"),
+        None => format!("{text}Wrote {FILE}. Next: tester run\n"),
+    }
+}
