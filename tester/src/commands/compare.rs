@@ -81,9 +81,8 @@ pub fn run(mut args: Args) -> Result<Exit> {
         let verdict = |baseline: &Run, candidate: &Run| {
             let own = project.store.as_baseline(baseline, candidate)?;
             let pair = [own.as_ref().unwrap_or(baseline), candidate];
-            // A third file changes the best scores, and with them every other measure.
-            let is_shared = matches!(scale.measure(), Measure::Geometric)
-                || runs.iter().all(|it| it.stored.is_some());
+            // A third file changes the best scores, and with them every gain but a ratio.
+            let is_shared = scale.measure().is_ratio() || runs.iter().all(|it| it.stored.is_some());
             let alone =
                 if is_shared { scale.clone() } else { scale_of(&pair, Some(scale.measure()))? };
             Ok(Comparison::new(pair[0], pair[1], &filter, &alone).ok())

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use treant_core::analysis::compare::have_other_judges;
 use treant_core::analysis::standings::sheet_of;
-use treant_core::model::{Measure, Objective, Run};
+use treant_core::model::{Objective, Run};
 use treant_core::text::count;
 use treant_harness::project::Project;
 use treant_harness::store::standings;
@@ -58,7 +58,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut runs: Vec<&Run> = runs.iter().filter(|run| !run.results.is_empty()).collect();
     ensure!(!runs.is_empty(), "there are no results to export; `tester run` makes some");
     if takes_all {
-        let (all, latest) = (runs.len(), runs[runs.len() - 1]);
+        let all = runs.len();
+        let latest = runs[all - 1];
         runs.retain(|run| !have_other_judges(latest, run));
         let has_usual_time =
             |run: &&Run| run.conditions.time_limit <= project.store.usual.time_limit;
@@ -83,7 +84,7 @@ pub fn run(args: Args) -> Result<Exit> {
             count(partial, "run")
         ));
     }
-    if (sheet.measure, sheet.objective) == (Measure::Sum, Objective::Min) {
+    if sheet.measure.lower_is_better(sheet.objective) {
         warn("the format has no sum that is minimised, so the runs are ranked by relative score");
     }
     let (runs, cases) = (count(runs.len(), "run"), count(sheet.cases.len(), "case"));

@@ -5,14 +5,14 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use treant_core::model::{Measure, Objective, Run, RunEntry};
+use treant_core::model::{Objective, Run, RunEntry};
 use treant_harness::project::Project;
 use treant_harness::store::scores::PahcerHeading;
 
 use super::compare::MeasureArg;
 use super::{Exit, note, print};
 use crate::output::document::json;
-use crate::output::list::{Entry, table};
+use crate::output::list::{ListedRun, table};
 use crate::output::{terminal, warn};
 
 /// Show the stored runs, and pahcer's, with each one's share of the best scores
@@ -44,12 +44,12 @@ pub fn run(args: Args) -> Result<Exit> {
     runs.extend(store.resolve_all(&args.files, args.objective)?);
     let own_measure =
         |run: &RunEntry| args.measure.measure.or(run.info.request.measure).unwrap_or(measure);
-    let overviews = store.overviews(objective, &Vec::from_iter(&runs), measure == Measure::Rank)?;
+    let overviews = store.overviews(objective, &Vec::from_iter(&runs), measure.needs_entrants())?;
 
     let mut entries = Vec::new();
     let mut judges = HashSet::new();
     for (run, totals) in &overviews.stored {
-        entries.push(Entry::stored(run, totals, own_measure(run)));
+        entries.push(ListedRun::stored(run, totals, own_measure(run)));
         judges.extend(&run.info.record.judge);
     }
     let mut listed: HashSet<_> = entries.iter().map(|entry| entry.id.clone().into()).collect();
@@ -61,9 +61,9 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         let mut entry = match &run.stored {
             Some(entry) => {
-                Entry::stored(&store.history.stored(entry.clone()), totals, own_measure(entry))
+                ListedRun::stored(&store.history.stored(entry.clone()), totals, own_measure(entry))
             }
-            None => Entry::new(&run.label, totals, measure),
+            None => ListedRun::new(&run.label, totals, measure),
         };
         if let Some(heading) = PahcerHeading::read(Path::new(&run.label)) {
             entry.date = Some(heading.start_time);

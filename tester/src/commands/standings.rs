@@ -47,10 +47,7 @@ pub fn run(args: Args) -> Result<Exit> {
     check_same_judge(&runs)?;
     project.doubts(Some(sheet.measure), &runs).iter().filter(|_| !runs.is_empty()).for_each(warn);
     let standings = Standings::new(sheet, &runs, &args.filters.into_iter().collect())?;
-    print(crate::output::standings::render(
-        &standings,
-        if args.json { Format::Json } else { args.format },
-        args.all,
-    )?)?;
+    let format = if args.json { Format::Json } else { args.format };
+    print(crate::output::standings::render(&standings, format, args.all)?)?;
     Ok(Exit::Success)
 }

@@ -23,12 +23,12 @@ impl Format {
 
 /// Text being written for people. Whatever is put in stays text: it cannot become markup or move
 /// the cursor.
-pub struct Page {
+pub struct Document {
     is_markdown: bool,
     text: String,
 }
 
-impl Page {
+impl Document {
     pub fn new(format: Format) -> Self {
         Self { is_markdown: format == Format::Markdown, text: String::new() }
     }

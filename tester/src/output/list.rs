@@ -8,14 +8,16 @@ use treant_core::text::{figure, printable, quote};
 use treant_harness::store::Totals;
 use treant_harness::store::history::StoredRun;
 
-use super::document::{Format, Page};
+use super::document::{Document, Format};
 
 /// How much of a comment or a command the table shows. JSON has all of it.
 const TEXT_WIDTH: usize = 60;
+/// It is shown beside any other measure.
+const SHARE_OF_BEST: Measure = Measure::Relative;
 
 /// One run. Its fields are the keys of `--json`.
 #[derive(Default, Serialize)]
-pub struct Entry {
+pub struct ListedRun {
     /// What `compare` and `report` take.
     pub id: String,
     pub name: Option<String>,
@@ -41,7 +43,7 @@ pub struct Entry {
     pub warnings: Vec<String>,
 }
 
-impl Entry {
+impl ListedRun {
     pub fn new(id: &str, totals: &Totals, measure: Measure) -> Self {
         Self {
             id: id.into(),
@@ -49,8 +51,8 @@ impl Entry {
             cases: totals.cases,
             failures: totals.failures,
             mean_score: totals.mean_score,
-            ratio: totals.ratio,
-            share_of_best: totals.relative,
+            ratio: totals.figure(Measure::Geometric),
+            share_of_best: totals.figure(SHARE_OF_BEST),
             measure,
             figure: totals.figure(measure),
             ..Self::default()
@@ -102,16 +104,16 @@ impl Entry {
     }
 }
 
-type Column<'a> = (&'a str, &'a dyn Fn(&Entry) -> Option<String>);
+type ListColumn<'a> = (&'a str, &'a dyn Fn(&ListedRun) -> Option<String>);
 
-pub fn table(entries: &[Entry], measure: Measure) -> String {
+pub fn table(entries: &[ListedRun], measure: Measure) -> String {
     let zone = TimeZone::system();
     let text = |text: &Option<String>| {
         let text = printable(text.as_deref().unwrap_or_default());
         Some(console::truncate_str(&text, TEXT_WIDTH, "…").into())
     };
     let heading = format!(">{}", measure.heading());
-    let columns: [(bool, Column); 11] = [
+    let columns: [(bool, ListColumn); 11] = [
         (true, ("run", &|entry| Some(entry.id.clone()))),
         (entries.iter().any(|entry| entry.name.is_some()), ("name", &|entry| text(&entry.name))),
         (
@@ -120,13 +122,13 @@ pub fn table(entries: &[Entry], measure: Measure) -> String {
                 Some(entry.date?.to_zoned(zone.clone()).strftime("%F %R").to_string())
             }),
         ),
-        (true, ("commit", &Entry::commit_cell)),
+        (true, ("commit", &ListedRun::commit_cell)),
         (true, (">cases", &|entry| Some(entry.cases_cell()))),
         (true, (">failures", &|entry| Some(entry.failures.to_string()))),
         (true, (">mean score", &|entry| entry.mean_score.map(figure))),
         (true, (&heading, &|entry| entry.figure_cell(measure))),
         (
-            measure != Measure::Relative,
+            measure != SHARE_OF_BEST,
             (">of best", &|entry| Some(format!("{:.2}%", entry.share_of_best? * 100.0))),
         ),
         (true, ("comment", &|entry| text(&entry.comment))),
@@ -135,7 +137,7 @@ pub fn table(entries: &[Entry], measure: Measure) -> String {
     let shown = columns.into_iter().filter_map(|(is_shown, column)| is_shown.then_some(column));
     let (headings, cells): (Vec<_>, Vec<_>) = shown.unzip();
     let row = |entry| cells.iter().map(|cell| cell(entry).unwrap_or("-".into())).collect();
-    let mut page = Page::new(Format::Terminal);
+    let mut page = Document::new(Format::Terminal);
     page.table(&headings, entries.iter().map(row));
     page.finish()
 }

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use console::Style;
-use treant_core::analysis::standings::{Place, Standings};
+use treant_core::analysis::standings::{RankedEntrant, Standings};
 use treant_core::text::{count, grouped};
 
-use super::document::{Format, Page, json};
+use super::document::{Document, Format, json};
 
 /// A longer table is cut down to its top and the neighbours of each added run.
 const WHOLE: usize = 30;
@@ -17,7 +17,7 @@ pub fn render(standings: &Standings, format: Format, in_full: bool) -> Result<St
         return json(standings);
     }
     let places = &standings.standings;
-    let mut page = Page::new(format);
+    let mut page = Document::new(format);
     let narrowed = standings.filter.as_ref().map(|filter| format!(" where {filter}"));
     page.line(format!(
         "{} on {}{}, ranked by {}",
@@ -59,7 +59,7 @@ pub fn render(standings: &Standings, format: Format, in_full: bool) -> Result<St
     Ok(page.finish())
 }
 
-fn cells(place: &Place) -> Vec<String> {
+fn cells(place: &RankedEntrant) -> Vec<String> {
     let total = place.total.value();
     vec![
         place.rank.to_string(),

@@ -4,7 +4,6 @@ use std::fmt::{self, Write};
 
 use console::style;
 use treant_core::analysis::summary::Summary;
-use treant_core::model::Measure;
 use treant_core::text::{count, figure};
 
 use super::comparison::brief;
@@ -55,12 +54,11 @@ fn failures_text(summary: &Summary) -> String {
     if summary.failed == 0 { "0".into() } else { format!("{} ({verdicts})", summary.failed) }
 }
 
-/// The headline of a measure other than the geometric mean.
+/// The headline, unless it is the ratio, which is always shown.
 fn headline_row(summary: &Summary) -> Option<(&'static str, String)> {
-    let headline = summary.figure.filter(|_| summary.measure != Measure::Geometric)?;
+    let headline = summary.figure.filter(|_| !summary.measure.is_ratio())?;
     let bold = |text: String| style(text).bold();
-    Some(if summary.measure == Measure::Sum {
-        let total = headline * summary.cases as f64;
+    Some(if let Some(total) = summary.total {
         let total = if total.abs() >= 1e5 { format!("{total:.0}") } else { figure(total) };
         ("Sum of scores", format!("{} ({} per case)", bold(total), figure(headline)))
     } else {

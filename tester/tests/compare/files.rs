@@ -83,6 +83,28 @@ fn a_spreadsheets_file_reads_as_a_clean_one() {
 }
 
 #[test]
+fn a_hash_that_a_spreadsheet_made_a_number_is_unknown() {
+    let hashes = |cell: &str| {
+        let cells = [cell; 4].join(";");
+        let text = format!("seed;score;case_hash;solver;judge_hash;gen_hash\n0;1;{cells}\n");
+        let case = parse(text).unwrap().results.remove(0);
+        [
+            case.case_hash.is_some(),
+            case.solver.is_some(),
+            case.judge.is_some(),
+            case.generator.is_some(),
+        ]
+    };
+    for rounded in ["1.23E+15", "1,23457e+57", "12345678901234", "1234567890123450", "1E+15", "inf"]
+    {
+        assert_eq!(hashes(rounded), [false; 4], "{rounded}");
+    }
+    for intact in ["0012345678901230", "1234567890123456", "1234567890123e45", "2e1203848a0b2be0"] {
+        assert_eq!(hashes(intact), [true; 4], "{intact}");
+    }
+}
+
+#[test]
 fn an_error_names_the_line_and_the_cause() {
     for (text, message) in [
         (
@@ -93,6 +115,8 @@ fn an_error_names_the_line_and_the_cause() {
         ("seed,score\n1,NaN\n", "line 2: the score `NaN` is not a number"),
         ("seed,score\n1,\n", "line 2: the score is missing"),
         ("seed,score\n-1,5\n", "line 2: the seed `-1` is not a whole number"),
+        ("seed,score\n1.23457E+12,5\n", "line 2: the seed `1.23457E+12` is not a whole number"),
+        ("seed,score,n,m\n1,5,2,3\nseed,score,m,n\n", "line 3: the seed `seed` is not a whole"),
         ("seed,score\n1,12,5\n", "line 2: 3 cells, but the header has 2"),
         ("seed;score\n1;1.234\n", "line 2: the score `1.234` could be a decimal or thousands"),
         ("seed,score,verdict\n1,5,OK?\n", "line 2: the verdict `OK?` is not AC"),

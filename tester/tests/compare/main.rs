@@ -7,6 +7,7 @@ mod files;
 #[allow(dead_code, reason = "it also serves the tests of `run`")]
 #[path = "../run/folder.rs"]
 mod folder;
+mod headlines;
 mod list;
 mod live;
 mod measures;

@@ -49,10 +49,11 @@ fn a_run_that_lacks_seeds_is_also_placed_on_those_it_has() {
     let ran = folder.run("tester standings board me.csv").expect(0, "lacks 2 of the 3 cases");
     ran.expect(0, "me.csv takes place 4 of 4, or place 1 on the 1 case that it ran");
     folder.write("board/input.csv", INPUT.replace(",6\n", ",six\n"));
-    folder.write("board/result.csv", format!("raw\n{ROWS}Total,700,60,9\n"));
+    folder.write("board/result.csv", format!("raw\n{ROWS}Total,700,61,9\n"));
     let ran =
         folder.run("tester standings board --where 'n>0'").expect(0, "lacks some scores of cy");
-    ran.expect(0, "the last row, `Total`").expect(0, "1 case with no number for `n`");
+    ran.expect(0, "the row `Total` counts as an entrant")
+        .expect(0, "1 case with no number for `n`");
     folder.write("me.csv", "seed,score\n0,31\n");
     folder.run("tester standings board me.csv").expect_stderr(2, "none of the seeds");
 }
@@ -81,7 +82,7 @@ fn files_from_a_spreadsheet_read_as_clean_ones_and_bad_ones_name_their_line() {
     for (file, text, message) in [
         ("result.csv", "max,9\n\nann,1,x\n", "result.csv: line 3: column 3: `x` is not a number"),
         ("result.csv", "max,9\nann,1,2,3,4\n", "line 2: 4 scores, but input.csv has 3 cases"),
-        ("result.csv", "max,9\n\"ann,1\nbob,2\n", "line 2: a quote is not closed"),
+        ("result.csv", "max,9\n\"ann,1\nbob,2\n", "line 2: a quote is never closed"),
         ("result.csv", "max,0\nann,1\n", "line 1: the base `0`"),
         ("result.csv", "ann,1\n", "does not start with raw"),
         ("input.csv", "file,seed\n0,8.24778E+18\n", "input.csv: line 2: the seed `8.24778E+18`"),
@@ -90,6 +91,32 @@ fn files_from_a_spreadsheet_read_as_clean_ones_and_bad_ones_name_their_line() {
         folder.write(&format!("board/{file}"), text);
         folder.run("tester standings board").expect_stderr(2, message);
     }
+}
+
+#[test]
+fn titles_and_rows_of_totals_change_nothing() {
+    let folder = board("rank_max");
+    let standings = || folder.run("tester standings board me.csv --json").exits(0).stdout;
+    let clean = standings();
+    for (above, below, last) in [
+        ("", "", "Total,700,60,8\nAverage,233.33,30,9\n"),
+        ("Max\n\n", "Final test,,,\n,,,\n", "合計,,60\n"),
+        ("```csv\n", "median,200,30,4\n", "max,400,30,9\n```\n"),
+    ] {
+        folder.write("board/result.csv", format!("{above}rank_max,1000\n{below}{ROWS}{last}"));
+        assert_eq!(standings(), clean, "{above}{below}{last}");
+    }
+    folder.write("board/result.csv", format!("rank_max,1000\n{ROWS}"));
+    let input = INPUT.replacen('\n', "\nAHC054 final,,\n", 1);
+    folder.write("board/input.csv", format!("Seed\n{input}Total,18446744073709551625,18\n"));
+    assert_eq!(standings(), clean);
+}
+
+#[test]
+fn an_entrant_may_be_named_like_a_header_or_a_total() {
+    let folder = board("raw");
+    folder.write("board/result.csv", "raw\nmax;1,5;2;3\nraw;4;5;6\nann;1;1;1\nsum;9;9;9\n");
+    assert_eq!(places(&folder, "board"), "1 sum 27, 2 raw 15, 3 max 6.5, 4 ann 3");
 }
 
 #[test]

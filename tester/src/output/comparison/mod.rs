@@ -5,11 +5,11 @@ pub mod ranking;
 use anyhow::Result;
 use console::Style;
 use treant_core::analysis::compare::{
-    Caveat, Comparison, Conclusion, Extreme, Failure, Overview, seeds_of,
+    Comparison, ComparisonWarning, Conclusion, Extreme, FailedSeed, Overview, seeds_of,
 };
 use treant_core::text::{count, listed, percent};
 
-use super::document::{Format, Page, json};
+use super::document::{Document, Format, json};
 
 /// JSON lists every failure.
 const FAILURES_SHOWN: usize = 10;
@@ -19,14 +19,14 @@ pub fn render(comparison: &Comparison, format: Format) -> Result<String> {
     if format == Format::Json {
         return json(comparison);
     }
-    let mut page = Page::new(format);
+    let mut page = Document::new(format);
     write_new_failures(comparison, &mut page);
     let sides = [("baseline", &comparison.baseline), ("candidate", &comparison.candidate)];
-    let figures = Overview::headings_in(comparison.measure);
+    let figures = Overview::headings(comparison.measure);
     let headings: Vec<&str> =
         ["", "run"].into_iter().chain(figures.iter().map(String::as_str)).collect();
     let row = |(side, run): (&str, &Overview)| {
-        [vec![side.into(), run.label.clone()], run.cells_in(comparison.measure)].concat()
+        [vec![side.into(), run.label.clone()], run.cells(comparison.measure)].concat()
     };
     page.table(&headings, sides.map(row));
     write_verdict(comparison, &mut page);
@@ -39,13 +39,13 @@ pub fn render(comparison: &Comparison, format: Format) -> Result<String> {
 
 /// The new failures, the verdict and the warnings alone, for the end of a run.
 pub fn brief(comparison: &Comparison) -> String {
-    let mut page = Page::new(Format::Terminal);
+    let mut page = Document::new(Format::Terminal);
     write_new_failures(comparison, &mut page);
     write_verdict(comparison, &mut page);
     page.finish()
 }
 
-fn write_verdict(comparison: &Comparison, page: &mut Page) {
+fn write_verdict(comparison: &Comparison, page: &mut Document) {
     let style = match comparison.verdict {
         Conclusion::Better => Style::new().green(),
         Conclusion::Worse => Style::new().red(),
@@ -74,24 +74,24 @@ fn write_verdict(comparison: &Comparison, page: &mut Page) {
     write_warnings(page, &comparison.warnings);
 }
 
-fn write_new_failures(comparison: &Comparison, page: &mut Page) {
+fn write_new_failures(comparison: &Comparison, page: &mut Document) {
     let Some(title) = listed("New failures", &seeds_of(&comparison.new_failures)) else { return };
     page.strong(title, Style::new().red());
-    let row = |Failure { seed, verdict, reason }: &Failure| {
+    let row = |FailedSeed { seed, verdict, reason }: &FailedSeed| {
         vec![seed.to_string(), verdict.to_string(), reason.clone().unwrap_or_default()]
     };
     let shown = comparison.new_failures.iter().take(FAILURES_SHOWN);
     page.table(&[">seed", "verdict", "reason"], shown.map(row));
 }
 
-fn write_other_seeds(comparison: &Comparison, page: &mut Page) {
+fn write_other_seeds(comparison: &Comparison, page: &mut Document) {
     write_seeds(page, "Fixed failures", &seeds_of(&comparison.fixed_failures));
     write_seeds(page, "Failed on both sides", &comparison.both_failed);
     write_seeds(page, "Only in the baseline", &comparison.only_in_baseline);
     write_seeds(page, "Only in the candidate", &comparison.only_in_candidate);
 }
 
-fn write_extremes(comparison: &Comparison, page: &mut Page, title: &str, extremes: &[Extreme]) {
+fn write_extremes(comparison: &Comparison, page: &mut Document, title: &str, extremes: &[Extreme]) {
     let row = |Extreme { seed, baseline, candidate, gain, .. }: &Extreme| {
         let gain = gain.map_or("-".into(), percent);
         vec![format!("seed {seed}"), baseline.to_string(), candidate.to_string(), gain]
@@ -102,7 +102,7 @@ fn write_extremes(comparison: &Comparison, page: &mut Page, title: &str, extreme
     }
 }
 
-fn write_bands(comparison: &Comparison, page: &mut Page) {
+fn write_bands(comparison: &Comparison, page: &mut Document) {
     let change = format!(">{}", comparison.change_word());
     let mut headings =
         vec!["feature", "band", ">seeds", &change, ">95% interval", ">wins", ">losses"];
@@ -132,13 +132,13 @@ fn narrowed(filter: &Option<String>) -> String {
     filter.as_ref().map(|filter| format!(" where {filter}")).unwrap_or_default()
 }
 
-fn write_seeds(page: &mut Page, title: &str, seeds: &[u64]) {
+fn write_seeds(page: &mut Document, title: &str, seeds: &[u64]) {
     if let Some(line) = listed(title, seeds) {
         page.line(line);
     }
 }
 
-fn write_warnings(page: &mut Page, warnings: &[Caveat]) {
+fn write_warnings(page: &mut Document, warnings: &[ComparisonWarning]) {
     for warning in warnings {
         page.line(format!("Warning: {warning}"));
     }

@@ -1,36 +1,41 @@
 //! A ranking, and the figures of whole runs, as tables.
 
 use anyhow::Result;
-use treant_core::analysis::compare::{Overview, Ranking, Standing};
-use treant_core::model::{Measure, Objective};
+use treant_core::analysis::compare::{Overview, RankedRun, Ranking};
+use treant_core::model::Measure;
 use treant_core::text::count;
 
 use super::{narrowed, write_seeds, write_warnings};
-use crate::output::document::{Format, Page, json};
+use crate::output::document::{Document, Format, json};
 
 pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
     if format == Format::Json {
         return json(ranking);
     }
-    let mut page = Page::new(format);
+    let mut page = Document::new(format);
     let seeds = count(ranking.seeds, "shared seed") + &narrowed(&ranking.filter);
     let qualified = String::from_iter(ranking.qualifiers.iter().map(|it| format!("; {it}")));
-    page.line(format!("Ranked on {seeds} by {}{qualified}", basis(ranking)));
-    let row = |standing: &Standing| {
-        let figure = standing.ranked_by.map_or("-".into(), |figure| ranking.measure.format(figure));
+    page.line(format!(
+        "Ranked on {seeds} by {}{qualified}",
+        ranking.measure.basis(ranking.objective)
+    ));
+    let row = |ranked: &RankedRun| {
+        let figure = ranked.ranked_by.map_or("-".into(), |figure| ranking.measure.format(figure));
         let place = vec![
-            standing.rank.to_string(),
-            standing.run.label.clone(),
+            ranked.rank.to_string(),
+            ranked.run.label.clone(),
             figure,
-            standing.bests.to_string(),
+            ranked.bests.to_string(),
         ];
-        [place, standing.run.cells()].concat()
+        [place, ranked.run.cells(Measure::Geometric)].concat()
     };
-    let heading = match ranking.measure {
-        Measure::Geometric => ">geometric".into(),
-        measure => format!(">{}", measure.heading()),
-    };
-    let headings = [[">rank", "run", &heading, ">best on"], Overview::HEADINGS].concat();
+    // The last column is the whole run's ratio, and two cannot have one heading.
+    let measure = ranking.measure;
+    let heading =
+        format!(">{}", if measure.is_ratio() { measure.name() } else { measure.heading() });
+    let figures = Overview::headings(Measure::Geometric);
+    let mut headings = vec![">rank", "run", &heading, ">best on"];
+    headings.extend(figures.iter().map(String::as_str));
     page.table(&headings, ranking.ranking.iter().map(row));
     if ranking.is_reordered {
         page.line(
@@ -40,20 +45,4 @@ pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
     write_seeds(&mut page, "Left out, since some run lacks them", &ranking.left_out);
     write_warnings(&mut page, &ranking.warnings);
     Ok(page.finish())
-}
-
-fn basis(ranking: &Ranking) -> String {
-    const FIELD: &str = "among these and the stored runs";
-    let (share, best_sum) = match ranking.objective {
-        Objective::Max => ("score / best score", "highest"),
-        Objective::Min => ("best score / score", "lowest"),
-    };
-    match ranking.measure {
-        Measure::Geometric => {
-            "fewest failures, then the geometric mean ratio on the seeds that all passed".into()
-        }
-        Measure::Sum => format!("the {best_sum} sum of scores, failures counted"),
-        Measure::Relative => format!("the mean of {share} {FIELD}, failures as 0"),
-        Measure::Rank => format!("the mean rank score {FIELD}, failures as 0"),
-    }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rayon::prelude::*;
 use treant_core::analysis::Scale;
-use treant_core::model::{Measure, Run};
+use treant_core::model::Run;
 use treant_harness::git;
 use treant_harness::store::{CSV, Store};
 
@@ -25,8 +25,9 @@ pub fn trend(
     scale: &Scale,
     with_commits: bool,
 ) -> Result<Option<Trend>> {
-    let (measure, objective) = (scale.measure(), scale.objective());
-    let overviews = store.overviews(objective, runs, measure == Measure::Rank)?;
+    let measure = scale.measure();
+    let objective = scale.objective();
+    let overviews = store.overviews(objective, runs, measure.needs_entrants())?;
     let stored = overviews.stored.iter().filter(|(run, _)| {
         run.info.record.problem == problem && run.info.record.objective == objective
     });
@@ -41,9 +42,9 @@ pub fn trend(
     points.par_extend(commits.par_iter().rev().filter_map(|(id, time, subject)| {
         // A commit that removed the file, or holds one that cannot be read, has no figure.
         let run = store.resolve_all(&[id], Some(objective)).ok()?.pop()?;
-        let (cases, accepted) = (run.results.len(), run.accepted().count());
-        let value = scale.headline(&run.results)?;
-        Some(TrendPoint::of_commit(id, *time, subject, value, cases, cases - accepted))
+        let headline = scale.sum_up(scale.start_headline(), &run.results);
+        let value = headline.value()?;
+        Some(TrendPoint::of_commit(id, *time, subject, value, headline.cases, headline.failures))
     }));
     Ok((points.len() > 1).then(|| Trend::new(measure, objective, points)))
 }

@@ -1,9 +1,9 @@
 //! Pure functions from results to figures.
 
 pub mod compare;
+pub mod headline;
 mod outcome;
 pub mod progress;
-pub mod ratio;
 mod scale;
 pub mod standings;
 pub mod stats;

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::Scale;
 use super::compare::Conclusion;
 use super::compare::live::LiveComparison;
-use crate::model::{CaseResult, GeometricMean, Measure};
+use super::headline::RunningHeadline;
+use crate::model::{CaseResult, Measure};
 
 /// About how many milestones a comparison passes, once it is under way.
 const MILESTONES: usize = 100;
@@ -43,11 +44,7 @@ pub struct Monitor {
     pub live: Option<LiveComparison>,
     scale: Scale,
     planned: usize,
-    accepted: usize,
-    failed: usize,
-    score_sum: f64,
-    figure_sum: f64,
-    ratios: GeometricMean,
+    headline: RunningHeadline,
     /// Whether some case has had a target or an earlier score to be measured against.
     has_reference: bool,
     /// The pairs at the last milestone, and what was then to be said.
@@ -55,16 +52,13 @@ pub struct Monitor {
 }
 
 impl Monitor {
+    /// `scale` does not know the run yet.
     pub fn new(planned: usize, scale: Scale, live: Option<LiveComparison>) -> Self {
         Self {
             live,
+            headline: scale.start_headline(),
             scale,
             planned,
-            accepted: 0,
-            failed: 0,
-            score_sum: 0.0,
-            figure_sum: 0.0,
-            ratios: GeometricMean::default(),
             has_reference: false,
             milestone: Default::default(),
         }
@@ -72,17 +66,12 @@ impl Monitor {
 
     pub fn push(&mut self, result: &CaseResult) {
         self.live.iter_mut().for_each(|live| live.push(result));
-        let figure = self.scale.figure(result);
-        self.figure_sum += figure;
-        let has_target = result.target.is_some() && self.scale.measure() == Measure::Geometric;
-        self.has_reference |= has_target || self.scale.bests().best(result).is_some();
-        if result.is_accepted() {
-            self.accepted += 1;
-            self.score_sum += result.score.value();
-            self.ratios.push(figure);
-        } else {
-            self.failed += 1;
-        }
+        let measure = self.scale.measure();
+        let mut rivals = self.scale.bests().rivals(result.into());
+        let has_target = result.target.is_some() && measure.is_ratio();
+        self.has_reference |= has_target || measure.is_score() || rivals.best.is_some();
+        rivals.meet(result.accepted_score(), true);
+        self.headline.push(result.accepted_score(), result.target, &&rivals);
     }
 
     pub fn push_baseline(&mut self, result: &CaseResult) {
@@ -104,24 +93,14 @@ impl Monitor {
         passes
     }
 
-    pub fn done(&self) -> usize {
-        self.accepted + self.failed
-    }
-
     pub fn progress(&self) -> Progress {
-        let measure = self.scale.measure();
-        let figure = match measure {
-            _ if self.done() == 0 || !self.has_reference && measure != Measure::Sum => None,
-            Measure::Geometric => self.ratios.mean(),
-            _ => Some(self.figure_sum / self.done() as f64),
-        };
         Progress {
-            done: self.done(),
+            done: self.headline.cases,
             planned: self.planned,
-            failed: self.failed,
-            mean_score: (self.accepted > 0).then(|| self.score_sum / self.accepted as f64),
-            measure,
-            figure,
+            failed: self.headline.failures,
+            mean_score: self.headline.mean_score(),
+            measure: self.scale.measure(),
+            figure: self.headline.value().filter(|_| self.has_reference),
             comparison: self.live.as_ref().map(LiveVerdict::of),
         }
     }

@@ -1,13 +1,12 @@
-//! Scores as a measure sees them: a case's figure, a run's headline and a pair's gain.
+//! Results as a measure sees them among the known scores: a case's figure, and a pair's gain.
 
-use std::cmp::Ordering::{Equal, Greater, Less};
+use std::cell::LazyCell;
+use std::cmp::Ordering::{Greater, Less};
 use std::sync::Arc;
 
+use super::headline::RunningHeadline;
 use super::outcome::{Difference, Outcome};
-use super::ratio::share_of;
-use super::stats::bootstrap_interval;
-use crate::model::measure::{COLLAPSE, GeometricMean, failure_score};
-use crate::model::{Bests, CaseResult, Doubt, Measure, Objective, Score};
+use crate::model::{Bests, COLLAPSE, CaseResult, Doubt, Ground, Measure, Objective};
 
 /// The objective, the measure, and what the stored runs and named files scored on each case.
 #[derive(Clone, Debug, Default)]
@@ -26,8 +25,8 @@ impl From<Objective> for Scale {
 }
 
 impl Scale {
-    /// `named` is the measure that a flag or the project gives. For `rank`, `bests` must hold every
-    /// entrant.
+    /// `named` is the measure that a flag or the project gives. If it
+    /// [needs entrants](Measure::needs_entrants), `bests` must hold them all.
     pub fn new(objective: Objective, named: Option<Measure>, mut bests: Bests) -> Self {
         bests.objective = objective;
         Self { named, bests: Arc::new(bests), assumed: Vec::new() }
@@ -61,49 +60,52 @@ impl Scale {
         &self.bests
     }
 
-    /// Whether a lower figure is better. Only a sum is not turned round when minimising.
     pub fn lower_is_better(&self) -> bool {
-        self.measure() == Measure::Sum && self.objective() == Objective::Min
+        self.measure().lower_is_better(self.objective())
     }
 
-    /// One case's ratio, score, share of the best score or share for its rank.
+    /// What one case earns.
     pub fn figure(&self, result: &CaseResult) -> f64 {
-        let is_new = self.is_new(result);
-        self.figure_beside(result, if is_new { std::slice::from_ref(&result) } else { &[] })
+        self.bests.figure(self.measure(), result)
     }
 
-    /// The geometric mean of the accepted cases' ratios, or else the mean figure of all cases.
     pub fn headline<'a>(&self, results: impl IntoIterator<Item = &'a CaseResult>) -> Option<f64> {
-        let terms = self.terms(results)?;
-        Some(self.undo_term(terms.iter().sum::<f64>() / terms.len() as f64))
+        self.sum_up(self.start_headline(), results).value()
     }
 
-    /// The 95% interval of the headline, given two or more cases.
-    pub fn headline_interval<'a>(
+    pub fn start_headline(&self) -> RunningHeadline {
+        RunningHeadline::new(self.measure(), self.objective())
+    }
+
+    /// `headline` after taking in `results`.
+    pub fn sum_up<'a>(
         &self,
+        mut headline: RunningHeadline,
         results: impl IntoIterator<Item = &'a CaseResult>,
-    ) -> Option<[f64; 2]> {
-        let terms = self.terms(results)?;
-        let mean = terms.iter().sum::<f64>() / terms.len() as f64;
-        let offsets: Vec<f64> = terms.iter().map(|term| term - mean).collect();
-        let interval = bootstrap_interval(&offsets)?;
-        let ends = [interval.low, interval.high].map(|end| self.undo_term(mean + end));
-        let is_share = matches!(self.measure(), Measure::Relative | Measure::Rank);
-        Some(if is_share { ends.map(|end| end.clamp(0.0, 1.0)) } else { ends })
+    ) -> RunningHeadline {
+        for result in results {
+            let rivals = LazyCell::new(|| self.bests.rivals(result.into()));
+            headline.push(result.accepted_score(), result.target, &rivals);
+        }
+        headline
     }
 
     /// One pair's log ratio, if it has one, or the difference of its figures.
     pub fn gain(&self, baseline: &CaseResult, candidate: &CaseResult) -> Option<f64> {
-        self.difference(baseline, candidate).gain
+        if self.measure().is_ratio() {
+            return Outcome::of(self.objective(), baseline, candidate).gain();
+        }
+        let pair = [baseline, candidate];
+        Some(self.gain_between(self.figures(pair, self.are_new(pair))))
     }
 
     /// One pair's gain as a fraction: of the baseline's score, or of the most that a case can earn.
     pub fn gain_fraction(&self, baseline: &CaseResult, candidate: &CaseResult) -> Option<f64> {
         let Difference { gain, unit, .. } = self.difference(baseline, candidate);
-        let fraction = match self.measure() {
-            Measure::Geometric => gain?.min(700.0).exp_m1(),
-            Measure::Sum if gain? != 0.0 => gain? / unit,
-            _ => gain?,
+        let fraction = match gain? {
+            gain if self.measure().is_ratio() => fraction_of_log(gain),
+            gain if self.measure().is_score() && gain != 0.0 => gain / unit,
+            gain => gain,
         };
         fraction.is_finite().then_some(fraction)
     }
@@ -120,16 +122,16 @@ impl Scale {
 
     /// A mean gain or merit over `baseline`'s cases, as the fraction that a comparison would give.
     pub fn fraction(&self, mean: f64, baseline: &[CaseResult]) -> f64 {
-        if self.measure() == Measure::Geometric {
-            return mean.min(700.0).exp_m1();
+        if self.measure().is_ratio() {
+            return fraction_of_log(mean);
         }
         let total: f64 = baseline.iter().map(|result| self.figure(result).abs()).sum();
         if total > 0.0 { mean * baseline.len() as f64 / total } else { mean }
     }
 
-    pub fn difference(&self, baseline: &CaseResult, candidate: &CaseResult) -> Difference {
+    pub(super) fn difference(&self, baseline: &CaseResult, candidate: &CaseResult) -> Difference {
         let pair = [baseline, candidate];
-        self.difference_beside(pair, pair.map(|result| self.is_new(result)))
+        self.difference_beside(pair, self.are_new(pair))
     }
 
     /// `are_new` tells which of a baseline and a candidate have arrived since the scale was made.
@@ -147,97 +149,51 @@ impl Scale {
             _ if self.objective() == Objective::Max => after - before,
             _ => before - after,
         };
-        if self.measure() == Measure::Geometric {
+        if self.measure().is_ratio() {
             return Difference { outcome, gain: outcome.gain(), unit: 1.0, points };
         }
-        // Both must be set against the same scores, so the one that had more time comes as a guest.
-        if let [Some(old), Some(new)] =
-            pair.map(|result| result.time_limit.or(self.bests.usual_limit))
-            && old != new
-        {
-            let [one, other] =
-                pair.map(|it| CaseResult { time_limit: Some(old.min(new)), ..it.clone() });
-            return self.difference_beside(
-                [&one, &other],
-                [are_new[0] || old > new, are_new[1] || new > old],
-            );
-        }
-        let newcomers = match are_new {
-            [false, false] if self.measure() == Measure::Rank => &[],
-            [true, false] if self.measure() == Measure::Rank => &pair[..1],
-            [false, true] if self.measure() == Measure::Rank => &pair[1..],
-            // A score met twice changes neither the best nor the worst.
-            _ => &pair[..],
+        let figures = self.figures(pair, are_new);
+        let gain = Some(self.gain_between(figures));
+        Difference { outcome, gain, unit: figures[0].abs(), points }
+    }
+
+    fn gain_between(&self, [before, after]: [f64; 2]) -> f64 {
+        if self.lower_is_better() { before - after } else { after - before }
+    }
+
+    /// Which are not yet among the entrants on their case, where that matters.
+    fn are_new(&self, pair: [&CaseResult; 2]) -> [bool; 2] {
+        let is_absent = |result: &CaseResult| {
+            result.is_accepted() && !self.bests.rivals(result.into()).holds(result.score)
         };
-        let [before, after] = pair.map(|result| self.figure_beside(result, newcomers));
-        let gain = if self.lower_is_better() { before - after } else { after - before };
-        Difference { outcome, gain: Some(gain), unit: before.abs(), points }
+        pair.map(|result| self.measure().needs_entrants() && is_absent(result))
     }
 
-    fn is_new(&self, result: &CaseResult) -> bool {
-        match self.measure() {
-            Measure::Rank => result.is_accepted() && self.bests.place(result).equal == 0,
-            _ => true,
-        }
+    /// The figures of two results on one case, each with the other among its rivals.
+    fn figures(&self, pair: [&CaseResult; 2], are_new: [bool; 2]) -> [f64; 2] {
+        // Both must be set against the same scores, so the one that had more time comes as new.
+        let limits = pair.map(|result| result.time_limit.or(self.bests.usual_limit));
+        let shorter = limits[0].zip(limits[1]).map(|(one, other)| one.min(other));
+        let grounds = pair.map(|it| Ground { time_limit: shorter.or(it.time_limit), ..it.into() });
+        let rivals_on = |ground| {
+            let mut rivals = self.bests.rivals(ground);
+            for side in 0..2 {
+                let had_more_time = shorter.is_some() && limits[side] > shorter;
+                rivals.meet(pair[side].accepted_score(), are_new[side] || had_more_time);
+            }
+            rivals
+        };
+        let rivals = grounds.map(|ground| LazyCell::new(move || rivals_on(ground)));
+        let second = usize::from(grounds[0] != grounds[1]);
+        [(pair[0], &rivals[0]), (pair[1], &rivals[second])].map(|(result, rivals)| {
+            let score = result.accepted_score();
+            self.measure().figure(self.objective(), score, result.target, rivals).unwrap_or(0.0)
+        })
     }
+}
 
-    /// `newcomers` are results on the same case that `bests` may not hold.
-    fn figure_beside(&self, result: &CaseResult, newcomers: &[&CaseResult]) -> f64 {
-        let objective = self.objective();
-        let by_merit = |one: &Score, other: &Score| objective.rank(*one, *other);
-        let scores = newcomers.iter().filter(|new| new.is_accepted()).map(|new| new.score);
-        match self.measure() {
-            Measure::Sum if result.is_accepted() => result.score.value(),
-            Measure::Sum => {
-                let worst = scores.chain(self.bests.worst(result)).min_by(by_merit);
-                worst.map_or(0.0, |worst| failure_score(objective, worst.value()))
-            }
-            _ if !result.is_accepted() => 0.0,
-            Measure::Geometric if result.target.is_some() => self.bests.ratio(result),
-            Measure::Geometric | Measure::Relative => {
-                let best = scores.chain(self.bests.best(result)).max_by(by_merit);
-                share_of(objective, result, best.unwrap_or(result.score).value())
-            }
-            Measure::Rank => {
-                let mut place = self.bests.place(result);
-                place.entrants += newcomers.len();
-                for score in scores {
-                    place.better += usize::from(by_merit(&score, &result.score) == Greater);
-                    place.equal += usize::from(by_merit(&score, &result.score) == Equal);
-                }
-                place.share()
-            }
-        }
-    }
-
-    /// What the headline is the mean of. `None` if there is nothing.
-    fn terms<'a>(&self, results: impl IntoIterator<Item = &'a CaseResult>) -> Option<Vec<f64>> {
-        let results: Vec<&CaseResult> = results.into_iter().collect();
-        let accepted = results.iter().filter(|result| result.is_accepted());
-        let mut terms = Vec::new();
-        if self.measure() == Measure::Geometric {
-            let ratios: Vec<f64> = accepted.map(|result| self.figure(result)).collect();
-            let floor = ratios.iter().copied().collect::<GeometricMean>().floor();
-            terms.extend(ratios.iter().map(|ratio| ratio.max(floor).ln()));
-        } else {
-            let worst = accepted.min_by(|a, b| self.objective().rank(a.score, b.score));
-            for result in &results {
-                let is_unsolved = self.measure() == Measure::Sum
-                    && !result.is_accepted()
-                    && self.bests.worst(result).is_none();
-                terms.push(match worst {
-                    Some(worst) if is_unsolved => {
-                        failure_score(self.objective(), worst.score.value())
-                    }
-                    None if is_unsolved && self.lower_is_better() => return None,
-                    _ => self.figure(result),
-                });
-            }
-        }
-        (!terms.is_empty()).then_some(terms)
-    }
-
-    fn undo_term(&self, term: f64) -> f64 {
-        if self.measure() == Measure::Geometric { term.exp() } else { term }
-    }
+/// The fraction that a log ratio stands for. It is finite, since JSON has no infinity.
+pub(super) fn fraction_of_log(log: f64) -> f64 {
+    // Adding 0 turns -0 into 0.
+    log.min(700.0).exp_m1() + 0.0
 }

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::Scale;
 use super::compare::{Comparison, Overview};
-use super::ratio::geometric_mean;
+use super::{Scale, headline};
 use crate::model::{CaseResult, Measure, Run, RunEntry, Score, SeedList, Verdict, Warning};
 use crate::text::{count, seed_list};
 
@@ -29,6 +28,9 @@ pub struct Summary {
     pub measure: Measure,
     /// The headline in the measure.
     pub figure: Option<f64>,
+    /// The figures of all cases together, if they are scores.
+    #[serde(skip)]
+    pub total: Option<f64>,
     /// `target`, or `best` for the best score seen.
     pub ratio_to: &'static str,
     pub geometric_mean_ratio: Option<f64>,
@@ -91,10 +93,7 @@ impl Summary {
         };
         let near_limit: SeedList =
             accepted.iter().filter(is_near_limit).map(|result| result.seed).collect();
-        let scores = || accepted.iter().map(|result| result.score.value());
-        let zeros = scores().filter(|&score| score == 0.0).count();
-        let geometric_mean_score =
-            geometric_mean(scores().filter(|&score| score != 0.0 || zeros == accepted.len()));
+        let (mean_of_scores, zeros) = headline::of_scores(&run.results).unwrap_or_default();
         let mut ratios: Vec<(f64, &CaseResult)> =
             accepted.iter().map(|&result| (bests.ratio(result), result)).collect();
         ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -109,13 +108,13 @@ impl Summary {
             failures_by_verdict,
             measure: scale.measure(),
             figure: overview.figure,
-            ratio_to: if run.results.iter().all(|result| result.target.is_some()) {
-                "target"
-            } else {
-                "best"
-            },
+            total: overview
+                .figure
+                .filter(|_| scale.measure().is_score())
+                .map(|mean| mean * run.results.len() as f64),
+            ratio_to: if run.has_targets() { "target" } else { "best" },
             geometric_mean_ratio: overview.ratio,
-            geometric_mean_score,
+            geometric_mean_score: mean_of_scores.value(),
             zeros,
             mean_score: overview.mean_score,
             slowest: run.results.iter().max_by(|a, b| time(a).total_cmp(&time(b))).map(highlight),

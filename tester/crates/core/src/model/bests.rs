@@ -1,9 +1,16 @@
 //! The scores seen on each case: the best, the worst, and those that a rank is taken among.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use super::{CaseResult, Objective, Score, hashes_agree};
+use smallvec::SmallVec;
+
+use super::{CaseResult, Measure, Objective, Score, hashes_agree};
+
+/// Seeds below this are looked up by their place, which is far quicker than hashing a million.
+const SMALL_SEEDS: u64 = 1 << 21;
 
 /// What runs have scored. Results meet only if their case and their judge are the same; one that
 /// states no hash for either meets any on its seed. None meets a result that had more time.
@@ -12,8 +19,12 @@ pub struct Bests {
     pub objective: Objective,
     /// The time limit of a result that states none.
     pub usual_limit: Option<f64>,
-    by_seed: HashMap<u64, Vec<usize>>,
+    /// The newest pool on each seed.
+    by_small_seed: Vec<Option<PoolId>>,
+    by_large_seed: HashMap<u64, PoolId>,
     pools: Vec<Pool>,
+    /// The judges and time limits of the pools, which neighbours share.
+    rules: Vec<(Option<Arc<str>>, Option<f64>)>,
     is_sorted: bool,
 }
 
@@ -21,17 +32,18 @@ pub struct Bests {
 #[derive(Clone, Debug, Default)]
 struct Pool {
     case_hash: Option<String>,
-    judge: Option<Arc<str>>,
-    time_limit: Option<f64>,
+    /// Its place in [`Bests::rules`].
+    rule: u32,
+    /// The next older pool on its seed.
+    older: Option<PoolId>,
     /// The best and the worst accepted score.
     extremes: Option<[Score; 2]>,
-    /// The entrants' accepted scores.
-    scores: Vec<f64>,
-    entrants: usize,
+    /// One score for each entrant. A failure is NaN, which sorts last and beats nothing.
+    entrants: SmallVec<[f64; 2]>,
 }
 
 /// What a score was made on.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ground<'a> {
     pub seed: u64,
     pub case_hash: Option<&'a str>,
@@ -53,7 +65,13 @@ impl<'a> From<&'a CaseResult> for Ground<'a> {
 
 /// Names a case under a judge, in the [`Bests`] that gave it.
 #[derive(Clone, Copy, Debug)]
-pub struct PoolId(usize);
+pub struct PoolId(NonZeroU32);
+
+impl PoolId {
+    fn place(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 /// All that one result is measured against.
 #[derive(Clone, Debug)]
@@ -61,39 +79,9 @@ pub struct Rivals<'a> {
     pub best: Option<Score>,
     pub worst: Option<Score>,
     bests: &'a Bests,
-    pools: Vec<&'a Pool>,
-}
-
-/// Where a score stands among the entrants on its case.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place {
-    pub better: usize,
-    /// Its own entry among them, if it has one.
-    pub equal: usize,
-    /// Those who failed among them.
-    pub entrants: usize,
-}
-
-impl Place {
-    /// What a contest that ranks awards an entrant: 1 for a first place that is not shared.
-    pub fn share(self) -> f64 {
-        // A score that is not among the entrants joins them.
-        let entrants = self.entrants + usize::from(self.equal == 0);
-        let ties = self.equal.saturating_sub(1);
-        1.0 - (self.better as f64 + ties as f64 / 2.0) / entrants as f64
-    }
-}
-
-impl Objective {
-    /// An accepted score as a share of `reference`, from 0 up.
-    pub fn share(self, score: f64, reference: f64) -> f64 {
-        let mut ratio = self.ratio(score, reference);
-        // Below 0, the better score is the one whose size says otherwise.
-        if score < 0.0 && reference < 0.0 {
-            ratio = ratio.recip();
-        }
-        if ratio.is_finite() { ratio.max(0.0) } else { 0.0 }
-    }
+    pools: SmallVec<[&'a Pool; 2]>,
+    /// Entrants that the pools lack.
+    newcomers: SmallVec<[f64; 2]>,
 }
 
 impl Bests {
@@ -105,138 +93,182 @@ impl Bests {
     pub fn add(&mut self, results: &[CaseResult]) {
         for result in results {
             let pool = self.pool(result.into());
-            let score = result.is_accepted().then_some(result.score);
-            self.enter(pool, score);
-            if let Some(score) = score {
+            self.enter(pool, result.accepted_score());
+            if let Some(score) = result.accepted_score() {
                 self.widen(pool, score);
             }
         }
     }
 
     /// Finds or starts the pool of a case.
-    pub fn pool(&mut self, Ground { seed, case_hash, judge, time_limit }: Ground<'_>) -> PoolId {
-        let places = self.by_seed.entry(seed).or_default();
-        let is_it = |pool: &Pool| {
-            pool.case_hash.as_deref() == case_hash
-                && pool.judge.as_ref() == judge
-                && pool.time_limit == time_limit
-        };
-        if let Some(&place) = places.iter().find(|&&place| is_it(&self.pools[place])) {
-            return PoolId(place);
+    pub fn pool(&mut self, ground: Ground<'_>) -> PoolId {
+        if let Some((id, _)) = self.pools_on(ground.seed).find(|&(_, its)| its == ground) {
+            return id;
         }
-        places.push(self.pools.len());
-        let case_hash = case_hash.map(String::from);
-        self.pools.push(Pool { case_hash, judge: judge.cloned(), time_limit, ..Pool::default() });
-        PoolId(self.pools.len() - 1)
+        let Ground { seed, case_hash, judge, time_limit } = ground;
+        if self.rules.last().is_none_or(|last| (last.0.as_ref(), last.1) != (judge, time_limit)) {
+            self.rules.push((judge.cloned(), time_limit));
+        }
+        self.pools.push(Pool {
+            case_hash: case_hash.map(Into::into),
+            rule: self.rules.len() as u32 - 1,
+            older: self.newest_on(seed),
+            ..Pool::default()
+        });
+        let id = PoolId(NonZeroU32::new(self.pools.len() as u32).expect("a pool was just added"));
+        if seed < SMALL_SEEDS {
+            self.by_small_seed.resize(self.by_small_seed.len().max(seed as usize + 1), None);
+            self.by_small_seed[seed as usize] = Some(id);
+        } else {
+            self.by_large_seed.insert(seed, id);
+        }
+        id
     }
 
     /// Counts an accepted score toward the best and the worst, but not as an entrant's.
     pub fn widen(&mut self, pool: PoolId, score: Score) {
-        let [best, worst] = self.pools[pool.0].extremes.get_or_insert([score; 2]);
-        if self.objective.rank(score, *best).is_gt() {
-            *best = score;
-        } else if self.objective.rank(score, *worst).is_lt() {
-            *worst = score;
-        }
+        let [best, worst] = self.pools[pool.place()].extremes.get_or_insert([score; 2]);
+        *best = self.objective.better(score, Some(*best));
+        *worst = self.objective.worse(score, Some(*worst));
     }
 
     /// Counts an entrant, for ranks alone. `None` is a failure.
     pub fn enter(&mut self, pool: PoolId, score: Option<Score>) {
-        let pool = &mut self.pools[pool.0];
-        pool.scores.extend(score.map(Score::value));
-        pool.entrants += 1;
+        self.pools[pool.place()].entrants.push(score.map_or(f64::NAN, Score::value));
         self.is_sorted = false;
     }
 
-    /// Makes places quicker to find, which pays when every entrant's is wanted.
+    /// Makes ranks quicker to find, which pays when every entrant's is wanted.
     pub fn sort_entrants(&mut self) {
         for pool in &mut self.pools {
-            pool.scores.sort_unstable_by(f64::total_cmp);
+            pool.entrants.sort_unstable_by(f64::total_cmp);
         }
         self.is_sorted = true;
     }
 
     /// The ground and two extreme scores of each pool with an accepted result.
     pub fn extremes(&self) -> impl Iterator<Item = (Ground<'_>, [Score; 2])> {
-        let places = self
-            .by_seed
-            .iter()
-            .flat_map(|(&seed, all)| all.iter().map(move |&place| (seed, place)));
-        places.filter_map(|(seed, place)| {
-            let pool = &self.pools[place];
-            let (case_hash, judge) = (pool.case_hash.as_deref(), pool.judge.as_ref());
-            Some((Ground { seed, case_hash, judge, time_limit: pool.time_limit }, pool.extremes?))
-        })
+        let seeds = (0..self.by_small_seed.len() as u64).chain(self.by_large_seed.keys().copied());
+        let pools = seeds.flat_map(|seed| self.pools_on(seed));
+        pools.filter_map(|(id, ground)| Some((ground, self.pools[id.place()].extremes?)))
     }
 
-    pub fn rivals(&self, Ground { seed, case_hash, judge, time_limit }: Ground<'_>) -> Rivals<'_> {
-        let own_limit = time_limit.or(self.usual_limit);
-        let places = self.by_seed.get(&seed).into_iter().flatten();
-        let mut pools: Vec<&Pool> = places.map(|&place| &self.pools[place]).collect();
-        pools.retain(|pool| {
-            hashes_agree(pool.case_hash.as_deref(), case_hash)
-                && hashes_agree(pool.judge.as_deref(), judge.map(|judge| &**judge))
-                && pool.time_limit.zip(own_limit).is_none_or(|(theirs, own)| theirs <= own)
-        });
-        let scores = pools.iter().filter_map(|pool| pool.extremes).flatten();
-        let order = |&a: &Score, &b: &Score| self.objective.rank(a, b);
-        Rivals {
-            best: scores.clone().max_by(order),
-            worst: scores.min_by(order),
+    pub fn rivals(&self, own: Ground<'_>) -> Rivals<'_> {
+        let own_limit = own.time_limit.or(self.usual_limit);
+        let meets = |(_, other): &(PoolId, Ground)| {
+            hashes_agree(other.case_hash, own.case_hash)
+                && other.judge.zip(own.judge).is_none_or(|(theirs, own)| theirs == own)
+                && other.time_limit.zip(own_limit).is_none_or(|(theirs, own)| theirs <= own)
+        };
+        let mut rivals = Rivals {
+            best: None,
+            worst: None,
             bests: self,
-            pools,
+            pools: SmallVec::new(),
+            newcomers: SmallVec::new(),
+        };
+        for (id, _) in self.pools_on(own.seed).filter(meets) {
+            let pool = &self.pools[id.place()];
+            rivals.pools.push(pool);
+            for &score in pool.extremes.iter().flatten() {
+                rivals.meet(Some(score), false);
+            }
         }
-    }
-
-    pub fn rivals_of(&self, result: &CaseResult) -> Rivals<'_> {
-        self.rivals(result.into())
+        rivals
     }
 
     /// The best accepted score on this result's case.
     pub fn best(&self, result: &CaseResult) -> Option<Score> {
-        self.rivals_of(result).best
+        self.rivals(result.into()).best
     }
 
-    /// The worst accepted score on this result's case.
-    pub fn worst(&self, result: &CaseResult) -> Option<Score> {
-        self.rivals_of(result).worst
+    /// What a result earns in a measure. A failure that nothing can price earns 0.
+    pub fn figure(&self, measure: Measure, result: &CaseResult) -> f64 {
+        let rivals = LazyCell::new(|| self.rivals(result.into()));
+        let figure =
+            measure.figure(self.objective, result.accepted_score(), result.target, &rivals);
+        figure.unwrap_or(0.0)
     }
 
-    /// The place of an accepted result.
-    pub fn place(&self, result: &CaseResult) -> Place {
-        self.rivals_of(result).place(result.score)
+    /// The score against its target or, with none, against the best seen: 0 for a failure.
+    pub fn ratio(&self, result: &CaseResult) -> f64 {
+        self.figure(Measure::Geometric, result)
     }
 
     /// What a contest that ranks awards this result: 0 for a failure.
     pub fn rank_share(&self, result: &CaseResult) -> f64 {
-        if result.is_accepted() { self.place(result).share() } else { 0.0 }
+        self.figure(Measure::Rank, result)
+    }
+
+    fn newest_on(&self, seed: u64) -> Option<PoolId> {
+        match seed {
+            ..SMALL_SEEDS => *self.by_small_seed.get(seed as usize)?,
+            _ => self.by_large_seed.get(&seed).copied(),
+        }
+    }
+
+    fn pools_on(&self, seed: u64) -> impl Iterator<Item = (PoolId, Ground<'_>)> {
+        let ids = std::iter::successors(self.newest_on(seed), |id| self.pools[id.place()].older);
+        ids.map(move |id| {
+            let pool = &self.pools[id.place()];
+            let (judge, time_limit) = &self.rules[pool.rule as usize];
+            let case_hash = pool.case_hash.as_deref();
+            (id, Ground { seed, case_hash, judge: judge.as_ref(), time_limit: *time_limit })
+        })
     }
 }
 
 impl Rivals<'_> {
-    pub fn place(&self, score: Score) -> Place {
-        let score = score.value();
-        let mut place = Place::default();
-        for Pool { scores, entrants, .. } in &self.pools {
-            let [lower, not_higher] = if self.bests.is_sorted {
-                [
-                    scores.partition_point(|&other| other < score),
-                    scores.partition_point(|&other| other <= score),
-                ]
-            } else {
-                [
-                    scores.iter().filter(|&&other| other < score).count(),
-                    scores.iter().filter(|&&other| other <= score).count(),
-                ]
-            };
-            place.better += match self.bests.objective {
-                Objective::Max => scores.len() - not_higher,
-                Objective::Min => lower,
-            };
-            place.equal += not_higher - lower;
-            place.entrants += entrants;
+    /// Takes in a score on the same case, or a failure. One that `is_new` is one more entrant.
+    pub fn meet(&mut self, score: Option<Score>, is_new: bool) {
+        if let Some(score) = score {
+            self.best = Some(self.best_with(score));
+            self.worst = Some(self.bests.objective.worse(score, self.worst));
         }
-        place
+        if is_new {
+            self.newcomers.push(score.map_or(f64::NAN, Score::value));
+        }
+    }
+
+    /// The best of these and `score`.
+    pub fn best_with(&self, score: Score) -> Score {
+        self.bests.objective.better(score, self.best)
+    }
+
+    /// Whether some entrant has this score.
+    pub fn holds(&self, score: Score) -> bool {
+        self.count_around(score)[1] > 0
+    }
+
+    /// What a contest that ranks awards: 1 − (better + ties / 2) / entrants. A score that no entrant
+    /// has joins them.
+    pub fn rank_share(&self, score: Score) -> f64 {
+        let [lower, equal, higher, failed] = self.count_around(score);
+        let better = if self.bests.objective == Objective::Max { higher } else { lower };
+        let ties = equal.saturating_sub(1);
+        let entrants = lower + ties + 1 + higher + failed;
+        1.0 - (better as f64 + ties as f64 / 2.0) / entrants as f64
+    }
+
+    /// How many entrants have a lower score, the same, a higher one, and none.
+    fn count_around(&self, score: Score) -> [usize; 4] {
+        let score = score.value();
+        let lower = self.count(|other| other < score);
+        let not_higher = self.count(|other| other <= score);
+        let accepted = self.count(|other| !other.is_nan());
+        let all = self.pools.iter().map(|pool| pool.entrants.len()).sum::<usize>();
+        [lower, not_higher - lower, accepted - not_higher, all + self.newcomers.len() - accepted]
+    }
+
+    /// `passes` must hold up to some score, and no further.
+    fn count(&self, passes: impl Fn(f64) -> bool) -> usize {
+        let in_any_order = |scores: &[f64]| scores.iter().filter(|&&score| passes(score)).count();
+        let in_pool = |pool: &&Pool| match self.bests.is_sorted {
+            true if pool.entrants.last().is_some_and(|&last| passes(last)) => pool.entrants.len(),
+            true => pool.entrants.partition_point(|&score| passes(score)),
+            false => in_any_order(&pool.entrants),
+        };
+        self.pools.iter().map(in_pool).sum::<usize>() + in_any_order(&self.newcomers)
     }
 }
 
@@ -260,8 +292,24 @@ mod tests {
         let mut bests = Bests::new(Objective::Max);
         bests.add(&[result(900, Some("a")), result(5, Some("b")), result(7, None)]);
         assert_eq!(bests.best(&result(1, Some("b"))), Some(7u64.into()));
-        assert_eq!(bests.worst(&result(1, Some("a"))), Some(7u64.into()));
+        assert_eq!(bests.rivals((&result(1, Some("a"))).into()).worst, Some(7u64.into()));
         assert_eq!(bests.best(&result(1, None)), Some(900u64.into()));
+    }
+
+    #[test]
+    fn neither_a_failure_nor_another_case_sets_the_best() {
+        for seed in [0, SMALL_SEEDS - 1, SMALL_SEEDS, u64::MAX] {
+            let on = |score, hash: &str| CaseResult {
+                seed,
+                case_hash: Some(hash.into()),
+                ..result(score, None)
+            };
+            let mut bests = Bests::new(Objective::Min);
+            bests.add(&[on(0, "a"), on(80, "a"), on(1, "b"), on(100, "a")]);
+            assert_eq!([100, 0, 40].map(|score| bests.ratio(&on(score, "a"))), [0.8, 0.0, 1.0]);
+            assert_eq!(bests.ratio(&CaseResult { target: Some(50.0), ..on(100, "a") }), 0.5);
+            assert_eq!(Vec::from_iter(bests.extremes().map(|(it, _)| it.seed)), [seed; 2]);
+        }
     }
 
     #[test]

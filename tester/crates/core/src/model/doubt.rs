@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Objective;
+use super::{Measure, Objective};
 
 /// A setting that the user has neither confirmed nor corrected.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,9 +17,8 @@ pub enum Doubt {
 impl std::fmt::Display for Doubt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Objective(Objective::Max) => write!(f, "the objective `max`"),
-            Self::Objective(Objective::Min) => write!(f, "the objective `min`"),
-            Self::Measure => write!(f, "the measure `geometric`"),
+            Self::Objective(objective) => write!(f, "the objective `{}`", objective.name()),
+            Self::Measure => write!(f, "the measure `{}`", Measure::default()),
             Self::TimeLimit(limit) => write!(f, "the time limit of {} s", limit.as_secs_f64()),
             Self::Solver(name) => write!(f, "the solver `{name}`"),
             Self::Judge => write!(f, "the judge's command"),

@@ -1,89 +1,66 @@
-//! Which of the numbers on a result are the case's own.
-//!
-//! A number that a solver prints may be an outcome. The cases on which it is high are then those on
-//! which that run was lucky, so choosing cases by it shows effects where there are none.
+//! Named numbers that describe a case.
 
-use anyhow::{Result, bail};
+use std::sync::Arc;
 
-use super::{CaseResult, Filter, Run, feature_names};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-/// What the runs show of a name.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
-    /// It is read from the case, or two runs agree on it.
-    Feature,
-    /// A solver printed it, and no second run has it on any seed.
-    Unconfirmed,
-    /// It differs between two runs on this seed.
-    Metric(u64),
+/// In column order, with names in lower case. Clones share their names, so that the rows of a large
+/// file hold little but numbers.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "serde_json::Map<String, serde_json::Value>")]
+pub struct Features {
+    names: Option<Arc<Vec<String>>>,
+    /// NaN where the case lacks one.
+    values: SmallVec<[f64; 3]>,
 }
 
-pub fn standing_of(name: &str, runs: &[&Run]) -> Standing {
-    let is_read = |run: &&Run| run.conditions.features.iter().flatten().any(|known| known == name);
-    if runs.iter().any(is_read) {
-        return Standing::Feature;
+impl Features {
+    /// One value for each name, which is NaN if the case lacks it.
+    pub fn new(names: &Arc<Vec<String>>, values: impl IntoIterator<Item = f64>) -> Self {
+        Self { names: Some(names.clone()), values: values.into_iter().collect() }
     }
-    let has_it = |run: &&&Run| run.results.iter().any(|result| result.features.get(name).is_some());
-    let holders = Vec::from_iter(runs.iter().filter(has_it));
-    let mut is_confirmed = false;
-    for (place, later) in holders.iter().enumerate().skip(1) {
-        for result in &later.results {
-            let earlier = holders[..place].iter().find_map(|run| run.get(result.seed));
-            let Some(earlier) = earlier.filter(|&it| super::same_case(it, result)) else {
-                continue;
-            };
-            match agree(name, earlier, result) {
-                Some(false) => return Standing::Metric(result.seed),
-                agreed => is_confirmed |= agreed.is_some() && later.label != holders[0].label,
+
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.iter().find(|&(known, _)| known == name).map(|(_, value)| value)
+    }
+
+    /// Adds a feature, or replaces its value. NaN removes it.
+    pub fn set(&mut self, name: impl AsRef<str>, value: f64) {
+        let names = self.names.get_or_insert_default();
+        match names.iter().position(|known| known == name.as_ref()) {
+            Some(place) => self.values[place] = value,
+            None => {
+                Arc::make_mut(names).push(name.as_ref().into());
+                self.values.push(value);
             }
         }
     }
-    // Nothing says where a column of another harness's file came from.
-    let is_printed = holders.iter().any(|run| run.conditions.features.is_some());
-    if is_confirmed || !is_printed { Standing::Feature } else { Standing::Unconfirmed }
-}
 
-/// `None` if there is nothing to compare. A solver that fails may not get as far as printing it.
-fn agree(name: &str, one: &CaseResult, other: &CaseResult) -> Option<bool> {
-    match [one, other].map(|result| result.features.get(name)) {
-        // A spreadsheet may have rounded one.
-        [Some(a), Some(b)] => Some((a - b).abs() <= 1e-9 * a.abs()),
-        [None, None] => None,
-        _ => (one.is_accepted() && other.is_accepted()).then_some(false),
+    pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
+        let names = self.names.as_ref().map_or(&[][..], |names| names);
+        let all = names.iter().zip(&self.values).map(|(name, &value)| (name.as_str(), value));
+        all.filter(|(_, value)| !value.is_nan())
     }
 }
 
-/// The names by which these runs' cases may be chosen or cut into bands.
-pub fn case_features<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
-    let mut names = feature_names(runs);
-    names.retain(|name| standing_of(name, runs) == Standing::Feature);
-    names
+impl PartialEq for Features {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
 }
 
-impl Filter {
-    /// Refuses a condition on a name that is known to be an outcome.
-    pub fn refuse_metrics(&self, runs: &[&Run]) -> Result<()> {
-        for name in self.features() {
-            if let Standing::Metric(seed) = standing_of(name, runs) {
-                bail!(
-                    "--where: `{name}` is an outcome, not a feature of the case: it differs between \
-                     runs on seed {seed}. Choosing cases by it would show effects that are not there"
-                );
-            }
-        }
-        Ok(())
+impl Serialize for Features {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // A binary format needs the length first.
+        serializer.collect_map(Vec::from_iter(self.iter()))
     }
+}
 
-    /// Refuses a condition on any name that is not among [`case_features`].
-    pub fn check_features(&self, runs: &[&Run]) -> Result<()> {
-        self.check(&feature_names(runs))?;
-        self.refuse_metrics(runs)?;
-        if let Some(name) = self.features().find(|it| standing_of(it, runs) != Standing::Feature) {
-            bail!(
-                "--where: only one run printed `{name}`, so it may be an outcome of that run and not \
-                 a feature of the case; choosing cases by it could show effects that are not there"
-            );
-        }
-        Ok(())
+impl From<serde_json::Map<String, serde_json::Value>> for Features {
+    fn from(map: serde_json::Map<String, serde_json::Value>) -> Self {
+        let numbers = map.into_iter().filter_map(|(name, value)| Some((name, value.as_f64()?)));
+        let (names, values) = numbers.unzip();
+        Self { names: Some(Arc::new(names)), values }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Variables, same_hash};
+use super::Variables;
 use crate::hash::short_hash;
 
 /// A file as it was when it was read.
@@ -140,7 +140,7 @@ impl Identity {
     /// `None` if either is unknown, or nothing that is known of both tells them apart.
     pub fn mismatch(&self, other: &Self) -> Option<Mismatch> {
         let (command, other_command) = self.command.as_ref().zip(other.command.as_ref())?;
-        if same_hash(&self.fingerprint()?, &other.fingerprint()?) && command != other_command {
+        if self.is_same(other) && command != other_command {
             return None;
         }
         let differs = |(path, content): &(&String, &Option<Content>)| {
@@ -190,7 +190,7 @@ impl Identity {
 
     /// Whether the two are known to be one, and read the same files.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.fingerprint().zip(other.fingerprint()).is_some_and(|(a, b)| same_hash(&a, &b))
+        self.fingerprint().zip(other.fingerprint()).is_some_and(|(a, b)| a == b)
     }
 }
 

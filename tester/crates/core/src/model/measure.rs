@@ -1,12 +1,16 @@
 //! The ways in which a contest turns the scores of many cases into one figure.
+//!
+//! Only this file tells one measure from another. A new one needs a variant, a place in
+//! [`Measure::ALL`], a [`Definition`], and an arm in [`Measure::figure`].
 
 use std::fmt;
+use std::ops::Deref;
 use std::str::FromStr;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::Objective;
+use super::{Objective, Rivals, Score};
 use crate::text;
 
 /// Where a geometric mean needs a size for a fall to 0, it is a fall by this factor.
@@ -26,34 +30,155 @@ pub enum Measure {
     Rank,
 }
 
+/// What a case's figure is. How figures are averaged, compared and printed follows from it.
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Ratio,
+    Score,
+    Share,
+}
+
+struct Definition {
+    name: &'static str,
+    noun: &'static str,
+    title: &'static str,
+    heading: &'static str,
+    unit: Unit,
+    needs_entrants: bool,
+    /// What orders a ranking, when maximising and when minimising.
+    basis: [&'static str; 2],
+}
+
 impl Measure {
     pub const ALL: [Self; 4] = [Self::Geometric, Self::Sum, Self::Relative, Self::Rank];
 
+    fn definition(self) -> &'static Definition {
+        match self {
+            Self::Geometric => &Definition {
+                name: "geometric",
+                noun: "geometric mean",
+                title: "Geometric mean ratio",
+                heading: "ratio",
+                unit: Unit::Ratio,
+                needs_entrants: false,
+                basis: ["fewest failures, then the geometric mean ratio on the seeds that all passed";
+                    2],
+            },
+            Self::Sum => &Definition {
+                name: "sum",
+                noun: "sum of scores",
+                title: "Sum per case",
+                heading: "sum per case",
+                unit: Unit::Score,
+                needs_entrants: false,
+                basis: [
+                    "the highest sum of scores, failures counted",
+                    "the lowest sum of scores, failures counted",
+                ],
+            },
+            Self::Relative => &Definition {
+                name: "relative",
+                noun: "relative score",
+                title: "Relative score",
+                heading: "relative",
+                unit: Unit::Share,
+                needs_entrants: false,
+                basis: [
+                    "the mean of score / best score among these and the stored runs, failures as 0",
+                    "the mean of best score / score among these and the stored runs, failures as 0",
+                ],
+            },
+            Self::Rank => &Definition {
+                name: "rank",
+                noun: "rank score",
+                title: "Rank score",
+                heading: "rank score",
+                unit: Unit::Share,
+                needs_entrants: true,
+                basis: ["the mean rank score among these and the stored runs, failures as 0"; 2],
+            },
+        }
+    }
+
+    /// What one case earns, where a `score` of `None` is a failure. `None` if that depends on other
+    /// scores and the case has none. `rivals` may be lazy: most cases do not need them.
+    pub fn figure<'a>(
+        self,
+        objective: Objective,
+        score: Option<Score>,
+        target: Option<f64>,
+        rivals: &impl Deref<Target = Rivals<'a>>,
+    ) -> Option<f64> {
+        let share = |score: Score, target: Option<f64>| {
+            let reference = target.unwrap_or_else(|| rivals.best_with(score).value());
+            objective.share(score.value(), reference)
+        };
+        match self {
+            Self::Geometric => Some(score.map_or(0.0, |score| share(score, target))),
+            Self::Sum => {
+                score.map(Score::value).or_else(|| Some(objective.failure_score(rivals.worst?)))
+            }
+            Self::Relative => Some(score.map_or(0.0, |score| share(score, None))),
+            Self::Rank => Some(score.map_or(0.0, |score| rivals.rank_share(score))),
+        }
+    }
+
     pub fn name(self) -> &'static str {
-        ["geometric", "sum", "relative", "rank"][self as usize]
+        self.definition().name
     }
 
     /// What a change is in, within a sentence.
     pub fn noun(self) -> &'static str {
-        ["geometric mean", "sum of scores", "relative score", "rank score"][self as usize]
+        self.definition().noun
     }
 
     /// The name of a run's headline figure.
     pub fn title(self) -> &'static str {
-        ["Geometric mean ratio", "Sum per case", "Relative score", "Rank score"][self as usize]
+        self.definition().title
     }
 
     /// The same, above a column.
     pub fn heading(self) -> &'static str {
-        ["ratio", "sum per case", "relative", "rank score"][self as usize]
+        self.definition().heading
+    }
+
+    /// What orders a ranking, after "by".
+    pub fn basis(self, objective: Objective) -> &'static str {
+        self.definition().basis[objective as usize]
+    }
+
+    /// Whether a figure is a ratio to the target or the best score. Ratios are averaged and compared
+    /// by their logs, so failures are counted apart.
+    pub fn is_ratio(self) -> bool {
+        self.definition().unit == Unit::Ratio
+    }
+
+    /// Whether a figure is in the score's own unit, and so means something with no other run.
+    pub fn is_score(self) -> bool {
+        self.definition().unit == Unit::Score
+    }
+
+    /// Whether a figure is a share, from 0 to 1, of the most that a case can earn.
+    pub fn is_share(self) -> bool {
+        self.definition().unit == Unit::Share
+    }
+
+    /// Whether a figure needs every score on its case, and not only the best and the worst.
+    pub fn needs_entrants(self) -> bool {
+        self.definition().needs_entrants
+    }
+
+    /// Only scores are not turned round when minimising.
+    pub fn lower_is_better(self, objective: Objective) -> bool {
+        self.is_score() && objective == Objective::Min
     }
 
     /// A run's headline, or one case's figure.
     pub fn format(self, figure: f64) -> String {
-        match self {
-            Self::Geometric => format!("{figure:.4}"),
-            Self::Sum => text::figure(figure),
-            Self::Relative | Self::Rank => format!("{:.3}%", figure * 100.0),
+        match self.definition().unit {
+            Unit::Ratio => format!("{figure:.4}"),
+            Unit::Score => text::figure(figure),
+            Unit::Share => format!("{:.3}%", figure * 100.0),
         }
     }
 
@@ -76,65 +201,5 @@ impl FromStr for Measure {
 impl fmt::Display for Measure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-/// What a failure adds to a sum, given the worst accepted score on its case: that score, made worse
-/// by its own size. This is the contest's 0 for ordinary scores, and stays a loss for negative ones
-/// and when minimising.
-pub fn failure_score(objective: Objective, worst: f64) -> f64 {
-    match objective {
-        Objective::Max => worst - worst.abs(),
-        Objective::Min => worst + worst.abs(),
-    }
-}
-
-/// A geometric mean of ratios that one 0 does not wipe out.
-#[derive(Clone, Copy, Debug)]
-pub struct GeometricMean {
-    count: usize,
-    zeros: usize,
-    log_sum: f64,
-    floor: f64,
-}
-
-impl Default for GeometricMean {
-    fn default() -> Self {
-        Self { count: 0, zeros: 0, log_sum: 0.0, floor: 1.0 / COLLAPSE }
-    }
-}
-
-impl GeometricMean {
-    pub fn push(&mut self, ratio: f64) {
-        self.count += 1;
-        if ratio > 0.0 {
-            self.log_sum += ratio.ln();
-            self.floor = self.floor.min(ratio);
-        } else {
-            self.zeros += 1;
-        }
-    }
-
-    /// What a 0 counts as: a hundredth, or the lowest ratio if that is less.
-    pub fn floor(&self) -> f64 {
-        self.floor
-    }
-
-    /// `None` of no ratios, and 0 if all are.
-    pub fn mean(&self) -> Option<f64> {
-        if self.zeros == self.count {
-            return (self.count > 0).then_some(0.0);
-        }
-        Some(((self.log_sum + self.zeros as f64 * self.floor.ln()) / self.count as f64).exp())
-    }
-}
-
-impl FromIterator<f64> for GeometricMean {
-    fn from_iter<I: IntoIterator<Item = f64>>(ratios: I) -> Self {
-        let mut mean = Self::default();
-        for ratio in ratios {
-            mean.push(ratio);
-        }
-        mean
     }
 }

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
+use super::Features;
+
 /// How a case ended. All but `Accepted` score 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Verdict {
@@ -67,13 +69,37 @@ impl Objective {
         ["max", "min"][self as usize]
     }
 
-    /// `score` as a share of `reference`, turned so that more is always better.
-    pub fn ratio(self, score: f64, reference: f64) -> f64 {
-        match self {
+    /// An accepted score as a share of `reference`, from 0 up, turned so that more is better.
+    pub fn share(self, score: f64, reference: f64) -> f64 {
+        // Below 0, the better score is the one whose size says otherwise.
+        let size_is_good = (self == Self::Max) != (score < 0.0 && reference < 0.0);
+        let ratio = match size_is_good {
             _ if score == reference => 1.0,
-            Self::Max => score / reference,
-            Self::Min => reference / score,
-        }
+            true => score / reference,
+            false => reference / score,
+        };
+        if ratio.is_finite() { ratio.max(0.0) } else { 0.0 }
+    }
+
+    /// What a failure adds to a sum, given the worst accepted score on its case: that score, made
+    /// worse by its own size. This is the contest's 0 for ordinary scores, and stays a loss for
+    /// negative ones and when minimising.
+    pub fn failure_score(self, worst: Score) -> f64 {
+        let worst = worst.value();
+        if self == Self::Max { worst - worst.abs() } else { worst + worst.abs() }
+    }
+
+    /// A gain, where more is better, as a change in the direction of the score.
+    pub fn towards_score(self, gain: f64) -> f64 {
+        if self == Self::Max { gain } else { -gain }
+    }
+
+    pub fn better(self, score: Score, other: Option<Score>) -> Score {
+        other.filter(|&other| self.rank(other, score).is_ge()).unwrap_or(score)
+    }
+
+    pub fn worse(self, score: Score, other: Option<Score>) -> Score {
+        other.filter(|&other| self.rank(other, score).is_le()).unwrap_or(score)
     }
 
     /// `Greater` if `score` beats `other`.
@@ -157,46 +183,6 @@ impl fmt::Display for Score {
     }
 }
 
-/// Named numbers that describe a case, in column order. Names are in lower case.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(from = "serde_json::Map<String, serde_json::Value>")]
-pub struct Features(Vec<(Arc<str>, f64)>);
-
-impl Features {
-    pub fn get(&self, name: &str) -> Option<f64> {
-        self.iter().find(|&(known, _)| known == name).map(|(_, value)| value)
-    }
-
-    /// Adds a feature, or replaces its value.
-    pub fn set(&mut self, name: impl Into<Arc<str>>, value: f64) {
-        let name = name.into();
-        match self.0.iter_mut().find(|(known, _)| *known == name) {
-            Some(entry) => entry.1 = value,
-            None => self.0.push((name, value)),
-        }
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.0.iter().map(|(name, value)| (&**name, *value))
-    }
-}
-
-impl Serialize for Features {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter())
-    }
-}
-
-impl From<serde_json::Map<String, serde_json::Value>> for Features {
-    fn from(map: serde_json::Map<String, serde_json::Value>) -> Self {
-        Self(
-            map.into_iter()
-                .filter_map(|(name, value)| Some((name.into(), value.as_f64()?)))
-                .collect(),
-        )
-    }
-}
-
 /// One case of one run. Files from elsewhere may give no more than the seed and the score.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -231,6 +217,11 @@ impl CaseResult {
     pub fn is_accepted(&self) -> bool {
         self.verdict == Verdict::Accepted
     }
+
+    /// `None` for a failure.
+    pub fn accepted_score(&self) -> Option<Score> {
+        self.is_accepted().then_some(self.score)
+    }
 }
 
 /// What a solver wrote on one case.
@@ -245,28 +236,13 @@ pub fn same_case(one: &CaseResult, other: &CaseResult) -> bool {
     hashes_agree(one.case_hash.as_deref(), other.case_hash.as_deref())
 }
 
-/// Whether two hashes can be one. A spreadsheet takes a hash such as `0123456789012345` or
-/// `12345678901234e5` for a number, and saves it rounded, in as few as three digits.
 pub fn same_hash(one: &str, other: &str) -> bool {
-    if one == other {
-        return true;
-    }
-    // A number that is saved in full keeps 15 digits, and so ends in 0.
-    let is_intact = |hash: &str| {
-        hash.len() == 16 && !hash.ends_with('0') && hash.bytes().all(|b| b.is_ascii_hexdigit())
-    };
-    if is_intact(one) && is_intact(other) {
-        return false;
-    }
-    match [one, other].map(|hash| hash.replace(',', ".").parse::<f64>()) {
-        [Ok(one), Ok(other)] => one == other || (one / other - 1.0).abs() < 0.01,
-        _ => false,
-    }
+    one == other
 }
 
 /// False only if both hashes are known and differ.
 pub fn hashes_agree(one: Option<&str>, other: Option<&str>) -> bool {
-    one.zip(other).is_none_or(|(one, other)| same_hash(one, other))
+    one.zip(other).is_none_or(|(one, other)| one == other)
 }
 
 #[cfg(test)]

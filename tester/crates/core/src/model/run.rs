@@ -43,8 +43,19 @@ impl Run {
     }
 
     pub fn get(&self, seed: u64) -> Option<&CaseResult> {
-        let place = self.results.binary_search_by_key(&seed, |result| result.seed).ok()?;
-        Some(&self.results[place])
+        // Most runs have a range of seeds with no gaps.
+        let offset = seed.checked_sub(self.results.first()?.seed)?;
+        let guess = self.results.get(offset as usize).filter(|result| result.seed == seed);
+        guess.or_else(|| {
+            let place = self.results.binary_search_by_key(&seed, |result| result.seed).ok()?;
+            Some(&self.results[place])
+        })
+    }
+
+    /// Whether its ratios are to targets. If only some cases have one, the rest are to best scores.
+    pub fn has_targets(&self) -> bool {
+        let has_target = |result: &CaseResult| result.target.is_some();
+        self.results.iter().any(has_target) && self.accepted().all(has_target)
     }
 
     pub fn accepted(&self) -> impl Iterator<Item = &CaseResult> {
@@ -67,7 +78,15 @@ pub struct RunEntry {
 
 /// The features of any of the runs, in the order first met.
 pub fn feature_names<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
-    let features = runs.iter().flat_map(|run| &run.results).flat_map(|case| case.features.iter());
+    let mut names = Vec::new();
     let mut met = HashSet::new();
-    features.map(|(name, _)| name).filter(|&name| met.insert(name)).collect()
+    for result in runs.iter().flat_map(|run| &run.results) {
+        for (place, (name, _)) in result.features.iter().enumerate() {
+            // Most results have the same names in the same order, and need no hashing.
+            if names.get(place) != Some(&name) && met.insert(name) {
+                names.push(name);
+            }
+        }
+    }
+    names
 }

@@ -24,12 +24,14 @@ pub struct Sheet {
     pub measure: Measure,
     pub objective: Objective,
     pub base: f64,
-    pub cases: Vec<Case>,
+    pub cases: Vec<SheetCase>,
     pub entrants: Vec<Entrant>,
+    /// Of entrants who are named like a row of totals.
+    pub odd_names: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Case {
+pub struct SheetCase {
     /// A folder that only the viewer reads may leave the seeds out.
     pub seed: Option<u64>,
     pub features: Features,

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use treant_core::model::{
-    Bests, CaseResult, GeometricMean, Measure, Objective, Rivals, Run, Score, failure_score,
-};
+use treant_core::analysis::headline::RunningHeadline;
+use treant_core::model::{Bests, CaseResult, Measure, Objective, Rivals, Run, Score};
 
 use super::Store;
 use super::bests::Entrants;
@@ -23,23 +22,16 @@ pub struct Totals {
     pub failures: usize,
     /// Over accepted cases.
     pub mean_score: Option<f64>,
-    /// The geometric mean of the ratio over accepted cases.
-    pub ratio: Option<f64>,
-    /// The rest are means over all cases, with failures as the contest counts them.
-    pub sum: Option<f64>,
     pub relative: Option<f64>,
     pub rank: Option<f64>,
     pub max_time_ms: Option<f64>,
+    figures: [Option<f64>; Measure::ALL.len()],
 }
 
 impl Totals {
+    /// Its headline. `None` too if the measure needs entrants, and they were not asked for.
     pub fn figure(&self, measure: Measure) -> Option<f64> {
-        match measure {
-            Measure::Geometric => self.ratio,
-            Measure::Sum => self.sum,
-            Measure::Relative => self.relative,
-            Measure::Rank => self.rank,
-        }
+        self.figures[measure as usize]
     }
 }
 
@@ -59,16 +51,16 @@ pub struct SeedResult {
 }
 
 impl Store {
-    /// The totals of every stored run and of `named`. Ranks take time, and so are optional.
+    /// The totals of every stored run and of `named`. Entrants take time to read, and so are optional.
     pub fn overviews(
         &self,
         objective: Objective,
         named: &[&Run],
-        with_rank: bool,
+        with_entrants: bool,
     ) -> Result<Overviews> {
         let runs = self.history.runs()?;
-        let with_rank =
-            with_rank || runs.iter().any(|run| run.info.request.measure == Some(Measure::Rank));
+        let mut own_measures = runs.iter().filter_map(|run| run.info.request.measure);
+        let with_entrants = with_entrants || own_measures.any(Measure::needs_entrants);
         let main = Family { objective, is_projects: true };
         let mut families = vec![main];
         let stored = runs.iter().map(|run| &run.info.record);
@@ -78,7 +70,7 @@ impl Store {
                 families.push(family);
             }
         }
-        let entrants = if with_rank { Entrants::Everywhere } else { Entrants::Nowhere };
+        let entrants = if with_entrants { Entrants::Everywhere } else { Entrants::Nowhere };
         Index::read(&self.history, |index| {
             let mut overviews = Overviews {
                 stored: Vec::new(),
@@ -91,7 +83,7 @@ impl Store {
                 let members: Vec<&Run> = named.iter().copied().filter(is_member).collect();
                 let mut bests = self.gather(index, family, &members, entrants)?;
                 bests.sort_entrants();
-                let start = Sums { objective: family.objective, with_rank, ..Sums::default() };
+                let start = RunningTotals::new(family.objective, with_entrants);
                 for (run, totals) in
                     named.iter().zip(&mut overviews.named).filter(|(run, _)| is_member(run))
                 {
@@ -137,10 +129,9 @@ impl Store {
     }
 }
 
-fn total_of_run(run: &Run, bests: &Bests, mut sums: Sums) -> Totals {
+fn total_of_run(run: &Run, bests: &Bests, mut sums: RunningTotals) -> Totals {
     for result in &run.results {
-        let score = result.is_accepted().then_some(result.score);
-        sums.add(score, result.target, &bests.rivals_of(result));
+        sums.add(result.accepted_score(), result.target, &bests.rivals(result.into()));
     }
     sums.finish(run.results.iter().filter_map(|result| result.time_ms).reduce(f64::max))
 }
@@ -150,7 +141,7 @@ fn total_group(
     cases: &Cases,
     group: &[(&str, &Entry)],
     bests: &Bests,
-    start: &Sums,
+    start: &RunningTotals,
     by_id: &mut HashMap<String, Totals>,
 ) -> Result<()> {
     let rivals = cases.rivals(bests);
@@ -170,63 +161,36 @@ fn total_group(
     Ok(())
 }
 
-/// One run's totals in the making.
-#[derive(Clone, Default)]
-struct Sums {
-    objective: Objective,
-    with_rank: bool,
-    cases: usize,
-    accepted: usize,
-    scores: f64,
-    ratios: GeometricMean,
-    shares: f64,
-    ranks: f64,
-    /// What its failures count for, but for those on cases that no run has solved.
-    penalties: f64,
-    unsolved: usize,
-    own_worst: Option<Score>,
-}
+/// One run's headline in each measure that can be had.
+#[derive(Clone)]
+struct RunningTotals(Vec<(Measure, RunningHeadline)>);
 
-impl Sums {
+impl RunningTotals {
+    fn new(objective: Objective, with_entrants: bool) -> Self {
+        let measures = Measure::ALL.into_iter().filter(|it| with_entrants || !it.needs_entrants());
+        Self(measures.map(|measure| (measure, RunningHeadline::new(measure, objective))).collect())
+    }
+
     fn add(&mut self, score: Option<Score>, target: Option<f64>, rivals: &Rivals) {
-        let objective = self.objective;
-        self.cases += 1;
-        let Some(score) = score else {
-            match rivals.worst {
-                Some(worst) => self.penalties += failure_score(objective, worst.value()),
-                None => self.unsolved += 1,
-            }
-            return;
-        };
-        let share = objective.share(score.value(), rivals.best.unwrap_or(score).value());
-        self.accepted += 1;
-        self.scores += score.value();
-        self.shares += share;
-        self.ratios.push(target.map_or(share, |target| objective.share(score.value(), target)));
-        if self.with_rank {
-            self.ranks += rivals.place(score).share();
-        }
-        if self.own_worst.is_none_or(|worst| objective.rank(score, worst).is_lt()) {
-            self.own_worst = Some(score);
+        for (_, headline) in &mut self.0 {
+            headline.push(score, target, &rivals);
         }
     }
 
     fn finish(self, max_time_ms: Option<f64>) -> Totals {
-        let mean = |sum: f64, count: usize| (count > 0).then(|| sum / count as f64);
-        let penalty = failure_score(self.objective, self.own_worst.unwrap_or_default().value());
-        let total = self.scores + self.penalties + penalty * self.unsolved as f64;
-        // With no score to go by, a failure would pass for the best of totals when minimising.
-        let has_total =
-            self.unsolved == 0 || self.own_worst.is_some() || self.objective == Objective::Max;
+        let mut figures = [None; Measure::ALL.len()];
+        for (measure, headline) in &self.0 {
+            figures[*measure as usize] = headline.value();
+        }
+        let (_, any) = &self.0[0];
         Totals {
-            cases: self.cases,
-            failures: self.cases - self.accepted,
-            mean_score: mean(self.scores, self.accepted),
-            ratio: self.ratios.mean(),
-            sum: mean(total, self.cases).filter(|_| has_total),
-            relative: mean(self.shares, self.cases),
-            rank: mean(self.ranks, self.cases).filter(|_| self.with_rank),
+            cases: any.cases,
+            failures: any.failures,
+            mean_score: any.mean_score(),
+            relative: figures[Measure::Relative as usize],
+            rank: figures[Measure::Rank as usize],
             max_time_ms,
+            figures,
         }
     }
 }

@@ -56,8 +56,14 @@ pub fn of_run(subject: &Subject) -> Vec<Feature> {
         let band = |(from, to)| {
             let inside = cases.iter().filter(|(value, _)| (from..=to).contains(value));
             let results: Vec<&CaseResult> = inside.map(|&(_, result)| result).collect();
-            let (mean, interval) = subject.mean(&results).unzip();
-            Band { from, to, cases: results.len(), mean, interval: interval.flatten() }
+            let (headline, _) = subject.headline(&results);
+            Band {
+                from,
+                to,
+                cases: results.len(),
+                mean: headline.value(),
+                interval: headline.interval(),
+            }
         };
         Feature {
             name: name.into(),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use treant_core::analysis::compare::{Comparison, Conclusion, direction, seeds_of};
-use treant_core::model::{CaseResult, Measure, Verdict};
+use treant_core::model::{CaseResult, Verdict};
 use treant_core::text::{count, grouped, listed};
 
 use super::{Reference, Subject};
@@ -71,35 +71,36 @@ impl Headline {
         let failed = results.len() - accepted;
         let failures = if failed == 0 { "no failures".into() } else { count(failed, "failure") };
         let measure = subject.scale.measure();
-        let name = match (measure, subject.reference) {
-            (Measure::Geometric, Reference::Target) => "Ratio to the target",
-            (Measure::Geometric, Reference::Best) => "Ratio to the best seen",
-            (Measure::Geometric, Reference::None) => "Score",
-            _ => measure.title(),
+        let name = match subject.reference {
+            _ if !measure.is_ratio() => measure.title(),
+            Reference::Target => "Ratio to the target",
+            Reference::Best => "Ratio to the best seen",
+            Reference::None => "Score",
         };
-        let show = |value: f64| match measure {
-            Measure::Geometric if value >= 100.0 => format!("{value:.2}"),
+        let show = |value: f64| match value {
+            100.0.. if measure.is_ratio() => format!("{value:.2}"),
             _ => measure.format(value),
         };
         let mut title = format!("{}, {failures}", count(results.len(), "case"));
         let mut lines = Vec::new();
-        if let Some((mean, interval)) = subject.mean(&results).filter(|_| accepted > 0) {
+        let (headline, zeros) = subject.headline(&results);
+        if let Some(mean) = headline.value().filter(|_| accepted > 0) {
             title = format!("{name} {}, {failures}", show(mean));
-            let mut line = match measure {
-                Measure::Geometric => {
-                    format!("Geometric mean over {}", count(accepted, "accepted case"))
-                }
-                _ => format!("Mean over {}", count(results.len(), "case")),
+            let mut line = match measure.is_ratio() {
+                true => format!("Geometric mean over {}", count(accepted - zeros, "accepted case")),
+                false => format!("Mean over {}", count(results.len(), "case")),
             };
-            if let Some([low, high]) = interval {
+            if zeros > 0 {
+                line += &format!(", without {} of 0", count(zeros, "score"));
+            }
+            if let Some([low, high]) = headline.interval() {
                 line += &format!(" (95% interval {} to {})", show(low), show(high));
             }
             if subject.is_by_score() {
                 line += direction(subject.run.objective);
             }
             lines.push(line);
-            let is_share = matches!(measure, Measure::Relative | Measure::Rank);
-            if is_share && subject.reference != Reference::Best {
+            if measure.is_share() && subject.reference != Reference::Best {
                 lines.push("No other run has a better score on any of these cases".into());
             }
         }

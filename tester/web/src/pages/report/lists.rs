@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use serde::Serialize;
-use treant_core::model::{CaseResult, Measure};
+use treant_core::model::CaseResult;
 
 use super::{Reference, Subject};
 
@@ -63,7 +63,7 @@ fn largest(subject: &Subject, length: usize, side: Ordering) -> List {
             && scale.objective().rank(result.score, before.score) == side;
         is_on_side.then(|| -scale.merit(before, result).abs())
     });
-    let column = if scale.measure() == Measure::Sum { "points" } else { "change" };
+    let column = if scale.measure().is_score() { "points" } else { "change" };
     let (title, filter, sort) = match side {
         Ordering::Less => ("Largest regressions", "loss", column.into()),
         _ => ("Largest gains", "win", format!("-{column}")),

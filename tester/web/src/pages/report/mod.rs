@@ -13,7 +13,7 @@ use anyhow::Result;
 use askama::Template;
 use serde::Serialize;
 use treant_core::analysis::compare::{Comparison, Overview};
-use treant_core::model::{Measure, Run};
+use treant_core::model::Run;
 use treant_core::text::grouped;
 
 use self::headline::Headline;
@@ -73,7 +73,7 @@ struct Scatter {
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
+struct ReportPage<'a> {
     report: &'a Report,
     views: &'a BTreeMap<u64, CaseView>,
     player: Option<&'static str>,
@@ -94,16 +94,16 @@ impl Report {
             Reference::Best => ("Score against the best seen", "best", "score"),
             Reference::None => ("Score by seed", "seed", "score"),
         };
-        let (key, measure_title) = match (comparison, measure) {
-            (None, _) => (subject.figure_key(), table::capitalised(subject.figure_key())),
-            (_, Measure::Geometric | Measure::Sum) => ("change", subject.change_word().into()),
-            _ => ("change", format!("{} in {}", subject.change_word(), measure.noun())),
+        let (key, measure_title) = match comparison {
+            None => (subject.figure_key(), table::capitalised(subject.figure_key())),
+            Some(_) if !measure.is_share() => ("change", subject.change_word().into()),
+            Some(_) => ("change", format!("{} in {}", subject.change_word(), measure.noun())),
         };
-        let headings = Overview::headings_in(measure);
+        let headings = Overview::headings(measure);
         let heading = |text: &String| table::capitalised(text.trim_start_matches('>'));
         let mut run_headings: Vec<String> = headings.iter().map(heading).collect();
         // With nothing to set a run against, its ratio would be 1.
-        if subject.reference == Reference::None && comparison.is_none() && measure != Measure::Sum {
+        if subject.reference == Reference::None && comparison.is_none() && !measure.is_score() {
             run_headings.pop();
         }
         Self {
@@ -115,7 +115,7 @@ impl Report {
             scatter: Scatter { title, x, y },
             measure: key,
             measure_title,
-            is_linear: matches!(measure, Measure::Relative | Measure::Rank),
+            is_linear: measure.is_share(),
             features,
             trend: None,
             replays: Vec::new(),
@@ -133,20 +133,29 @@ impl Report {
         let drawn = views.iter().filter(|(_, view)| view.is_drawn());
         self.replays = drawn.map(|(seed, _)| seed.to_string()).collect();
         let player = views.values().find_map(|view| Some(view.replay.as_ref()?.player));
-        Ok(Page { report: &self, views, player }.render()?)
+        Ok(ReportPage { report: &self, views, player }.render()?)
     }
 }
 
 fn run_rows(subject: &Subject, figure_count: usize) -> Vec<RunRow> {
     let row = |run: &Run, letter, [score, verdict, reason, time]: [&'static str; 4]| {
         let overview = Overview::new(run, subject.scale);
-        let mut figures = overview.cells_in(subject.scale.measure());
+        let mut figures = overview.cells(subject.scale.measure());
         figures[..2].clone_from_slice(&[overview.cases, overview.failures].map(grouped));
         figures.truncate(figure_count);
         let own_limit = run.stored.as_ref().map(|run| run.info.request.time_limit);
         let limit = own_limit.or(subject.time_limit).map(|limit| (limit * 1e6).round() / 1e3);
-        let (name, argument) = (run.title(), String::new());
-        RunRow { letter, name, figures, score, verdict, reason, time, limit, argument }
+        RunRow {
+            letter,
+            name: run.title(),
+            figures,
+            score,
+            verdict,
+            reason,
+            time,
+            limit,
+            argument: String::new(),
+        }
     };
     match subject.baseline {
         Some(baseline) => vec![

@@ -1,9 +1,8 @@
 //! The runs of a report, and the figure by which it shows each case.
 
 use treant_core::analysis::Scale;
-use treant_core::analysis::ratio::geometric_mean;
-use treant_core::analysis::stats::bootstrap_interval;
-use treant_core::model::{CaseResult, Measure, Objective, Run};
+use treant_core::analysis::headline::{self, RunningHeadline};
+use treant_core::model::{CaseResult, Objective, Run};
 
 /// What a run's scores are set against.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,13 +29,14 @@ impl<'a> Subject<'a> {
         scale: &'a Scale,
         time_limit: Option<f64>,
     ) -> Self {
-        let has_targets = run.results.iter().any(|result| result.target.is_some());
+        let has_targets = run.has_targets();
         let is_beaten = |result: &CaseResult| {
             scale.bests().best(result).is_some_and(|best| best != result.score)
         };
-        let reference = if has_targets && scale.measure() == Measure::Geometric {
+        let has_some_targets = !has_targets && run.accepted().any(|result| result.target.is_some());
+        let reference = if has_targets && scale.measure().is_ratio() {
             Reference::Target
-        } else if run.accepted().any(is_beaten) {
+        } else if run.accepted().any(is_beaten) || has_some_targets {
             Reference::Best
         } else if has_targets {
             Reference::Target
@@ -61,18 +61,18 @@ impl<'a> Subject<'a> {
 
     /// Whether it is shown by a geometric mean of scores, since every ratio would be 1.
     pub(super) fn lacks_ratios(&self) -> bool {
-        self.scale.measure() == Measure::Geometric && self.reference == Reference::None
+        self.scale.measure().is_ratio() && self.reference == Reference::None
     }
 
     pub(super) fn is_by_score(&self) -> bool {
-        self.lacks_ratios() || self.scale.measure() == Measure::Sum
+        self.lacks_ratios() || self.scale.measure().is_score()
     }
 
     /// The key of the column that holds [`Subject::figure`].
     pub(super) fn figure_key(&self) -> &'static str {
         match self.scale.measure() {
             _ if self.is_by_score() => "score",
-            Measure::Geometric => "ratio",
+            measure if measure.is_ratio() => "ratio",
             measure => measure.name(),
         }
     }
@@ -82,17 +82,12 @@ impl<'a> Subject<'a> {
         if self.lacks_ratios() { result.score.value() } else { self.scale.figure(result) }
     }
 
-    /// Some cases of the run in one figure, with its 95% interval.
-    pub(super) fn mean(&self, results: &[&CaseResult]) -> Option<(f64, Option<[f64; 2]>)> {
-        let all = || results.iter().copied();
-        if !self.lacks_ratios() {
-            return Some((self.scale.headline(all())?, self.scale.headline_interval(all())));
+    /// Some cases of the run in one figure, and how many scores of 0 that leaves out.
+    pub(super) fn headline(&self, results: &[&CaseResult]) -> (RunningHeadline, usize) {
+        let results = results.iter().copied();
+        if self.lacks_ratios() {
+            return headline::of_scores(results).unwrap_or_default();
         }
-        let scores = all().filter(|result| result.is_accepted()).map(|result| result.score.value());
-        let mean = geometric_mean(scores.clone()).filter(|&mean| mean > 0.0)?;
-        // Measured from the mean, since the interval of a few values is stretched to hold 0.
-        let logs: Vec<f64> = scores.map(|score| (score / mean).ln()).collect();
-        let interval = bootstrap_interval(&logs).map(|ends| [ends.low, ends.high]);
-        Some((mean, interval.map(|ends| ends.map(|end| mean * end.exp()))))
+        (self.scale.sum_up(self.scale.start_headline().with_interval(), results), 0)
     }
 }

@@ -43,9 +43,8 @@ impl Trend {
         for point in &mut points {
             point.text = measure.format(point.value);
         }
-        let lower_is_better = measure == Measure::Sum && objective == Objective::Min;
-        let is_share = matches!(measure, Measure::Relative | Measure::Rank);
-        Self { title: measure.title(), lower_is_better, is_share, points }
+        let lower_is_better = measure.lower_is_better(objective);
+        Self { title: measure.title(), lower_is_better, is_share: measure.is_share(), points }
     }
 }
 

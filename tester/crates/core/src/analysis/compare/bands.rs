@@ -1,10 +1,13 @@
 //! The change by band of a feature.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::change::Change;
-use super::pairs::Pair;
+use super::design::TestDesign;
+use super::stopping::StopRule;
 use super::tally::Tally;
+use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
 
 const BANDS: usize = 4;
@@ -36,30 +39,27 @@ impl FeatureBands {
     /// Bands of about equal size that never part equal values. `None` unless two are large enough.
     pub(super) fn new(
         feature: &str,
-        pairs: &[Pair],
+        design: &TestDesign,
         cases: &[Difference],
-        measure: impl Fn(&[Difference]) -> Change,
+        scale: &Scale,
     ) -> Option<Self> {
-        let valued =
-            pairs.iter().zip(cases).filter_map(|(pair, case)| Some((pair.feature(feature)?, case)));
-        let valued: Vec<(f64, &Difference)> = valued.collect();
-        let mut values: Vec<f64> = valued.iter().map(|&(value, _)| value).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        let mut bands = Vec::new();
-        for (from, to) in sizeable_ranges(&values) {
-            let inside = valued.iter().filter(|(value, _)| (from..=to).contains(value));
-            let cases: Vec<Difference> = inside.map(|&(_, case)| *case).collect();
-            let Tally { cases: pairs, wins, losses, new_failures, .. } = cases.iter().collect();
-            bands.push(Band {
-                from,
-                to,
-                pairs,
-                change: measure(&cases),
-                wins,
-                losses,
-                new_failures,
-            });
-        }
+        // NaN lies in no band.
+        let values = design.pairs.iter().map(|pair| pair.feature(feature).unwrap_or(f64::NAN));
+        let values = Vec::from_iter(values.take(cases.len()));
+        let mut sorted = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
+        sorted.sort_unstable_by(f64::total_cmp);
+        let ranges = sizeable_ranges(&sorted);
+        drop(sorted);
+        let rule = StopRule { tolerance: None, ..design.rule };
+        let band = |(from, to): (f64, f64)| {
+            let inside = values.iter().zip(cases).filter(|(value, _)| (from..=to).contains(value));
+            let inside = Vec::from_iter(inside.map(|(_, case)| case));
+            let inside = inside.iter().copied();
+            let Tally { cases: pairs, wins, losses, new_failures, .. } = inside.clone().collect();
+            let change = design.method.test(scale, rule, inside, &[]).change;
+            Band { from, to, pairs, change, wins, losses, new_failures }
+        };
+        let bands: Vec<Band> = ranges.into_par_iter().map(band).collect();
         (!bands.is_empty()).then(|| Self { feature: feature.into(), bands })
     }
 }
@@ -84,7 +84,9 @@ pub fn ranges(sorted: &[f64]) -> Vec<(f64, f64)> {
 fn cut(sorted: &[f64], bands: usize) -> Vec<(f64, f64)> {
     let equals = || sorted.chunk_by(|a, b| a == b);
     let has_few_values = equals().nth(MAX_SINGLE_VALUES).is_none();
-    let (mut ranges, mut passed, mut last_band) = (Vec::<(f64, f64)>::new(), 0, None);
+    let mut ranges = Vec::<(f64, f64)>::new();
+    let mut passed = 0;
+    let mut last_band = None;
     for equal in equals() {
         // Equal values go to the band in which their middle falls.
         let band = (passed + equal.len() / 2) * bands / sorted.len();
@@ -92,7 +94,8 @@ fn cut(sorted: &[f64], bands: usize) -> Vec<(f64, f64)> {
             Some(range) if !has_few_values && last_band == Some(band) => range.1 = equal[0],
             _ => ranges.push((equal[0], equal[0])),
         }
-        (passed, last_band) = (passed + equal.len(), Some(band));
+        passed += equal.len();
+        last_band = Some(band);
     }
     ranges
 }

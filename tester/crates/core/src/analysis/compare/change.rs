@@ -6,8 +6,9 @@ use anyhow::Context;
 use serde::Serialize;
 
 use crate::analysis::Scale;
+use crate::analysis::scale::fraction_of_log;
 use crate::analysis::stats::Interval;
-use crate::model::{Measure, Objective};
+use crate::model::Objective;
 
 /// How far the measure moved, as a fraction of the baseline's figure.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -26,10 +27,14 @@ impl Change {
     /// From the mean of some cases' gains, its interval, and the mean of their units.
     pub(super) fn new(scale: &Scale, mean: Option<f64>, ends: Option<Interval>, unit: f64) -> Self {
         let towards = |objective: Objective| {
-            let convert = |gain: f64| match (scale.measure(), objective) {
-                (Measure::Geometric, _) => fraction(objective, gain),
-                (_, Objective::Max) => gain / unit + 0.0,
-                (_, Objective::Min) => -gain / unit + 0.0,
+            let convert = |gain: f64| {
+                let change = objective.towards_score(gain);
+                // Adding 0 turns -0 into 0.
+                if scale.measure().is_ratio() {
+                    fraction_of_log(change)
+                } else {
+                    change / unit + 0.0
+                }
             };
             let ends = ends.map(|ends| [ends.low, ends.high].map(convert));
             let ends = ends.filter(|ends| ends.iter().all(|end| end.is_finite()));
@@ -51,13 +56,6 @@ impl Change {
         let ends = [self.interval?, self.gain_interval?];
         ends.as_flattened().iter().map(|end| end.abs()).reduce(f64::max)
     }
-}
-
-/// The change in the score that a log ratio stands for. It is finite, since JSON has no infinity.
-pub fn fraction(objective: Objective, gain: f64) -> f64 {
-    let log = if objective == Objective::Max { gain } else { -gain };
-    // Adding 0 turns -0 into 0.
-    log.min(700.0).exp_m1() + 0.0
 }
 
 /// The size, as a fraction, below which a change is of no interest.

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use rand::{RngCore, SeedableRng};
 
 use super::change::Change;
-use super::evidence::Evidence;
-pub use super::evidence::{Settled, StopRule};
+use super::stopping::StoppingTest;
+pub use super::stopping::{Settled, StopRule};
 use super::tally::Tally;
 use crate::analysis::Scale;
 use crate::analysis::outcome::{Difference, Outcome};
@@ -31,7 +31,7 @@ pub struct LiveComparison {
     awaited: HashMap<u64, (usize, [Option<CaseResult>; 2])>,
     /// In the planned order.
     differences: Vec<Option<Difference>>,
-    evidence: Evidence,
+    test: StoppingTest,
     is_interleaved: bool,
     new_failures: usize,
     /// The seeds on which the candidate failed, or scored under half as well as the baseline.
@@ -63,7 +63,7 @@ impl LiveComparison {
         Self {
             differences: vec![None; awaited.len()],
             awaited,
-            evidence: Evidence::new(scale, StopRule::default()),
+            test: StoppingTest::new(scale, StopRule::default()),
             is_interleaved: true,
             new_failures: 0,
             collapses: HashSet::new(),
@@ -73,7 +73,7 @@ impl LiveComparison {
 
     /// Call it before the first result.
     pub fn with_rule(mut self, rule: StopRule) -> Self {
-        self.evidence.rule = rule;
+        self.test.rule = rule;
         self
     }
 
@@ -98,7 +98,7 @@ impl LiveComparison {
             return;
         }
         let pair = if side == 0 { [result, other] } else { [other, result] };
-        let difference = self.evidence.scale.difference_beside(pair, [self.is_interleaved, true]);
+        let difference = self.test.scale.difference_beside(pair, [self.is_interleaved, true]);
         self.differences[*place] = Some(difference);
         self.awaited.remove(&result.seed);
         self.new_failures += usize::from(difference.outcome == Outcome::NewFailure);
@@ -109,15 +109,15 @@ impl LiveComparison {
             }
         };
         self.collapses.extend(has_collapsed.then_some(result.seed));
-        self.evidence.foresee(&difference);
-        while let Some(Some(next)) = self.differences.get(self.evidence.tally.cases) {
-            self.evidence.push(next);
+        self.test.foresee(&difference);
+        while let Some(Some(next)) = self.differences.get(self.test.tally.cases) {
+            self.test.push(next);
         }
     }
 
     /// The answer, once there is one. It then stays, but a new failure withdraws all except "worse".
     pub fn settled(&self) -> Option<Settled> {
-        self.evidence.settled.filter(|_| self.mismatch.is_none())
+        self.test.settled.filter(|_| self.mismatch.is_none())
     }
 
     /// The first seed met whose case is not the baseline's. Nothing settles after one.
@@ -127,12 +127,12 @@ impl LiveComparison {
 
     /// The change over the seeds that the test has seen, with its sequential interval.
     pub fn change(&self) -> Change {
-        self.evidence.change()
+        self.test.change()
     }
 
     /// What became of the seeds that the test has seen.
     pub fn tally(&self) -> Tally {
-        self.evidence.tally
+        self.test.tally
     }
 
     /// Whether the candidate has failed or collapsed on any of `seeds`, in turn or not.

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use serde::Serialize;
 
 use super::change::Change;
-use super::evidence::{Evidence, StopRule};
+use super::stopping::{StopRule, StoppingTest};
 use super::tally::{Conclusion, Tally};
 use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
@@ -22,7 +22,12 @@ pub enum Method {
     Sequential,
 }
 
-pub(super) struct Finding {
+/// Some cases of a comparison, which can be gone through again with no copy.
+pub(super) trait Sample<'a>: Iterator<Item = &'a Difference> + Clone {}
+
+impl<'a, T: Iterator<Item = &'a Difference> + Clone> Sample<'a> for T {}
+
+pub(super) struct TestResult {
     pub verdict: Conclusion,
     pub change: Change,
     pub within_tolerance: bool,
@@ -30,21 +35,21 @@ pub(super) struct Finding {
 
 impl Method {
     /// Of the cases that came `out_of_turn`, only new failures count.
-    pub(super) fn test(
+    pub(super) fn test<'a>(
         self,
         scale: &Scale,
         rule: StopRule,
-        cases: &[Difference],
+        cases: impl Sample<'a>,
         out_of_turn: &[Difference],
-    ) -> Finding {
+    ) -> TestResult {
         match self {
             Self::Bootstrap => fixed(scale, rule, cases),
             Self::Sequential => {
-                let evidence = replay(scale, rule, cases, out_of_turn);
-                let settled = evidence.settled;
-                Finding {
+                let test = replay(scale, rule, cases, out_of_turn);
+                let settled = test.settled;
+                TestResult {
                     verdict: settled.map_or(Conclusion::Unclear, |settled| settled.verdict),
-                    change: settled.map_or_else(|| evidence.change(), |settled| settled.change),
+                    change: settled.map_or_else(|| test.change(), |settled| settled.change),
                     within_tolerance: settled.is_some_and(|settled| settled.within_tolerance),
                 }
             }
@@ -52,10 +57,10 @@ impl Method {
     }
 }
 
-fn fixed(scale: &Scale, rule: StopRule, cases: &[Difference]) -> Finding {
-    let gains = gains(cases);
+fn fixed<'a>(scale: &Scale, rule: StopRule, cases: impl Sample<'a>) -> TestResult {
+    let gains = Vec::from_iter(gains(cases.clone()));
     let moments = Moments::of(&gains);
-    let tally: Tally = cases.iter().collect();
+    let tally: Tally = cases.clone().collect();
     let has_enough = moments.differing() >= MIN_DIFFERING;
     let interval = has_enough.then(|| bootstrap_interval(&gains)).flatten();
     let side = interval.map_or(Ordering::Equal, Interval::side);
@@ -66,12 +71,12 @@ fn fixed(scale: &Scale, rule: StopRule, cases: &[Difference]) -> Finding {
         None => rule.tolerance.is_some() && replay(scale, rule, cases, &[]).is_within_tolerance(),
     };
     let change = Change::new(scale, moments.mean(), interval, tally.unit());
-    Finding { verdict, change, within_tolerance }
+    TestResult { verdict, change, within_tolerance }
 }
 
 /// The verdict of the fixed test alone, which costs far less than its interval.
 pub(super) fn conclusion(scale: &Scale, cases: &[Difference]) -> Conclusion {
-    let gains = gains(cases);
+    let gains = Vec::from_iter(gains(cases.iter()));
     let has_enough = Moments::of(&gains).differing() >= MIN_DIFFERING;
     let side = if has_enough { bootstrap_side(&gains) } else { Ordering::Equal };
     conclude(scale, &cases.iter().collect(), side)
@@ -83,17 +88,22 @@ fn conclude(scale: &Scale, tally: &Tally, side: Ordering) -> Conclusion {
     if is_broken { Conclusion::Worse } else { tally.conclude(scale.measure(), side, signs::fixed) }
 }
 
-fn replay(scale: &Scale, rule: StopRule, cases: &[Difference], late: &[Difference]) -> Evidence {
-    let mut evidence = Evidence::new(scale, rule);
+fn replay<'a>(
+    scale: &Scale,
+    rule: StopRule,
+    cases: impl Sample<'a>,
+    late: &[Difference],
+) -> StoppingTest {
+    let mut test = StoppingTest::new(scale, rule);
     for difference in late {
-        evidence.foresee(difference);
+        test.foresee(difference);
     }
     for difference in cases {
-        evidence.push(difference);
+        test.push(difference);
     }
-    evidence
+    test
 }
 
-pub(super) fn gains(cases: &[Difference]) -> Vec<f64> {
-    cases.iter().filter_map(|difference| difference.gain).collect()
+pub(super) fn gains<'a>(cases: impl Sample<'a>) -> impl Iterator<Item = f64> {
+    cases.filter_map(|difference| difference.gain)
 }

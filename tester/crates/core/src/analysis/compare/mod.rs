@@ -2,37 +2,37 @@
 
 mod bands;
 mod change;
-mod evidence;
+mod design;
 pub mod live;
 mod method;
 mod pairs;
 mod qualifiers;
 mod ranking;
 pub mod speed;
+mod stopping;
 mod tally;
-mod trial;
 mod warnings;
 mod wording;
 
 use anyhow::Result;
-use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::bands::{Band, FeatureBands, ranges, sizeable_ranges};
-pub use self::change::{Change, Tolerance, fraction};
-pub use self::evidence::StopRule;
+pub use self::change::{Change, Tolerance};
+use self::design::TestDesign;
 pub use self::method::Method;
-use self::method::{Finding, gains};
+use self::method::{TestResult, gains};
 pub use self::pairs::{Pair, Paired, check_same_cases, check_same_judge, have_other_judges};
 pub use self::qualifiers::Qualifier;
-pub use self::ranking::{Overview, Ranking, Standing};
+pub use self::ranking::{Overview, RankedRun, Ranking};
+pub use self::stopping::StopRule;
 pub use self::tally::{Conclusion, Tally};
-use self::trial::Trial;
-pub use self::warnings::Caveat;
+pub use self::warnings::ComparisonWarning;
 pub use self::wording::{direction, seeds_of};
 use super::Scale;
 use super::outcome::Difference;
 pub use super::outcome::Outcome;
+use super::scale::fraction_of_log;
 use super::stats::pairs_to_settle;
 pub use crate::model::feature_names;
 use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, Verdict, case_features};
@@ -72,8 +72,8 @@ pub struct Comparison {
     pub wins: usize,
     pub ties: usize,
     pub losses: usize,
-    pub new_failures: Vec<Failure>,
-    pub fixed_failures: Vec<Failure>,
+    pub new_failures: Vec<FailedSeed>,
+    pub fixed_failures: Vec<FailedSeed>,
     pub both_failed: Vec<u64>,
     /// Wins and losses that a geometric mean leaves out, since a score is 0 or changes sign.
     pub without_ratio: Vec<u64>,
@@ -86,7 +86,7 @@ pub struct Comparison {
     pub only_in_baseline: Vec<u64>,
     pub only_in_candidate: Vec<u64>,
     #[serde(serialize_with = "crate::text::as_texts")]
-    pub warnings: Vec<Caveat>,
+    pub warnings: Vec<ComparisonWarning>,
 }
 
 /// Why a difference is not the solvers'.
@@ -104,7 +104,7 @@ pub enum Withheld {
 
 /// A case that one side failed.
 #[derive(Clone, Debug, Serialize)]
-pub struct Failure {
+pub struct FailedSeed {
     pub seed: u64,
     pub verdict: Verdict,
     pub reason: Option<String>,
@@ -138,17 +138,15 @@ impl Comparison {
         let Paired { pairs, only_in_baseline, only_in_candidate } =
             Paired::new(baseline, candidate, filter)?;
         let runs = [baseline, candidate];
-        let trial = Trial::new(runs, &pairs, scale, tolerance);
-        let cases = trial.differences(scale);
+        let design = TestDesign::new(runs, &pairs, scale, tolerance);
+        let cases = design.differences(scale);
         let tally: Tally = cases.iter().collect();
-        let (counted, late) = cases.split_at(trial.in_turn);
-        let mut found = trial.method.test(scale, trial.rule, counted, late);
-        let rows = Vec::from_iter(pairs.iter().map(|pair| [pair.baseline, pair.candidate]));
+        let (counted, late) = cases.split_at(design.in_turn);
+        let mut found = design.method.test(scale, design.rule, counted.iter(), late);
         let mut qualifiers =
             qualifiers::of_run(baseline, candidate.stored.is_some() && candidate.commit.is_none());
         qualifiers.extend(qualifiers::of_run(candidate, false));
-        qualifiers.extend(qualifiers::between(runs, &rows));
-        drop(rows);
+        qualifiers.extend(qualifiers::between(runs, &pairs));
         let withheld = withheld(runs, &pairs, &tally, &found);
         if withheld.is_some() {
             found.verdict = Conclusion::Unclear;
@@ -160,38 +158,40 @@ impl Comparison {
             && withheld.is_none()
             && tally.new_failures == 0;
 
-        let bands = |feature: &&str| {
-            let rule = StopRule { tolerance: None, ..trial.rule };
-            let measure = |cases: &[Difference]| trial.method.test(scale, rule, cases, &[]).change;
-            FeatureBands::new(feature, &trial.pairs, counted, measure)
+        let having = |wanted: &dyn Fn(&Pair, Outcome) -> bool| {
+            let all = design.pairs.iter().zip(&cases);
+            let found = all.filter(|(pair, case)| wanted(pair, case.outcome));
+            let mut found = Vec::from_iter(found.map(|(&pair, _)| pair));
+            found.sort_by_key(Pair::seed);
+            found.into_iter()
         };
-        let having = |wanted: Outcome| pairs.iter().filter(move |pair| pair.outcome == wanted);
-        let failure = |result: &CaseResult| Failure {
+        let with = |wanted: Outcome| having(&|_, outcome| outcome == wanted);
+        let failure = |result: &CaseResult| FailedSeed {
             seed: result.seed,
             verdict: result.verdict,
             reason: result.reason.clone(),
         };
-        let if_geometric = |wanted: fn(&&Pair) -> bool| {
-            let pairs = pairs.iter().filter(|_| scale.measure() == Measure::Geometric);
-            pairs.filter(wanted).map(Pair::seed).collect()
+        let if_ratios = |wanted: &dyn Fn(&Pair, Outcome) -> bool| {
+            having(wanted).filter(|_| scale.measure().is_ratio()).map(|pair| pair.seed()).collect()
         };
-        let mut warnings = Vec::from_iter(trial.other_measures(scale, found.verdict));
-        warnings.extend(scale.assumed.iter().cloned().map(Caveat::Assumed));
+        let bands = |feature| FeatureBands::new(feature, &design, counted, scale);
         // The few seeds of an early stop would give bands that mean nothing.
         let has_bands =
-            trial.method == Method::Bootstrap && withheld != Some(Withheld::PickedSeeds);
+            design.method == Method::Bootstrap && withheld != Some(Withheld::PickedSeeds);
         let features = if has_bands { case_features(&runs) } else { Vec::new() };
-        Ok(Self {
+        let mut comparison = Self {
             verdict: found.verdict,
             qualifiers,
             withheld,
-            not_run: trial.not_run,
+            not_run: design.not_run,
             measure: scale.measure(),
             change: found.change,
-            method: trial.method,
-            seeds_to_settle: pairs_to_settle(&gains(counted)).filter(|_| is_open),
-            tolerance: trial.rule.tolerance,
-            within_tolerance: trial.rule.tolerance.map(|_| found.within_tolerance),
+            method: design.method,
+            seeds_to_settle: is_open
+                .then(|| gains(counted.iter()).collect())
+                .and_then(pairs_to_settle),
+            tolerance: design.rule.tolerance,
+            within_tolerance: design.rule.tolerance.map(|_| found.within_tolerance),
             objective: scale.objective(),
             baseline: Overview::new(baseline, scale),
             candidate: Overview::new(candidate, scale),
@@ -200,29 +200,34 @@ impl Comparison {
             wins: tally.wins,
             ties: tally.ties,
             losses: tally.losses,
-            new_failures: having(Outcome::NewFailure).map(|pair| failure(pair.candidate)).collect(),
-            fixed_failures: having(Outcome::FixedFailure)
+            new_failures: with(Outcome::NewFailure).map(|pair| failure(pair.candidate)).collect(),
+            fixed_failures: with(Outcome::FixedFailure)
                 .map(|pair| failure(pair.baseline))
                 .collect(),
-            both_failed: having(Outcome::BothFailed).map(Pair::seed).collect(),
-            without_ratio: if_geometric(|pair| matches!(pair.outcome, Outcome::NoRatio(_))),
-            both_negative: if_geometric(|pair| {
-                pair.outcome.gain().is_some() && pair.baseline.score.value() < 0.0
+            both_failed: with(Outcome::BothFailed).map(|pair| pair.seed()).collect(),
+            without_ratio: if_ratios(&|_, outcome| matches!(outcome, Outcome::NoRatio(_))),
+            both_negative: if_ratios(&|pair, outcome| {
+                outcome.gain().is_some() && pair.baseline.score.value() < 0.0
             }),
-            gains: extremes(scale, &trial.pairs, &cases, 1.0),
-            regressions: extremes(scale, &trial.pairs, &cases, -1.0),
-            features: features.par_iter().filter_map(bands).collect(),
+            gains: extremes(scale, &design.pairs, &cases, 1.0),
+            regressions: extremes(scale, &design.pairs, &cases, -1.0),
+            features: features.into_iter().filter_map(bands).collect(),
             only_in_baseline,
             only_in_candidate,
-            warnings,
-        })
+            warnings: Vec::new(),
+        };
+        // Another measure may need as much memory again.
+        drop(cases);
+        comparison.warnings.extend(design.other_measures(scale, found.verdict));
+        comparison.warnings.extend(scale.assumed.iter().cloned().map(ComparisonWarning::Assumed));
+        Ok(comparison)
     }
 
     /// The verdict and the change alone, for pairs of a baseline's and a candidate's results.
     pub fn verdict_of(scale: &Scale, pairs: &[(&CaseResult, &CaseResult)]) -> (Conclusion, Change) {
         let cases: Vec<Difference> =
             pairs.iter().map(|(old, new)| scale.difference(old, new)).collect();
-        let found = Method::Bootstrap.test(scale, StopRule::default(), &cases, &[]);
+        let found = Method::Bootstrap.test(scale, StopRule::default(), cases.iter(), &[]);
         (found.verdict, found.change)
     }
 
@@ -239,7 +244,12 @@ impl Comparison {
     }
 }
 
-fn withheld(runs: [&Run; 2], pairs: &[Pair], tally: &Tally, found: &Finding) -> Option<Withheld> {
+fn withheld(
+    runs: [&Run; 2],
+    pairs: &[Pair],
+    tally: &Tally,
+    found: &TestResult,
+) -> Option<Withheld> {
     let [old, new] = runs.map(|run| &run.conditions);
     let differs = tally.wins + tally.losses + tally.new_failures + tally.fixed_failures > 0;
     if old.is_picked || new.is_picked {
@@ -270,7 +280,8 @@ fn extremes(scale: &Scale, pairs: &[Pair], cases: &[Difference], direction: f64)
     }
     let extreme = |(_, pair): (f64, &Pair)| {
         let [before, after] = [pair.baseline.score.value(), pair.candidate.score.value()];
-        let change = pair.outcome.gain().map(|gain| fraction(scale.objective(), gain));
+        let log = Outcome::of(scale.objective(), pair.baseline, pair.candidate).gain();
+        let change = log.map(|log| fraction_of_log(scale.objective().towards_score(log)));
         Extreme {
             seed: pair.seed(),
             baseline: pair.baseline.score,

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::analysis::outcome::Outcome;
 use crate::model::{CaseResult, Features, Filter, Role, Run, hashes_agree, same_case};
 use crate::text::{count, quote, seed_list};
 
@@ -13,12 +12,16 @@ use crate::text::{count, quote, seed_list};
 pub struct Pair<'a> {
     pub baseline: &'a CaseResult,
     pub candidate: &'a CaseResult,
-    pub outcome: Outcome,
 }
 
 impl Pair<'_> {
     pub fn seed(&self) -> u64 {
         self.baseline.seed
+    }
+
+    /// The baseline's result, then the candidate's.
+    pub fn sides(&self) -> [&CaseResult; 2] {
+        [self.baseline, self.candidate]
     }
 
     /// The baseline's value of a feature, or else the candidate's.
@@ -43,11 +46,9 @@ impl<'a> Paired<'a> {
             let alone = run.results.iter().filter(|result| other.get(result.seed).is_none());
             alone.filter(|result| passes(filter, &[result])).map(|result| result.seed).collect()
         };
-        let objective = baseline.objective;
         let pairs = baseline.results.iter().filter_map(|baseline| {
             let candidate = candidate.get(baseline.seed)?;
-            let outcome = Outcome::of(objective, baseline, candidate);
-            passes(filter, &[baseline, candidate]).then_some(Pair { baseline, candidate, outcome })
+            passes(filter, &[baseline, candidate]).then_some(Pair { baseline, candidate })
         });
         let pairs: Vec<Pair> = pairs.collect();
         ensure!(!pairs.is_empty(), no_common_seed(&[baseline, candidate], filter));
@@ -63,6 +64,9 @@ impl<'a> Paired<'a> {
 
 /// Whether one seed's results pass. Each feature comes from the first of them that has it.
 pub(super) fn passes(filter: &Filter, results: &[&CaseResult]) -> bool {
+    if filter.is_empty() {
+        return true;
+    }
     let mut features = Features::default();
     for name in filter.features() {
         if let Some(value) = results.iter().find_map(|result| result.features.get(name)) {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use super::pairs::Pair;
 use super::speed;
 use crate::model::{CaseResult, Disparity, Run, StandIn, Verdict};
 use crate::text::{count, seed_list};
@@ -26,13 +27,12 @@ pub enum Qualifier {
     Unjudged(Vec<u64>),
 }
 
-/// `rows` are the results of the two on the seeds that are compared.
-pub fn between(runs: [&Run; 2], rows: &[[&CaseResult; 2]]) -> Vec<Qualifier> {
+pub fn between(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Qualifier> {
     let [baseline, candidate] = runs;
+    let side = |side: usize| pairs.iter().map(move |pair| pair.sides()[side]);
     let mut found = Vec::new();
     for disparity in baseline.conditions.disparities(&candidate.conditions) {
-        let ran_out =
-            |side: usize| rows.iter().any(|row| row[side].verdict == Verdict::MemoryLimit);
+        let ran_out = |place| side(place).any(|result| result.verdict == Verdict::MemoryLimit);
         match disparity {
             Disparity::TimeLimit(old, new) => found.push(Qualifier::TimeLimit(old, new)),
             Disparity::MemoryLimit(old, new) if ran_out(usize::from(new < old)) => {
@@ -42,7 +42,7 @@ pub fn between(runs: [&Run; 2], rows: &[[&CaseResult; 2]]) -> Vec<Qualifier> {
         }
     }
     // If no result differs, nothing below has had any effect.
-    if rows.iter().all(|[old, new]| (old.score, old.verdict) == (new.score, new.verdict)) {
+    if side(0).zip(side(1)).all(|(old, new)| (old.score, old.verdict) == (new.score, new.verdict)) {
         return found;
     }
     let [old, new] = runs.map(|run| &run.conditions.solver.variables);
@@ -54,9 +54,8 @@ pub fn between(runs: [&Run; 2], rows: &[[&CaseResult; 2]]) -> Vec<Qualifier> {
     let repeats = candidate.stored.as_ref().is_some_and(|it| it.info.record.baseline_repeats);
     if !speed::are_interleaved(runs) && !repeats && runs.into_iter().any(speed::may_watch_the_clock)
     {
-        if speed::have_moved(rows.iter().copied()) {
-            found
-                .push(Qualifier::Hosts([0, 1].map(|side| hosts(rows.iter().map(|row| row[side])))));
+        if speed::have_moved(pairs) {
+            found.push(Qualifier::Hosts([0, 1].map(|place| hosts(side(place)))));
         } else {
             found.extend(speed::differing_jobs(runs).map(Qualifier::Jobs));
         }
@@ -64,7 +63,7 @@ pub fn between(runs: [&Run; 2], rows: &[[&CaseResult; 2]]) -> Vec<Qualifier> {
     found
 }
 
-/// What is so of one run, whatever it is set against. `other` is the run that it is.
+/// What is so of one run, whatever it is set against.
 pub fn of_run(run: &Run, is_against_stored_run: bool) -> Vec<Qualifier> {
     let mut found = Vec::new();
     if let Some(stand_in) = run.stand_in.clone() {

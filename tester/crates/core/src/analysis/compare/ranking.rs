@@ -6,11 +6,10 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::pairs::{check_comparable, no_common_seed, passes, refuse_clashes};
-use super::warnings::Caveat;
+use super::pairs::{Pair, check_comparable, no_common_seed, passes, refuse_clashes};
+use super::warnings::ComparisonWarning;
 use super::{Comparison, Conclusion, Withheld, qualifiers};
 use crate::analysis::Scale;
-use crate::analysis::ratio::share_of;
 use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, same_case};
 
 /// The figures of a whole run, whichever of its seeds are compared.
@@ -29,17 +28,18 @@ pub struct Overview {
 
 impl Overview {
     pub fn new(run: &Run, scale: &Scale) -> Self {
-        let scores: Vec<f64> = run.accepted().map(|result| result.score.value()).collect();
-        let ratio = scale.bests().mean_ratio(&run.results);
-        let is_ratio = scale.measure() == Measure::Geometric;
+        let headline = scale.sum_up(scale.start_headline(), &run.results);
+        let ratio = match scale.measure().is_ratio() {
+            true => headline.value(),
+            false => scale.in_measure(Measure::Geometric).headline(&run.results),
+        };
         Self {
             label: run.label.clone(),
-            cases: run.results.len(),
-            failures: run.results.len() - scores.len(),
-            mean_score: (!scores.is_empty())
-                .then(|| scores.iter().sum::<f64>() / scores.len() as f64),
+            cases: headline.cases,
+            failures: headline.failures,
+            mean_score: headline.mean_score(),
             ratio,
-            figure: if is_ratio { ratio } else { scale.headline(&run.results) },
+            figure: headline.value(),
         }
     }
 }
@@ -62,14 +62,14 @@ pub struct Ranking {
     #[serde(skip)]
     pub is_reordered: bool,
     /// Best first.
-    pub ranking: Vec<Standing>,
+    pub ranking: Vec<RankedRun>,
     #[serde(serialize_with = "crate::text::as_texts")]
-    pub warnings: Vec<Caveat>,
+    pub warnings: Vec<ComparisonWarning>,
 }
 
 /// One run's place.
 #[derive(Clone, Debug, Serialize)]
-pub struct Standing {
+pub struct RankedRun {
     /// From 1. Equal runs share a rank.
     pub rank: usize,
     /// The figure that it is ranked by.
@@ -106,30 +106,32 @@ impl Ranking {
         // A geometric mean has no figure for a failure. So that failing a hard case cannot help,
         // failures come first, and the mean is of the cases that every run passed.
         let measure = scale.measure();
-        let is_geometric = measure == Measure::Geometric;
-        let counts = |&place: &usize| !is_geometric || row(place).all(CaseResult::is_accepted);
+        let counts =
+            |&place: &usize| !measure.is_ratio() || row(place).all(CaseResult::is_accepted);
         let counted: Vec<usize> = (0..seeds).filter(counts).collect();
 
         let mut keyed = Vec::new();
         for (run, column) in runs.iter().zip(&columns) {
             let accepted = column.iter().zip(&best_scores).filter(|(case, _)| case.is_accepted());
-            let shares =
-                accepted.clone().map(|(case, best)| share_of(objective, case, best.value()));
+            let shares = accepted
+                .clone()
+                .map(|(case, best)| objective.share(case.score.value(), best.value()));
             let relative = shares.fold(0.0, |sum, share| sum + share) / seeds as f64;
             let ranked_by = scale.headline(counted.iter().map(|&place| column[place]));
-            let failures = if is_geometric { seeds - accepted.clone().count() } else { 0 };
+            let failures = if measure.is_ratio() { seeds - accepted.clone().count() } else { 0 };
             let shortfall =
                 ranked_by.map(|figure| if scale.lower_is_better() { figure } else { -figure });
             let bests =
                 accepted.filter(|&(case, &best)| objective.rank(case.score, best).is_eq()).count();
-            let standing =
-                Standing { rank: 0, ranked_by, relative, bests, run: Overview::new(run, scale) };
-            keyed.push(((failures, shortfall.unwrap_or(f64::INFINITY)), standing));
+            let ranked =
+                RankedRun { rank: 0, ranked_by, relative, bests, run: Overview::new(run, scale) };
+            keyed.push(((failures, shortfall.unwrap_or(f64::INFINITY)), ranked));
         }
         let mut waiting = Vec::from_iter(0..runs.len());
         waiting.sort_by(|&a, &b| keyed[a].0.partial_cmp(&keyed[b].0).unwrap_or(Ordering::Equal));
         let (beats, mut qualifiers) = victories(runs, verdict)?;
-        let (mut ranking, mut is_reordered) = (Vec::<Standing>::new(), false);
+        let mut ranking = Vec::<RankedRun>::new();
+        let mut is_reordered = false;
         let mut last = None;
         while !waiting.is_empty() {
             // Only a circle of victories leaves none unbeaten, and then the figures decide.
@@ -142,14 +144,15 @@ impl Ranking {
                 |last: usize| keyed[last].0 == keyed[next].0 && !beats.contains(&(last, next));
             let above = ranking.last().filter(|_| last.is_some_and(is_tied));
             let rank = above.map_or(ranking.len() + 1, |above| above.rank);
-            ranking.push(Standing { rank, ..keyed[next].1.clone() });
+            ranking.push(RankedRun { rank, ..keyed[next].1.clone() });
             last = Some(next);
         }
         for (run, column) in runs.iter().zip(&columns) {
-            let rows =
-                Vec::from_iter(columns[0].iter().zip(column).map(|(first, own)| [*first, *own]));
+            let rows = columns[0].iter().zip(column);
+            let pairs =
+                Vec::from_iter(rows.map(|(&baseline, &candidate)| Pair { baseline, candidate }));
             let found =
-                [qualifiers::of_run(run, false), qualifiers::between([runs[0], run], &rows)];
+                [qualifiers::of_run(run, false), qualifiers::between([runs[0], run], &pairs)];
             qualifiers.extend(found.concat().iter().map(|it| format!("{} {it}", run.label)));
             qualifiers.extend(
                 run.conditions
@@ -166,7 +169,7 @@ impl Ranking {
             seeds,
             left_out,
             ranking,
-            warnings: scale.assumed.iter().cloned().map(Caveat::Assumed).collect(),
+            warnings: scale.assumed.iter().cloned().map(ComparisonWarning::Assumed).collect(),
         })
     }
 }
@@ -179,7 +182,8 @@ fn victories(
     runs: &[&Run],
     verdict: impl Fn(&Run, &Run) -> Result<Option<Comparison>>,
 ) -> Result<(HashSet<Victory>, Vec<String>)> {
-    let (mut beats, mut doubts) = (HashSet::new(), Vec::new());
+    let mut beats = HashSet::new();
+    let mut favoured = Vec::new();
     for (old, baseline) in runs.iter().enumerate() {
         for (new, candidate) in runs.iter().enumerate().filter(|&(new, _)| new != old) {
             let Some(found) = verdict(baseline, candidate)? else { continue };
@@ -188,13 +192,13 @@ fn victories(
                 Conclusion::Worse => _ = beats.insert((old, new)),
                 _ if found.withheld == Some(Withheld::Speed) && found.change.gain > Some(0.0) => {
                     let [ahead, behind] = [candidate, baseline].map(|run| &run.label);
-                    doubts.push(format!("{ahead} with more of the processor than {behind}, which could explain its lead"));
+                    favoured.push(format!("{ahead} with more of the processor than {behind}, which could explain its lead"));
                 }
                 Conclusion::Unclear => {}
             }
         }
     }
-    Ok((beats, doubts))
+    Ok((beats, favoured))
 }
 
 /// Each run's results on the seeds that all have and that pass, and the seeds that only some have.

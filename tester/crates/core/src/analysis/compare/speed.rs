@@ -58,24 +58,30 @@ pub fn differing_jobs(runs: [&Run; 2]) -> Option<[usize; 2]> {
 /// The log of how much more processor time the candidate had than the baseline, as far as a larger
 /// share of the processor gave it. `None` unless that is clear, and could have changed a score.
 pub fn advantage(runs: [&Run; 2], pairs: &[Pair]) -> Option<f64> {
-    let usages = Vec::from_iter(pairs.iter().filter_map(|pair| {
-        let [old, new] = [Usage::of(pair.baseline)?, Usage::of(pair.candidate)?];
-        let is_long = old.wall.min(new.wall) >= MIN_WALL_MS.ln()
-            && old.cpu.max(new.cpu) >= (2.0 * MIN_CPU_MS).ln();
-        is_long.then_some([old, new])
-    }));
-    let over = |figure: &dyn Fn(&[Usage; 2]) -> f64| {
-        Moments::of(&Vec::from_iter(usages.iter().map(figure)))
-    };
-    let share = over(&|[old, new]| new.share() - old.share()).mean();
-    let time = over(&|[old, new]| new.cpu - old.cpu).mean();
-    let (share, time) = share.zip(time).filter(|_| 2 * usages.len() > pairs.len())?;
+    // Of the differences, and of each side's own times.
+    let [mut share, mut time] = [Moments::default(); 2];
+    let [mut walls, mut cpus] = [[Moments::default(); 2]; 2];
+    for pair in pairs {
+        let [Some(old), Some(new)] = pair.sides().map(LogTimes::of) else { continue };
+        if old.wall.min(new.wall) < MIN_WALL_MS.ln()
+            || old.cpu.max(new.cpu) < (2.0 * MIN_CPU_MS).ln()
+        {
+            continue;
+        }
+        share.push(new.share() - old.share());
+        time.push(new.cpu - old.cpu);
+        for (side, times) in [old, new].iter().enumerate() {
+            walls[side].push(times.wall);
+            cpus[side].push(times.cpu);
+        }
+    }
+    let (share, time) =
+        share.mean().zip(time.mean()).filter(|_| 2 * share.count() > pairs.len())?;
 
     // Held up, a solver that watches the clock does less. One that does fixed work ends later.
     let behind = usize::from(share < 0.0);
-    let spread = |figure| over(figure).variance().sqrt();
-    let does_fixed_work =
-        spread(&|it| it[behind].wall) > (1.5 * spread(&|it| it[behind].cpu)).max(UNSTEADY);
+    let spread = |sides: [Moments; 2]| sides[behind].variance().sqrt();
+    let does_fixed_work = spread(walls) > (1.5 * spread(cpus)).max(UNSTEADY);
     // One that thinks for longer spends a smaller part of its time waiting for the judge.
     let is_its_own = time.abs() > 2.0 * share.abs() && were_alike_and_quiet(runs);
 
@@ -86,12 +92,12 @@ pub fn advantage(runs: [&Run; 2], pairs: &[Pair]) -> Option<f64> {
 
 /// The logs of a case's times.
 #[derive(Clone, Copy)]
-struct Usage {
+struct LogTimes {
     cpu: f64,
     wall: f64,
 }
 
-impl Usage {
+impl LogTimes {
     fn of(result: &CaseResult) -> Option<Self> {
         let (cpu, wall) = (result.cpu_ms?.ln(), result.time_ms?.ln());
         (cpu.is_finite() && wall.is_finite()).then_some(Self { cpu, wall })
@@ -129,12 +135,12 @@ pub fn may_have_drifted(runs: [&Run; 2], pairs: &[Pair]) -> bool {
     let least = if loads.iter().all(Option::is_some) { 2.5 * LEAST_GAP } else { LEAST_GAP };
     loads.into_iter().flatten().any(is_busy)
         || differing_jobs(runs).is_some()
-        || have_moved(pairs.iter().map(|pair| [pair.baseline, pair.candidate]))
+        || have_moved(pairs)
         || advantage(runs, pairs).is_some_and(|gap| gap.abs() >= least)
 }
 
 /// Whether some seed ran on different hosts.
-pub fn have_moved<'a>(mut pairs: impl Iterator<Item = [&'a CaseResult; 2]>) -> bool {
-    pairs
-        .any(|[one, other]| one.host.as_ref().zip(other.host.as_ref()).is_some_and(|(a, b)| a != b))
+pub fn have_moved(pairs: &[Pair]) -> bool {
+    let mut hosts = pairs.iter().map(|pair| pair.sides().map(|result| result.host.as_deref()));
+    hosts.any(|hosts| matches!(hosts, [Some(one), Some(other)] if one != other))
 }

@@ -6,8 +6,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::analysis::outcome::{Difference, Outcome};
-use crate::model::Measure;
-use crate::model::measure::COLLAPSE;
+use crate::model::{COLLAPSE, Measure};
 
 /// When the ratios and the cases without one disagree, one side must weigh this many times the other.
 const MARGIN: f64 = 2.0;
@@ -77,7 +76,7 @@ impl Tally {
 
     /// The share of the cases that changed, but are not in the measure's mean.
     pub(super) fn left_out(&self, measure: Measure) -> f64 {
-        let changed = if measure == Measure::Geometric { self.ups() + self.downs() } else { 0 };
+        let changed = if measure.is_ratio() { self.ups() + self.downs() } else { 0 };
         changed as f64 / self.cases as f64
     }
 
@@ -88,7 +87,7 @@ impl Tally {
         side: Ordering,
         sign_test: fn(usize, usize) -> Ordering,
     ) -> Conclusion {
-        let leaning = if measure == Measure::Geometric && self.ups() + self.downs() > 0 {
+        let leaning = if measure.is_ratio() && self.ups() + self.downs() > 0 {
             self.weigh(side, sign_test(self.ups(), self.downs()))
         } else {
             side
@@ -108,33 +107,52 @@ impl Tally {
         self.new_failures + self.losses_without_ratio
     }
 
-    /// Joins what the log ratios say with the `signs` of the cases that have none. Leaving a case
-    /// out of the mean must never flatter either side.
+    /// Joins the test of the log ratios, which proved `side`, with the sign test of the cases that
+    /// have no ratio, which proved `signs`. Leaving a case out of the mean must never flatter a run.
+    ///
+    /// Let G be the sum of the log ratios, F the fixed failures less the new ones, and Z the wins
+    /// less the losses that lack a ratio for a score of 0 or a change of sign. P is the points gained
+    /// on all cases, and P₀ those on the cases of Z. Take s = ±1 for `signs`, r = ±1 for `side`,
+    /// x⁺ = max(x, 0), and M = [`MARGIN`]. The first rule that applies decides:
+    ///
+    /// 1. s = −1 and F < 0: worse. No score makes up for failing clearly more often.
+    /// 2. s·(F + Z) > −M·s·G: s. Each case without a ratio counts as one whole score, a log ratio of
+    ///    about 1. The sign test knows no sizes, so alone it would let many small wins hide a few
+    ///    large losses.
+    /// 3. s = +1, r = −1 and F > 0: unclear. With the runs swapped rule 1 says "worse", and two runs
+    ///    cannot each be worse than the other.
+    /// 4. r·G > M·((−r·F)⁺ + (−r·Z)⁺·ln [`COLLAPSE`]): r. Only what speaks against the ratios is
+    ///    counted, and a fall to 0 at its worst.
+    /// 5. Unclear.
+    ///
+    /// A step from 0 may be one point or a million, so points can veto. Rule 2 does not apply if
+    /// s·P < 0 while s·Z > 0 or s·P₀ < 0, nor rule 4 if r·P < 0 and r·P₀ < 0.
+    ///
+    /// Every answer but "unclear" is a side that one of the two tests has proved. So these rules
+    /// only withhold, and the rate of false verdicts is at most the sum of the tests' levels.
     fn weigh(&self, side: Ordering, signs: Ordering) -> Ordering {
-        if signs == Less && self.new_failures > self.fixed_failures {
+        let net_fixed = self.fixed_failures as f64 - self.new_failures as f64;
+        let net_zeros = self.wins_without_ratio as f64 - self.losses_without_ratio as f64;
+        if signs == Less && net_fixed < 0.0 {
             return Less;
         }
-        let failures = self.fixed_failures as f64 - self.new_failures as f64;
-        let zeros = self.wins_without_ratio as f64 - self.losses_without_ratio as f64;
 
-        // Each such case is worth one whole score. Counting alone could outvote a collapse.
-        let way = f64::from(signs as i8);
-        let outweighs_ratios = (failures + zeros) * way > -MARGIN * self.gain * way;
-        let rests_on_zeros = zeros * way > 0.0 || self.points_without_ratio * way < 0.0;
-        if signs != Equal && outweighs_ratios && !(rests_on_zeros && self.points * way < 0.0) {
+        let s = f64::from(signs as i8);
+        let outweighs_ratios = s * (net_fixed + net_zeros) > -MARGIN * s * self.gain;
+        let rests_on_zeros = s * net_zeros > 0.0 || s * self.points_without_ratio < 0.0;
+        let is_vetoed = rests_on_zeros && s * self.points < 0.0;
+        if signs != Equal && outweighs_ratios && !is_vetoed {
             return signs;
         }
 
-        // The other way round this would be "worse", and two runs cannot each be worse.
-        if signs == Greater && side == Less && self.fixed_failures > self.new_failures {
+        if signs == Greater && side == Less && net_fixed > 0.0 {
             return Equal;
         }
 
-        // Here a fall to 0 is taken at its worst, as a collapse.
-        let way = f64::from(side as i8);
-        let against = (-failures * way).max(0.0) + (-zeros * way).max(0.0) * COLLAPSE.ln();
-        let loses_points = self.points_without_ratio * way < 0.0 && self.points * way < 0.0;
-        if self.gain * way > MARGIN * against && !loses_points { side } else { Equal }
+        let r = f64::from(side as i8);
+        let against = (-r * net_fixed).max(0.0) + (-r * net_zeros).max(0.0) * COLLAPSE.ln();
+        let is_vetoed = r * self.points_without_ratio < 0.0 && r * self.points < 0.0;
+        if r * self.gain > MARGIN * against && !is_vetoed { side } else { Equal }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::model::{Doubt, Measure};
 use crate::text::percent;
 
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Caveat {
+pub enum ComparisonWarning {
     #[error(
         "the candidate is {verdict} by {}. Name the contest's measure with --measure, or with \
          `measure` under [problem] in tester.toml.",
@@ -17,7 +17,7 @@ pub enum Caveat {
 }
 
 fn describe_gain(&(measure, gain): &(Measure, Option<f64>)) -> String {
-    let among = if measure == Measure::Rank { " between these two runs" } else { "" };
+    let among = if measure.needs_entrants() { " between these two runs" } else { "" };
     let gain = gain.map(|gain| format!(" ({})", percent(gain))).unwrap_or_default();
     format!("`{measure}`{among}{gain}")
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::analysis::compare::live::LiveComparison;
 use crate::analysis::compare::{
-    Change, Comparison, Conclusion, Failure, Method, Overview, Withheld,
+    Change, Comparison, Conclusion, FailedSeed, Method, Overview, Withheld,
 };
 use crate::analysis::stats::MIN_DIFFERING;
 use crate::model::{Measure, Objective};
@@ -114,8 +114,7 @@ impl Comparison {
         } else if change != 0.0 || self.wins + self.losses > 0 {
             line += " (too few seeds differ for an interval)";
         }
-        let is_in_scores = matches!(self.measure, Measure::Geometric | Measure::Sum);
-        if self.objective == Objective::Min && is_in_scores && change != 0.0 {
+        if self.objective == Objective::Min && !self.measure.is_share() && change != 0.0 {
             let way = if change < 0.0 { "lower" } else { "higher" };
             line += &format!("; scores are {} {way}", &percent(change)[1..]);
         }
@@ -172,20 +171,13 @@ fn either_way(fraction: f64) -> String {
 
 impl Overview {
     /// The headings of [`Overview::cells`]. Those that start with `>` are set to the right.
-    pub const HEADINGS: [&str; 4] = [">cases", ">failures", ">mean score", ">ratio"];
-
-    pub fn cells(&self) -> Vec<String> {
-        self.cells_in(Measure::Geometric)
+    pub fn headings(measure: Measure) -> Vec<String> {
+        ["cases", "failures", "mean score", measure.heading()].map(|it| format!(">{it}")).into()
     }
 
-    /// As [`Overview::HEADINGS`], with the measure's own figure in place of the ratio.
-    pub fn headings_in(measure: Measure) -> Vec<String> {
-        let counts = Self::HEADINGS[..3].iter().map(|heading| heading.to_string());
-        counts.chain([format!(">{}", measure.heading())]).collect()
-    }
-
-    pub fn cells_in(&self, measure: Measure) -> Vec<String> {
-        let headline = if measure == Measure::Geometric { self.ratio } else { self.figure };
+    /// `measure` is its own, or the one of ratios.
+    pub fn cells(&self, measure: Measure) -> Vec<String> {
+        let headline = if measure.is_ratio() { self.ratio } else { self.figure };
         vec![
             self.cases.to_string(),
             self.failures.to_string(),
@@ -200,6 +192,6 @@ pub fn direction(objective: Objective) -> &'static str {
     if objective == Objective::Min { "; lower is better" } else { "" }
 }
 
-pub fn seeds_of(failures: &[Failure]) -> Vec<u64> {
+pub fn seeds_of(failures: &[FailedSeed]) -> Vec<u64> {
     failures.iter().map(|failure| failure.seed).collect()
 }

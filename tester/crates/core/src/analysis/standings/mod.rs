@@ -1,7 +1,7 @@
 //! Places in a contest's standings, worked out as AtCoder's viewer does.
 
-mod doubts;
 mod runs;
+mod warnings;
 
 use std::collections::BTreeSet;
 
@@ -9,10 +9,10 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::doubts::{Doubt, doubts};
 use self::runs::entrant;
 pub use self::runs::sheet_of;
-use crate::model::sheet::{Case, Sheet};
+use self::warnings::StandingsWarning;
+use crate::model::sheet::{Sheet, SheetCase};
 use crate::model::{Filter, Measure, Objective, Run, Score};
 
 /// What `standings --json` prints.
@@ -27,13 +27,13 @@ pub struct Standings {
     #[serde(rename = "where")]
     pub filter: Option<String>,
     /// From first place down.
-    pub standings: Vec<Place>,
+    pub standings: Vec<RankedEntrant>,
     #[serde(serialize_with = "crate::text::as_texts")]
-    pub warnings: Vec<Doubt>,
+    pub warnings: Vec<StandingsWarning>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Place {
+pub struct RankedEntrant {
     pub name: String,
     /// From 1. Equal totals share a rank.
     pub rank: usize,
@@ -53,7 +53,7 @@ impl Standings {
     /// Ranks the entrants of `sheet` and `runs` together, on the cases that pass `filter`.
     pub fn new(mut sheet: Sheet, runs: &[&Run], filter: &Filter) -> Result<Self> {
         let first_added = sheet.entrants.len();
-        let mut warnings = doubts(&sheet, runs, filter);
+        let mut warnings = warnings::of_inputs(&sheet, runs, filter);
         for run in runs {
             let entrant = entrant(run, &sheet.cases);
             ensure!(
@@ -66,8 +66,8 @@ impl Standings {
         }
         ensure!(!sheet.entrants.is_empty(), "the standings have no entrants; name a run to add");
         let cases = passing(&sheet.cases, filter)?;
-        let columns: Vec<Column> =
-            cases.par_iter().map(|&case| Column::new(&sheet, case)).collect();
+        let columns: Vec<CasePoints> =
+            cases.par_iter().map(|&case| CasePoints::new(&sheet, case)).collect();
 
         let totals = totals(&sheet, columns.iter());
         let mut standings = Vec::new();
@@ -81,9 +81,13 @@ impl Standings {
                 rank_on_own_cases =
                     Some(rank(&self::totals(&sheet, own), row)).filter(|_| missing < cases.len());
                 let name = entrant.name.clone();
-                warnings.push(Doubt::RunLacksCases { name, missing, cases: cases.len() });
+                warnings.push(StandingsWarning::RunLacksCases {
+                    name,
+                    missing,
+                    cases: cases.len(),
+                });
             }
-            standings.push(Place {
+            standings.push(RankedEntrant {
                 name: entrant.name.clone(),
                 rank: 0,
                 total: Score::real(totals[row].min(f64::MAX)).unwrap_or_default(),
@@ -99,7 +103,7 @@ impl Standings {
         }
         let short = standings[..first_added].iter().filter(|place| place.missing > 0);
         let short: Vec<String> = short.map(|place| place.name.clone()).collect();
-        warnings.extend((!short.is_empty()).then_some(Doubt::ShortRows(short)));
+        warnings.extend((!short.is_empty()).then_some(StandingsWarning::ShortRows(short)));
         standings.sort_by(|a, b| b.total.value().total_cmp(&a.total.value()));
         for place in 0..standings.len() {
             let total = standings[place].total.value();
@@ -119,14 +123,14 @@ impl Standings {
 }
 
 /// What each entrant earns on one case.
-struct Column {
+struct CasePoints {
     case: usize,
     /// NaN if nobody passed.
     best: f64,
     points: Vec<f64>,
 }
 
-impl Column {
+impl CasePoints {
     fn new(sheet: &Sheet, case: usize) -> Self {
         let scores = sheet.entrants.iter().map(|entrant| entrant.scores[case]).zip(0..);
         let mut passed: Vec<(f64, usize)> = scores.filter(|&(score, _)| score >= 0.0).collect();
@@ -141,12 +145,14 @@ impl Column {
         for tied in passed.chunk_by(|a, b| a.0 == b.0) {
             let score = tied[0].0;
             let ahead = better as f64 + (tied.len() - 1) as f64 / 2.0;
-            let earned = match (sheet.measure, sheet.objective) {
-                (Measure::Sum, _) => score,
-                (Measure::Rank, _) => (sheet.base * (1.0 - ahead / entrants as f64)).round(),
+            let earned = match sheet.objective {
+                _ if sheet.measure.is_score() => score,
+                _ if sheet.measure.needs_entrants() => {
+                    (sheet.base * (1.0 - ahead / entrants as f64)).round()
+                }
                 _ if score == best => sheet.base.round(),
-                (_, Objective::Max) => (sheet.base * score / best).round(),
-                (_, Objective::Min) => (sheet.base * best / score).round(),
+                Objective::Max => (sheet.base * score / best).round(),
+                Objective::Min => (sheet.base * best / score).round(),
             };
             for &(_, row) in tied {
                 points[row] = earned;
@@ -157,7 +163,7 @@ impl Column {
     }
 }
 
-fn totals<'a>(sheet: &Sheet, columns: impl Iterator<Item = &'a Column>) -> Vec<f64> {
+fn totals<'a>(sheet: &Sheet, columns: impl Iterator<Item = &'a CasePoints>) -> Vec<f64> {
     let mut totals = vec![0.0; sheet.entrants.len()];
     for column in columns {
         for (total, points) in totals.iter_mut().zip(&column.points) {
@@ -172,7 +178,7 @@ fn rank(totals: &[f64], row: usize) -> usize {
 }
 
 /// The places of the cases that pass.
-fn passing(cases: &[Case], filter: &Filter) -> Result<Vec<usize>> {
+fn passing(cases: &[SheetCase], filter: &Filter) -> Result<Vec<usize>> {
     let names = cases.iter().flat_map(|case| case.features.iter()).map(|(name, _)| name);
     let names: BTreeSet<&str> = names.collect();
     filter.check(&Vec::from_iter(names))?;

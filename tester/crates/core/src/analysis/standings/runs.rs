@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use super::doubts::Doubt;
+use super::warnings::StandingsWarning;
 use crate::analysis::compare::{check_same_cases, check_same_judge};
-use crate::model::sheet::{Case, Entrant, FAILED, MAX_SCORES, Sheet, USUAL_BASE};
+use crate::model::sheet::{Entrant, FAILED, MAX_SCORES, Sheet, SheetCase, USUAL_BASE};
 use crate::model::{Features, Measure, Run, case_features};
 
-pub(super) fn entrant(run: &Run, cases: &[Case]) -> Entrant {
-    let score = |case: &Case| match case.seed.and_then(|seed| run.get(seed)) {
+pub(super) fn entrant(run: &Run, cases: &[SheetCase]) -> Entrant {
+    let score = |case: &SheetCase| match case.seed.and_then(|seed| run.get(seed)) {
         Some(result) if result.is_accepted() => result.score.value(),
         Some(_) => FAILED,
         None => f64::NAN,
@@ -32,7 +32,7 @@ pub fn sheet_of(runs: &[&Run], measure: Measure) -> Result<Sheet> {
     let names = case_features(runs);
     for run in runs {
         ensure!(!run.results.is_empty(), "{} has no results", run.label);
-        ensure!(!has_negative_scores(run), Doubt::Negative(run.label.clone()));
+        ensure!(!has_negative_scores(run), StandingsWarning::Negative(run.label.clone()));
         for result in &run.results {
             let known = features.entry(result.seed).or_default();
             for (name, value) in result.features.iter().filter(|(name, _)| names.contains(name)) {
@@ -48,9 +48,11 @@ pub fn sheet_of(runs: &[&Run], measure: Measure) -> Result<Sheet> {
     );
     check_same_cases(runs)?;
     check_same_judge(runs)?;
-    let cases: Vec<Case> =
-        features.into_iter().map(|(seed, features)| Case { seed: Some(seed), features }).collect();
+    let cases: Vec<SheetCase> = features
+        .into_iter()
+        .map(|(seed, features)| SheetCase { seed: Some(seed), features })
+        .collect();
     let entrants = runs.iter().map(|run| entrant(run, &cases)).collect();
     let objective = runs.first().map(|run| run.objective).unwrap_or_default();
-    Ok(Sheet { measure, objective, base: USUAL_BASE, cases, entrants })
+    Ok(Sheet { measure, objective, base: USUAL_BASE, cases, entrants, odd_names: Vec::new() })
 }

@@ -73,8 +73,7 @@ fn percentiles(values: &[f64]) -> Interval {
 
 /// How many values in all would show a mean of the size seen in four trials of five:
 /// n = ((z₀.₉₇₅ + z₀.₈)·s / mean)², rounded up to two digits. `None` if no change is seen.
-pub fn pairs_to_settle(values: &[f64]) -> Option<u64> {
-    let moments = Moments::of(values);
+pub fn pairs_to_settle(moments: Moments) -> Option<u64> {
     if moments.count < 2 || moments.mean.abs() < 1e-15 {
         return None;
     }
@@ -117,7 +116,7 @@ mod tests {
     #[test]
     fn a_tenth_of_a_deviation_takes_about_790_values() {
         let values: Vec<f64> = (0..200).map(|place| f64::from(place % 2 * 2) - 0.9).collect();
-        assert_eq!(pairs_to_settle(&values), Some(790));
-        assert_eq!(pairs_to_settle(&[0.0; 9]), None);
+        assert_eq!(pairs_to_settle(Moments::of(&values)), Some(790));
+        assert_eq!(pairs_to_settle(Moments::of(&[0.0; 9])), None);
     }
 }

@@ -45,14 +45,10 @@ pub struct Moments {
 
 impl Moments {
     pub fn of(values: &[f64]) -> Self {
-        let mut moments = Self::default();
-        for &value in values {
-            moments.push(value);
-        }
-        moments
+        values.iter().copied().collect()
     }
 
-    fn push(&mut self, value: f64) {
+    pub fn push(&mut self, value: f64) {
         self.count += 1;
         self.differing += usize::from(value != 0.0);
         let step = value - self.mean;
@@ -80,5 +76,13 @@ impl Moments {
     /// Σ(x − c)² for a point c at `distance` from the mean.
     fn squares_about(&self, distance: f64) -> f64 {
         self.spread + self.count as f64 * distance * distance
+    }
+}
+
+impl FromIterator<f64> for Moments {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        let mut moments = Self::default();
+        values.into_iter().for_each(|value| moments.push(value));
+        moments
     }
 }

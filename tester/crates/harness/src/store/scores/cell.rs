@@ -16,6 +16,10 @@ pub fn guard(text: &str) -> Cow<'_, str> {
 
 /// A cell without its padding, and without the `'…` or `="…"` that keeps it text.
 pub fn content(cell: &str) -> &str {
+    let is_plain = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_alphanumeric);
+    if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) {
+        return cell;
+    }
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}\x1a".contains(c));
     let quoted = || cell.strip_prefix("=\"")?.strip_suffix('"');
     cell.strip_prefix('\'').or_else(quoted).unwrap_or(cell)
@@ -23,8 +27,59 @@ pub fn content(cell: &str) -> &str {
 
 /// Whether a cell holds nothing, or one of the usual ways to write "no value".
 pub fn is_missing(cell: &str) -> bool {
-    const MARKS: [&str; 10] = ["", "-", "–", "—", "na", "n/a", "#n/a", "#num!", "nan", "null"];
-    MARKS.iter().chain(&["none"]).any(|mark| cell.eq_ignore_ascii_case(mark))
+    const MARKS: &[&str] =
+        &["", "-", "–", "—", "na", "n/a", "#n/a", "#num!", "nan", "null", "none"];
+    MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
+}
+
+/// What stays of a heading or a label however it is spelt.
+pub fn letters(cell: &str) -> impl Iterator<Item = char> {
+    cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+/// Whether a hash may have been taken for a number, as `0123456789012345` or `12345678901234e5` is.
+/// A spreadsheet saves it with no leading zeros, and in 15 digits or as few as three.
+pub fn is_rounded_hash(cell: &str) -> bool {
+    if cell.len() == 16 && cell.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        let is_whole_number = cell.bytes().all(|byte| byte.is_ascii_digit());
+        return is_whole_number && !cell.starts_with('0') && cell.ends_with('0');
+    }
+    cell.replace([',', '.', ' ', '\u{a0}'], "").parse::<f64>().is_ok()
+}
+
+/// What a row that sums up the others holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Statistic {
+    Sum,
+    Mean,
+    Median,
+    Min,
+    Max,
+}
+
+impl Statistic {
+    pub fn named(label: &str) -> Option<Self> {
+        match &*String::from_iter(letters(label)) {
+            "total" | "totals" | "grandtotal" | "sum" | "合計" | "総計" => Some(Self::Sum),
+            "mean" | "average" | "avg" | "平均" => Some(Self::Mean),
+            "median" => Some(Self::Median),
+            "min" | "minimum" => Some(Self::Min),
+            "max" | "maximum" => Some(Self::Max),
+            _ => None,
+        }
+    }
+
+    /// Of no values it is 0, as a spreadsheet's sum is.
+    pub fn of(self, sorted: &[f64]) -> f64 {
+        let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };
+        match self {
+            Self::Sum => sorted.iter().sum(),
+            Self::Mean => sorted.iter().sum::<f64>() / sorted.len() as f64,
+            Self::Median => sorted[last / 2].midpoint(sorted[last.div_ceil(2)]),
+            Self::Min => sorted[0],
+            Self::Max => sorted[last],
+        }
+    }
 }
 
 /// A cell as an error message quotes it: short, and with no control characters.
@@ -36,8 +91,6 @@ pub fn quoted(cell: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use treant_core::model::same_hash;
-
     use super::*;
 
     #[test]
@@ -47,21 +100,5 @@ mod tests {
             assert_eq!(content(&guard(text)), text);
         }
         assert_eq!(guard("\t=1\n2"), "'=1 2");
-    }
-
-    #[test]
-    fn a_hash_is_known_after_a_spreadsheet_has_made_it_a_number() {
-        for (hash, saved) in [
-            ("0012345678901234", "12345678901234"),
-            ("1234567890123456", "1234567890123450"),
-            ("1234567890123456", "1,23e+15"),
-            ("1234567890123e45", "1.23457e+57"),
-            ("1234e56789012345", "inf"),
-        ] {
-            assert!(same_hash(hash, saved), "{hash} {saved}");
-        }
-        assert!(!same_hash("1234567890123456", "1234567890123457"));
-        assert!(!same_hash("2e1203848a0b2bef", "0000000000000000"));
-        assert!(!same_hash("9234567890123456", "1.23e+15"));
     }
 }

@@ -53,9 +53,8 @@ impl Fixed {
 
     /// The column that a heading names, however it is spelt: `time_ms`, `Time (ms)`, `timeMs`.
     pub fn named(heading: &str) -> Option<Self> {
-        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let heading = letters(heading);
-        FIXED.iter().find(|(_, name)| letters(name) == heading).map(|&(column, _)| column)
+        let found = FIXED.iter().find(|(_, name)| cell::letters(name).eq(cell::letters(heading)));
+        found.map(|&(column, _)| column)
     }
 
     pub fn is_number(self) -> bool {

@@ -11,7 +11,8 @@ use treant_process::files;
 
 use super::cell::quoted;
 use super::columns::feature_name;
-use super::{MAX_FEATURES, MAX_FILE_MIB, Rows, line_at};
+use super::table::line_at;
+use super::{MAX_FEATURES, MAX_FILE_MIB, Results};
 
 type Object = Map<String, Value>;
 
@@ -80,7 +81,7 @@ fn score(value: &Value) -> Result<Option<Score>> {
 }
 
 /// Neither harness has verdicts: a case with no score above 0 has failed.
-fn outcome(seed: u64, score: Option<Score>) -> CaseResult {
+fn result_of(seed: u64, score: Option<Score>) -> CaseResult {
     match score.filter(|score| score.value() > 0.0) {
         Some(score) => CaseResult { seed, score, ..Default::default() },
         None => CaseResult { seed, verdict: Verdict::WrongAnswer, ..Default::default() },
@@ -90,13 +91,13 @@ fn outcome(seed: u64, score: Option<Score>) -> CaseResult {
 fn pahcer_result(text: &str) -> Result<Vec<CaseResult>> {
     let PahcerResult { cases } = serde_json::from_str(text).map_err(located)?;
     let starts = text.match_indices("\"seed\"").map(|(start, _)| start);
-    let mut rows = Rows::new(text);
+    let mut rows = Results::new(text);
     for (case, start) in cases.into_iter().zip(starts.chain(std::iter::repeat(0))) {
         let reason = case.error_message.filter(|message| !message.is_empty());
         let result = CaseResult {
             time_ms: case.execution_time.map(|seconds| seconds * 1000.0),
             reason: reason.as_ref().map(|message| message.replace(char::is_control, " ")),
-            ..outcome(case.seed, case.score.filter(|_| reason.is_none()))
+            ..result_of(case.seed, case.score.filter(|_| reason.is_none()))
         };
         rows.push(result, start)?;
     }
@@ -105,18 +106,21 @@ fn pahcer_result(text: &str) -> Result<Vec<CaseResult>> {
 
 fn pahcer_bests(text: &str) -> Result<Vec<CaseResult>> {
     let bests: Object = serde_json::from_str(text).map_err(located)?;
-    let (mut rows, mut start) = (Rows::new(text), 0);
+    let mut rows = Results::new(text);
+    let mut start = 0;
     for (seed, best) in &bests {
         start += text[start..].find(&format!("\"{seed}\"")).unwrap_or(0);
         let best = score(best).with_context(|| format!("line {}", line_at(text, start)))?;
-        rows.push(outcome(seed.parse()?, best), start)?;
+        rows.push(result_of(seed.parse()?, best), start)?;
     }
     rows.finish()
 }
 
 fn psytester(text: &str) -> Result<Vec<CaseResult>> {
     let mut objects = serde_json::Deserializer::from_str(text).into_iter::<Object>();
-    let (mut rows, mut names, mut end) = (Rows::new(text), HashSet::new(), 0);
+    let mut rows = Results::new(text);
+    let mut names = HashSet::new();
+    let mut end = 0;
     while let Some(object) = objects.next() {
         let start = text.len() - text[end..].trim_start().len();
         let result = psytester_row(&object.map_err(located)?, &mut names);
@@ -133,7 +137,8 @@ fn psytester_row(object: &Object, names: &mut HashSet<String>) -> Result<CaseRes
     };
     let seed = id.as_u64().or_else(|| id.as_str()?.trim().parse().ok());
     let seed = seed.with_context(|| format!("the id {} is not a seed", quoted(&id.to_string())))?;
-    let mut result = outcome(seed, score(field("score").map_or(&Value::Null, |(_, value)| value))?);
+    let mut result =
+        result_of(seed, score(field("score").map_or(&Value::Null, |(_, value)| value))?);
     for (key, value) in object {
         let number = value.as_f64().or_else(|| Some(Score::parse(value.as_str()?)?.value()));
         let (Some(name), Some(value)) = (feature_name(key), number) else { continue };

@@ -4,11 +4,10 @@ pub(super) mod cell;
 mod columns;
 mod conditions;
 mod harnesses;
-mod header;
 mod merge;
-pub(super) mod number;
-
-mod table;
+mod number;
+mod read;
+pub(super) mod table;
 mod write;
 
 use std::path::Path;
@@ -19,6 +18,7 @@ use treant_process::files;
 
 pub use self::harnesses::PahcerHeading;
 pub use self::merge::merge;
+use self::table::line_at;
 pub use self::write::to_csv;
 
 /// The largest file of results. A million full rows take about 130 MiB.
@@ -38,29 +38,47 @@ pub fn parse(label: &str, bytes: Vec<u8>, default_objective: Objective) -> Resul
     let parse = || {
         let is_workbook = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11");
         ensure!(!is_workbook, "this is a workbook or an archive; save the sheet as CSV");
-        let text = files::decode(bytes);
+        let text = decode(bytes);
         ensure!(!text.trim().is_empty(), "the file is empty");
         if text.trim_start().starts_with('{') {
-            Ok((harnesses::read(&text)?, None, Vec::new()))
+            Ok(Contents { results: harnesses::read(&text)?, ..Contents::default() })
         } else {
-            table::read(&text)
+            read::read(&text)
         }
     };
-    let (mut results, objective, cells) = parse().with_context(|| label.to_string())?;
+    let Contents { mut results, objective, conditions } =
+        parse().with_context(|| label.to_string())?;
     let objective = objective.unwrap_or(default_objective);
-    let conditions = conditions::read(&cells, &results);
+    let conditions = conditions::read(&conditions, &results);
     results.iter_mut().for_each(|result| result.time_limit = conditions.time_limit);
     Ok(Run { label: label.into(), objective, results, conditions, ..Run::default() })
 }
 
+/// As [`files::decode`], with no second copy of a large file that is plain UTF-8.
+fn decode(bytes: Vec<u8>) -> String {
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        other => files::decode(other.map_or_else(|error| error.into_bytes(), String::into_bytes)),
+    }
+}
+
+/// What a file of results states.
+#[derive(Default)]
+struct Contents {
+    results: Vec<CaseResult>,
+    objective: Option<Objective>,
+    /// The cells of that column.
+    conditions: Vec<String>,
+}
+
 /// The results of one file in the order read, each with the byte at which it starts.
-struct Rows<'a> {
+struct Results<'a> {
     text: &'a str,
     results: Vec<CaseResult>,
     starts: Vec<(u64, usize)>,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> Results<'a> {
     fn new(text: &'a str) -> Self {
         Self { text, results: Vec::new(), starts: Vec::new() }
     }
@@ -83,15 +101,4 @@ impl<'a> Rows<'a> {
         self.results.sort_unstable_by_key(|result| result.seed);
         Ok(self.results)
     }
-}
-
-/// The number of the first line with content at or after byte `start`. Lines may end in CR alone.
-pub(super) fn line_at(text: &str, start: usize) -> usize {
-    let bytes = text.as_bytes();
-    let blank = bytes[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-    let ends_line = |&place: &usize| match bytes[place] {
-        b'\r' => bytes.get(place + 1) != Some(&b'\n'),
-        byte => byte == b'\n',
-    };
-    1 + (0..start + blank).filter(ends_line).count()
 }

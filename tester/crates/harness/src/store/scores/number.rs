@@ -3,10 +3,15 @@
 use treant_core::model::Score;
 
 /// Why a cell gave no number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
+    #[error("is not a number")]
     NotANumber,
     /// `1,234` or `1.234`, in a file that does not show which mark is the decimal one.
+    #[error(
+        "could be a decimal or thousands; save the file with commas between its columns, or with no \
+         separator between thousands"
+    )]
     Ambiguous,
 }
 
@@ -20,13 +25,14 @@ pub struct Style {
 
 impl Style {
     pub fn parse(self, cell: &str) -> Result<Score, Unreadable> {
-        let is_plain = self.decimal == Some('.') || !cell.contains('.');
+        let has_points = matches!((self.decimal, self.delimiter), (Some('.'), _) | (None, b','));
+        let is_plain = has_points || !cell.contains('.');
         if let Some(number) = is_plain.then(|| Score::parse(cell)).flatten() {
             return Ok(number);
         }
         match (with_mark(cell, '.'), with_mark(cell, ',')) {
             (Some(point), Some(comma)) if point != comma => match (self.decimal, self.delimiter) {
-                (Some('.'), _) | (None, b',') => Ok(point),
+                _ if has_points => Ok(point),
                 (Some(_), _) => Ok(comma),
                 (None, b';') if cell.contains(',') => Ok(comma),
                 (None, delimiter) if delimiter != b';' && cell.contains('.') => Ok(point),

@@ -1,221 +1,223 @@
-//! Reading a CSV file of results, clean or as a spreadsheet has saved it.
+//! The one CSV reader, for results and standings, clean or as a spreadsheet has saved them.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::cell::OnceCell;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use csv::StringRecord;
-use treant_core::model::{CaseResult, Objective, Score, Verdict};
+use treant_core::model::Score;
 
-use super::cell::{content, is_missing, quoted};
-use super::columns::{FIXED, Fixed, feature_name};
-use super::header::{self, Header, reader};
+use super::cell::{Statistic, content, letters, quoted};
 use super::number::{Style, Unreadable, decimal_mark};
-use super::{MAX_FEATURES, Rows, line_at};
 
-/// What people write in the seed column of a row that sums up the others.
-const SUMMARIES: [&str; 7] = ["total", "totals", "sum", "mean", "average", "avg", "median"];
+/// How far into a file the header may start.
+const MAX_TITLE_BYTES: usize = 1 << 16;
+/// These two bound the search in a file that has no header.
+const MAX_HEADER_BYTES: usize = 4 << 20;
+const MAX_TRIES: usize = 64;
+const DELIMITERS: [u8; 4] = *b",;\t|";
 
-/// The results of a CSV file, its objective if it states one, and the cells of its conditions.
-pub fn read(text: &str) -> Result<(Vec<CaseResult>, Option<Objective>, Vec<String>)> {
-    let mut table = Table::find(text)?;
-    table.survey()?;
-    let (mut rows, mut names, mut objective) = (Rows::new(text), HashSet::new(), None);
-    let mut conditions = Vec::new();
-    table.each_row(|row, start| {
-        conditions.extend(table.text(row, Fixed::Conditions).map(String::from));
-        if let Some(stated) = table.objective(row)? {
-            ensure!(*objective.get_or_insert(stated) == stated, "the objective changes here");
-        }
-        rows.push(table.result(row, &mut names)?, start)
-    })?;
-    Ok((rows.finish()?, objective, conditions))
+/// CSV text, with its header found.
+#[derive(Default)]
+pub struct Table<'a> {
+    text: &'a str,
+    pub header: Row,
+    /// The byte after the header.
+    body_start: usize,
+    delimiter: u8,
+    /// Whose numbers may show the decimal mark. In any other column, `1,5` may be a remark.
+    pub number_columns: Vec<usize>,
+    decimal: OnceCell<Option<char>>,
 }
 
-struct Table<'a> {
-    text: &'a str,
-    header_start: usize,
-    width: usize,
-    /// Where each fixed column is.
-    places: [Option<usize>; FIXED.len()],
-    features: Vec<(usize, Arc<str>)>,
-    style: Style,
+#[derive(Default)]
+pub struct Row {
+    cells: StringRecord,
+    /// The byte at which it starts.
+    pub start: usize,
+}
+
+impl Row {
+    /// A cell's content. A short row ends in empty cells.
+    pub fn get(&self, column: usize) -> &str {
+        content(self.cells.get(column).unwrap_or_default())
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(content)
+    }
+
+    pub fn width(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn is_empty_from(&self, column: usize) -> bool {
+        (column..self.width()).all(|column| self.get(column).is_empty())
+    }
+
+    /// Whether its first words are such as `Total` or `Mean`.
+    pub fn has_summary_label(&self) -> bool {
+        self.cells().find(|cell| !cell.is_empty()).and_then(Statistic::named).is_some()
+    }
+
+    fn filled(&self) -> usize {
+        self.cells().filter(|cell| !cell.is_empty()).count()
+    }
 }
 
 impl<'a> Table<'a> {
-    fn find(text: &'a str) -> Result<Self> {
-        let Header { start, cells, delimiter } = header::find(text)?;
-        Self::with_header(text, start, &cells, delimiter)
-            .with_context(|| format!("line {}", line_at(text, start)))
+    pub fn without_header(text: &'a str) -> Self {
+        Self { text, delimiter: b',', ..Self::default() }
     }
 
-    fn with_header(
+    /// Finds the header, below any titles and notes. It holds one of the `keywords`.
+    pub fn find(
         text: &'a str,
-        start: usize,
-        header: &StringRecord,
-        delimiter: u8,
-    ) -> Result<Self> {
-        let (mut places, mut features) = ([None; FIXED.len()], Vec::<(usize, Arc<str>)>::new());
-        for (place, heading) in header.iter().map(content).enumerate() {
-            if let Some(column) = Fixed::named(heading) {
-                let is_new = places[column as usize].replace(place).is_none();
-                ensure!(is_new, "two columns are named `{}`", column.name());
-            } else if features.len() < MAX_FEATURES
-                && let Some(name) = feature_name(heading)
-                && features.iter().all(|(_, known)| **known != name)
-            {
-                features.push((place, name.into()));
-            }
+        keywords: &[&str],
+        is_header: impl Fn(&Row) -> bool,
+    ) -> Option<Self> {
+        let mut end = 0;
+        let lines = text.split_inclusive(['\n', '\r']).map(|line| {
+            end += line.len();
+            (end - line.len(), line)
+        });
+        let may_be_header = |&(_, line): &(usize, &str)| {
+            // A heading in quotes may go on to the next line.
+            let is_wrapped = line.matches('"').count() % 2 == 1;
+            is_wrapped || keywords.iter().any(|word| line.to_lowercase().contains(word))
+        };
+        let lines = lines.take_while(|&(start, _)| start <= MAX_TITLE_BYTES).filter(may_be_header);
+        let at = |start| {
+            let tables = DELIMITERS.into_iter().filter_map(|it| Self::at(text, start, it));
+            tables.filter(|table| is_header(&table.header)).reduce(|one, other| {
+                if other.header.width() > one.header.width() { other } else { one }
+            })
+        };
+        let mut table = lines.take(MAX_TRIES).find_map(|(start, _)| at(start))?;
+
+        let is_filler = |letter: char| letter.is_whitespace() || ",;|".contains(letter);
+        let rest = text[table.body_start..].trim_start_matches(is_filler);
+        let next_line =
+            text[..text.len() - rest.len()].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        if let Some(next) = at(next_line).filter(|it| it.header.filled() > table.header.filled()) {
+            // The first was a title, such as `Seed` or `Max`.
+            table = next;
+        } else if table.header.width() == 1 {
+            let line = rest.split(['\n', '\r']).next().unwrap_or_default().as_bytes();
+            table.delimiter = DELIMITERS.into_iter().rfind(|it| line.contains(it)).unwrap_or(b',');
         }
-        let style = Style { delimiter, decimal: None };
-        Ok(Self { text, header_start: start, width: header.len(), places, features, style })
+        Some(table)
     }
 
-    /// Learns the decimal mark, and which of the unknown columns hold only numbers.
-    fn survey(&mut self) -> Result<()> {
-        let numbers = FIXED.iter().map(|&(column, _)| column).filter(|column| column.is_number());
-        let lenient = Style { decimal: Some('.'), ..self.style };
-        let (mut decimal, mut features) = (None, self.features.clone());
-        self.each_row(|row, _| {
-            if decimal.is_none() {
-                decimal = numbers.clone().find_map(|column| decimal_mark(self.cell(row, column)));
-            }
-            features.retain(|&(place, _)| {
-                let cell = cell_at(row, place);
-                lenient.parse(cell).is_ok() || is_missing(cell)
-            });
-            Ok(())
-        })?;
-        (self.style.decimal, self.features) = (decimal, features);
-        Ok(())
-    }
-
-    /// Visits each row that holds a case, with the byte at which it starts.
-    fn each_row(&self, mut visit: impl FnMut(&StringRecord, usize) -> Result<()>) -> Result<()> {
-        let mut reader = reader(&self.text.as_bytes()[self.header_start..], self.style.delimiter);
-        let (mut row, mut start) = (StringRecord::new(), self.header_start);
-        while reader.read_record(&mut row)? {
-            let end = self.header_start + reader.position().byte() as usize;
-            let mut check_and_visit = || {
-                // A quote that is never closed swallows the rest of the file into one cell.
-                let is_unclosed = end == self.text.len()
-                    && row.iter().next_back().is_some_and(|cell| cell.contains(['\n', '\r']))
-                    && !self.text.trim_end().ends_with('"');
-                ensure!(!is_unclosed, "a quote is never closed");
-                if self.holds_case(&row) { visit(&row, start) } else { Ok(()) }
-            };
-            check_and_visit().with_context(|| format!("line {}", line_at(self.text, start)))?;
-            start = end;
-        }
-        Ok(())
-    }
-
-    /// False for blank rows, comments, totals, and the header, which joined files repeat.
-    fn holds_case(&self, row: &StringRecord) -> bool {
-        let seed = self.cell(row, Fixed::Seed);
-        seed.starts_with(|c: char| c.is_ascii_digit())
-            || !(row.iter().all(|cell| content(cell).is_empty())
-                || cell_at(row, 0).starts_with("# ")
-                || Fixed::named(seed) == Some(Fixed::Seed)
-                || SUMMARIES.iter().any(|word| seed.eq_ignore_ascii_case(word)))
-    }
-
-    fn cell<'r>(&self, row: &'r StringRecord, column: Fixed) -> &'r str {
-        self.places[column as usize].map_or("", |place| cell_at(row, place))
-    }
-
-    fn text<'r>(&self, row: &'r StringRecord, column: Fixed) -> Option<&'r str> {
-        Some(self.cell(row, column)).filter(|cell| !is_missing(cell))
-    }
-
-    fn number(&self, row: &StringRecord, column: Fixed) -> Result<Score> {
-        let (cell, name) = (self.cell(row, column), column.name());
-        self.style.parse(cell).map_err(|cause| match cause {
-            _ if cell.is_empty() => anyhow!("the {name} is missing"),
-            Unreadable::NotANumber => anyhow!("the {name} {} is not a number", quoted(cell)),
-            Unreadable::Ambiguous => anyhow!(
-                "the {name} {} could be a decimal or thousands; save the file with commas \
-                 between its columns, or with no separator between thousands",
-                quoted(cell)
-            ),
+    fn at(text: &'a str, start: usize, delimiter: u8) -> Option<Self> {
+        let bytes = &text.as_bytes()[start..text.len().min(start + MAX_HEADER_BYTES)];
+        let mut reader = reader(bytes, delimiter);
+        let header = Row { cells: reader.records().next()?.ok()?, start };
+        let body_start = start + reader.position().byte() as usize;
+        text.is_char_boundary(body_start).then(|| Self {
+            text,
+            header,
+            body_start,
+            delimiter,
+            ..Self::default()
         })
     }
 
-    fn optional(&self, row: &StringRecord, column: Fixed) -> Result<Option<f64>> {
-        self.text(row, column).map(|_| Ok(self.number(row, column)?.value())).transpose()
-    }
-
-    fn objective(&self, row: &StringRecord) -> Result<Option<Objective>> {
-        let parse = |cell: &str| {
-            serde_json::from_value(cell.to_lowercase().into())
-                .map_err(|_| anyhow!("the objective {} is not `max` or `min`", quoted(cell)))
-        };
-        self.text(row, Fixed::Objective).map(parse).transpose()
-    }
-
-    fn outcome(&self, row: &StringRecord) -> Result<(Verdict, Score)> {
-        let Some(code) = self.text(row, Fixed::Verdict) else {
-            let score = self.number(row, Fixed::Score)?;
-            let failed = score.value() == 0.0;
-            return Ok((if failed { Verdict::WrongAnswer } else { Verdict::Accepted }, score));
-        };
-        match Verdict::ALL.into_iter().find(|verdict| verdict.code().eq_ignore_ascii_case(code)) {
-            Some(Verdict::Accepted) => Ok((Verdict::Accepted, self.number(row, Fixed::Score)?)),
-            Some(failure) => self.optional(row, Fixed::Score).map(|_| (failure, Score::default())),
-            None => bail!("the verdict {} is not AC, WA, TLE, MLE or RE", quoted(code)),
-        }
-    }
-
-    /// `names` holds the hosts and fingerprints met so far, so that a million rows share one copy.
-    fn result(&self, row: &StringRecord, names: &mut HashSet<Arc<str>>) -> Result<CaseResult> {
-        ensure!(
-            row.iter().skip(self.width).all(|cell| content(cell).is_empty()),
-            "{} cells, but the header has {}",
-            row.len(),
-            self.width
-        );
-        let seed = self.cell(row, Fixed::Seed);
-        let seed = match seed.parse() {
-            Ok(seed) => seed,
-            Err(_) => (self.number(row, Fixed::Seed)?.to_string().parse().ok())
-                .filter(|&rounded: &u64| rounded < 1 << 53)
-                .with_context(|| {
-                    format!("the seed {} is not a whole number from 0 up", quoted(seed))
-                })?,
-        };
-        let (verdict, score) = self.outcome(row)?;
-        let mut shared = |name: &str| {
-            names.get(name).cloned().unwrap_or_else(|| {
-                let name: Arc<str> = name.into();
-                names.insert(name.clone());
-                name
-            })
-        };
-        let mut result = CaseResult {
-            seed,
-            score,
-            verdict,
-            target: self.optional(row, Fixed::Target)?,
-            time_ms: self.optional(row, Fixed::TimeMs)?,
-            cpu_ms: self.optional(row, Fixed::CpuMs)?,
-            memory_kib: self.optional(row, Fixed::MemoryKib)?.map(|kib| kib as u64),
-            case_hash: self.text(row, Fixed::CaseHash).map(str::to_ascii_lowercase),
-            host: self.text(row, Fixed::Host).map(&mut shared),
-            solver: self.text(row, Fixed::Solver).map(&mut shared),
-            judge: self.text(row, Fixed::JudgeHash).map(&mut shared),
-            generator: self.text(row, Fixed::GenHash).map(&mut shared),
-            reason: self.text(row, Fixed::Reason).map(String::from),
-            ..Default::default()
-        };
-        for (place, name) in &self.features {
-            if let Ok(value) = self.style.parse(cell_at(row, *place)) {
-                result.features.set(name.clone(), value.value());
+    /// Visits each row but blank ones, comments, and the header, which joined files repeat. An error
+    /// gets the row's line.
+    pub fn each_row(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut rows = self.rows();
+        let mut row = Row::default();
+        while let Some(end) = rows(&mut row) {
+            // A quote that is never closed swallows the rest of the file into one cell.
+            let is_unclosed = end == self.text.len()
+                && row.cells.iter().next_back().is_some_and(|cell| cell.contains(['\n', '\r']))
+                && !self.text.trim_end().ends_with('"');
+            ensure!(!is_unclosed, "{}: a quote is never closed", self.line(&row));
+            if self.holds_data(&row) {
+                visit(&row).with_context(|| self.line(&row))?;
             }
         }
-        Ok(result)
+        Ok(())
+    }
+
+    /// A function that reads the next row, and gives the byte after it.
+    fn rows(&self) -> impl FnMut(&mut Row) -> Option<usize> {
+        let mut reader = reader(&self.text.as_bytes()[self.body_start..], self.delimiter);
+        move |row| {
+            row.start = self.body_start + reader.position().byte() as usize;
+            let has_row = reader.read_record(&mut row.cells).expect("text splits into text");
+            has_row.then(|| self.body_start + reader.position().byte() as usize)
+        }
+    }
+
+    fn holds_data(&self, row: &Row) -> bool {
+        let first = row.get(0);
+        let is_remark = (first.starts_with('#') || first.starts_with("```"))
+            && row.cells().skip(1).all(|cell| Score::parse(cell).is_none());
+        let shared = row.width().min(self.header.width());
+        let is_heading = |column| letters(row.get(column)).eq(letters(self.header.get(column)));
+        let is_header = !first.starts_with(|letter: char| letter.is_ascii_digit())
+            && shared > 0
+            && (0..shared.max(2)).all(is_heading);
+        !(is_remark || is_header || row.is_empty_from(0))
+    }
+
+    /// `line 7`
+    pub fn line(&self, row: &Row) -> String {
+        format!("line {}", line_at(self.text, row.start))
+    }
+
+    pub fn number(&self, cell: &str) -> Result<Score, Unreadable> {
+        if let Ok(whole) = cell.parse() {
+            return Ok(Score::Whole(whole));
+        }
+        let has_mark = cell.bytes().any(|byte| byte == b'.' || byte == b',');
+        let decimal = has_mark.then(|| *self.decimal.get_or_init(|| self.find_decimal_mark()));
+        Style { delimiter: self.delimiter, decimal: decimal.flatten() }.parse(cell)
+    }
+
+    fn find_decimal_mark(&self) -> Option<char> {
+        let mut rows = self.rows();
+        let mut row = Row::default();
+        while rows(&mut row).is_some() {
+            let mut cells = self.number_columns.iter().map(|&column| row.get(column));
+            if let Some(mark) = cells.find_map(decimal_mark).filter(|_| self.holds_data(&row)) {
+                return Some(mark);
+            }
+        }
+        None
+    }
+
+    pub fn seed(&self, cell: &str) -> Result<u64> {
+        match self.number(cell.strip_suffix(".0").unwrap_or(cell)) {
+            _ if cell.is_empty() => bail!("the seed is missing"),
+            // A seed in a spreadsheet's 8.24778E+18 is not the seed any more.
+            Ok(Score::Whole(seed)) if !cell.contains(['e', 'E']) => Ok(seed),
+            _ => bail!("the seed {} is not a whole number from 0 to 2^64 - 1", quoted(cell)),
+        }
     }
 }
 
-fn cell_at(row: &StringRecord, place: usize) -> &str {
-    content(row.get(place).unwrap_or_default())
+fn reader(bytes: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(delimiter)
+        .from_reader(bytes)
+}
+
+/// The number and the quoted text of the first line with content, for an error.
+pub fn first_line(text: &str) -> (usize, String) {
+    (line_at(text, 0), quoted(text.trim_start().lines().next().unwrap_or_default()))
+}
+
+/// The number of the first line with content at or after byte `start`. Lines may end in CR alone.
+pub fn line_at(text: &str, start: usize) -> usize {
+    let bytes = text.as_bytes();
+    let blank = bytes[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+    let ends_line = |&place: &usize| match bytes[place] {
+        b'\r' => bytes.get(place + 1) != Some(&b'\n'),
+        byte => byte == b'\n',
+    };
+    1 + (0..start + blank).filter(ends_line).count()
 }

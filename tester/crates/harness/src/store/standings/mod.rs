@@ -1,7 +1,6 @@
 //! AtCoder's standings folders: `input.csv` lists the cases, and `result.csv` the entrants' scores.
 
 mod read;
-mod table;
 mod write;
 
 pub use self::read::{read, read_seeds};

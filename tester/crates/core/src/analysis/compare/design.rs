@@ -2,17 +2,17 @@
 
 use std::borrow::Cow;
 
-use super::evidence::StopRule;
 use super::live::turn;
-use super::method::{Method, gains};
+use super::method::Method;
 use super::pairs::Pair;
+use super::stopping::StopRule;
 use super::tally::Conclusion;
-use super::warnings::Caveat;
+use super::warnings::ComparisonWarning;
 use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
 use crate::model::{Measure, Run};
 
-pub(super) struct Trial<'a> {
+pub(super) struct TestDesign<'a> {
     pub method: Method,
     pub rule: StopRule,
     /// In the order that the test takes them.
@@ -23,7 +23,7 @@ pub(super) struct Trial<'a> {
     pub not_run: usize,
 }
 
-impl<'a> Trial<'a> {
+impl<'a> TestDesign<'a> {
     pub fn new(
         runs: [&Run; 2],
         pairs: &'a [Pair<'a>],
@@ -76,29 +76,33 @@ impl<'a> Trial<'a> {
     }
 
     /// If the user named no measure, those that give the opposite of `verdict`.
-    pub fn other_measures(&self, scale: &Scale, verdict: Conclusion) -> Option<Caveat> {
+    pub fn other_measures(&self, scale: &Scale, verdict: Conclusion) -> Option<ComparisonWarning> {
         let (opposite, way) = match verdict {
             Conclusion::Better if !scale.is_named() => (Conclusion::Worse, -1.0),
             Conclusion::Worse if !scale.is_named() => (Conclusion::Better, 1.0),
             _ => return None,
         };
-        // Ranks among all stored runs take too long to read for a warning.
-        let between_two = Scale::from(scale.objective()).in_measure(Measure::Rank);
         let mut opposed = Vec::new();
-        for scale in
-            [scale.in_measure(Measure::Sum), scale.in_measure(Measure::Relative), between_two]
-        {
-            let cases = self.differences(&scale);
-            let (counted, late) = cases.split_at(self.in_turn);
-            if gains(counted).iter().sum::<f64>() * way > 0.0 {
+        for measure in Measure::ALL.into_iter().filter(|&measure| measure != scale.measure()) {
+            // The entrants of all stored runs take too long to read for a warning.
+            let scale = match measure.needs_entrants() {
+                true => Scale::from(scale.objective()).in_measure(measure),
+                false => scale.in_measure(measure),
+            };
+            let counted = self.pairs[..self.in_turn].iter();
+            let gains = counted.filter_map(|pair| scale.gain(pair.baseline, pair.candidate));
+            if gains.sum::<f64>() * way > 0.0 {
+                let cases = self.differences(&scale);
+                let (counted, late) = cases.split_at(self.in_turn);
                 let rule = StopRule { tolerance: None, ..self.rule };
-                let found = self.method.test(&scale, rule, counted, late);
+                let found = self.method.test(&scale, rule, counted.iter(), late);
                 if found.verdict == opposite {
-                    opposed.push((scale.measure(), found.change.gain));
+                    opposed.push((measure, found.change.gain));
                 }
             }
         }
-        (!opposed.is_empty()).then_some(Caveat::OtherMeasures { verdict: opposite, gains: opposed })
+        (!opposed.is_empty())
+            .then_some(ComparisonWarning::OtherMeasures { verdict: opposite, gains: opposed })
     }
 }
 

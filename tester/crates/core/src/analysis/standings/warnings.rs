@@ -1,13 +1,13 @@
 //! Warnings that come with standings.
 
 use super::runs::has_negative_scores;
-use crate::model::sheet::{Entrant, Sheet};
+use crate::model::sheet::Sheet;
 use crate::model::{Filter, Objective, Run};
 use crate::text::count;
 
 /// Why a place may not be what it seems.
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Doubt {
+pub enum StandingsWarning {
     #[error(
         "{name} lacks {missing} of the {cases} cases, which earn nothing; `tester run --seeds-from` \
          with input.csv runs them all"
@@ -15,7 +15,7 @@ pub enum Doubt {
     RunLacksCases { name: String, missing: usize, cases: usize },
     #[error("result.csv lacks some scores of {}; those cases earn nothing", some_of(.0))]
     ShortRows(Vec<String>),
-    #[error("the last row, `{0}`, counts as an entrant; delete it if it sums up the others")]
+    #[error("the row `{0}` counts as an entrant, as its numbers do not sum up the other rows")]
     SummaryRow(String),
     #[error("--where leaves out {} with no number for `{}` in input.csv", count(*.0, "case"), .1)]
     NoFeature(usize, String),
@@ -26,27 +26,25 @@ pub enum Doubt {
 }
 
 /// What may be wrong with the inputs themselves.
-pub(super) fn doubts(sheet: &Sheet, runs: &[&Run], filter: &Filter) -> Vec<Doubt> {
-    let mut doubts = Vec::new();
-    if let Some(Entrant { name, .. }) = sheet.entrants.last()
-        && ["total", "sum", "mean", "average"].contains(&&*name.to_lowercase())
-    {
-        doubts.push(Doubt::SummaryRow(name.clone()));
-    }
+pub(super) fn of_inputs(sheet: &Sheet, runs: &[&Run], filter: &Filter) -> Vec<StandingsWarning> {
+    let mut warnings =
+        Vec::from_iter(sheet.odd_names.iter().cloned().map(StandingsWarning::SummaryRow));
     for name in filter.features().filter(|&name| name != "seed") {
         let lacking = sheet.cases.iter().filter(|case| case.features.get(name).is_none()).count();
-        doubts.extend((lacking > 0).then(|| Doubt::NoFeature(lacking, name.into())));
+        warnings.extend((lacking > 0).then(|| StandingsWarning::NoFeature(lacking, name.into())));
     }
     for run in runs {
         // A file of results says only if it minimises.
         let is_stated = run.stored.is_some() || run.objective == Objective::Min;
         if is_stated && run.objective != sheet.objective {
             let aim = if run.objective == Objective::Max { "maximise" } else { "minimise" };
-            doubts.push(Doubt::Objective(run.label.clone(), aim));
+            warnings.push(StandingsWarning::Objective(run.label.clone(), aim));
         }
-        doubts.extend(has_negative_scores(run).then(|| Doubt::Negative(run.label.clone())));
+        warnings.extend(
+            has_negative_scores(run).then(|| StandingsWarning::Negative(run.label.clone())),
+        );
     }
-    doubts
+    warnings
 }
 
 fn some_of(names: &[String]) -> String {

@@ -88,7 +88,7 @@ pub struct Settled {
 
 /// The test of cases that come in an order fixed beforehand.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Evidence {
+pub(super) struct StoppingTest {
     pub scale: Scale,
     pub rule: StopRule,
     pub tally: Tally,
@@ -100,7 +100,7 @@ pub(super) struct Evidence {
     has_new_failure: bool,
 }
 
-impl Evidence {
+impl StoppingTest {
     pub fn new(scale: &Scale, rule: StopRule) -> Self {
         Self { scale: scale.clone(), rule, ..Self::default() }
     }

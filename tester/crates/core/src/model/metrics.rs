@@ -1,0 +1,89 @@
+//! Which of the numbers on a result are the case's own.
+//!
+//! A number that a solver prints may be an outcome. The cases on which it is high are then those on
+//! which that run was lucky, so choosing cases by it shows effects where there are none.
+
+use anyhow::{Result, bail};
+
+use super::{CaseResult, Filter, Run, feature_names};
+
+/// What the runs show of a name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    /// It is read from the case, or two runs agree on it.
+    Feature,
+    /// A solver printed it, and no second run has it on any seed.
+    Unconfirmed,
+    /// It differs between two runs on this seed.
+    Metric(u64),
+}
+
+pub fn standing_of(name: &str, runs: &[&Run]) -> Standing {
+    let is_read = |run: &&Run| run.conditions.features.iter().flatten().any(|known| known == name);
+    if runs.iter().any(is_read) {
+        return Standing::Feature;
+    }
+    let has_it = |run: &&&Run| run.results.iter().any(|result| result.features.get(name).is_some());
+    let holders = Vec::from_iter(runs.iter().filter(has_it));
+    let mut is_confirmed = false;
+    for (place, later) in holders.iter().enumerate().skip(1) {
+        for result in &later.results {
+            let earlier = holders[..place].iter().find_map(|run| run.get(result.seed));
+            let Some(earlier) = earlier.filter(|&it| super::same_case(it, result)) else {
+                continue;
+            };
+            match agree(name, earlier, result) {
+                Some(false) => return Standing::Metric(result.seed),
+                agreed => is_confirmed |= agreed.is_some() && later.label != holders[0].label,
+            }
+        }
+    }
+    // Nothing says where a column of another harness's file came from.
+    let is_printed = holders.iter().any(|run| run.conditions.features.is_some());
+    if is_confirmed || !is_printed { Standing::Feature } else { Standing::Unconfirmed }
+}
+
+/// `None` if there is nothing to compare. A solver that fails may not get as far as printing it.
+fn agree(name: &str, one: &CaseResult, other: &CaseResult) -> Option<bool> {
+    match [one, other].map(|result| result.features.get(name)) {
+        // A spreadsheet may have rounded one.
+        [Some(a), Some(b)] => Some((a - b).abs() <= 1e-9 * a.abs()),
+        [None, None] => None,
+        _ => (one.is_accepted() && other.is_accepted()).then_some(false),
+    }
+}
+
+/// The names by which these runs' cases may be chosen or cut into bands.
+pub fn case_features<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
+    let mut names = feature_names(runs);
+    names.retain(|name| standing_of(name, runs) == Standing::Feature);
+    names
+}
+
+impl Filter {
+    /// Refuses a condition on a name that is known to be an outcome.
+    pub fn refuse_metrics(&self, runs: &[&Run]) -> Result<()> {
+        for name in self.features() {
+            if let Standing::Metric(seed) = standing_of(name, runs) {
+                bail!(
+                    "--where: `{name}` is an outcome, not a feature of the case: it differs between \
+                     runs on seed {seed}. Choosing cases by it would show effects that are not there"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a condition on any name that is not among [`case_features`].
+    pub fn check_features(&self, runs: &[&Run]) -> Result<()> {
+        self.check(&feature_names(runs))?;
+        self.refuse_metrics(runs)?;
+        if let Some(name) = self.features().find(|it| standing_of(it, runs) != Standing::Feature) {
+            bail!(
+                "--where: only one run printed `{name}`, so it may be an outcome of that run and not \
+                 a feature of the case; choosing cases by it could show effects that are not there"
+            );
+        }
+        Ok(())
+    }
+}
