@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use treant_core::text::count;
 use treant_harness::project::Project;
-use treant_harness::store::source::Warning;
+use treant_harness::store::source::SourceWarning;
 
 use super::{Exit, note};
 use crate::output::{terminal, warn};
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let solver = stored.conditions()?.solver;
     source.left_out.retain(|file| !solver.inputs().any(|(path, _)| *path == file.path));
     if !source.left_out.is_empty() {
-        warn(Warning::LeftOut(source.left_out));
+        warn(SourceWarning::LeftOut(source.left_out));
     }
     Ok(Exit::Success)
 }

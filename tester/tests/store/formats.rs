@@ -1,4 +1,8 @@
-//! A history that mixes runs stored in each format.
+//! What each release has stored still opens. Studies are in `tests/tune/released.rs`.
+
+use treant_core::model::Objective;
+use treant_harness::config::{Config, recipe};
+use treant_harness::store::scores;
 
 use crate::folder::{Folder, GIVE_UP};
 
@@ -32,6 +36,32 @@ fn both_formats_open_whole_side_by_side() {
         folder.run("tester compare wisj second --json").json()["fixed_failures"][0]["seed"],
         2
     );
+}
+
+/// The files of commit 66f8538, with the first 20 of its 3000 rows.
+#[test]
+fn the_first_settings_and_scores_open_whole() {
+    let folder = std::path::Path::new(TESTS).join("store/first-release");
+    let config = Config::load(&folder).unwrap().unwrap();
+    let solver = config.solver.unwrap();
+    let build = ["cargo", "build", "--release", "--package", "treant-solver"].map(String::from);
+    let run = ["target/release/solver".to_string()];
+    assert_eq!(solver.recipe(), recipe(&[build.into()], &run, &Default::default()));
+    assert_eq!(config.tune.params.len(), 5);
+    let starts = &config.tune.params["TREANT_STARTS"];
+    assert_eq!(["3", "4", "4.5", "32"].map(|it| starts.allows(it)), [false, true, false, true]);
+
+    let run = scores::read(&folder.join("scores.csv"), Objective::Max).unwrap();
+    let ratio = |row: &treant_core::model::CaseResult| row.score.value() / row.target.unwrap();
+    let written = scores::to_csv(&run, ratio).unwrap();
+    let rows = |bytes: &[u8]| -> Vec<std::collections::HashMap<String, String>> {
+        csv::Reader::from_reader(bytes).deserialize().map(Result::unwrap).collect()
+    };
+    let (old, new) = (rows(include_bytes!("first-release/scores.csv")), rows(&written));
+    assert_eq!((old.len(), new.len()), (20, 20));
+    for (old, new) in old.iter().zip(new) {
+        assert!(old.iter().all(|(column, cell)| new[column] == *cell), "{old:?} {new:?}");
+    }
 }
 
 #[test]

@@ -4,9 +4,11 @@ use std::fs;
 
 use rand::{Rng, SeedableRng};
 use treant_core::model::{Bests, CaseFiles, CaseResult, Objective, Run, Score};
-use treant_harness::store::Store;
+use treant_harness::store::{Entrants, Store};
 
-use crate::{add_run, case, info, project, store};
+use crate::{add_results, add_run, case, info, project, store};
+
+const INDEX: &str = ".tester/cache/index-4/runs";
 
 fn best(store: &Store, objective: Objective) -> Option<u64> {
     let history = store.history.clone().with_objective(objective, "built-in");
@@ -43,23 +45,76 @@ fn a_damaged_index_is_made_afresh() {
         add_run(&store.history, info(), &[(score, 0); 6]);
     }
     let listed = folder.run("tester list --json").stdout;
-    let path = folder.path(".tester/cache/index-3.redb");
-    let whole = fs::read(&path).unwrap();
-    let used: Vec<usize> = (0..whole.len()).filter(|&place| whole[place] != 0).collect();
+    let paths = ["catalog", "values"].map(|name| folder.path(INDEX).join(name));
+    let whole = paths.each_ref().map(|path| fs::read(path).unwrap());
     let mut random = rand_pcg::Pcg64::seed_from_u64(1);
     for round in 0..40 {
-        let mut damaged = whole.clone();
-        for _ in 0..=round {
-            damaged[used[random.gen_range(0..used.len())]] ^= 1 << random.gen_range(0..8);
+        let mut files = whole.clone();
+        let damaged = &mut files[round % 2];
+        let place = random.gen_range(0..damaged.len());
+        match round % 5 {
+            0 => damaged.truncate(place),
+            _ => damaged[place] ^= 1 << random.gen_range(0..8),
         }
-        damaged.truncate(if round % 10 == 0 { round * 1000 } else { whole.len() });
-        fs::write(&path, damaged).unwrap();
+        paths.iter().zip(files).for_each(|(path, bytes)| fs::write(path, bytes).unwrap());
         let ran = folder.run("tester list --json");
         assert_eq!((&*ran.stderr, &ran.stdout), ("", &listed));
     }
     fs::remove_dir_all(folder.path(".tester/cache")).unwrap();
     folder.write(".tester/cache", "no folder can be made here");
     assert_eq!(folder.run("tester list --json").stdout, listed);
+}
+
+#[test]
+fn the_index_of_an_earlier_version_is_dropped() {
+    let folder = project();
+    let store = store(&folder);
+    add_run(&store.history, info(), &[]);
+    folder.write(".tester/cache/index-1.redb", "redb");
+    add_run(&store.history, info(), &[(50, 0)]);
+    assert_eq!(best(&store, Objective::Max), Some(50));
+    assert!(!folder.path(".tester/cache/index-1.redb").exists());
+}
+
+#[test]
+fn the_room_of_replaced_values_is_used_again() {
+    let folder = project();
+    let store = store(&folder);
+    let run = store.history.create(info(), &[]).unwrap();
+    let mut journal = run.journal().unwrap().unwrap();
+    // Each new case replaces the list of cases and their extremes: 20 MB in all.
+    let long = |seed| CaseResult { case_hash: Some("x".repeat(50_000)), ..case(seed, 50 + seed) };
+    for seed in 0..20 {
+        journal.append(&long(seed), &CaseFiles::default()).unwrap();
+        let bests = store.bests_seen(Objective::Max, &[]).unwrap();
+        assert!((0..=seed).all(|seed| bests.best(&long(seed)) == Some((50 + seed).into())));
+    }
+    assert!(folder.path(INDEX).join("values").metadata().unwrap().len() < 5_100_000);
+    assert_eq!(store.results_on(7).unwrap()[0].result, long(7));
+}
+
+#[test]
+fn a_few_seeds_meet_every_score_that_they_have_had() {
+    let folder = project();
+    let store = store(&folder);
+    let mut random = rand_pcg::Pcg64::seed_from_u64(3);
+    let seeds = Vec::from_iter((0..2100).chain([1 << 18, 1 << 40, u64::MAX]));
+    let mut runs = Vec::new();
+    for step in [1, 2, 7, 1] {
+        let cases = seeds.iter().step_by(step).map(|&seed| case(seed, random.gen_range(0..50)));
+        runs.push(add_results(&store.history, cases).load().unwrap());
+        store.bests_seen(Objective::Max, &[]).unwrap();
+    }
+    fs::remove_dir_all(&runs.remove(1).stored.unwrap().folder).unwrap();
+    let mut all = Bests::new(Objective::Max);
+    runs.iter().for_each(|run| all.add(&run.results));
+    for seed in [0, 1023, 1024, 2047, 2048, 2099, 1 << 18, 1 << 40, u64::MAX] {
+        let few = store.bests_on(Objective::Max, &[], &[seed], Entrants::Everywhere).unwrap();
+        let result = case(seed, 25);
+        let seen =
+            |bests: &Bests| (bests.best(&result), bests.worst(&result), bests.place(&result));
+        assert_eq!(seen(&few), seen(&all), "seed {seed}");
+    }
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod answers;
 mod commands;
+#[cfg(target_os = "linux")]
+mod costs;
 #[allow(dead_code, reason = "it also serves the tests of `run`")]
 #[path = "../run/folder.rs"]
 mod folder;
@@ -87,6 +89,14 @@ fn add_run(history: &History, info: RunInfo, cases: &[(u64, u64)]) -> StoredRun 
     for (seed, &(score, key)) in (0..).zip(cases) {
         journal.append(&case(seed, score), &answer(key)).unwrap();
     }
+    run
+}
+
+/// Stores a run with no answers.
+fn add_results(history: &History, results: impl Iterator<Item = CaseResult>) -> StoredRun {
+    let run = history.create(info(), &[]).unwrap();
+    let mut journal = run.journal().unwrap().unwrap();
+    results.for_each(|result| journal.append(&result, &CaseFiles::default()).unwrap());
     run
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use treant_harness::store::history::History;
-use treant_harness::store::source::{Capture, Cause, Rules, Warning};
+use treant_harness::store::source::{Capture, Omission, Rules, SourceWarning};
 
 use crate::folder::Folder;
 use crate::{files_under, packs, project, store};
@@ -91,7 +91,7 @@ fn a_failure_of_git_is_never_read_as_clean() {
     let clean = capture(&folder, "");
     folder.write(".git/index", "damaged");
     let broken = capture(&folder, "");
-    assert!(broken.dirty && matches!(broken.warnings[..], [Warning::GitFailed(_)]));
+    assert!(broken.dirty && matches!(broken.warnings[..], [SourceWarning::GitFailed(_)]));
     assert_eq!(broken.source.id, clean.source.id);
 }
 
@@ -121,7 +121,7 @@ fn what_is_past_a_limit_is_left_out_and_named() {
     }
     let crowded = capture(&folder, "");
     assert_eq!(crowded.source.files.len(), 5000);
-    assert!(crowded.source.left_out.iter().any(|left| left.cause == Cause::NoRoom));
+    assert!(crowded.source.left_out.iter().any(|left| left.cause == Omission::NoRoom));
 }
 
 #[test]

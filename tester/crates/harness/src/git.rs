@@ -1,8 +1,9 @@
 //! Asking git about the project's folder.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::io::{Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -34,6 +35,11 @@ pub fn output(git: &mut Command) -> Result<Vec<u8>> {
 /// As [`run`], for output that is one line of text.
 pub fn line<S: AsRef<OsStr>>(folder: &Path, args: impl IntoIterator<Item = S>) -> Result<String> {
     Ok(String::from_utf8_lossy(&run(folder, args)?).trim_end().to_string())
+}
+
+/// The paths in what git has printed under `-z`.
+pub fn paths(listing: &[u8]) -> BTreeSet<PathBuf> {
+    String::from_utf8_lossy(listing).split_terminator('\0').map(PathBuf::from).collect()
 }
 
 /// The full id of the commit that `revision` names, if it names one.

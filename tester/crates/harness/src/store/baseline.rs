@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use anyhow::Result;
-use treant_core::model::{Bests, Run, RunEntry};
+use treant_core::model::{Bests, Objective, Rivals, Run, RunEntry, RunInfo, Score, SeedList};
 use treant_process::files;
 
-use super::index::Index;
+use super::index::{Index, IndexedScore};
 use super::{Store, is_copy_of, scores};
 
 /// A run's copy of a baseline that is no stored run. The file or the branch may change.
@@ -33,7 +33,7 @@ impl Store {
 
     /// The results that `stored` was run against. `None` if it had none, or they are gone.
     pub fn baseline_of(&self, stored: &RunEntry) -> Result<Option<Run>> {
-        let (request, record) = (&stored.info.request, &stored.info.record);
+        let RunInfo { request, record } = &stored.info;
         let Some(label) = request.against.clone() else { return Ok(None) };
         let copy = stored.folder.join(COPY);
         // Format 2 has a stored run's id in `against`. A file or a revision may be another by now.
@@ -73,46 +73,48 @@ impl Store {
         }))
     }
 
-    /// The seeds on which a recent run failed or collapsed, those that did so most often first.
+    /// The seeds on which a recent run failed or collapsed, those that did so most often first. It
+    /// may leave out those far from any that `bests` covers.
     pub fn risky_seeds(&self, bests: &Bests) -> Result<Vec<u64>> {
-        let mut counts = HashMap::<u64, usize>::new();
-        Index::read(&self.history, |index| {
-            counts.clear();
-            let oldest = index.entries().rev().take(RECENT).last().map(|(id, _)| id);
-            index.for_each_group(|cases, group| {
-                let rivals = cases.rivals(bests);
-                for (_, entry) in group.iter().filter(|(id, _)| Some(*id) >= oldest) {
-                    let outcomes = index.outcomes(entry)?;
-                    let shares = outcomes.iter().zip(&cases.list).zip(&rivals).map(
-                        |((outcome, case), rivals)| {
-                            let score = outcome.score()?;
-                            let reference = case.target.or(rivals.best.map(|best| best.value()));
-                            Some(
-                                bests
-                                    .objective
-                                    .share(score.value(), reference.unwrap_or(score.value())),
-                            )
-                        },
-                    );
-                    let shares = Vec::from_iter(shares);
-                    let mut usual = Vec::from_iter(shares.iter().flatten().copied());
-                    if (usual.len() as f64) < (1.0 - BROKEN) * shares.len() as f64
-                        || usual.is_empty()
-                    {
-                        continue;
-                    }
-                    usual.sort_unstable_by(f64::total_cmp);
-                    for (case, share) in cases.list.iter().zip(shares) {
-                        if share.is_none_or(|share| share < COLLAPSE * usual[usual.len() / 2]) {
-                            *counts.entry(case.seed).or_default() += 1;
-                        }
+        let covered = SeedList::from_iter(bests.extremes().map(|(ground, _)| ground.seed));
+        let counts = Index::read(&self.history, |index| {
+            let mut counts = HashMap::<u64, usize>::new();
+            let oldest = index.runs().rev().take(RECENT).last().map(|(id, _)| id);
+            index.for_each_group_on(Some(covered.as_slice()), |cases, group| {
+                let best = |rivals: Rivals| rivals.best.map(Score::value);
+                let pairs = cases.list.iter().zip(cases.rivals(bests));
+                let references = Vec::from_iter(pairs.map(|(case, it)| case.target.or(best(it))));
+                for (_, run) in group.iter().filter(|(id, _)| Some(*id) >= oldest) {
+                    for place in mishaps(&index.outcomes(run)?, &references, bests.objective) {
+                        *counts.entry(cases.list[place].seed).or_default() += 1;
                     }
                 }
                 Ok(())
-            })
+            })?;
+            Ok(counts)
         })?;
         let mut seeds = Vec::from_iter(counts.keys().copied());
         seeds.sort_by_key(|seed| (Reverse(counts[seed]), *seed));
         Ok(seeds)
     }
+}
+
+/// The places of the cases on which one run failed or collapsed.
+fn mishaps(
+    scores: &[IndexedScore],
+    references: &[Option<f64>],
+    objective: Objective,
+) -> Vec<usize> {
+    let has_failed = |place: &usize| scores[*place].score().is_none();
+    let share = |at: usize| Some(objective.share(scores[at].score()?.value(), references[at]?));
+    let places = 0..scores.len();
+    let mut shares = Vec::from_iter(places.clone().filter_map(share));
+    if shares.is_empty()
+        || places.clone().filter(has_failed).count() as f64 > BROKEN * scores.len() as f64
+    {
+        return Vec::new();
+    }
+    shares.sort_unstable_by(f64::total_cmp);
+    let floor = COLLAPSE * shares[shares.len() / 2];
+    places.filter(|place| has_failed(place) || share(*place).is_some_and(|it| it < floor)).collect()
 }

@@ -2,37 +2,52 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use treant_core::model::{Bests, Ground, Objective, Run};
+use treant_core::model::{Bests, Objective, Run};
 
 use super::Store;
 use super::history::Family;
-use super::index::Index;
+use super::index::{Index, IndexedProblem};
 
-/// On which cases the stored runs are entered, for ranks.
-#[derive(Clone, Copy)]
-pub(super) enum Entrants {
+/// Where the stored runs and pahcer's are entered, which only ranks need.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entrants {
     Nowhere,
-    OnSeedsGiven,
     Everywhere,
 }
 
 impl Store {
     /// The best and worst of every stored run, of what pahcer has left in this folder, and of `runs`.
-    pub fn bests_seen(&self, objective: Objective, runs: &[&Run]) -> Result<Bests> {
-        self.bests(objective, runs, Entrants::Nowhere)
+    /// It covers the seeds that `runs` have or plan and those that are `coming`; or all, if that is none.
+    pub fn bests_on(
+        &self,
+        objective: Objective,
+        runs: &[&Run],
+        coming: &[u64],
+        entrants: Entrants,
+    ) -> Result<Bests> {
+        let mut seeds = coming.to_vec();
+        for run in runs {
+            seeds.extend(run.results.iter().map(|result| result.seed));
+            let planned = run.stored.as_ref().and_then(|stored| stored.info.seed_list().ok());
+            seeds.extend(planned.iter().flat_map(|planned| planned.as_slice()));
+        }
+        seeds.sort();
+        seeds.dedup();
+        let seeds = Some(&*seeds).filter(|seeds| !seeds.is_empty());
+        let is_projects = runs.is_empty() || runs.iter().any(|run| self.family_of(run).is_projects);
+        let family = Family { objective, is_projects };
+        Index::read(&self.history, |index| self.gather_on(index, family, runs, seeds, entrants))
     }
 
-    /// As [`Store::bests_seen`], with every stored run as an entrant on the seeds of `runs`; on all
-    /// seeds, if no run is given.
+    pub fn bests_seen(&self, objective: Objective, runs: &[&Run]) -> Result<Bests> {
+        self.bests_on(objective, runs, &[], Entrants::Nowhere)
+    }
+
     pub fn bests_with_entrants(&self, objective: Objective, runs: &[&Run]) -> Result<Bests> {
-        self.bests(
-            objective,
-            runs,
-            if runs.is_empty() { Entrants::Everywhere } else { Entrants::OnSeedsGiven },
-        )
+        self.bests_on(objective, runs, &[], Entrants::Everywhere)
     }
 
     /// As [`Store::bests_seen`], but reads no history if every case has a target.
@@ -42,12 +57,6 @@ impl Store {
             return Ok(Bests::new(objective));
         }
         self.bests_seen(objective, runs)
-    }
-
-    fn bests(&self, objective: Objective, runs: &[&Run], entrants: Entrants) -> Result<Bests> {
-        let is_projects = runs.is_empty() || runs.iter().any(|run| self.family_of(run).is_projects);
-        let family = Family { objective, is_projects };
-        Index::read(&self.history, |index| self.gather(index, family, runs, entrants))
     }
 
     pub(super) fn family_of(&self, run: &Run) -> Family {
@@ -64,61 +73,76 @@ impl Store {
         runs: &[&Run],
         entrants: Entrants,
     ) -> Result<Bests> {
+        self.gather_on(index, family, runs, None, entrants)
+    }
+
+    fn gather_on(
+        &self,
+        index: &Index,
+        family: Family,
+        runs: &[&Run],
+        seeds: Option<&[u64]>,
+        entrants: Entrants,
+    ) -> Result<Bests> {
         let objective = family.objective;
-        let mut bests = index.bests(family);
-        bests.usual_limit = self.usual.time_limit;
         // A run is one entrant, by however many names it comes.
         let mut entered = HashSet::new();
-        let mut enter = |bests: &mut Bests, run: &Run| {
-            if entered.insert(identity(run)) {
-                bests.add(&run.results);
-            }
-        };
-        for run in runs {
-            enter(&mut bests, run);
-        }
-        if family.is_projects && self.pahcer_objective().is_none_or(|stated| stated == objective) {
-            for run in self.pahcer_runs(objective) {
-                enter(&mut bests, &run);
-            }
-            for result in self.pahcer_bests(objective).iter().flat_map(Run::accepted) {
-                let pool = bests.pool(Ground { seed: result.seed, ..Ground::default() });
-                bests.widen(pool, result.score);
-            }
-        }
+        let runs = Vec::from_iter(runs.iter().filter(|run| entered.insert(identity(run))));
 
-        let seeds: Option<HashSet<u64>> = match entrants {
-            Entrants::Nowhere => return Ok(bests),
-            Entrants::OnSeedsGiven => {
-                Some(runs.iter().flat_map(|run| &run.results).map(|result| result.seed).collect())
-            }
-            Entrants::Everywhere => None,
-        };
-        index.for_each_group(|cases, group| {
-            let is_wanted = |&(place, _): &(usize, _)| {
-                seeds.as_ref().is_none_or(|all| all.contains(&cases.list[place].seed))
-            };
-            let pools: Vec<_> =
-                cases.pools(&mut bests).into_iter().enumerate().filter(is_wanted).collect();
-            if pools.is_empty() || index.family(&cases.problem) != family {
-                return Ok(());
-            }
-            for (_, entry) in group.iter().filter(|(id, _)| !entered.contains(&PathBuf::from(id))) {
-                let outcomes = index.outcomes(entry)?;
-                for &(place, pool) in &pools {
-                    bests.enter(pool, outcomes[place].score());
-                }
-            }
-            Ok(())
-        })?;
+        let mut bests = Bests::new(objective);
+        if family.is_projects && self.pahcer_objective().is_none_or(|stated| stated == objective) {
+            let pahcer = self.pahcer();
+            let is_new =
+                |id: &str| pahcer.run_path(id).is_some_and(|it| !entered.contains(&real(&it)));
+            bests = Index::read_newest(&self.history, &pahcer, usize::MAX, |index| {
+                let mut bests = Bests::new(objective);
+                add_index(&mut bests, index, seeds, entrants, |_| true, is_new)?;
+                Ok(bests)
+            })?;
+        }
+        let is_member = |problem: &IndexedProblem| index.family(problem) == family;
+        let is_new = |id: &str| !entered.contains(Path::new(id));
+        add_index(&mut bests, index, seeds, entrants, is_member, is_new)?;
+        runs.iter().for_each(|run| bests.add(&run.results));
+        bests.usual_limit = self.usual.time_limit;
         Ok(bests)
     }
 }
 
+/// Takes in the indexed runs of the problems that are wanted. Only new ones become entrants.
+fn add_index(
+    bests: &mut Bests,
+    index: &Index,
+    seeds: Option<&[u64]>,
+    entrants: Entrants,
+    is_wanted: impl Fn(&IndexedProblem) -> bool,
+    is_new: impl Fn(&str) -> bool,
+) -> Result<()> {
+    index.widen(bests, seeds, &is_wanted)?;
+    if entrants == Entrants::Nowhere {
+        return Ok(());
+    }
+    index.for_each_group_on(seeds, |cases, group| {
+        if !is_wanted(&cases.problem) {
+            return Ok(());
+        }
+        let mut pools = Vec::from_iter(cases.pools(bests).into_iter().enumerate());
+        pools.retain(|&(place, _)| {
+            seeds.is_none_or(|seeds| seeds.binary_search(&cases.list[place].seed).is_ok())
+        });
+        for (_, run) in group.iter().filter(|(id, _)| is_new(id)) {
+            let scores = index.outcomes(run)?;
+            pools.iter().for_each(|&(place, pool)| bests.enter(pool, scores[place].score()));
+        }
+        Ok(())
+    })
+}
+
 /// A stored run's id, or a file's place.
 fn identity(run: &Run) -> PathBuf {
-    match &run.stored {
-        Some(stored) => PathBuf::from(&stored.id),
-        None => fs::canonicalize(&run.label).unwrap_or_else(|_| PathBuf::from(&run.label)),
-    }
+    run.stored.as_ref().map_or_else(|| real(run.label.as_ref()), |stored| (&stored.id).into())
+}
+
+fn real(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.into())
 }

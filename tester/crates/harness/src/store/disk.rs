@@ -1,18 +1,40 @@
 //! Listing, locking and removing, in folders that other processes change meanwhile.
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, Hash};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use twox_hash::XxHash64;
 
-/// The entries of a folder, in any order; none if it does not exist.
-pub fn paths_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = match fs::read_dir(folder) {
+/// The names in a folder, sorted; none if it does not exist.
+pub fn names_in(folder: &Path) -> Result<Vec<String>> {
+    let name =
+        |entry: std::io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into());
+    let names = match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries.and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect()),
+        entries => entries.and_then(|entries| entries.map(name).collect()),
     };
-    paths.with_context(|| format!("cannot read {}", folder.display()))
+    let mut names: Vec<String> =
+        names.with_context(|| format!("cannot read {}", folder.display()))?;
+    names.sort_unstable();
+    Ok(names)
+}
+
+pub fn paths_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok(names_in(folder)?.iter().map(|name| folder.join(name)).collect())
+}
+
+/// A hash of a file's size and time. `None` if there is no such file.
+pub fn stamp(path: &Path) -> Option<u64> {
+    let meta = fs::metadata(path).ok()?;
+    Some(hash((meta.len(), meta.modified().ok()?)))
+}
+
+/// The same in every process of one build.
+pub fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<XxHash64>::default().hash_one(value)
 }
 
 pub fn name_of(path: &Path) -> String {

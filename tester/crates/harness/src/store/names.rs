@@ -134,18 +134,20 @@ impl Store {
         file: &str,
         objective: Objective,
     ) -> Result<Option<Run>> {
-        let (here, is_named) = (&self.root, name.ends_with(&format!(":{file}")));
+        let is_named = name.ends_with(&format!(":{file}"));
         // From this folder first, and then from the top of the repository, as git reads `REV:path`.
         let mut blobs = vec![format!("{commit}:./{file}")];
         blobs.extend(is_named.then(|| format!("{commit}:{file}")));
-        let size = |blob: &str| git::line(here, ["cat-file", "-s", blob]).ok()?.parse::<u64>().ok();
+        let size =
+            |blob: &str| git::line(&self.root, ["cat-file", "-s", blob]).ok()?.parse::<u64>().ok();
         let Some((blob, size)) = blobs.iter().find_map(|blob| Some((blob, size(blob)?))) else {
             return Ok(None);
         };
         let label = if is_named { name.into() } else { format!("{name}:{file}") };
         let limit = scores::MAX_FILE_MIB;
         ensure!(size <= limit << 20, "{label}: larger than the limit of {limit} MiB");
-        let bytes = git::run(here, ["cat-file", "blob", blob]).with_context(|| label.clone())?;
+        let bytes =
+            git::run(&self.root, ["cat-file", "blob", blob]).with_context(|| label.clone())?;
         let run = Run { label: name.into(), ..scores::parse(&label, bytes, objective)? };
         self.corrected(run, Path::new(file), objective).map(Some)
     }
@@ -204,16 +206,20 @@ fn share_targets(runs: &mut [Run]) {
 /// The runs that have every row of `copy`, as far as the index can tell.
 fn likely_originals(index: &Index, copy: &Run) -> Result<HashSet<String>> {
     let mut ids = HashSet::new();
-    index.for_each_group(|cases, group| {
+    let seeds = Vec::from_iter(copy.results.iter().map(|row| row.seed));
+    index.for_each_group_on(Some(&seeds), |cases, group| {
         let places = copy.results.iter().map(|row| cases.place_of(row.seed));
         let Some(places) = places.collect::<Option<Vec<usize>>>() else { return Ok(()) };
         for &(id, entry) in group {
             let outcomes = index.outcomes(entry)?;
-            let times = index.times(entry)?;
-            let has = |(row, &place): (_, &usize)| {
-                is_same_row(row, &cases.result(place, outcomes[place], times[place]))
+            let has_all = |times: &[Option<u64>]| {
+                copy.results.iter().zip(&places).all(|(row, &place)| {
+                    let time = times.get(place).copied().flatten();
+                    is_same_row(row, &cases.result(place, outcomes[place], time))
+                })
             };
-            if copy.results.iter().zip(&places).all(has) {
+            // Most runs differ in a score, and their times are not read.
+            if has_all(&[]) && has_all(&index.times(entry)?) {
                 ids.insert(id.to_string());
             }
         }

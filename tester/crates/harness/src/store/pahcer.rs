@@ -1,12 +1,23 @@
 //! What pahcer has left in the project's folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use treant_core::model::{Objective, Run};
 use treant_process::files;
 
-use super::{Store, scores};
+use super::index::{Indexable, RunContents};
+use super::{Store, disk, scores};
+use crate::events::Events;
+
+/// Its best score on each seed, which is no run's.
+const BESTS: &str = "best_scores.json";
+
+/// Its files of results. The id of each is its path from `folder`.
+pub struct PahcerResults<'a> {
+    folder: PathBuf,
+    events: &'a Events,
+}
 
 impl Store {
     /// The objective in `pahcer_config.toml`. pahcer's results do not state it.
@@ -16,30 +27,53 @@ impl Store {
 
     /// Its runs, oldest first, each labelled by its path.
     pub fn pahcer_runs(&self, objective: Objective) -> impl Iterator<Item = Run> {
-        let entries = fs::read_dir(self.pahcer_folder().join("json")).into_iter().flatten();
-        let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
-        paths.sort();
-        paths.into_iter().filter_map(move |path| self.read_or_warn(&path, objective))
+        let pahcer = self.pahcer();
+        let ids = pahcer.ids().unwrap_or_default().into_iter();
+        ids.filter_map(move |id| pahcer.read(&pahcer.run_path(&id)?, objective))
     }
 
-    /// Its best score on each seed.
-    pub(super) fn pahcer_bests(&self, objective: Objective) -> Option<Run> {
-        let path = self.pahcer_folder().join("best_scores.json");
-        path.exists().then(|| self.read_or_warn(&path, objective))?
-    }
-
-    fn read_or_warn(&self, path: &Path, objective: Objective) -> Option<Run> {
-        scores::read(path, objective).map_err(|error| self.history.events.passed_over(error)).ok()
-    }
-
-    fn pahcer_folder(&self) -> PathBuf {
+    pub(super) fn pahcer(&self) -> PahcerResults<'_> {
         let folder = self.pahcer_setting("test", "out_dir");
-        files::within(&self.root, folder.as_ref().and_then(toml::Value::as_str).unwrap_or("pahcer"))
+        let folder = folder.as_ref().and_then(toml::Value::as_str).unwrap_or("pahcer");
+        PahcerResults { folder: files::within(&self.root, folder), events: &self.history.events }
     }
 
     fn pahcer_setting(&self, section: &str, key: &str) -> Option<toml::Value> {
         let text = files::read_text(&self.root.join("pahcer_config.toml"), 1).ok()?;
         text.parse::<toml::Table>().ok()?.get(section)?.get(key).cloned()
+    }
+}
+
+impl PahcerResults<'_> {
+    /// `None` for the file of best scores.
+    pub fn run_path(&self, id: &str) -> Option<PathBuf> {
+        (id != BESTS).then(|| self.folder.join(id))
+    }
+
+    fn read(&self, path: &Path, objective: Objective) -> Option<Run> {
+        scores::read(path, objective).map_err(|error| self.events.passed_over(error)).ok()
+    }
+}
+
+impl Indexable for PahcerResults<'_> {
+    const NAME: &'static str = "pahcer";
+
+    fn exists(&self) -> bool {
+        self.folder.join("json").is_dir()
+    }
+
+    fn ids(&self) -> Result<Vec<String>> {
+        let names = disk::names_in(&self.folder.join("json")).unwrap_or_default();
+        let runs = names.iter().filter(|it| it.ends_with(".json")).map(|it| format!("json/{it}"));
+        Ok(self.folder.join(BESTS).exists().then(|| BESTS.into()).into_iter().chain(runs).collect())
+    }
+
+    fn stamp_of(&self, id: &str) -> Option<u64> {
+        disk::stamp(&self.folder.join(id))
+    }
+
+    fn contents(&self, id: &str) -> Option<RunContents> {
+        let Run { results, conditions, .. } = self.read(&self.folder.join(id), Objective::Max)?;
+        Some(RunContents { results, time_limit: conditions.time_limit, ..RunContents::default() })
     }
 }

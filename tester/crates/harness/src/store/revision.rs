@@ -7,6 +7,7 @@ use treant_core::model::{Identity, Objective, Run, StandIn, Variables};
 
 use super::tree::Tree;
 use super::{CSV, Store};
+use crate::config::SolverConfig;
 use crate::git;
 use crate::store::history::StoredRun;
 
@@ -30,14 +31,14 @@ pub struct Revision {
 }
 
 /// What a run must have had, to be one of a commit's solver.
-struct Wanted<'a> {
+struct CommittedSolver<'a> {
     tree: Tree<'a>,
     /// `None` if nothing says which command is the solver.
     recipe: Option<String>,
     variables: Variables,
 }
 
-impl Wanted<'_> {
+impl CommittedSolver<'_> {
     fn is_met_by(&mut self, solver: &Identity) -> Result<bool> {
         Ok(solver.recipe.is_some()
             && self.recipe.as_ref().is_none_or(|recipe| solver.recipe.as_ref() == Some(recipe))
@@ -63,7 +64,7 @@ impl Store {
         let stated = file.as_ref().map(|file| file.conditions.solver.clone()).unwrap_or_default();
         let own = config.as_ref().and_then(|config| config.solver.as_ref());
         let configured = own.or(self.usual.solver.as_ref());
-        let mut wanted = Wanted {
+        let mut wanted = CommittedSolver {
             tree,
             recipe: configured.map(|it| it.recipe()).or(stated.recipe.clone()).or(recipe),
             variables: stated.variables.clone(),
@@ -100,25 +101,25 @@ impl Store {
         for run in &mut runs {
             run.commit = Some(commit.clone());
         }
-        let (variables, is_configured) = (wanted.variables, configured.is_some());
         Ok(Some(Revision {
             name: name.into(),
             commit,
             runs,
             stale: file,
-            variables,
-            is_configured,
+            variables: wanted.variables,
+            is_configured: configured.is_some(),
         }))
     }
 
     fn solver_if_wanted(
         &self,
         run: &StoredRun,
-        wanted: &mut Wanted<'_>,
-        configured: Option<&crate::config::SolverConfig>,
+        wanted: &mut CommittedSolver<'_>,
+        configured: Option<&SolverConfig>,
     ) -> Result<Option<Identity>> {
         let Ok(conditions) = run.conditions() else { return Ok(None) };
-        let (solver, record) = (conditions.solver, &run.info.record);
+        let solver = conditions.solver;
+        let record = &run.info.record;
         let is_wanted = if !run.has_facts() {
             // Formats 1 and 2 know only the whole of their source.
             let is_own = configured.map_or(record.solver.env.is_empty(), |own| {
@@ -141,7 +142,7 @@ impl Store {
 
     /// The results that `compare` takes for a revision: its solver's, or else its `scores.csv` under
     /// the name of the commit that that was made from.
-    pub fn results_of(&self, mut revision: Revision) -> Result<Run> {
+    pub(super) fn results_of(&self, mut revision: Revision) -> Result<Run> {
         let limit = self.usual.time_limit;
         // The first of the fullest.
         revision.runs.reverse();
@@ -171,7 +172,9 @@ impl Store {
         for commit in earlier.lines().filter(|_| solver.recipe.is_some()) {
             let tree = Tree::of(&self.root, commit)?;
             let recipe = tree.config().and_then(|config| config.solver).map(|it| it.recipe());
-            if (Wanted { tree, recipe, variables: solver.variables.clone() }).is_met_by(solver)? {
+            if (CommittedSolver { tree, recipe, variables: solver.variables.clone() })
+                .is_met_by(solver)?
+            {
                 (stand_in.commit, stand_in.is_known) = (commit.into(), true);
                 break;
             }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{BufRead, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
@@ -22,11 +22,11 @@ pub struct Tree<'a> {
     pub made: SystemTime,
     /// How many folders lie between the project and the top of the repository.
     depth: usize,
-    files: HashMap<String, File>,
+    files: HashMap<String, TreeFile>,
 }
 
 /// What a commit's solver finds at a path.
-enum File {
+enum TreeFile {
     /// The hashes that a checkout of it may have.
     Committed(Vec<String>),
     /// Git ignores it or cannot hold it, so the commit says nothing of it.
@@ -80,9 +80,9 @@ impl<'a> Tree<'a> {
     fn has(&mut self, files: &[(&String, Option<&String>)]) -> Result<bool> {
         self.look_up(files.iter().map(|(key, _)| *key))?;
         Ok(files.iter().all(|(key, hash)| match (&self.files[*key], hash) {
-            (File::Committed(hashes), Some(hash)) => hashes.contains(hash),
-            (File::Committed(_), None) | (File::Missing, Some(_)) => false,
-            (File::Loose, _) | (File::Missing, None) => true,
+            (TreeFile::Committed(hashes), Some(hash)) => hashes.contains(hash),
+            (TreeFile::Committed(_), None) | (TreeFile::Missing, Some(_)) => false,
+            (TreeFile::Loose, _) | (TreeFile::Missing, None) => true,
         }))
     }
 
@@ -90,7 +90,7 @@ impl<'a> Tree<'a> {
         let mut wanted = Vec::new();
         for key in keys.collect::<HashSet<_>>() {
             if key.matches("../").count() > self.depth || key.contains('\n') {
-                self.files.insert(key.clone(), File::Loose);
+                self.files.insert(key.clone(), TreeFile::Loose);
             } else if !self.files.contains_key(key) {
                 wanted.push(key);
             }
@@ -111,14 +111,14 @@ impl<'a> Tree<'a> {
         }
         let loose = self.loose(&lacking)?;
         for key in lacking {
-            self.files
-                .insert(key.clone(), if loose.contains(key) { File::Loose } else { File::Missing });
+            let file = if loose.contains(key) { TreeFile::Loose } else { TreeFile::Missing };
+            self.files.insert(key.clone(), file);
         }
         Ok(())
     }
 
     /// Those that git ignores, that lie in a submodule, or that were left untracked at the commit.
-    fn loose(&self, keys: &[&String]) -> Result<HashSet<String>> {
+    fn loose<'k>(&self, keys: &[&'k String]) -> Result<HashSet<&'k String>> {
         let is_in_module = |key: &str| {
             let mut folders =
                 Path::new(key).ancestors().skip(1).filter(|it| it.file_name().is_some());
@@ -126,36 +126,26 @@ impl<'a> Tree<'a> {
                 self.root.join(folder).join(".git").exists() || self.root.join(folder).is_symlink()
             })
         };
-        let (mut loose, rest): (HashSet<String>, HashSet<String>) =
-            keys.iter().map(|&key| key.clone()).partition(|key| is_in_module(key));
+        let (mut loose, rest): (HashSet<&String>, HashSet<&String>) =
+            keys.iter().copied().partition(|key| is_in_module(key));
         if rest.is_empty() {
             return Ok(loose);
         }
         let names = String::from_iter(rest.iter().map(|key| format!("./{key}\0")));
-        let ignored =
-            git::feed(self.root, &["check-ignore", "--no-index", "-z", "--stdin"], &names)?;
-        let ignored = String::from_utf8_lossy(&ignored);
-        loose.extend(
-            ignored.split_terminator('\0').map(|name| name.trim_start_matches("./").to_string()),
-        );
-        let tracked = git::run(self.root, ["ls-files", "-z", ":/"])?;
-        let tracked = HashSet::<PathBuf>::from_iter(
-            String::from_utf8_lossy(&tracked).split('\0').map(Into::into),
-        );
-        let is_older = |key: &String| {
-            fs::metadata(self.root.join(key))
-                .and_then(|it| it.modified())
-                .is_ok_and(|it| it < self.made)
-        };
-        loose.extend(
-            rest.into_iter().filter(|key| !tracked.contains(Path::new(key)) && is_older(key)),
-        );
+        let check = ["check-ignore", "--no-index", "-z", "--stdin"];
+        let ignored = git::paths(&git::feed(self.root, &check, &names)?);
+        let tracked = git::paths(&git::run(self.root, ["ls-files", "-z", ":/"])?);
+        loose.extend(rest.into_iter().filter(|key| {
+            let modified = fs::metadata(self.root.join(key)).and_then(|it| it.modified());
+            ignored.contains(&Path::new(".").join(key))
+                || !tracked.contains(Path::new(key)) && modified.is_ok_and(|it| it < self.made)
+        }));
         Ok(loose)
     }
 }
 
 /// Reads one answer of `git cat-file --batch`. The inner `None` is for a path that is no file.
-fn next_blob(answers: &mut &[u8]) -> Option<Option<File>> {
+fn next_blob(answers: &mut &[u8]) -> Option<Option<TreeFile>> {
     let mut heading = String::new();
     answers.read_line(&mut heading).ok().filter(|&length| length > 0)?;
     let Some(size) = heading.split_whitespace().next_back()?.parse::<usize>().ok() else {
@@ -165,7 +155,7 @@ fn next_blob(answers: &mut &[u8]) -> Option<Option<File>> {
     answers.read_exact(&mut bytes).ok()?;
     bytes.pop();
     if heading.starts_with("symlink") {
-        return Some(Some(File::Loose));
+        return Some(Some(TreeFile::Loose));
     } else if heading.split(' ').nth(1) != Some("blob") {
         return Some(None);
     }
@@ -177,5 +167,5 @@ fn next_blob(answers: &mut &[u8]) -> Option<Option<File>> {
             text.strip_prefix("version https://git-lfs").and_then(|it| it.split_once("sha256:"));
         hashes.extend(pointed.and_then(|(_, hash)| hash.get(..16)).map(String::from));
     }
-    Some(Some(File::Committed(hashes)))
+    Some(Some(TreeFile::Committed(hashes)))
 }

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use treant_core::model::{Conditions, Content, Fact, Identity, Role, RunEntry, Stop};
+use treant_core::model::{Conditions, Content, Fact, Identity, Role, RunEntry, RunInfo, Stop};
 
 use super::History;
 use super::results::{Lines, whole_length};
@@ -15,7 +15,7 @@ use crate::store::history::StoredRun;
 const FILE: &str = "conditions.jsonl";
 
 /// A fact, and where there is a copy of the file that it is about, if that is to be stored.
-pub type Finding = (Role, Fact, Option<PathBuf>);
+pub type NewFact = (Role, Fact, Option<PathBuf>);
 
 /// Whether its conditions were observed, as they are from format 3 on.
 pub fn has_facts(run: &RunEntry) -> bool {
@@ -25,7 +25,7 @@ pub fn has_facts(run: &RunEntry) -> bool {
 impl StoredRun {
     /// A run of format 1 or 2 has only its fingerprints.
     pub fn conditions(&self) -> Result<Conditions> {
-        let (request, record) = (&self.info.request, &self.info.record);
+        let RunInfo { request, record } = &self.info;
         let mut conditions = Conditions {
             solver: Identity::of_fingerprint(
                 Some(&*record.solver.fingerprint).filter(|it| !it.is_empty()),
@@ -68,16 +68,16 @@ impl StoredRun {
     }
 
     /// Stores what has been learnt. Call it before the result that taught it.
-    pub fn add_facts(&self, history: Option<&History>, findings: &[Finding]) -> Result<()> {
-        if findings.is_empty() {
+    pub fn add_facts(&self, history: Option<&History>, facts: &[NewFact]) -> Result<()> {
+        if facts.is_empty() {
             return Ok(());
         }
         let copies =
-            findings.iter().filter_map(|(_, fact, copy)| Some((content(fact)?, copy.as_deref()?)));
+            facts.iter().filter_map(|(_, fact, copy)| Some((content(fact)?, copy.as_deref()?)));
         // `prune` waits until the lines name what has been stored.
         let _lock = history.map(|history| history.sources().store_contents(copies)).transpose()?;
         let mut lines = Vec::new();
-        for (role, fact, _) in findings {
+        for (role, fact, _) in facts {
             serde_json::to_writer(&mut lines, &(role, fact))?;
             lines.push(b'\n');
         }
@@ -105,6 +105,6 @@ fn content(fact: &Fact) -> Option<&Content> {
 /// A damaged line is an error: without it, the solver would pass for another.
 fn read(folder: &Path) -> Result<Vec<(Role, Fact)>> {
     let mut facts = Vec::new();
-    Lines::at(folder.join(FILE)).read(|fact| facts.push(fact))?;
+    Lines::at(folder.join(FILE)).read(|_, fact| facts.push(fact))?;
     facts.into_iter().collect()
 }

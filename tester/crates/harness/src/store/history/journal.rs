@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use treant_core::model::{CaseFiles, CaseResult};
 
 use super::pack::{self, Location};
-use super::results::{self, Entry, RESULTS_FILE};
+use super::results::{self, RESULTS_FILE, ResultLine};
 use super::sharing::Sharing;
 
 /// A write outlives the process at once; only a power cut can take what is younger than this.
@@ -34,7 +34,7 @@ impl Journal {
         // Some network file systems have no locks; a run there goes on without one.
         while let Err(TryLockError::WouldBlock) = results.try_lock() {
             // Those who share the lock only look, or prune, and soon let go.
-            if hold_still(folder).is_none() {
+            if lock_for_reading(folder).is_none() {
                 return Ok(None);
             }
             std::thread::sleep(LOCK_RETRY);
@@ -56,7 +56,7 @@ impl Journal {
             // The line goes last: a result that can be read always has its files.
             let answer = self.store(&files.answer)?;
             let stderr = self.store(&files.stderr)?;
-            let mut line = serde_json::to_vec(&Entry { result, answer, stderr })?;
+            let mut line = serde_json::to_vec(&ResultLine { result, answer, stderr })?;
             line.push(b'\n');
             self.results.write_all(&line)?;
             if self.last_sync.elapsed() > SYNC_INTERVAL {
@@ -81,27 +81,24 @@ impl Journal {
         if bytes.is_empty() {
             return Ok(None);
         }
-        if let Some(location) = self.sharing.find(bytes) {
-            return Ok(Some(location));
-        }
-        let pack = match &mut self.pack {
-            Some(pack) => pack,
-            none => none.insert(pack::Writer::create(&self.folder)?),
+        let location = match (self.sharing.find(bytes), &mut self.pack) {
+            (Some(location), _) => location,
+            (None, Some(pack)) => pack.append(bytes)?,
+            (None, none) => none.insert(pack::Writer::create(&self.folder)?).append(bytes)?,
         };
-        let location = pack.append(bytes)?;
         self.sharing.remember(&location);
         Ok(Some(location))
     }
 }
 
 /// Keeps writers waiting while it lives.
-pub struct Still {
+pub struct ReadLock {
     _lock: Option<File>,
 }
 
 /// `None` if the run in `folder` has a writer.
-pub fn hold_still(folder: &Path) -> Option<Still> {
+pub fn lock_for_reading(folder: &Path) -> Option<ReadLock> {
     let file = File::open(folder.join(RESULTS_FILE)).ok();
     let is_written = |file: &File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
-    (!file.as_ref().is_some_and(is_written)).then_some(Still { _lock: file })
+    (!file.as_ref().is_some_and(is_written)).then_some(ReadLock { _lock: file })
 }

@@ -2,34 +2,32 @@
 
 mod facts;
 mod journal;
-pub(super) mod pack;
+mod pack;
 mod progress;
 mod prune;
 mod repack;
-pub(super) mod results;
+mod results;
 mod run;
 mod sharing;
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use treant_core::model::{Objective, RunEntry, RunInfo};
 use treant_process::files;
 
-pub use self::facts::{Finding, has_facts};
+pub use self::facts::{NewFact, NewFact as Finding, has_facts};
 pub use self::journal::Journal;
 pub use self::progress::ProgressLog;
 pub use self::prune::{Pruned, Spared};
 pub use self::results::{Follower, case_files};
 pub use self::run::StoredRun;
-use self::run::{DIFF_FILE, INFO_FILE, is_pruned};
+use self::run::{DIFF_FILE, FORMAT, INFO_FILE, is_pruned};
 use super::disk;
-use super::source::Sources;
+use super::index::{Indexable, RunContents};
 use crate::events::Events;
 
 const ID_TIME: &str = "%Y%m%d-%H%M%S";
@@ -47,14 +45,11 @@ pub struct History {
 
 /// Runs whose scores may be set against one another.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Family {
+pub struct Family {
     pub objective: Objective,
     /// False for runs of the built-in problem in a folder since set up for another.
     pub is_projects: bool,
 }
-
-/// The sizes and times of a run's `run.json` and results, which move when either changes.
-pub(super) type Stamp = [Option<(u64, SystemTime)>; 2];
 
 impl History {
     /// The history under `root`, which need not exist yet.
@@ -98,10 +93,6 @@ impl History {
         Ok(folder)
     }
 
-    pub fn sources(&self) -> Sources<'_> {
-        Sources::of(self)
-    }
-
     /// Every run, oldest first. A damaged one is reported and passed over.
     pub fn runs(&self) -> Result<Vec<StoredRun>> {
         let mut runs: Vec<StoredRun> = self.newest_first()?.collect();
@@ -116,8 +107,7 @@ impl History {
         // only the runs themselves can tell the order.
         let are_in_order = ids.iter().all(|id| second_of(id).is_some());
         let groups = ids.chunk_by(|a, b| !are_in_order || second_of(a) == second_of(b));
-        let groups: Vec<Vec<String>> = groups.rev().map(<[String]>::to_vec).collect();
-        Ok(groups.into_iter().flat_map(|ids| {
+        Ok(Vec::from_iter(groups.rev().map(<[String]>::to_vec)).into_iter().flat_map(|ids| {
             let mut runs: Vec<StoredRun> =
                 ids.iter().filter_map(|id| self.open_or_report(id)).collect();
             runs.sort_by_key(|run| run.info.record.started);
@@ -132,7 +122,8 @@ impl History {
         if let Some(steps) = steps_back(name) {
             return Ok(runs.nth(steps));
         }
-        if second_of(name).is_some() && !name.contains('/') {
+        // What no run may be named, such as an id or `HEAD`, needs no search.
+        if has_fixed_meaning(name) && !name.contains('/') {
             return Ok(self.open_or_report(name));
         }
         // A name that the user gave comes before letters that chance gave.
@@ -192,7 +183,7 @@ impl History {
         if !diff.is_empty() {
             files::replace(&folder.join(DIFF_FILE), diff)?;
         }
-        run::write_info(&folder, &info)?;
+        run::write_info(&folder, FORMAT, &info)?;
         Ok(self.stored(RunEntry { id, info, folder }))
     }
 
@@ -214,32 +205,15 @@ impl History {
 
     /// A number that moves when a run is added, removed, edited or given a result.
     pub fn stamp(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        self.stamps().unwrap_or_default().hash(&mut hasher);
-        hasher.finish()
+        let ids = self.ids().unwrap_or_default();
+        disk::hash(Vec::from_iter(ids.iter().filter_map(|id| Some((id, self.stamp_of(id)?)))))
     }
 
-    /// Sorted by id.
-    pub(super) fn stamps(&self) -> Result<Vec<(String, Stamp)>> {
-        let mut stamps = Vec::new();
-        for id in self.ids()? {
-            let folder = self.run_folder(&id);
-            let stamp = [INFO_FILE, results::RESULTS_FILE].map(|name| {
-                let meta = fs::metadata(folder.join(name)).ok()?;
-                Some((meta.len(), meta.modified().ok()?.max(SystemTime::UNIX_EPOCH)))
-            });
-            if stamp[0].is_some() {
-                stamps.push((id, stamp));
-            }
-        }
-        Ok(stamps)
-    }
-
-    pub(super) fn run_folder(&self, id: &str) -> PathBuf {
+    fn run_folder(&self, id: &str) -> PathBuf {
         self.root.join(RUNS).join(id)
     }
 
-    pub(super) fn open_or_report(&self, id: &str) -> Option<StoredRun> {
+    fn open_or_report(&self, id: &str) -> Option<StoredRun> {
         let folder = self.run_folder(id);
         // `run.json` is written first and whole, so a folder without it never held a result.
         match self.open(&folder) {
@@ -250,13 +224,29 @@ impl History {
             opened => opened.ok(),
         }
     }
+}
+
+impl Indexable for History {
+    const NAME: &'static str = RUNS;
+
+    fn exists(&self) -> bool {
+        self.root.join(RUNS).exists()
+    }
 
     fn ids(&self) -> Result<Vec<String>> {
-        let paths = disk::paths_in(&self.root.join(RUNS))?;
-        let mut ids: Vec<String> = paths.iter().map(|path| disk::name_of(path)).collect();
+        let mut ids = disk::names_in(&self.root.join(RUNS))?;
         ids.retain(|id| !id.starts_with('.'));
-        ids.sort_unstable();
         Ok(ids)
+    }
+
+    fn stamp_of(&self, id: &str) -> Option<u64> {
+        let stamp = |name| disk::stamp(&self.run_folder(id).join(name));
+        Some(disk::hash((stamp(INFO_FILE)?, stamp(results::RESULTS_FILE))))
+    }
+
+    fn contents(&self, id: &str) -> Option<RunContents> {
+        // The index outlasts a correction of the objective.
+        Some(Self { correction: None, ..self.clone() }.open_or_report(id)?.contents())
     }
 }
 
@@ -288,8 +278,10 @@ fn check_name(name: &str) -> Result<()> {
         name == name.trim() && !name.starts_with('-'),
         "{refusal}: it starts with `-`, or has a space at one end"
     );
-    let is_taken =
-        steps_back(name).is_some() || second_of(name).is_some() || name.starts_with("HEAD");
-    ensure!(!is_taken, "{refusal}: it already has a meaning");
+    ensure!(!has_fixed_meaning(name), "{refusal}: it already has a meaning");
     Ok(())
+}
+
+fn has_fixed_meaning(name: &str) -> bool {
+    steps_back(name).is_some() || second_of(name).is_some() || name.starts_with("HEAD")
 }

@@ -4,7 +4,7 @@
 //! it, so that each run's folder stands alone and the file system counts the users.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -113,16 +113,6 @@ impl Reader {
         Self { folder: folder.into(), searched: HashMap::new() }
     }
 
-    pub fn has_pack(&self, location: &Location) -> bool {
-        self.folder.join(location.file_name()).exists()
-    }
-
-    /// Links a pack of another run's folder into this one. Returns whether the link is new.
-    pub fn link(&self, other_folder: &Path, location: &Location) -> bool {
-        let name = location.file_name();
-        fs::hard_link(other_folder.join(&name), self.folder.join(name)).is_ok()
-    }
-
     pub fn read(&mut self, location: &Location) -> Result<Vec<u8>> {
         let path = self.folder.join(location.file_name());
         let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -132,11 +122,8 @@ impl Reader {
 
     fn read_from(&mut self, file: &File, path: &Path, location: &Location) -> Result<Vec<u8>> {
         if location.pack.is_none() {
-            return compressed::decompress(&read_at(
-                file,
-                location.offset,
-                location.length as usize,
-            )?);
+            let block = read_at(file, location.offset, location.length as usize)?;
+            return compressed::decompress(&block);
         }
         let read = |(offset, length): (u64, u32)| {
             let record = read_at(file, offset, HEADER + length as usize)?;

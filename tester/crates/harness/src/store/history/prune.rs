@@ -9,9 +9,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use treant_core::model::Bests;
 use treant_process::files;
 
-use super::journal::hold_still;
+use super::journal::lock_for_reading;
 use super::results::RESULTS_FILE;
 use super::run::{self, DIFF_FILE, INFO_FILE, PRUNED_FILE, is_pruned};
 use super::{History, RUNS, facts, pack, repack};
@@ -127,7 +128,7 @@ impl Pruned {
         if !folder.join(RESULTS_FILE).exists() {
             return Ok(false);
         }
-        let Some(_still) = hold_still(folder) else {
+        let Some(_reading) = lock_for_reading(folder) else {
             self.spared.insert(run.id.clone(), Spared::Running);
             return Ok(false);
         };
@@ -161,8 +162,7 @@ impl Pruned {
 
 /// The names of the packs in a run's folder.
 pub fn packs_in(folder: &Path) -> Result<Vec<String>> {
-    let names = disk::paths_in(folder)?.into_iter().map(|path| disk::name_of(&path));
-    Ok(names.filter(|name| pack::is_pack(name)).collect())
+    Ok(disk::names_in(folder)?.into_iter().filter(|name| pack::is_pack(name)).collect())
 }
 
 /// Whether a run is kept anyway, and its place among the runs. The greatest claim wins.
@@ -174,11 +174,13 @@ fn best_holders(index: &Index, claims: &HashMap<&str, Claim>) -> Result<HashSet<
     let mut families = Vec::new();
     index.for_each_group(|cases, runs| {
         let family = index.family(&cases.problem);
-        let known = families.iter().position(|&(known, _)| known == family).unwrap_or_else(|| {
-            families.push((family, index.bests(family)));
-            families.len() - 1
-        });
-        let rivals = cases.rivals(&families[known].1);
+        if families.iter().all(|&(known, _)| known != family) {
+            let mut bests = Bests::new(family.objective);
+            index.widen(&mut bests, None, |problem| index.family(problem) == family)?;
+            families.push((family, bests));
+        }
+        let bests = families.iter().filter(|&&(known, _)| known == family);
+        let rivals = Vec::from_iter(bests.flat_map(|(_, bests)| cases.rivals(bests)));
         let mut strongest = vec![None; rivals.len()];
         for (id, entry) in runs {
             let Some(&claim) = claims.get(id) else { continue };

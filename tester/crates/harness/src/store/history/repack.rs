@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::journal::hold_still;
+use super::journal::lock_for_reading;
 use super::pack::{self, FORMAT_1_PACK, Location};
 use super::prune::packs_in;
 use super::results::{self, RESULTS_FILE};
@@ -19,7 +19,7 @@ use crate::store::disk;
 const WORTHWHILE: f64 = 0.9;
 
 /// What one run uses of its packs.
-struct Uses {
+struct PackUsage {
     /// The size of its results when they were read.
     results_size: u64,
     by_pack: HashMap<String, Vec<Location>>,
@@ -41,7 +41,7 @@ pub fn shrink(
         }
     }
     let mut freed = unlinked.values().sum();
-    let mut uses = HashMap::<&Path, Option<Uses>>::new();
+    let mut uses = HashMap::<&Path, Option<PackUsage>>::new();
     for (name, folders) in &holders {
         let is_writer = |folder: &&Path| pack::is_written_by(name, folder) && !is_pruned(folder);
         if name == FORMAT_1_PACK || folders.iter().any(is_writer) {
@@ -65,16 +65,20 @@ pub fn shrink(
 }
 
 /// `None` if that cannot be known: the run is going, or damaged.
-fn uses_of(folder: &Path) -> Option<Uses> {
-    let _still = hold_still(folder)?;
+fn uses_of(folder: &Path) -> Option<PackUsage> {
+    let _reading = lock_for_reading(folder)?;
     let mut by_pack = HashMap::<String, Vec<Location>>::new();
     for location in results::locations(folder).ok()? {
         by_pack.entry(location.file_name()).or_default().push(location);
     }
-    Some(Uses { results_size: disk::size_of(&folder.join(RESULTS_FILE)), by_pack })
+    Some(PackUsage { results_size: disk::size_of(&folder.join(RESULTS_FILE)), by_pack })
 }
 
-fn shrink_one(name: &str, users: &[(&Path, &Uses)], draft_folder: Option<&Path>) -> Result<u64> {
+fn shrink_one(
+    name: &str,
+    users: &[(&Path, &PackUsage)],
+    draft_folder: Option<&Path>,
+) -> Result<u64> {
     // After a kill the users may have different versions, so each block comes from one that uses it.
     let mut blocks = BTreeMap::new();
     for (user, (_, uses)) in users.iter().enumerate() {
@@ -99,7 +103,7 @@ fn shrink_one(name: &str, users: &[(&Path, &Uses)], draft_folder: Option<&Path>)
         file.into_inner()?.sync_data()?;
         for (folder, uses) in users {
             // A run that was resumed meanwhile may need more of the old pack, and keeps it.
-            if let Some(_still) = hold_still(folder)
+            if let Some(_reading) = lock_for_reading(folder)
                 && disk::size_of(&folder.join(RESULTS_FILE)) == uses.results_size
             {
                 fs::hard_link(&draft, &link)?;

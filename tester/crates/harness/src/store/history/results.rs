@@ -14,18 +14,18 @@ use treant_core::model::{CaseFiles, CaseResult, Run};
 use super::pack::{self, Location};
 use crate::events::Events;
 use crate::store::history::StoredRun;
+use crate::store::index::{FileTags, IndexedProblem, RunContents};
 
 pub const RESULTS_FILE: &str = "results.jsonl";
 
-/// One line.
 #[derive(Serialize, Deserialize)]
-pub struct Entry<R> {
+pub struct ResultLine<R> {
     pub result: R,
     pub answer: Option<Location>,
     pub stderr: Option<Location>,
 }
 
-impl<R> Entry<R> {
+impl<R> ResultLine<R> {
     /// Its files that have a checksum, as all do from format 2 on.
     pub fn locations(&self) -> impl Iterator<Item = &Location> {
         self.answer.iter().chain(&self.stderr).filter(|location| location.pack.is_some())
@@ -46,22 +46,19 @@ impl Follower {
     /// The results that have come since the last call, in the order of their coming.
     pub fn poll(&mut self) -> Result<Vec<CaseResult>> {
         let mut results = Vec::new();
-        self.visit(|entry| results.push(entry.result))?;
+        self.visit(|_, line| results.push(line.result))?;
         Ok(results)
     }
 
-    /// Returns the number of damaged lines.
-    pub(in crate::store) fn visit(
-        &mut self,
-        mut visit: impl FnMut(Entry<CaseResult>),
-    ) -> Result<usize> {
+    /// Gives each line with its offset. Returns the number of damaged lines.
+    fn visit(&mut self, mut visit: impl FnMut(u64, ResultLine<CaseResult>)) -> Result<usize> {
         let mut damaged = 0;
-        self.lines.read(|entry: Result<Entry<CaseResult>>| match entry {
-            Ok(mut entry) => {
-                entry.result.judge = entry.result.judge.or_else(|| self.judge.clone());
-                entry.result.generator.clone_from(&self.generator);
-                entry.result.time_limit = Some(self.time_limit);
-                visit(entry);
+        self.lines.read(|offset, line: Result<ResultLine<CaseResult>>| match line {
+            Ok(mut line) => {
+                line.result.judge = line.result.judge.or_else(|| self.judge.clone());
+                line.result.generator.clone_from(&self.generator);
+                line.result.time_limit = Some(self.time_limit);
+                visit(offset, line);
             }
             Err(error) => {
                 damaged += 1;
@@ -85,7 +82,7 @@ impl StoredRun {
     }
 
     /// The size of its file of results, which tells how far it got without reading that.
-    pub fn results_bytes(&self) -> u64 {
+    pub(in crate::store) fn results_bytes(&self) -> u64 {
         crate::store::disk::size_of(&self.folder.join(RESULTS_FILE))
     }
 
@@ -94,14 +91,32 @@ impl StoredRun {
         Ok(by_seed(self.follow().poll()?))
     }
 
+    pub(super) fn contents(&self) -> RunContents {
+        let mut results = Vec::new();
+        let mut files = Vec::new();
+        let damaged = self.follow().visit(|offset, line| {
+            files.extend(line.locations().map(|location| (location.checksum, offset)));
+            results.push(line.result);
+        });
+        let damaged = damaged.map_err(|error| self.events.passed_over(error.context("a run")));
+        let record = &self.info.record;
+        RunContents {
+            problem: IndexedProblem { name: record.problem.clone(), objective: record.objective },
+            time_limit: Some(self.info.request.time_limit),
+            results: by_seed(results),
+            tags: FileTags::of(&files),
+            is_damaged: damaged != Ok(0),
+        }
+    }
+
     /// The answers and standard errors of those of `seeds` that have a result, in any order.
     /// Seeds whose files were pruned are left out.
     pub fn case_files(&self, seeds: &[u64]) -> Result<Vec<(u64, CaseFiles)>> {
         let wanted: HashSet<u64> = seeds.iter().copied().collect();
         let mut locations = BTreeMap::new();
-        self.follow().visit(|entry| {
-            if wanted.contains(&entry.result.seed) {
-                locations.entry(entry.result.seed).or_insert([entry.answer, entry.stderr]);
+        self.follow().visit(|_, line| {
+            if wanted.contains(&line.result.seed) {
+                locations.entry(line.result.seed).or_insert([line.answer, line.stderr]);
             }
         })?;
         let mut packs = pack::Reader::new(&self.folder);
@@ -128,7 +143,7 @@ pub fn case_files(run: &Run, seeds: &[u64]) -> Result<HashMap<u64, CaseFiles>> {
 }
 
 /// Sorts results by seed. Of one seed's, the first to come stands.
-pub fn by_seed(mut results: Vec<CaseResult>) -> Vec<CaseResult> {
+fn by_seed(mut results: Vec<CaseResult>) -> Vec<CaseResult> {
     results.sort_by_key(|result| result.seed);
     results.dedup_by_key(|result| result.seed);
     results
@@ -138,11 +153,20 @@ pub fn by_seed(mut results: Vec<CaseResult>) -> Vec<CaseResult> {
 pub fn locations(folder: &Path) -> Result<Vec<Location>> {
     let mut locations = Vec::new();
     let mut outcome = Ok(());
-    Lines::of(folder).read(|entry: Result<Entry<IgnoredAny>>| match entry {
-        Ok(entry) => locations.extend(entry.locations().cloned()),
+    Lines::of(folder).read(|_, line: Result<ResultLine<IgnoredAny>>| match line {
+        Ok(line) => locations.extend(line.locations().cloned()),
         Err(error) => outcome = Err(error),
     })?;
     outcome.map(|()| locations)
+}
+
+/// The file with this checksum, if the line at `offset` of the run in `folder` names it.
+pub fn location_at(folder: &Path, offset: u64, checksum: u64) -> Option<Location> {
+    let mut file = File::open(folder.join(RESULTS_FILE)).ok()?;
+    file.seek(SeekFrom::Start(offset)).ok()?;
+    let text = BufReader::with_capacity(1 << 10, file).lines().next()?.ok()?;
+    let line: ResultLine<IgnoredAny> = serde_json::from_str(&text).ok()?;
+    line.locations().find(|location| location.checksum == checksum).cloned()
 }
 
 /// The length of a file's whole lines.
@@ -167,8 +191,12 @@ impl Lines {
         Self { path, offset: 0, number: 0 }
     }
 
-    /// Visits each further whole line. The last may be torn by a crash, or still being written.
-    pub fn read<T: DeserializeOwned>(&mut self, mut visit: impl FnMut(Result<T>)) -> Result<()> {
+    /// Visits each further whole line, with its offset.
+    /// The last may be torn by a crash, or still being written.
+    pub fn read<T: DeserializeOwned>(
+        &mut self,
+        mut visit: impl FnMut(u64, Result<T>),
+    ) -> Result<()> {
         let trouble = || format!("cannot read {}", self.path.display());
         let mut file = match File::open(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
@@ -183,12 +211,13 @@ impl Lines {
             if !line.ends_with(b"\n") {
                 return Ok(());
             }
+            let start = self.offset;
             self.offset += line.len() as u64;
             self.number += 1;
             if !line.trim_ascii().is_empty() {
                 let located =
                     |error| anyhow!("{}: line {}: {error}", self.path.display(), self.number);
-                visit(serde_json::from_slice(&line).map_err(located));
+                visit(start, serde_json::from_slice(&line).map_err(located));
             }
         }
     }

@@ -17,7 +17,7 @@ use crate::store::disk;
 use crate::store::source::{Source, has_secret_name, write_file};
 
 /// The version of a run's folder that this program writes.
-const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 3;
 pub const INFO_FILE: &str = "run.json";
 pub const DIFF_FILE: &str = "diff.patch";
 /// An empty file. From its making on, the run's answers and source may be gone.
@@ -52,15 +52,9 @@ fn read_versioned(folder: &Path) -> Result<Versioned<RunInfo>> {
     parse().with_context(|| path.display().to_string())
 }
 
-pub fn write_info(folder: &Path, info: &RunInfo) -> Result<()> {
-    write_versioned(folder, FORMAT, info)
-}
-
-fn write_versioned(folder: &Path, format: u32, content: &RunInfo) -> Result<()> {
-    files::replace(
-        &folder.join(INFO_FILE),
-        &serde_json::to_vec_pretty(&Versioned { format, content })?,
-    )
+pub fn write_info(folder: &Path, format: u32, content: &RunInfo) -> Result<()> {
+    let bytes = serde_json::to_vec_pretty(&Versioned { format, content })?;
+    files::replace(&folder.join(INFO_FILE), &bytes)
 }
 
 /// The patches of formats 1 and 2 cover every tracked file.
@@ -144,10 +138,11 @@ impl StoredRun {
             Default::default()
         });
         if self.has_facts() {
-            let [solver, generator] = [&conditions.solver, &conditions.generator]
-                .map(|it| it.fingerprint().map(Arc::from));
+            let solver = conditions.solver.fingerprint().map(Arc::from);
+            let generator = conditions.generator.fingerprint().map(Arc::from);
             for result in &mut results {
-                (result.solver, result.generator) = (solver.clone(), generator.clone());
+                result.solver.clone_from(&solver);
+                result.generator.clone_from(&generator);
             }
         }
         Ok(Run {
@@ -188,22 +183,19 @@ impl StoredRun {
     /// Writes the run's source under `folder`, with all else that its build and its solver read.
     /// Returns how many files that is, and the paths of those that were not stored.
     pub fn restore(&self, history: &History, folder: &Path) -> Result<(usize, Vec<String>)> {
-        let (source, solver) = (self.source(history)?, self.conditions()?.solver);
+        let source = self.source(history)?;
+        let solver = self.conditions()?.solver;
         source.restore(folder)?;
         let mut written = HashSet::<String>::from_iter(source.hashes().map(|(path, _)| path));
         let mut lacking = Vec::new();
         for (key, content) in solver.inputs() {
+            let Some(bytes) = history.sources().read(&content.hash)? else {
+                lacking.push(key.escape_debug().to_string());
+                continue;
+            };
             let names = Path::new(key).components().filter(|it| matches!(it, Component::Normal(_)));
             let place = folder.join(if key.starts_with("../") { OUTSIDE } else { "" });
-            match history.sources().read(&content.hash)? {
-                Some(bytes) => {
-                    write_file(&place.join(PathBuf::from_iter(names)), &bytes, content.mode)?
-                }
-                None => {
-                    lacking.push(key.escape_debug().to_string());
-                    continue;
-                }
-            }
+            write_file(&place.join(PathBuf::from_iter(names)), &bytes, content.mode)?;
             written.insert(key.clone());
         }
         Ok((written.len(), lacking))
@@ -224,7 +216,7 @@ impl StoredRun {
 
     /// Whether some process is adding results to it.
     pub fn is_running(&self) -> bool {
-        journal::hold_still(&self.folder).is_none()
+        journal::lock_for_reading(&self.folder).is_none()
     }
 
     pub fn is_pruned(&self) -> bool {
@@ -240,6 +232,6 @@ impl StoredRun {
         let _lock = disk::lock(&self.folder)?;
         let mut stored = read_versioned(&self.folder)?;
         change(&mut stored);
-        write_versioned(&self.folder, stored.format, &stored.content)
+        write_info(&self.folder, stored.format, &stored.content)
     }
 }

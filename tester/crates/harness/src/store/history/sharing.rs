@@ -3,24 +3,25 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::pack::{Location, Reader};
-use super::{History, results};
+use super::{History, is_pruned, results};
 use crate::store::compressed::checksum;
-use crate::store::index::{Index, Tags};
+use crate::store::index::{FileTags, Index};
 
 /// Shorter files take less room than finding them again is worth.
-pub const MIN_SHARED_BYTES: usize = 64;
+const MIN_SHARED_BYTES: usize = 64;
+/// How many of the newest runs are searched, so that a case costs the same in a long history.
+const RECENT_RUNS: usize = 100;
 
 /// What one run may reuse. It only saves room, so trouble with it is never an error.
 pub struct Sharing {
     folder: PathBuf,
     reader: Reader,
-    /// Files by checksum, each with the folder of a run that has it.
-    known: HashMap<u64, (Arc<Path>, Location)>,
-    /// The other runs whose files are not in `known` yet, newest first. Read when first needed.
-    unread: Option<Vec<(PathBuf, Tags)>>,
+    /// This run's files, by checksum.
+    own: HashMap<u64, Location>,
+    /// The folders of recent runs, newest first. Read when first needed.
+    recent: Option<Vec<(PathBuf, FileTags)>>,
 }
 
 impl Sharing {
@@ -28,8 +29,8 @@ impl Sharing {
         Self {
             folder: folder.into(),
             reader: Reader::new(folder),
-            known: HashMap::new(),
-            unread: None,
+            own: HashMap::new(),
+            recent: None,
         }
     }
 
@@ -39,51 +40,37 @@ impl Sharing {
             return None;
         }
         let checksum = checksum(bytes);
-        loop {
-            if let Some(location) = self.take_up(checksum, bytes) {
+        let recent = self.recent.get_or_insert_with(|| recent_runs(&self.folder));
+        let theirs = recent.iter().filter_map(|(folder, tags)| {
+            Some((folder, results::location_at(folder, tags.line_of(checksum)?, checksum)?))
+        });
+        let own = self.own.get(&checksum).map(|location| (&self.folder, location.clone()));
+        for (folder, location) in own.into_iter().chain(theirs) {
+            // It is read back through this run's own link, which nothing else can take away.
+            let link = self.folder.join(location.file_name());
+            let is_new_link = fs::hard_link(folder.join(location.file_name()), &link).is_ok();
+            if self.reader.read(&location).is_ok_and(|stored| stored == bytes) {
                 return Some(location);
-            }
-            let unread = self.unread.get_or_insert_with(|| tags_beside(&self.folder));
-            let place = unread.iter().position(|(_, tags)| tags.may_hold(checksum))?;
-            let folder: Arc<Path> = unread.remove(place).0.into();
-            for location in results::locations(&folder).unwrap_or_default() {
-                self.known.entry(location.checksum).or_insert((folder.clone(), location));
+            } else if is_new_link {
+                let _ = fs::remove_file(link);
             }
         }
-    }
-
-    /// Takes note of a file that this run has written.
-    pub fn remember(&mut self, location: &Location) {
-        self.known.insert(location.checksum, (self.folder.as_path().into(), location.clone()));
-    }
-
-    /// Reads the file back through this run's own link, which nothing else can take away.
-    fn take_up(&mut self, checksum: u64, bytes: &[u8]) -> Option<Location> {
-        let (folder, location) = self.known.get(&checksum)?;
-        let is_new_link = !self.reader.has_pack(location) && self.reader.link(folder, location);
-        if self.reader.read(location).is_ok_and(|stored| stored == bytes) {
-            return Some(location.clone());
-        }
-        if is_new_link {
-            let _ = fs::remove_file(self.folder.join(location.file_name()));
-        }
-        self.known.remove(&checksum);
         None
+    }
+
+    pub fn remember(&mut self, location: &Location) {
+        self.own.insert(location.checksum, location.clone());
     }
 }
 
-/// The tags of the runs in the same history as the one in `folder`.
-fn tags_beside(folder: &Path) -> Vec<(PathBuf, Tags)> {
+/// Those in the same history as the run in `folder`.
+fn recent_runs(folder: &Path) -> Vec<(PathBuf, FileTags)> {
     let Some(history) = History::around(folder) else { return Vec::new() };
     let read = |index: &Index| {
-        let mut all = Vec::new();
-        for (id, entry) in index.entries().rev() {
-            let folder = history.run_folder(id);
-            if !super::is_pruned(&folder) {
-                all.push((folder, index.tags(entry)?));
-            }
-        }
-        Ok(all)
+        let runs =
+            index.runs().rev().take(RECENT_RUNS).map(|(id, run)| (history.run_folder(id), run));
+        let whole = runs.filter(|(folder, _)| !is_pruned(folder));
+        whole.map(|(folder, run)| Ok((folder, index.tags(run)?))).collect()
     };
-    Index::read(&history, read).unwrap_or_default()
+    Index::read_newest(&history, &history, RECENT_RUNS, read).unwrap_or_default()
 }

@@ -1,229 +1,227 @@
-//! An index of every stored result, so that no command has to read them all.
+//! An index of a folder's results, so that no command has to read them all.
 //!
-//! It holds nothing that the runs' folders do not. Each use first checks their sizes and times,
-//! and reads again those that changed.
+//! It holds nothing that the files do not. Each use first checks their sizes and times, and reads
+//! again those that changed.
 
-mod database;
+mod columns;
 mod extremes;
-mod records;
+mod update;
+mod values;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use treant_core::model::Bests;
+use treant_core::model::{Bests, CaseResult};
 
-use self::database::{Database, Key, Update};
-use self::extremes::{Extremes, Tally};
-use self::records::Problem;
-pub use self::records::{Cases, Outcome, Tags};
-use super::history::{Family, History, Stamp, results};
-use crate::store::history::StoredRun;
+pub use self::IndexedRun as Entry;
+pub use self::columns::{CaseList, CaseList as Cases, FileTags, IndexedProblem, IndexedScore};
+use self::extremes::Buckets;
+use self::values::{Key, Values};
+use super::disk;
+use super::history::{Family, History};
 
-/// How many runs are indexed between commits, which is what a kill can undo.
-const BATCH: usize = 500;
+/// In `cache/`, with a folder for each index. The number is the version of their layout.
+const FOLDER: &str = "index-4";
 
-/// The index, up to date and locked against other processes.
+/// Runs that can be indexed: a history's, or pahcer's.
+pub trait Indexable {
+    /// The name of their index.
+    const NAME: &'static str;
+
+    /// Whether they have a folder.
+    fn exists(&self) -> bool;
+
+    /// Sorted.
+    fn ids(&self) -> Result<Vec<String>>;
+
+    /// A number that moves when the run changes. `None` if there is no such run.
+    fn stamp_of(&self, id: &str) -> Option<u64>;
+
+    /// Reports any damage. `None` if none of it can be read.
+    fn contents(&self, id: &str) -> Option<RunContents>;
+}
+
+/// What an index takes from a run's files.
+#[derive(Default)]
+pub struct RunContents {
+    pub problem: IndexedProblem,
+    pub time_limit: Option<f64>,
+    /// Sorted by seed.
+    pub results: Vec<CaseResult>,
+    pub tags: FileTags,
+    pub is_damaged: bool,
+}
+
+/// An index, up to date and locked against other processes.
 pub struct Index<'a> {
     history: &'a History,
-    database: &'a Database,
+    values: Values,
     catalog: Catalog,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 struct Catalog {
-    runs: BTreeMap<String, Entry>,
+    runs: BTreeMap<String, IndexedRun>,
+    extremes: Buckets,
     /// Whether `extremes` may hold a score that no run has any more.
     is_stale: bool,
-    extremes: Vec<Extremes>,
 }
 
-/// One run. Its columns have one value for each of its cases.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
-    stamp: Stamp,
-    cases: Key,
-    outcomes: Key,
-    times: Key,
+pub struct IndexedRun {
+    stamp: u64,
+    /// Its problem and its time limit.
+    heading: Key,
+    slices: Vec<Slice>,
     tags: Key,
-    damaged_lines: usize,
+    is_damaged: bool,
     pub max_time_ms: Option<f64>,
 }
 
-impl Entry {
-    fn keys(&self) -> [Key; 4] {
-        [self.cases, self.outcomes, self.times, self.tags]
+/// Some neighbouring seeds of a run. Each column has one value for each.
+#[derive(Clone, Serialize, Deserialize)]
+struct Slice {
+    first_seed: u64,
+    last_seed: u64,
+    cases: Key,
+    scores: Key,
+    times: Key,
+}
+
+impl Slice {
+    fn may_hold_any(&self, seeds: &[u64]) -> bool {
+        let next = seeds.get(seeds.partition_point(|&seed| seed < self.first_seed));
+        next.is_some_and(|&seed| seed <= self.last_seed)
     }
 }
 
 impl Index<'_> {
     /// Calls `work` on the index of `history`; more than once, if it proves to be damaged.
-    pub fn read<T>(history: &History, mut work: impl FnMut(&Index) -> Result<T>) -> Result<T> {
-        let has_runs = history.run_folder("").exists();
-        let folder = has_runs.then(|| history.folder("cache").ok()).flatten();
-        database::with(folder.as_deref(), |database| {
-            let mut index =
-                Index { history, database, catalog: database.root()?.unwrap_or_default() };
-            index.refresh(&History { correction: None, ..history.clone() })?;
+    pub fn read<T>(history: &History, work: impl FnMut(&Index) -> Result<T>) -> Result<T> {
+        Self::read_newest(history, history, usize::MAX, work)
+    }
+
+    /// As [`Index::read`], on an index of `runs` that is kept beside `history`. Only the last `count`
+    /// of them are brought up to date.
+    pub fn read_newest<R: Indexable, T>(
+        history: &History,
+        runs: &R,
+        count: usize,
+        mut work: impl FnMut(&Index) -> Result<T>,
+    ) -> Result<T> {
+        let mut attempt = |(values, catalog)| {
+            let mut index = Index { history, values, catalog };
+            index.update(runs, count)?;
             work(&index)
-        })
+        };
+        if runs.exists()
+            && let Ok(folder) = history.folder(&format!("cache/{FOLDER}/{}", R::NAME))
+            && let Ok(_lock) = disk::lock(&folder)
+        {
+            for is_afresh in [false, true] {
+                match Values::open(&folder, is_afresh).and_then(&mut attempt) {
+                    Ok(done) => return Ok(done),
+                    Err(_) => remove_other_versions(&history.root.join("cache")),
+                }
+            }
+        }
+        // There is nothing to keep, or nowhere to keep it.
+        attempt(Default::default())
     }
 
     /// Sorted by id.
-    pub fn entries(&self) -> impl DoubleEndedIterator<Item = (&str, &Entry)> {
-        self.catalog.runs.iter().map(|(id, entry)| (&**id, entry))
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = (&str, &IndexedRun)> {
+        self.catalog.runs.iter().map(|(id, run)| (&**id, run))
     }
 
     /// Visits each group of runs that have the same cases and judge.
     pub fn for_each_group(
         &self,
-        mut visit: impl FnMut(&Cases, &[(&str, &Entry)]) -> Result<()>,
+        visit: impl FnMut(&CaseList, &[(&str, &IndexedRun)]) -> Result<()>,
     ) -> Result<()> {
-        let mut groups = BTreeMap::<Key, Vec<_>>::new();
-        for (id, entry) in self.entries() {
-            groups.entry(entry.cases).or_default().push((id, entry));
-        }
-        groups.iter().try_for_each(|(&cases, runs)| visit(&self.database.get(cases)?, runs))
+        self.for_each_group_on(None, visit)
     }
 
-    pub fn outcomes(&self, entry: &Entry) -> Result<Vec<Outcome>> {
-        self.database.get(entry.outcomes)
+    /// As [`Index::for_each_group`], with each run cut down to little more than the sorted `seeds`.
+    pub fn for_each_group_on(
+        &self,
+        seeds: Option<&[u64]>,
+        mut visit: impl FnMut(&CaseList, &[(&str, &IndexedRun)]) -> Result<()>,
+    ) -> Result<()> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (id, run) in self.runs() {
+            let mut run = run.clone();
+            run.slices.retain(|slice| seeds.is_none_or(|seeds| slice.may_hold_any(seeds)));
+            let cases = Vec::from_iter(run.slices.iter().map(|slice| slice.cases));
+            groups.entry((run.heading, cases)).or_default().push((id, run));
+        }
+        groups.values().try_for_each(|group| {
+            let runs = Vec::from_iter(group.iter().map(|(id, run)| (*id, run)));
+            visit(&self.cases(&group[0].1)?, &runs)
+        })
+    }
+
+    pub fn outcomes(&self, run: &IndexedRun) -> Result<Vec<IndexedScore>> {
+        self.column(run, |slice| slice.scores)
     }
 
     /// In microseconds.
-    pub fn times(&self, entry: &Entry) -> Result<Vec<Option<u64>>> {
-        self.database.get(entry.times)
+    pub fn times(&self, run: &IndexedRun) -> Result<Vec<Option<u64>>> {
+        self.column(run, |slice| slice.times)
     }
 
-    pub fn tags(&self, entry: &Entry) -> Result<Tags> {
-        self.database.get(entry.tags)
+    pub fn tags(&self, run: &IndexedRun) -> Result<FileTags> {
+        self.values.get(run.tags)
     }
 
-    /// The best and worst scores of a family's runs, with no entrants.
-    pub fn bests(&self, family: Family) -> Bests {
-        let mut bests = Bests::new(family.objective);
-        for extremes in &self.catalog.extremes {
-            if self.family(&extremes.problem) == family {
-                extremes.add_to(&mut bests);
+    /// Gives `bests` the best and worst scores of the problems that are wanted, on at least `seeds`.
+    pub fn widen(
+        &self,
+        bests: &mut Bests,
+        seeds: Option<&[u64]>,
+        is_wanted: impl Fn(&IndexedProblem) -> bool,
+    ) -> Result<()> {
+        let buckets = seeds.map(|seeds| extremes::buckets_of(seeds.iter().copied()));
+        for (bucket, &key) in &self.catalog.extremes {
+            if buckets.as_ref().is_none_or(|buckets| buckets.contains(bucket)) {
+                extremes::read_bucket(&self.values, key, bests, |bests, problem| {
+                    is_wanted(problem).then_some(bests)
+                })?;
             }
-        }
-        bests
-    }
-
-    pub fn family(&self, problem: &Problem) -> Family {
-        self.history.family(&problem.name, problem.objective)
-    }
-
-    fn refresh(&mut self, history: &History) -> Result<()> {
-        let stamps = history.stamps()?;
-        let mut changed = Vec::new();
-        let mut gone: HashSet<String> = self.catalog.runs.keys().cloned().collect();
-        for (id, stamp) in &stamps {
-            match self.catalog.runs.get(id) {
-                Some(entry) if entry.stamp == *stamp => report_damage(history, id, entry),
-                _ => match history.open_or_report(id) {
-                    Some(run) => changed.push((run, *stamp)),
-                    None => continue,
-                },
-            }
-            gone.remove(id);
-        }
-        if changed.is_empty() && gone.is_empty() && !self.catalog.is_stale {
-            return Ok(());
-        }
-
-        let mut tally = Tally::of(&self.catalog.extremes);
-        let mut dropped: Vec<Entry> =
-            gone.iter().filter_map(|id| self.catalog.runs.remove(id)).collect();
-        self.catalog.is_stale |= !dropped.is_empty();
-        for batch in changed.chunks(BATCH) {
-            let update = self.database.update()?;
-            for (run, stamp) in batch {
-                dropped.extend(self.take_in(run, *stamp, &update, &mut tally)?);
-            }
-            self.commit(update, &tally, &std::mem::take(&mut dropped))?;
-        }
-        if self.catalog.is_stale {
-            let mut tally = Tally::default();
-            self.for_each_group(|cases, runs| {
-                let mut add = tally.adder(cases);
-                for (_, entry) in runs {
-                    add(&self.outcomes(entry)?);
-                }
-                Ok(())
-            })?;
-            self.catalog.is_stale = false;
-            self.commit(self.database.update()?, &tally, &dropped)?;
         }
         Ok(())
     }
 
-    /// Indexes one run, and returns the entry that it had.
-    fn take_in(
-        &mut self,
-        run: &StoredRun,
-        stamp: Stamp,
-        update: &Update,
-        tally: &mut Tally,
-    ) -> Result<Option<Entry>> {
-        let mut arrivals = Vec::new();
-        let mut checksums = Vec::new();
-        let damaged_lines = run.follow().visit(|entry| {
-            checksums.extend(entry.locations().map(|location| location.checksum));
-            arrivals.push(entry.result);
-        });
-        let damaged_lines = damaged_lines.unwrap_or_else(|error| {
-            run.events.passed_over(error.context("a run"));
-            1
-        });
-        let results = results::by_seed(arrivals);
-        let cases = Cases::of(&run.info, &results);
-        let outcomes: Vec<Outcome> = results.iter().map(Outcome::of).collect();
-        let times = results.iter().map(|result| result.time_ms);
-        let microseconds: Vec<Option<u64>> =
-            times.clone().map(|time| Some((time? * 1e3).round() as u64)).collect();
-        let entry = Entry {
-            stamp,
-            cases: update.put(&cases)?,
-            outcomes: update.put(&outcomes)?,
-            times: update.put(&microseconds)?,
-            tags: update.put(&Tags::of(&checksums))?,
-            damaged_lines,
-            max_time_ms: times.flatten().reduce(f64::max),
-        };
-        tally.adder(&cases)(&outcomes);
-
-        let old = self.catalog.runs.insert(run.id.clone(), entry);
-        if let Some(old) = &old {
-            let old_cases: Cases = self.database.get(old.cases)?;
-            let is_alike =
-                cases.problem == old_cases.problem && cases.time_limit == old_cases.time_limit;
-            let is_kept = |(case, outcome): (&records::Case, Outcome)| {
-                let place = cases.place_of(case.seed).filter(|_| is_alike);
-                place.is_some_and(|place| cases.list[place] == *case && outcomes[place] == outcome)
-            };
-            let has_only_grown = old_cases.list.iter().zip(self.outcomes(old)?).all(is_kept);
-            self.catalog.is_stale |= !has_only_grown;
-        }
-        Ok(old)
+    pub fn family(&self, problem: &IndexedProblem) -> Family {
+        self.history.family(&problem.name, problem.objective)
     }
 
-    fn commit(&mut self, update: Update, tally: &Tally, dropped: &[Entry]) -> Result<()> {
-        self.catalog.extremes = tally.to_stored();
-        let mut unused: HashSet<Key> = dropped.iter().flat_map(Entry::keys).collect();
-        for key in self.catalog.runs.values().flat_map(Entry::keys) {
-            unused.remove(&key);
+    fn cases(&self, run: &IndexedRun) -> Result<CaseList> {
+        let (problem, time_limit) = self.values.get(run.heading)?;
+        Ok(CaseList { problem, time_limit, list: self.column(run, |slice| slice.cases)? })
+    }
+
+    fn column<T: DeserializeOwned>(
+        &self,
+        run: &IndexedRun,
+        key: fn(&Slice) -> Key,
+    ) -> Result<Vec<T>> {
+        let mut column = Vec::new();
+        for slice in &run.slices {
+            column.append(&mut self.values.get(key(slice))?);
         }
-        update.commit(&self.catalog, unused)
+        Ok(column)
     }
 }
 
-/// Reads a damaged run again, so that its damage is reported as it was the first time.
-fn report_damage(history: &History, id: &str, entry: &Entry) {
-    if entry.damaged_lines > 0
-        && let Some(run) = history.open_or_report(id)
-        && let Err(error) = run.results()
+/// Earlier versions kept one file, such as `index-2.redb`.
+fn remove_other_versions(cache: &Path) {
+    for name in
+        disk::names_in(cache).unwrap_or_default().iter().filter(|it| it.starts_with("index-"))
     {
-        history.events.passed_over(error.context("a run"));
+        let _ = std::fs::remove_file(cache.join(name));
     }
 }

@@ -6,13 +6,14 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use treant_core::hash::short_hash;
+use treant_core::model::Content;
 use treant_process::files;
 
-use super::checkout::Checkout;
-use super::select::{Found, MAX_ENTRIES, Rules, Selector};
+use super::select::{Candidates, MAX_ENTRIES, Rules, Selector};
+use super::work_tree::WorkTree;
 use super::{
-    Cause, LeftOut, MAX_FILE_MIB, MAX_FILES, MAX_TOTAL_MIB, Manifest, Source, SourceFile, Sources,
-    is_code,
+    LeftOut, MAX_FILE_MIB, MAX_FILES, MAX_TOTAL_MIB, Omission, Source, SourceFile, SourceManifest,
+    Sources, is_code,
 };
 use crate::git;
 
@@ -26,18 +27,18 @@ pub struct Capture {
     pub dirty: bool,
     /// The uncommitted change to tracked source.
     pub patch: Vec<u8>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<SourceWarning>,
 }
 
 /// What a capture could not do.
 #[derive(Debug)]
-pub enum Warning {
+pub enum SourceWarning {
     /// Given only the first time that this source is stored.
     LeftOut(Vec<LeftOut>),
     GitFailed(anyhow::Error),
 }
 
-impl fmt::Display for Warning {
+impl fmt::Display for SourceWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const NAMED: usize = 3;
         match self {
@@ -64,9 +65,9 @@ impl Sources<'_> {
         let root =
             fs::canonicalize(&root).with_context(|| format!("cannot read {}", root.display()))?;
         let selector = Selector::new(&root, rules);
-        let checkout = Checkout::open(&root);
-        let ruling = checkout.iter().flatten().find(|checkout| !checkout.is_ignored());
-        let found = selector.find(ruling.map(|checkout| &checkout.tracked));
+        let work_tree = WorkTree::open(&root);
+        let ruling = work_tree.iter().flatten().find(|work_tree| !work_tree.is_ignored());
+        let found = selector.find(ruling.map(|work_tree| &work_tree.tracked));
 
         let lock = self.lock()?;
         let (source, is_new) = self.put_manifest(self.put_files(&root, &selector, &found)?)?;
@@ -75,15 +76,15 @@ impl Sources<'_> {
         let mut capture =
             Capture { source, commit: None, dirty: false, patch: Vec::new(), warnings: Vec::new() };
         if is_new && !capture.source.left_out.is_empty() {
-            capture.warnings.push(Warning::LeftOut(capture.source.left_out.clone()));
+            capture.warnings.push(SourceWarning::LeftOut(capture.source.left_out.clone()));
         }
-        let compared = checkout.and_then(|checkout| match checkout {
-            Some(checkout) => capture.compare(&root, &checkout, &selector, &found),
+        let compared = work_tree.and_then(|work_tree| match work_tree {
+            Some(work_tree) => capture.compare(&root, &work_tree, &selector, &found),
             None => Ok(()),
         });
         if let Err(error) = compared {
             capture.dirty = true;
-            capture.warnings.push(Warning::GitFailed(error));
+            capture.warnings.push(SourceWarning::GitFailed(error));
         }
         Ok(capture)
     }
@@ -91,22 +92,22 @@ impl Sources<'_> {
     fn put_file(&self, name: &str, path: &Path, bytes: &[u8]) -> Result<SourceFile> {
         let hash = short_hash(bytes);
         self.put_as(&hash, bytes)?;
-        Ok(SourceFile {
-            path: name.into(),
-            hash,
-            size: bytes.len() as u64,
-            executable: files::is_executable(path),
-            mode: files::mode_of(path),
-        })
+        let mode = files::mode_of(path).unwrap_or_default();
+        Ok(SourceFile::of(name, &Content { hash, size: bytes.len() as u64, mode }))
     }
 
-    fn put_files(&self, root: &Path, selector: &Selector, found: &Found) -> Result<Manifest> {
+    fn put_files(
+        &self,
+        root: &Path,
+        selector: &Selector,
+        found: &Candidates,
+    ) -> Result<SourceManifest> {
         let mut candidates: Vec<(&PathBuf, u64)> =
             found.sizes.iter().map(|(p, &s)| (p, s)).collect();
         // If room runs out, it is data that goes without.
         candidates.sort_by_key(|&(path, size)| (!is_code(path), size));
 
-        let mut left_out = BTreeMap::<(String, Cause), u64>::new();
+        let mut left_out = BTreeMap::<(String, Omission), u64>::new();
         let mut leave = |path: &Path, cause, size| {
             *left_out.entry((path.to_string_lossy().into(), cause)).or_default() += size;
         };
@@ -115,32 +116,32 @@ impl Sources<'_> {
         for (path, size) in candidates {
             let top = Path::new(path.iter().next().unwrap_or_default());
             if stored.len() == MAX_FILES {
-                leave(top, Cause::NoRoom, size);
+                leave(top, Omission::NoRoom, size);
             } else if selector.is_withheld(path) {
                 continue;
             } else if size > MAX_FILE_MIB << 20 {
-                leave(path, Cause::TooLarge, size);
+                leave(path, Omission::TooLarge, size);
             } else if size > room {
-                leave(top, Cause::NoRoom, size);
+                leave(top, Omission::NoRoom, size);
             } else if let Some(name) = path.to_str()
                 && let Ok(bytes) = files::read(&root.join(path), MAX_TOTAL_MIB)
             {
                 room -= size;
                 stored.push(self.put_file(name, &root.join(path), &bytes)?);
             } else {
-                leave(path, Cause::Unreadable, size);
+                leave(path, Omission::Unreadable, size);
             }
         }
         for path in &found.unreadable {
-            leave(path, Cause::Unreadable, 0);
+            leave(path, Omission::Unreadable, 0);
         }
         if found.is_cut_short {
-            leave(Path::new("."), Cause::NotSearched, 0);
+            leave(Path::new("."), Omission::NotSearched, 0);
         }
         stored.sort_by(|a, b| a.path.cmp(&b.path));
         let left_out =
             left_out.into_iter().map(|((path, cause), size)| LeftOut { path, size, cause });
-        Ok(Manifest { files: stored, left_out: left_out.collect() })
+        Ok(SourceManifest { files: stored, left_out: left_out.collect() })
     }
 }
 
@@ -148,19 +149,19 @@ impl Capture {
     fn compare(
         &mut self,
         root: &Path,
-        checkout: &Checkout,
+        work_tree: &WorkTree,
         selector: &Selector,
-        found: &Found,
+        found: &Candidates,
     ) -> Result<()> {
         self.commit = git::commit(root, "HEAD");
         if self.commit.is_none() {
             self.dirty = true;
             return Ok(());
         }
-        let mut changed = checkout.changed(selector)?;
-        self.dirty = !changed.is_empty() || checkout.has_untracked(selector, found);
+        let mut changed = work_tree.changed(selector)?;
+        self.dirty = !changed.is_empty() || work_tree.has_untracked(selector, found);
         changed.retain(|path| !self.source.left_out.iter().any(|large| *path == *large.path));
-        self.patch = checkout.patch(&changed)?;
+        self.patch = work_tree.patch(&changed)?;
         Ok(())
     }
 }
@@ -169,13 +170,13 @@ impl fmt::Display for LeftOut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path.escape_debug();
         match self.cause {
-            Cause::TooLarge => write!(f, "{path} (over {MAX_FILE_MIB} MiB)"),
-            Cause::NoRoom => write!(
+            Omission::TooLarge => write!(f, "{path} (over {MAX_FILE_MIB} MiB)"),
+            Omission::NoRoom => write!(
                 f,
                 "some or all of {path} (past {MAX_TOTAL_MIB} MiB or {MAX_FILES} files in all)"
             ),
-            Cause::Unreadable => write!(f, "{path} (cannot be read)"),
-            Cause::NotSearched => {
+            Omission::Unreadable => write!(f, "{path} (cannot be read)"),
+            Omission::NotSearched => {
                 write!(f, "what lies past the folder's first {MAX_ENTRIES} entries")
             }
         }

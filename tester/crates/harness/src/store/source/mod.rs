@@ -1,9 +1,9 @@
 //! The source of each run, kept under `.tester/source/` with each content once.
 
 mod capture;
-mod checkout;
 mod kinds;
 mod select;
+mod work_tree;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File, TryLockError};
@@ -15,7 +15,8 @@ use treant_core::hash::short_hash;
 use treant_core::model::Content;
 use treant_process::files;
 
-pub use self::capture::{Capture, Warning};
+pub use self::FileChange as Change;
+pub use self::capture::{Capture, SourceWarning};
 pub use self::kinds::{
     has_secret_name, is_code, is_compiled, is_intermediate, is_prose, is_secret, is_unit,
 };
@@ -25,7 +26,7 @@ use super::{compressed, disk};
 
 /// The limits on one source.
 pub const MAX_FILE_MIB: u64 = 4;
-pub const MAX_TOTAL_MIB: u64 = 32;
+const MAX_TOTAL_MIB: u64 = 32;
 pub const MAX_FILES: usize = 5000;
 /// The limits on one file that a solver or its build reads, and on all of them. Past these, a run
 /// has only a file's hash.
@@ -65,12 +66,12 @@ pub struct SourceFile {
 pub struct LeftOut {
     pub path: String,
     pub size: u64,
-    pub cause: Cause,
+    pub cause: Omission,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Cause {
+pub enum Omission {
     TooLarge,
     NoRoom,
     Unreadable,
@@ -79,7 +80,7 @@ pub enum Cause {
 
 /// A file that two sources do not have alike.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Change<'a> {
+pub struct FileChange<'a> {
     pub path: &'a str,
     pub old: Option<&'a SourceFile>,
     pub new: Option<&'a SourceFile>,
@@ -87,12 +88,17 @@ pub struct Change<'a> {
 
 /// The content of `<id>.json`.
 #[derive(Serialize, Deserialize)]
-struct Manifest {
+struct SourceManifest {
     files: Vec<SourceFile>,
     left_out: Vec<LeftOut>,
 }
 
 impl SourceFile {
+    fn of(path: &str, &Content { ref hash, size, mode }: &Content) -> Self {
+        let executable = mode & 0o111 != 0;
+        Self { path: path.into(), hash: hash.clone(), size, executable, mode: Some(mode) }
+    }
+
     pub fn is_code(&self) -> bool {
         is_code(Path::new(&self.path))
     }
@@ -111,8 +117,8 @@ impl SourceFile {
 
 /// The file at `path`, as it is now.
 pub fn content_of(path: &Path) -> Result<Content> {
-    let (hash, size) = (files::short_hash_of(path)?, disk::size_of(path));
-    Ok(Content { hash, size, mode: files::mode_of(path).unwrap_or_default() })
+    let mode = files::mode_of(path).unwrap_or_default();
+    Ok(Content { hash: files::short_hash_of(path)?, size: disk::size_of(path), mode })
 }
 
 /// Writes a stored file out, in place of any that is there.
@@ -137,12 +143,7 @@ impl Source {
     /// Counts among its files these, which the solver or its build read.
     pub fn add<'a>(&mut self, inputs: impl Iterator<Item = (&'a String, &'a Content)>) {
         let mut files = BTreeMap::from_iter(self.files.drain(..).map(|it| (it.path.clone(), it)));
-        for (path, Content { hash, size, mode }) in inputs {
-            let (executable, hash) = (mode & 0o111 != 0, hash.clone());
-            let file =
-                SourceFile { path: path.clone(), hash, size: *size, executable, mode: Some(*mode) };
-            files.insert(path.clone(), file);
-        }
+        files.extend(inputs.map(|(path, content)| (path.clone(), SourceFile::of(path, content))));
         self.files = files.into_values().collect();
     }
 
@@ -176,7 +177,7 @@ impl Source {
     }
 
     /// The files that `new` adds, removes or changes, sorted by path.
-    pub fn changes_to<'a>(&'a self, new: &'a Source) -> Vec<Change<'a>> {
+    pub fn changes_to<'a>(&'a self, new: &'a Source) -> Vec<FileChange<'a>> {
         let mut pairs = BTreeMap::<&str, [Option<&SourceFile>; 2]>::new();
         for (side, source) in [self, new].into_iter().enumerate() {
             for file in &source.files {
@@ -187,7 +188,7 @@ impl Source {
             let [old, new] = pair.map(|file| file.map(|file| (&file.hash, file.executable)));
             old != new
         });
-        changed.map(|(path, [old, new])| Change { path, old, new }).collect()
+        changed.map(|(path, [old, new])| FileChange { path, old, new }).collect()
     }
 }
 
@@ -197,11 +198,13 @@ pub struct Sources<'a> {
     folder: PathBuf,
 }
 
-impl<'a> Sources<'a> {
-    pub(super) fn of(history: &'a History) -> Self {
-        Self { history, folder: history.root.join(FOLDER) }
+impl History {
+    pub fn sources(&self) -> Sources<'_> {
+        Sources { history: self, folder: self.root.join(FOLDER) }
     }
+}
 
+impl Sources<'_> {
     /// The source with this id, or `None` if it is not, or no longer, stored.
     pub fn open(&self, id: &str) -> Result<Option<Source>> {
         // A history that can only be read has no `prune` to fear.
@@ -278,7 +281,7 @@ impl<'a> Sources<'a> {
         let path = self.manifest_path(id);
         let bytes = files::read(&path, 64)?;
         ensure!(short_hash(&bytes) == id, "{} is damaged", path.display());
-        let Manifest { files, left_out } = serde_json::from_slice(&bytes)?;
+        let SourceManifest { files, left_out } = serde_json::from_slice(&bytes)?;
         let mut parts = files.iter().flat_map(|file| Path::new(&file.path).components());
         let is_inside = parts.all(|part| matches!(part, Component::Normal(_)));
         ensure!(is_inside, "{} names a file outside the project", path.display());
@@ -298,7 +301,7 @@ impl<'a> Sources<'a> {
     }
 
     /// Also tells whether the source is new.
-    fn put_manifest(&self, manifest: Manifest) -> Result<(Source, bool)> {
+    fn put_manifest(&self, manifest: SourceManifest) -> Result<(Source, bool)> {
         let bytes = serde_json::to_vec(&manifest)?;
         let id = short_hash(&bytes);
         if let Ok(source) = self.hold(&id) {

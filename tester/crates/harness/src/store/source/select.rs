@@ -50,7 +50,7 @@ pub struct Selector {
 
 /// The files that may be source.
 #[derive(Default)]
-pub struct Found {
+pub struct Candidates {
     pub sizes: BTreeMap<PathBuf, u64>,
     pub unreadable: Vec<PathBuf>,
     pub is_cut_short: bool,
@@ -74,7 +74,7 @@ impl Selector {
 
     /// Searches the folder. `tracked` is `None` where no repository has a say in it; its own
     /// `.gitignore` files then still count.
-    pub fn find(&self, tracked: Option<&BTreeSet<PathBuf>>) -> Found {
+    pub fn find(&self, tracked: Option<&BTreeSet<PathBuf>>) -> Candidates {
         let mut walk = WalkBuilder::new(&self.root);
         walk.hidden(false).ignore(false).parents(tracked.is_some()).require_git(tracked.is_some());
         let mut found = self.search(&mut walk);
@@ -87,7 +87,7 @@ impl Selector {
         found
     }
 
-    fn search(&self, walk: &mut WalkBuilder) -> Found {
+    fn search(&self, walk: &mut WalkBuilder) -> Candidates {
         // A library is often a link to a folder that several contests share.
         walk.follow_links(true);
         let selector = self.clone();
@@ -100,7 +100,7 @@ impl Selector {
             !is_out
         });
 
-        let mut found = Found::default();
+        let mut found = Candidates::default();
         for (number, entry) in walk.build().enumerate() {
             if number == MAX_ENTRIES {
                 found.is_cut_short = true;
@@ -128,7 +128,7 @@ impl Selector {
             || is_secret(&self.root, file)
     }
 
-    fn add(&self, found: &mut Found, path: PathBuf) {
+    fn add(&self, found: &mut Candidates, path: PathBuf) {
         let whole = self.root.join(&path);
         // Of what a link reaches outside the project, only code is surely meant to be part of it.
         let is_ours = || {

@@ -1,7 +1,7 @@
 //! Tuning studies, each kept under `.tester/studies/<name>/`. `docs/tuning.md` gives the format.
 
+mod format_1;
 mod record;
-mod released;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
@@ -13,11 +13,12 @@ use treant_core::hash::short_hash;
 use treant_core::model::{Conditions, Run, RunInfo};
 use treant_process::files;
 
+use self::format_1::Format1Study;
 use self::record::FORMAT;
-pub use self::record::{Choice, Confirmation, Entry, Goal, Record, Split, Terms};
-use self::released::Released;
-use super::history::History;
-use crate::store::history::StoredRun;
+pub use self::record::{Choice, Confirmation, Goal, Split, StudyRecord, Terms, TrialRecord};
+pub use self::{StudyRecord as Record, TrialRecord as Entry};
+use super::disk;
+use super::history::{History, StoredRun};
 
 const STUDIES: &str = "studies";
 const RECORD_FILE: &str = "study.json";
@@ -25,7 +26,7 @@ const RECORD_FILE: &str = "study.json";
 pub struct Study {
     pub name: String,
     pub folder: PathBuf,
-    pub record: Record,
+    pub record: StudyRecord,
     /// With their results, by id.
     pub runs: BTreeMap<String, Run>,
     history: History,
@@ -35,7 +36,7 @@ pub struct Study {
 #[derive(Clone, Copy, Debug)]
 pub struct Slot {
     pub trial: usize,
-    /// A place in [`Record::confirmations`], or `None` for the search.
+    /// A place in [`StudyRecord::confirmations`], or `None` for the search.
     pub confirmation: Option<usize>,
 }
 
@@ -53,10 +54,9 @@ pub struct Lock {
 impl Study {
     /// The names of the studies beside `history`, in order.
     pub fn names(history: &History) -> Vec<String> {
-        let entries = fs::read_dir(history.root.join(STUDIES)).into_iter().flatten().flatten();
-        let folders = entries.filter(|entry| entry.path().join(RECORD_FILE).exists());
-        let mut names = Vec::from_iter(folders.flat_map(|entry| entry.file_name().into_string()));
-        names.sort();
+        let folder = history.root.join(STUDIES);
+        let mut names = disk::names_in(&folder).unwrap_or_default();
+        names.retain(|name| folder.join(name).join(RECORD_FILE).exists());
         names
     }
 
@@ -69,14 +69,14 @@ impl Study {
     /// Reads a study of any format, even one that is still going.
     pub fn read(history: &History, name: &str) -> Result<Self> {
         check_name(name)?;
-        let mut study = Self::at(history, name, Record::default());
+        let mut study = Self::at(history, name, StudyRecord::default());
         let path = study.folder.join(RECORD_FILE);
         let text = files::read_text(&path, 256)?;
         let stored = study.history.runs()?;
         let parse = || {
             let json: serde_json::Value = serde_json::from_str(&text)?;
             let record = match json["format"].as_u64().context("it names no format")? {
-                1 => serde_json::from_str::<Released>(&text)?.record(&stored)?,
+                1 => serde_json::from_str::<Format1Study>(&text)?.record(&stored)?,
                 2 | 3 => serde_json::from_str(&text)?,
                 format => bail!("it has format {format}, which needs a newer tester"),
             };
@@ -109,22 +109,20 @@ impl Study {
     /// Starts a study. With no `name`, its terms name it, with a number if the solver's files have
     /// changed since one on the same terms.
     pub fn start(history: &History, name: Option<&str>, terms: Terms) -> Result<(Self, Lock)> {
-        let (own, taken) = (own_name(&terms)?, Self::names(history));
-        let mut own_names =
-            [own.clone()].into_iter().chain((2..).map(|number| format!("{own}-{number}")));
-        let name = name
-            .map(String::from)
-            .or_else(|| own_names.find(|it| !taken.contains(it)))
-            .unwrap_or(own.clone());
+        let own = own_name(&terms)?;
+        let taken = Self::names(history);
+        let numbered = (2..).map(|number| format!("{own}-{number}"));
+        let free = [own.clone()].into_iter().chain(numbered).find(|it| !taken.contains(it));
+        let name = name.map(String::from).or(free).unwrap_or(own);
         let folder = history.folder(&format!("{STUDIES}/{name}"))?;
         let lock = lock(&folder, &name)?;
         ensure!(!folder.join(RECORD_FILE).exists(), "there is another study called `{name}`");
         let started = jiff::Timestamp::now();
-        let record = Record { format: FORMAT, started, terms, ..Record::default() };
+        let record = StudyRecord { format: FORMAT, started, terms, ..StudyRecord::default() };
         Ok((Self::at(history, &name, record), lock))
     }
 
-    fn at(history: &History, name: &str, record: Record) -> Self {
+    fn at(history: &History, name: &str, record: StudyRecord) -> Self {
         let folder = history.root.join(STUDIES).join(name);
         let history = History { events: history.events.clone(), ..History::at(&folder) };
         Self { name: name.into(), folder, record, runs: BTreeMap::new(), history }
@@ -203,7 +201,7 @@ fn lock(folder: &Path, name: &str) -> Result<Lock> {
     Ok(Lock { _file: file })
 }
 
-fn is_consistent(record: &Record) -> bool {
+fn is_consistent(record: &StudyRecord) -> bool {
     record.choice.as_ref().is_none_or(|choice| {
         choice.trials().iter().chain(&choice.winner).all(|&trial| trial < record.trials.len())
             && choice.confirmation.is_none_or(|place| place < record.confirmations.len())

@@ -10,7 +10,7 @@ use crate::config::tune::{Parameter, Setting, Space};
 pub(super) const FORMAT: u32 = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Record {
+pub struct StudyRecord {
     pub(super) format: u32,
     pub started: jiff::Timestamp,
     pub terms: Terms,
@@ -20,7 +20,7 @@ pub struct Record {
     /// Seconds, over all the times that it has run.
     pub spent: f64,
     /// By number. The defaults are trial 0.
-    pub trials: Vec<Entry>,
+    pub trials: Vec<TrialRecord>,
     pub confirmations: Vec<Confirmation>,
     /// `None` until the search is over.
     pub choice: Option<Choice>,
@@ -74,7 +74,7 @@ pub struct Goal {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Entry {
+pub struct TrialRecord {
     pub setting: Setting,
     /// The id of its run on the study's seeds.
     pub run: Option<String>,
@@ -96,7 +96,7 @@ pub struct Confirmation {
 pub struct Choice {
     pub winner: Option<usize>,
     pub split: Option<Split>,
-    /// Its place in [`Record::confirmations`].
+    /// Its place in [`StudyRecord::confirmations`].
     pub confirmation: Option<usize>,
 }
 

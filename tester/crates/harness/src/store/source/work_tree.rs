@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::select::{Found, Selector};
+use super::select::{Candidates, Selector};
 use crate::git;
 
 /// The most files that one call of git covers, which keeps its command line short enough.
@@ -13,18 +13,18 @@ const MAX_PATCHED: usize = 1000;
 const DIFF: [&str; 5] = ["--literal-pathspecs", "diff", "--no-color", "--no-ext-diff", "HEAD"];
 
 /// A folder in a git repository.
-pub struct Checkout<'a> {
+pub struct WorkTree<'a> {
     root: &'a Path,
     pub tracked: BTreeSet<PathBuf>,
 }
 
-impl<'a> Checkout<'a> {
+impl<'a> WorkTree<'a> {
     /// `None` outside a repository. Inside one, git's failure is an error.
     pub fn open(root: &'a Path) -> Result<Option<Self>> {
         if !root.ancestors().any(|folder| folder.join(".git").exists()) {
             return Ok(None);
         }
-        Ok(Some(Self { root, tracked: paths(&git::run(root, ["ls-files", "-z"])?) }))
+        Ok(Some(Self { root, tracked: git::paths(&git::run(root, ["ls-files", "-z"])?) }))
     }
 
     /// Whether the repository ignores all the folder, as one of dotfiles in a home folder does.
@@ -34,7 +34,7 @@ impl<'a> Checkout<'a> {
     }
 
     /// Whether any of `found` is source that git does not track.
-    pub fn has_untracked(&self, selector: &Selector, found: &Found) -> bool {
+    pub fn has_untracked(&self, selector: &Selector, found: &Candidates) -> bool {
         // Git tracks a submodule, or a link to a folder, as one entry.
         let is_tracked = |path: &Path| path.ancestors().any(|path| self.tracked.contains(path));
         found.sizes.keys().any(|path| !is_tracked(path) && !selector.is_withheld(path))
@@ -43,7 +43,7 @@ impl<'a> Checkout<'a> {
     /// The tracked source that differs from the commit.
     pub fn changed(&self, selector: &Selector) -> Result<BTreeSet<PathBuf>> {
         let options = ["--name-only", "-z", "--no-renames", "--relative", "--", "."];
-        let mut changed = paths(&git::run(self.root, DIFF.iter().chain(&options))?);
+        let mut changed = git::paths(&git::run(self.root, DIFF.iter().chain(&options))?);
         changed.retain(|path| !selector.leaves_out(path) && !selector.is_withheld(path));
         Ok(changed)
     }
@@ -61,8 +61,4 @@ impl<'a> Checkout<'a> {
         }
         Ok(patch)
     }
-}
-
-fn paths(listing: &[u8]) -> BTreeSet<PathBuf> {
-    String::from_utf8_lossy(listing).split_terminator('\0').map(PathBuf::from).collect()
 }

@@ -3,20 +3,17 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use treant_core::model::{
-    Bests, CaseResult, Ground, Objective, PoolId, Rivals, RunInfo, Score, Verdict,
-};
+use treant_core::model::{Bests, CaseResult, Ground, Objective, PoolId, Rivals, Score, Verdict};
 
 /// The cases of a run, sorted by seed. Most runs of a history have the same ones.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Cases {
-    pub problem: Problem,
-    pub time_limit: f64,
-    pub list: Vec<Case>,
+pub struct CaseList {
+    pub problem: IndexedProblem,
+    pub time_limit: Option<f64>,
+    pub list: Vec<IndexedCase>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Case {
+pub struct IndexedCase {
     pub seed: u64,
     pub hash: Option<String>,
     pub judge: Option<Arc<str>>,
@@ -24,50 +21,56 @@ pub struct Case {
 }
 
 /// As `run.json` states it, whatever the settings say now.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Problem {
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct IndexedProblem {
     pub name: String,
     pub objective: Objective,
 }
 
-/// How a case ended. `Score` itself needs a format that describes its values, as JSON does.
+/// A score or a failure. `Score` itself needs a format that describes its values, as JSON does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Outcome {
+pub enum IndexedScore {
     Whole(u64),
     Negative(i64),
     Real(f64),
     Failed(Verdict),
 }
 
-/// Four bytes of the checksum of each of a run's stored files, sorted.
-#[derive(Serialize, Deserialize)]
-pub struct Tags(Vec<[u8; 4]>);
+/// For each of a run's stored files, four bytes of its checksum and four that give the offset of a
+/// line of results that names it. Sorted.
+#[derive(Default, Serialize, Deserialize)]
+pub struct FileTags(Vec<[u8; 8]>);
 
-impl Tags {
-    pub fn of(checksums: &[u64]) -> Self {
-        let mut tags: Vec<u32> = checksums.iter().map(|&checksum| checksum as u32).collect();
+impl FileTags {
+    /// From checksums and offsets. What lies past 4 GiB is left out.
+    pub fn of(files: &[(u64, u64)]) -> Self {
+        let near = files.iter().filter(|&&(_, line)| line >> 32 == 0);
+        let mut tags = Vec::from_iter(near.map(|(checksum, line)| checksum << 32 | line));
         tags.sort_unstable();
-        tags.dedup();
-        Self(tags.into_iter().map(u32::to_le_bytes).collect())
+        tags.dedup_by_key(|tag| *tag >> 32);
+        Self(tags.into_iter().map(u64::to_le_bytes).collect())
     }
 
-    pub fn may_hold(&self, checksum: u64) -> bool {
-        self.0.binary_search_by_key(&(checksum as u32), |&tag| u32::from_le_bytes(tag)).is_ok()
+    /// The offset of the line that may name this file.
+    pub fn line_of(&self, checksum: u64) -> Option<u64> {
+        let key = |tag: &[u8; 8]| (u64::from_le_bytes(*tag) >> 32) as u32;
+        let place = self.0.binary_search_by_key(&(checksum as u32), key).ok()?;
+        Some(u64::from_le_bytes(self.0[place]) & 0xffff_ffff)
     }
 }
 
-impl Cases {
-    pub fn of(RunInfo { request, record }: &RunInfo, results: &[CaseResult]) -> Self {
-        let case = |result: &CaseResult| Case {
+impl IndexedCase {
+    pub fn of(result: CaseResult) -> Self {
+        Self {
             seed: result.seed,
-            hash: result.case_hash.clone(),
-            judge: result.judge.clone(),
+            hash: result.case_hash,
+            judge: result.judge,
             target: result.target,
-        };
-        let problem = Problem { name: record.problem.clone(), objective: record.objective };
-        Self { problem, time_limit: request.time_limit, list: results.iter().map(case).collect() }
+        }
     }
+}
 
+impl CaseList {
     pub fn place_of(&self, seed: u64) -> Option<usize> {
         self.list.binary_search_by_key(&seed, |case| case.seed).ok()
     }
@@ -81,21 +84,26 @@ impl Cases {
     }
 
     fn grounds(&self) -> impl Iterator<Item = Ground<'_>> {
-        self.list.iter().map(|Case { seed, hash, judge, .. }| Ground {
+        self.list.iter().map(|IndexedCase { seed, hash, judge, .. }| Ground {
             seed: *seed,
             case_hash: hash.as_deref(),
             judge: judge.as_ref(),
-            time_limit: Some(self.time_limit),
+            time_limit: self.time_limit,
         })
     }
 
     /// A result with all that the index knows of it.
-    pub fn result(&self, place: usize, outcome: Outcome, microseconds: Option<u64>) -> CaseResult {
+    pub fn result(
+        &self,
+        place: usize,
+        score: IndexedScore,
+        microseconds: Option<u64>,
+    ) -> CaseResult {
         let case = &self.list[place];
         CaseResult {
             seed: case.seed,
-            score: outcome.score().unwrap_or_default(),
-            verdict: if let Outcome::Failed(verdict) = outcome {
+            score: score.score().unwrap_or_default(),
+            verdict: if let IndexedScore::Failed(verdict) = score {
                 verdict
             } else {
                 Verdict::Accepted
@@ -104,13 +112,13 @@ impl Cases {
             time_ms: microseconds.map(|time| time as f64 / 1e3),
             case_hash: case.hash.clone(),
             judge: case.judge.clone(),
-            time_limit: Some(self.time_limit),
+            time_limit: self.time_limit,
             ..CaseResult::default()
         }
     }
 }
 
-impl Outcome {
+impl IndexedScore {
     pub fn of(result: &CaseResult) -> Self {
         if result.is_accepted() { result.score.into() } else { Self::Failed(result.verdict) }
     }
@@ -126,7 +134,7 @@ impl Outcome {
     }
 }
 
-impl From<Score> for Outcome {
+impl From<Score> for IndexedScore {
     fn from(score: Score) -> Self {
         match score {
             Score::Whole(score) => Self::Whole(score),

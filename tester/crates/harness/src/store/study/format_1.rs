@@ -4,7 +4,7 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::record::{Choice, Confirmation, Entry, Goal, Record, Terms, stored_space};
+use super::record::{Choice, Confirmation, Goal, StudyRecord, Terms, TrialRecord, stored_space};
 use crate::config::tune::{Setting, Space};
 use crate::store::history::StoredRun;
 
@@ -12,7 +12,7 @@ use crate::store::history::StoredRun;
 const TRIALS: usize = 30;
 
 #[derive(Deserialize)]
-pub(super) struct Released {
+pub(super) struct Format1Study {
     solver: String,
     #[serde(deserialize_with = "stored_space")]
     parameters: Space,
@@ -21,12 +21,12 @@ pub(super) struct Released {
     time_limit: f64,
 }
 
-impl Released {
+impl Format1Study {
     /// `runs` are the study's, oldest first.
-    pub(super) fn record(self, runs: &[StoredRun]) -> Result<Record> {
+    pub(super) fn record(self, runs: &[StoredRun]) -> Result<StudyRecord> {
         let Self { solver, parameters, seeds, time_limit } = self;
         let terms = Terms { solver, parameters, seeds, time_limit, ..Terms::default() };
-        let mut record = Record { format: 1, terms, ..Record::default() };
+        let mut record = StudyRecord { format: 1, terms, ..StudyRecord::default() };
         for run in runs {
             let mut setting: Setting = run.info.record.solver.env.clone();
             setting.retain(|name, _| record.terms.parameters.contains_key(name));
@@ -36,10 +36,10 @@ impl Released {
                 record.terms.memory_limit = run.info.request.memory_limit_mib;
             }
             if run.info.request.seeds == record.terms.seeds {
-                record.trials.push(Entry {
+                record.trials.push(TrialRecord {
                     setting,
                     run: Some(run.id.clone()),
-                    ..Entry::default()
+                    ..TrialRecord::default()
                 });
                 record.choice = None;
             } else {
@@ -52,7 +52,7 @@ impl Released {
     }
 }
 
-fn add_confirmation(record: &mut Record, run: &StoredRun, setting: &Setting) -> Result<()> {
+fn add_confirmation(record: &mut StudyRecord, run: &StoredRun, setting: &Setting) -> Result<()> {
     let seeds = &run.info.request.seeds;
     let Some(place) = record.confirmations.iter().position(|known| known.seeds == *seeds) else {
         let size = run.info.seed_list()?.as_slice().len() as u64;
