@@ -10,7 +10,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, ensure};
 use treant_harness::config::tune::Setting;
-use treant_tune::search::{Allowance, Order, Search, Trial};
+use treant_tune::search::{Allocation, Allowance, Search, Trial};
 
 use self::problems::{Instance, PROBLEMS, SEEDS};
 
@@ -71,7 +71,7 @@ fn loss(instance: &Instance, budget: usize) -> f64 {
         if round.is_empty() {
             return instance.true_loss(&trials[search.leader(&trials).unwrap_or(0)].setting);
         }
-        for Order { trial, setting, seeds } in round {
+        for Allocation { trial, setting, seeds } in round {
             if trial == trials.len() {
                 trials.push(Trial { setting: setting.clone(), ..Trial::default() });
             }

@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use treant_harness::config::tune::Setting;
-use treant_tune::search::{Allowance, Order, Search, Trial};
+use treant_tune::search::{Allocation, Allowance, Search, Trial};
 
 const PLANE: &str = "X.real = [0, 1]\nY.real = [0, 1]";
 
@@ -23,7 +23,7 @@ fn search(
             return (trials[search.leader(&trials).unwrap()].setting.clone(), trials, rounds);
         }
         rounds.push(round.iter().map(|order| order.seeds.len()).sum());
-        for Order { trial, setting, seeds } in round {
+        for Allocation { trial, setting, seeds } in round {
             if trial == trials.len() {
                 trials.push(Trial { setting: setting.clone(), ..Trial::default() });
             }

@@ -65,7 +65,9 @@ fn a_constant_is_compiled_in_and_a_broken_build_fails_its_trial() {
     for trial in found["trials"].as_array().unwrap() {
         assert_eq!(trial["failed"], trial["setting"]["X"] == "13", "{trial}");
     }
-    folder.run("tester tune --no-build").expect_stderr(2, "--no-build");
+    folder
+        .run("tester tune --no-build")
+        .expect_stderr(2, "--no-build: each value of X needs a build");
 }
 
 #[test]

@@ -23,7 +23,7 @@ use super::clock::Clock;
 pub struct Interrupted;
 
 /// A run, and the cases that it should have.
-pub type Task = (Slot, Vec<CaseInfo>);
+pub type Assignment = (Slot, Vec<CaseInfo>);
 
 pub struct Runner<'a> {
     pub study: Study,
@@ -50,7 +50,8 @@ impl<'a> Runner<'a> {
         template: RunInfo,
         events: &'a Events,
     ) -> Self {
-        let (variants, warned) = Default::default();
+        let variants = HashMap::new();
+        let warned = HashSet::new();
         Self { study, clock, solver, problem, engine, template, variants, events, warned }
     }
 
@@ -64,16 +65,16 @@ impl<'a> Runner<'a> {
         self.study.save()
     }
 
-    /// Runs what the tasks lack, or as much as ends before the clock shows `end`.
-    pub fn run(&mut self, mut tasks: Vec<Task>, title: &str, end: f64) -> Result<()> {
-        for (slot, cases) in &mut tasks {
+    /// Runs what the assignments lack, or as much as ends before the clock shows `end`.
+    pub fn run(&mut self, mut assignments: Vec<Assignment>, title: &str, end: f64) -> Result<()> {
+        for (slot, cases) in &mut assignments {
             if let Some(run) = self.study.run(*slot) {
                 check_same_cases(run, cases)?;
                 cases.retain(|case| run.get(case.seed).is_none());
             }
         }
         let mut ready = Vec::new();
-        for (slot, cases) in tasks.into_iter().filter(|(_, cases)| !cases.is_empty()) {
+        for (slot, cases) in assignments.into_iter().filter(|(_, cases)| !cases.is_empty()) {
             self.clock.start_batch();
             ensure!(!interrupt::requested(), Interrupted);
             // Builds take time too.
@@ -123,19 +124,19 @@ impl<'a> Runner<'a> {
         Ok(true)
     }
 
-    fn run_batch(&mut self, tasks: &[Task], title: &str, end: f64) -> Result<()> {
-        let stored = tasks.iter().map(|(slot, _)| self.study.stored(*slot));
+    fn run_batch(&mut self, assignments: &[Assignment], title: &str, end: f64) -> Result<()> {
+        let stored = assignments.iter().map(|(slot, _)| self.study.stored(*slot));
         let stored = stored.collect::<Option<Vec<_>>>().context("a run of the study has gone")?;
         let mut sessions = Vec::new();
-        for ((slot, cases), stored) in tasks.iter().zip(&stored) {
+        for ((slot, cases), stored) in assignments.iter().zip(&stored) {
             let solver = self.variants.get(&slot.trial).unwrap_or(self.solver);
             // Answers would take most of a study's space, and only a failure's is ever wanted.
             sessions.push(Session::open(stored, solver, cases, self.problem, Keep::Failures)?);
         }
         // In a confirmation, a change in the machine's load must fall on every setting alike.
-        let is_confirmation = tasks.iter().any(|(slot, _)| slot.confirmation.is_some());
+        let is_confirmation = assignments.iter().any(|(slot, _)| slot.confirmation.is_some());
         let pairing = if is_confirmation { Pairing::SameHost } else { Pairing::Free };
-        let total = tasks.iter().map(|(_, cases)| cases.len()).sum();
+        let total = assignments.iter().map(|(_, cases)| cases.len()).sum();
         let scale = Scale::new(self.study.record.terms.objective, None, Default::default());
         let mut ticker = Ticker::new(self.events, title, Monitor::new(total, scale, None), None);
         ticker.start(None);

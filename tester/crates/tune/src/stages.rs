@@ -11,7 +11,7 @@ use treant_process::files;
 
 use super::runner::Runner;
 use crate::search::{
-    Allowance, Evidence, Order, Search, TrialReport, defaults_in_play, trial_reports,
+    Allocation, Allowance, Observations, Search, TrialReport, defaults_in_play, trial_reports,
 };
 use crate::starts::assignments;
 use crate::study::scale_of;
@@ -96,19 +96,19 @@ impl Stages<'_> {
         let starts = self.goal.starts.clone();
         let mut search = Search::new(&space, &starts);
         let is_compiled = space.keys().any(|name| self.runner.solver.builds_with(name));
-        let mut round: Vec<Order> = Vec::new();
+        let mut round: Vec<Allocation> = Vec::new();
         loop {
             let study = &self.runner.study;
             self.filter.refuse_metrics(&Vec::from_iter(study.runs.values()))?;
             let scale = scale_of(self.project, study)?;
-            let evidence = Evidence::of(study, &scale)?;
-            for report in trial_reports(study, &evidence, &scale) {
+            let observations = Observations::of(study, &scale)?;
+            for report in trial_reports(study, &observations, &scale) {
                 if round.iter().any(|order| order.trial == report.number) {
                     self.project.events.note(describe(&report));
                 }
             }
 
-            let seeds = evidence.baseline.results.len();
+            let seeds = observations.baseline.results.len();
             let size = self.confirm.unwrap_or(2 * seeds as u64);
             let end = self.runner.clock.end_of_search(2 * size, self.confirm.is_some());
             let allowance = Allowance {
@@ -117,16 +117,16 @@ impl Stages<'_> {
                 slots: self.runner.slots(),
                 least_seeds: if is_compiled { seeds / COMPILED_SHARE } else { 1 },
             };
-            round = search.next(&evidence.trials, allowance);
+            round = search.next(&observations.trials, allowance);
             if round.is_empty() {
                 if search.is_exhausted {
                     self.project.events.note("Every setting has been tried.");
                 }
-                return Ok(evidence.choose(search.leader(&evidence.trials)));
+                return Ok(observations.choose(search.leader(&observations.trials)));
             }
 
-            let mut tasks = Vec::new();
-            for Order { trial, setting, seeds } in &round {
+            let mut assignments = Vec::new();
+            for Allocation { trial, setting, seeds } in &round {
                 let trials = &mut self.runner.study.record.trials;
                 if *trial == trials.len() {
                     trials.push(Entry { setting: setting.clone(), ..Entry::default() });
@@ -135,10 +135,10 @@ impl Stages<'_> {
                 let own = seeds.iter().map(|seed| find(seed).map(|at| cases[at].clone()));
                 let own =
                     own.collect::<Option<_>>().context("a stored result is for another seed")?;
-                tasks.push((Slot::search(*trial), own));
+                assignments.push((Slot::search(*trial), own));
             }
             let title = count(self.runner.study.record.trials.len() - 1, "trial");
-            self.runner.run(tasks, &title, end)?;
+            self.runner.run(assignments, &title, end)?;
         }
     }
 
@@ -223,8 +223,8 @@ impl Stages<'_> {
             cases.retain(|case| in_play.get(case.seed).is_some());
             ensure!(!cases.is_empty(), "none of the fresh seeds passes --where; raise --confirm");
         }
-        let tasks = trials.iter().map(|&trial| (slot(trial), cases.clone())).collect();
-        self.runner.run(tasks, "confirming", f64::INFINITY)?;
+        let assignments = trials.iter().map(|&trial| (slot(trial), cases.clone())).collect();
+        self.runner.run(assignments, "confirming", f64::INFINITY)?;
 
         let study = &self.runner.study;
         let scale = scale_of(self.project, study)?;

@@ -134,14 +134,8 @@ pub fn tune(project: &Project, options: &TuneOptions) -> Result<Study> {
     let pace = if spent > 0.0 && runs > 0 { spent / runs as f64 } else { longest };
     let clock = Clock::new(goal.budget, spent, started, pace);
     let runner = Runner::new(study, clock, &solver, &*problem, engine, template, &project.events);
-    let mut stages = Stages {
-        project: project,
-        problem: &*problem,
-        runner,
-        goal,
-        filter,
-        confirm: options.confirm,
-    };
+    let mut stages =
+        Stages { project, problem: &*problem, runner, goal, filter, confirm: options.confirm };
     stages.run(&cases)?;
     Ok(stages.runner.study)
 }
@@ -155,7 +149,8 @@ fn find(
     problem: &mut Box<dyn Problem>,
     prepare: impl Fn() -> Result<(Solver, Box<dyn Problem>)>,
 ) -> Result<Option<(Study, Lock)>> {
-    let (history, name) = (&project.store.history, options.study.as_deref());
+    let history = &project.store.history;
+    let name = options.study.as_deref();
     for candidate in Study::candidates(history, name, terms)? {
         let (study, lock) = Study::open(history, &candidate)?;
         let earlier = study.conditions();
@@ -167,7 +162,8 @@ fn find(
             let stored = study.run(Slot::search(0)).and_then(|run| run.stored.as_ref());
             let source =
                 stored.and_then(|stored| history.stored(stored.clone()).source(history).ok());
-            let (start, limits) = (study.record.started, options.cases.limits(project));
+            let start = study.record.started;
+            let limits = options.cases.limits(project);
             let today =
                 engine::look_again(&earlier, start, source.as_ref(), solver, &**problem, limits)?;
             earlier.disparities(&today).first().map(ToString::to_string)

@@ -72,7 +72,7 @@ fn crossing(whole: &Model<'_>, bands: &[Vec<Trial>; 2]) -> Option<([usize; 2], [
 }
 
 /// A split's test on fresh seeds.
-pub(super) struct Test {
+pub(super) struct SplitTest {
     /// Each case's result from its band's trial.
     pub combined: Run,
     /// Whether each band's trial is better there than the other's. Without that, one of them may
@@ -81,7 +81,7 @@ pub(super) struct Test {
 }
 
 /// `runs` are those of the split's trials, and `defaults` gives the cases and their features.
-pub(super) fn test(split: &Split, runs: [&Run; 2], defaults: &Run, scale: &Scale) -> Test {
+pub(super) fn test(split: &Split, runs: [&Run; 2], defaults: &Run, scale: &Scale) -> SplitTest {
     let mut combined =
         Run { label: "by band".into(), objective: scale.objective(), ..Run::default() };
     let mut pairs: [Vec<(&CaseResult, &CaseResult)>; 2] = Default::default();
@@ -95,5 +95,5 @@ pub(super) fn test(split: &Split, runs: [&Run; 2], defaults: &Run, scale: &Scale
         }
     }
     let is_better = |pairs: &Vec<_>| Comparison::verdict_of(scale, pairs).0 == Conclusion::Better;
-    Test { combined, crosses: pairs.iter().all(is_better) }
+    SplitTest { combined, crosses: pairs.iter().all(is_better) }
 }

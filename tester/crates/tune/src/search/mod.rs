@@ -3,21 +3,21 @@
 mod bands;
 mod cube;
 mod effects;
-mod evidence;
 mod importance;
 mod kernel;
 mod model;
+mod observations;
 mod outcome;
 mod proposal;
-mod search;
+mod strategy;
 
 use std::collections::BTreeMap;
 
 use treant_harness::config::tune::Setting;
 
-pub use self::evidence::{Evidence, defaults_in_play};
+pub use self::observations::{Observations, defaults_in_play};
 pub use self::outcome::{Bands, Outcome, TrialReport, trial_reports};
-pub use self::search::{Allowance, Order, Search};
+pub use self::strategy::{Allocation, Allowance, Search};
 
 /// What is known of one setting.
 #[derive(Clone, Debug, Default)]

@@ -10,8 +10,8 @@ use treant_core::model::{Filter, Measure, Run};
 use treant_harness::config::tune::{Parameter, Setting};
 use treant_harness::store::study::{Choice, Slot, Split, Study};
 
-use super::evidence::{Evidence, defaults_in_play};
 use super::model::Model;
+use super::observations::{Observations, defaults_in_play};
 use super::{bands, importance};
 
 #[derive(Debug, Serialize)]
@@ -96,15 +96,15 @@ impl Outcome {
     /// `scale` must be in the study's measure, and hold its runs.
     pub fn of(study: &Study, scale: &Scale) -> Result<Self> {
         let record = &study.record;
-        let evidence = Evidence::of(study, scale)?;
-        let model = evidence.model();
-        let mut trials = trial_reports(study, &evidence, scale);
+        let observations = Observations::of(study, scale)?;
+        let model = observations.model();
+        let mut trials = trial_reports(study, &observations, scale);
         let ranking =
-            model.as_ref().map(|model| model.ranking(&evidence.trials)).unwrap_or_default();
+            model.as_ref().map(|model| model.ranking(&observations.trials)).unwrap_or_default();
         for trial in &mut trials {
             let belief = ranking.iter().find(|&&(number, _)| number == trial.number);
             if let (Some(model), Some(&(_, belief))) = (&model, belief) {
-                let fraction = |gain| scale.fraction(gain, &evidence.baseline.results);
+                let fraction = |gain| scale.fraction(gain, &observations.baseline.results);
                 trial.estimate = Some(fraction(model.gain(belief.mean)));
                 trial.interval = Some(model.gain_interval(belief).map(fraction));
             }
@@ -114,8 +114,8 @@ impl Outcome {
         let winner = trials.iter().find(|trial| Some(trial.number) == choice.winner).cloned();
         let leader = choice.winner.or(ranking.first().map(|&(number, _)| number));
         let best = model.as_ref().zip(leader.map(|number| &record.trials[number].setting));
-        let has_bands = evidence.baseline.results.len() >= 2 * bands::MIN_SEEDS;
-        let features = evidence.features().into_keys().filter(|_| has_bands);
+        let has_bands = observations.baseline.results.len() >= 2 * bands::MIN_SEEDS;
+        let features = observations.features().into_keys().filter(|_| has_bands);
         let mut outcome = Self {
             study: study.folder.clone(),
             name: study.name.clone(),
@@ -124,7 +124,7 @@ impl Outcome {
             seeds: record.terms.seeds.clone(),
             filter: record.terms.filter.clone(),
             runs: study.runs.values().map(|run| run.results.len()).sum(),
-            parameters: parameter_reports(study, best, &evidence.baseline, scale),
+            parameters: parameter_reports(study, best, &observations.baseline, scale),
             trials,
             winner,
             confirmed: false,
@@ -184,10 +184,14 @@ impl Outcome {
 }
 
 /// The trials that have begun, with no estimates.
-pub fn trial_reports(study: &Study, evidence: &Evidence<'_>, scale: &Scale) -> Vec<TrialReport> {
-    let baseline = &evidence.baseline.results;
+pub fn trial_reports(
+    study: &Study,
+    observations: &Observations<'_>,
+    scale: &Scale,
+) -> Vec<TrialReport> {
+    let baseline = &observations.baseline.results;
     let mut reports = Vec::new();
-    for (number, trial) in evidence.trials.iter().enumerate().skip(1) {
+    for (number, trial) in observations.trials.iter().enumerate().skip(1) {
         let gain = (!trial.has_failed).then(|| trial.gain());
         reports.push(TrialReport {
             number,

@@ -14,7 +14,7 @@ use super::{Trial, bands};
 /// The model squares merits, which must not overflow.
 const MAX_MERIT: f64 = 1e100;
 
-pub struct Evidence<'a> {
+pub struct Observations<'a> {
     study: &'a Study,
     /// The defaults' results on the seeds that the search may use.
     pub baseline: Run,
@@ -22,7 +22,7 @@ pub struct Evidence<'a> {
     pub trials: Vec<Trial>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> Observations<'a> {
     pub fn of(study: &'a Study, scale: &Scale) -> Result<Self> {
         let baseline = defaults_in_play(study, None)?;
         let excused = baseline.results.len() - baseline.accepted().count();

@@ -42,7 +42,7 @@ pub struct Allowance {
 
 /// Seeds for one trial to run. A new trial has the next free place in the list.
 #[derive(Clone, Debug)]
-pub struct Order {
+pub struct Allocation {
     pub trial: usize,
     pub setting: Setting,
     pub seeds: Vec<u64>,
@@ -61,7 +61,7 @@ pub struct Search<'a> {
 }
 
 /// A setting, and how many more seeds it is to get.
-type Wish = (Setting, usize);
+type Demand = (Setting, usize);
 
 impl<'a> Search<'a> {
     pub fn new(space: &'a Space, starts: &'a [Setting]) -> Self {
@@ -70,7 +70,7 @@ impl<'a> Search<'a> {
 
     /// The next round, which is empty once the search is over. The defaults come first in `trials`,
     /// and their seeds are the study's.
-    pub fn next(&mut self, trials: &[Trial], allowance: Allowance) -> Vec<Order> {
+    pub fn next(&mut self, trials: &[Trial], allowance: Allowance) -> Vec<Allocation> {
         let seeds = trials[0].merits.len();
         let lowest = trials[0].merits.keys().next().copied().unwrap_or(0);
         let mut rng = Pcg64::seed_from_u64(lowest.rotate_left(32) ^ runs(trials) as u64);
@@ -79,17 +79,17 @@ impl<'a> Search<'a> {
 
         let is_cut_short = |trial: &&Trial| !trial.has_failed && trial.merits.len() < first;
         let rest = |trial: &Trial| (trial.setting.clone(), first - trial.merits.len());
-        let mut wishes: Vec<Wish> = trials.iter().filter(is_cut_short).map(rest).collect();
+        let mut demands: Vec<Demand> = trials.iter().filter(is_cut_short).map(rest).collect();
         // The race needs about as many runs as there are seeds.
         let spare = allowance.runs.saturating_sub(seeds.min(runs(trials) / 2) * 6 / 5);
-        if wishes.is_empty() && spare > 0 && trials.len() <= allowance.trials {
+        if demands.is_empty() && spare > 0 && trials.len() <= allowance.trials {
             let allowance = Allowance { runs: spare, least_seeds: first, ..allowance };
-            wishes = self.explore(model.as_ref(), trials, allowance, &mut rng);
+            demands = self.explore(model.as_ref(), trials, allowance, &mut rng);
         }
-        if let Some(model) = model.filter(|_| wishes.is_empty()) {
-            wishes = race(&model, trials, &RACE_SHARES, allowance.slots);
+        if let Some(model) = model.filter(|_| demands.is_empty()) {
+            demands = race(&model, trials, &RACE_SHARES, allowance.slots);
         }
-        deal(wishes, trials, allowance.runs, &mut rng)
+        deal(demands, trials, allowance.runs, &mut rng)
     }
 
     /// The place of the trial that the model rates highest.
@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
         trials: &[Trial],
         allowance: Allowance,
         rng: &mut Pcg64,
-    ) -> Vec<Wish> {
+    ) -> Vec<Demand> {
         let made = trials.len() - 1;
         let seeds = allowance.least_seeds.max(runs(trials) / GROWTH).min(trials[0].merits.len());
         let affordable = allowance.runs.div_ceil(seeds).min(allowance.trials - made);
@@ -136,20 +136,20 @@ impl<'a> Search<'a> {
         } else {
             drawn.extend(self.cube.spread(count, rng));
         }
-        let mut wishes: Vec<Wish> = Vec::new();
+        let mut demands: Vec<Demand> = Vec::new();
         for setting in drawn.into_iter().chain((0..ATTEMPTS).map(|_| self.cube.random(rng))) {
-            if wishes.len() == count {
+            if demands.len() == count {
                 break;
             }
-            if !tried.contains(&setting) && wishes.iter().all(|(other, _)| *other != setting) {
-                wishes.push((setting, seeds));
+            if !tried.contains(&setting) && demands.iter().all(|(other, _)| *other != setting) {
+                demands.push((setting, seeds));
             }
         }
-        self.is_exhausted = wishes.len() < count;
-        if let Some(model) = model.filter(|_| !wishes.is_empty()) {
-            wishes.extend(race(model, trials, &[1], 0));
+        self.is_exhausted = demands.len() < count;
+        if let Some(model) = model.filter(|_| !demands.is_empty()) {
+            demands.extend(race(model, trials, &[1], 0));
         }
-        wishes
+        demands
     }
 }
 
@@ -158,30 +158,35 @@ fn runs(trials: &[Trial]) -> usize {
 }
 
 /// Doubles the seeds of each leader that may yet win, until it has one in `shares` of them all.
-fn race(model: &Model<'_>, trials: &[Trial], shares: &[usize], slots: usize) -> Vec<Wish> {
+fn race(model: &Model<'_>, trials: &[Trial], shares: &[usize], slots: usize) -> Vec<Demand> {
     let ranking = model.ranking(trials);
-    let mut wishes = Vec::new();
+    let mut demands = Vec::new();
     for (&(place, belief), share) in ranking.iter().zip(shares) {
         let has = trials[place].merits.len();
         let lacks = (trials[0].merits.len() / share).saturating_sub(has);
         let may_win = belief.plus(2.0) >= ranking[0].1.mean && model.gain(belief.plus(3.0)) > 0.0;
         if may_win && lacks > 0 {
-            wishes.push((trials[place].setting.clone(), lacks.min(has.max(2 * slots))));
+            demands.push((trials[place].setting.clone(), lacks.min(has.max(2 * slots))));
         }
     }
-    wishes
+    demands
 }
 
-/// Gives each wish the least used seeds that its trial lacks. So all seeds count alike, and the
+/// Gives each demand the least used seeds that its trial lacks. So all seeds count alike, and the
 /// search does not fit itself to the first few.
-fn deal(wishes: Vec<Wish>, trials: &[Trial], mut runs: usize, rng: &mut Pcg64) -> Vec<Order> {
+fn deal(
+    demands: Vec<Demand>,
+    trials: &[Trial],
+    mut runs: usize,
+    rng: &mut Pcg64,
+) -> Vec<Allocation> {
     let mut uses: BTreeMap<u64, usize> = BTreeMap::new();
     for &seed in trials.iter().flat_map(|trial| trial.merits.keys()) {
         *uses.entry(seed).or_default() += 1;
     }
-    let mut orders = Vec::new();
+    let mut allocations = Vec::new();
     let mut free_place = trials.len();
-    for (setting, count) in wishes {
+    for (setting, count) in demands {
         let known = trials.iter().rposition(|trial| trial.setting == setting);
         let is_lacking = |seed: &u64| known.is_none_or(|at| !trials[at].merits.contains_key(seed));
         let mut seeds: Vec<u64> = uses.keys().copied().filter(is_lacking).collect();
@@ -195,8 +200,8 @@ fn deal(wishes: Vec<Wish>, trials: &[Trial], mut runs: usize, rng: &mut Pcg64) -
         for seed in &seeds {
             *uses.entry(*seed).or_default() += 1;
         }
-        orders.push(Order { trial: known.unwrap_or(free_place), setting, seeds });
+        allocations.push(Allocation { trial: known.unwrap_or(free_place), setting, seeds });
         free_place += usize::from(known.is_none());
     }
-    orders
+    allocations
 }
