@@ -100,9 +100,9 @@ impl Baseline {
             ..SolverChoice::default()
         };
         let solver = stored.iter().find_map(|run| again(project, run)).unwrap_or(from_git);
-        let (label, objective) = (revision.name.clone(), project.objective());
+        let label = revision.name.clone();
         let run = match others.is_empty() {
-            true => Run { label: label.clone(), objective, ..Run::default() },
+            true => Run { label: label.clone(), objective: project.objective(), ..Run::default() },
             false => others.remove(0),
         };
         Ok(Self { label, run, others, solver: Some(solver), revision: Some(revision) })
@@ -172,7 +172,7 @@ impl Baseline {
                 self.run = other;
             }
         }
-        let (run, label) = (&self.run, &self.label);
+        let Self { run, label, .. } = &*self;
         let has_judge = has_our_judge(run);
         // A commit's solver can play any cases. A run or a file is of its own.
         if self.revision.is_none() {
@@ -250,7 +250,8 @@ impl Baseline {
         cases: &mut [CaseInfo],
         is_played: bool,
     ) -> Result<LiveTest> {
-        let (baseline, request) = (&self.run, &plan.request);
+        let baseline = &self.run;
+        let request = &plan.request;
         let mut order = Vec::from_iter(cases.iter().map(|case| case.seed));
         let scale = project.scale(request.measure, &[baseline])?;
         let scale = scale.with_time_limit(request.time_limit);

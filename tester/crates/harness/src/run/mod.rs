@@ -113,8 +113,8 @@ pub fn run_on(
         let gauged = close.map(|run| drift::sensitivity(engine, &solver, run, &cases));
         let sensitivity = gauged.transpose()?.flatten();
         if rival.repeats != had_repeated || sensitivity.is_some() {
-            let record = &mut stored.info.record;
-            (record.baseline_repeats, record.sensitivity) = (rival.repeats, sensitivity);
+            stored.info.record.baseline_repeats = rival.repeats;
+            stored.info.record.sensitivity = sensitivity;
             stored.save_info()?;
             return RunReport::of(project, &stored)?.publish(project);
         }

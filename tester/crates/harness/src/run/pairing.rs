@@ -95,7 +95,8 @@ impl<'a> Rival<'a> {
                 "The machine is not as it was for {}, which does not repeat its answers, so the two are run side by side.",
                 baseline.label
             ));
-            (self.need, plan.request.interleave) = (Need::Everything, true);
+            self.need = Need::Everything;
+            plan.request.interleave = true;
         }
         Ok(!self.repeats)
     }

@@ -90,7 +90,8 @@ pub fn play(
     let ends =
         Vec::from_iter(sessions.into_iter().map(|session| (session.journal, session.unjudged)));
     for (Side { stored, .. }, (_, unjudged)) in sides.iter_mut().zip(&ends) {
-        let (done, planned) = (stored.results()?.len(), stored.info.seed_list()?.as_slice().len());
+        let done = stored.results()?.len();
+        let planned = stored.info.seed_list()?.as_slice().len();
         let fingerprint = stored.conditions()?.solver.fingerprint().unwrap_or_default();
         let record = &mut stored.info.record;
         record.stopped_early = is_settled && done + unjudged.len() < planned;

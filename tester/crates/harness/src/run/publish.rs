@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use treant_core::model::{Bests, CaseResult, Run, RunInfo, same_case, same_hash};
+use treant_core::model::{Bests, CaseResult, Run, RunInfo, same_case};
 use treant_core::text::quote;
 use treant_process::files;
 
@@ -107,8 +107,10 @@ fn replaceable(
 
 /// What `run` had that is neither the project's own nor as in `old`, if anything.
 fn experiment(project: &Project, info: &RunInfo, run: &Run, old: &Run) -> Option<&'static str> {
-    let (request, solver) = (&info.request, &info.record.solver);
-    let (limits, before, now) = (project.limits(), &old.conditions, &run.conditions);
+    let RunInfo { request, record } = info;
+    let solver = &record.solver;
+    let limits = project.limits();
+    let (before, now) = (&old.conditions, &run.conditions);
     let has_other_limits = request.time_limit != limits.time.as_secs_f64()
         && before.time_limit != now.time_limit
         || request.memory_limit_mib != limits.memory_mib
@@ -140,8 +142,7 @@ fn is_stand_in(project: &Project, info: &RunInfo, old: &Run) -> bool {
         None => !info.request.has_typed_command,
     };
     let mut fingerprints = old.results.iter().map(|result| result.solver.as_deref());
-    let is_same =
-        fingerprints.all(|old| old.is_some_and(|old| same_hash(old, &solver.fingerprint)));
+    let is_same = fingerprints.all(|old| old == Some(&solver.fingerprint));
     (solver.revision.is_some() || !is_own) && !is_same
 }
 

@@ -22,7 +22,8 @@ pub struct RunReport {
 
 impl RunReport {
     pub fn of(project: &Project, stored: &StoredRun) -> Result<Self> {
-        let (run, baseline) = (stored.load()?, project.store.baseline_of(stored)?);
+        let run = stored.load()?;
+        let baseline = project.store.baseline_of(stored)?;
         let scale = project.scale(None, &Vec::from_iter(baseline.iter().chain([&run])))?;
         let played = baseline.iter().filter(|_| stored.info.record.partner.is_some());
         let is_over = |seed: &&u64| {
@@ -63,8 +64,7 @@ impl RunReport {
     /// Writes the CSV file and gives the summary. The summary comes even if the file cannot be
     /// written, or the runs cannot be compared.
     pub fn publish(self, project: &Project) -> Result<RunEnd> {
-        let Self { stored, run, scale, cut_at, comparison, .. } = self;
-        let (stored, run, scale) = (&stored, &run, &scale);
+        let Self { ref stored, ref run, ref scale, cut_at, comparison, .. } = self;
         let mut summary = summarise(project, stored, run, scale)?;
         summary.warnings.iter().for_each(|warning| project.events.warn(warning));
         if let Some(done) = cut_at {

@@ -65,7 +65,8 @@ pub fn take_up(
     problem: &dyn Problem,
     limits: Limits,
 ) -> Result<()> {
-    let (history, record) = (&project.store.history, &run.info.record);
+    let history = &project.store.history;
+    let record = &run.info.record;
     let source = run.source(history).ok();
     let remedy = |role| match (role, &source) {
         (Some(Role::Solver), Some(_)) => {
