@@ -69,7 +69,7 @@ pub struct Args {
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
-    /// Print each event of the run as a line of JSON, the summary last
+    /// Print each event of the run as a line of JSON
     #[arg(long, conflicts_with = "json")]
     events: bool,
     /// Compare as results arrive with this CSV file, git revision or stored run

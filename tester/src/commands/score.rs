@@ -10,7 +10,7 @@ use super::{Exit, print};
 
 /// Replay a saved AHC054 answer and print its score
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tester score in/0000.txt out/0000.txt")]
+#[command(after_help = "Example, after `tester run`:\n  tester score in/0000.txt out/0000.txt")]
 pub struct Args {
     /// The case file
     #[arg(value_name = "IN")]

@@ -3,20 +3,17 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use treant_core::model::{CaseFiles, CaseResult, Limits, Role, Verdict, hashes_agree, same_case};
+use anyhow::{Context, Result, bail, ensure};
+use treant_core::model::{CaseFiles, CaseResult, Limits, Role, hashes_agree, same_case};
 use treant_harness::config::Words;
 use treant_harness::engine::{self, Played};
-use treant_harness::problem::ahc054::{Answer, Folders, Replay};
-use treant_harness::problem::picture::Painter;
-use treant_harness::problem::{Attempt, CaseInfo, Problem, placeholders};
+use treant_harness::problem::{Attempt, CaseInfo, Panel, Problem, Scene, placeholders};
 use treant_harness::project::Project;
 use treant_harness::sanitizer;
 use treant_process::debugger::Debugger;
 use treant_process::{Launch, Supervisor, clipboard, files, interrupt, watch};
 use treant_seeds::file_name;
-use treant_web::pages::{CaseSide, CaseView};
-use treant_web::report::replay_view;
+use treant_web::pages::CaseView;
 
 use super::choice::{CaseArgs, SolverArgs};
 use super::{Exit, init};
@@ -154,20 +151,13 @@ fn page(
     result: &CaseResult,
     written: &CaseFiles,
 ) -> Result<String> {
-    let seed = result.seed;
-    let mut side = CaseSide::new("This try".into(), result);
-    side.set_stderr(&written.stderr);
-    let mut view = CaseView { title: format!("Seed {seed}"), ..CaseView::default() };
-    if let Some(config) = &project.config.problem {
-        let painter = Painter::of_built(config, &project.root, in_dir, &project.out_dir())?;
-        side.set_picture(Ok(&painter.draw(seed, &painter.case(seed)?, &written.answer)?.text));
-    } else {
-        let case = Folders { cases: in_dir.into(), answers: project.out_dir() }.case(seed)?;
-        let failure = side.failure.clone().filter(|_| result.verdict != Verdict::WrongAnswer);
-        let answer = Answer { label: side.label.clone(), text: written.answer.clone(), failure };
-        view = replay_view(&Replay::new(view.title, case, vec![answer]), &[], None)?;
+    let mut scene = Scene::new(result.seed);
+    scene.panels.push(Panel::new("This try".into(), result, Some(written.clone())));
+    project.viewer_of_built(Some(in_dir), None).draw(&mut scene)?;
+    if let Some(cause) = scene.panels[0].trouble() {
+        bail!("{cause:#}");
     }
-    CaseView { sides: vec![side], ..view }.page(0)
+    CaseView::new(scene).page(0)
 }
 
 /// Writes the page beside the `answer`. An earlier try's page must not be taken for this one's.

@@ -9,7 +9,7 @@ use treant_process::files::within;
 
 use crate::config::Config;
 use crate::events::Events;
-use crate::problem::{self, Problem, ProblemFolders, ahc054, external};
+use crate::problem::{self, Problem, ProblemFolders, Viewer, ahc054, external};
 use crate::solver::{Solver, SolverChoice, SolverContext};
 use crate::store::history::History;
 use crate::store::source::Rules;
@@ -55,6 +55,24 @@ impl Project {
             self.config.problem.as_ref(),
             ProblemFolders { root: &self.root, in_dir, cache, events: &self.events },
         )
+    }
+
+    /// What shows its cases. Folders that are not given are the project's.
+    pub fn viewer(&self, in_dir: Option<&Path>, out_dir: Option<&Path>) -> Viewer {
+        let build = |config| external::programs::build(config, &self.root, &Events::default());
+        let built = self.config.problem.iter().try_for_each(build);
+        let viewer = self.viewer_of_built(in_dir, out_dir);
+        Viewer { visualiser: built.and(viewer.visualiser), ..viewer }
+    }
+
+    /// As [`Project::viewer`], after [`Project::problem`] has built the contest's programs.
+    pub fn viewer_of_built(&self, in_dir: Option<&Path>, out_dir: Option<&Path>) -> Viewer {
+        Viewer {
+            visualiser: problem::visualiser(self.config.problem.as_ref(), &self.root),
+            root: self.root.clone(),
+            in_dir: in_dir.map_or_else(|| self.in_dir(), Into::into),
+            out_dir: out_dir.map_or_else(|| self.out_dir(), Into::into),
+        }
     }
 
     /// A solver, built and frozen, with its source stored. The cases and a run's other `outputs`

@@ -4,15 +4,15 @@
 use anyhow::Result;
 use askama::Template;
 use serde::Serialize;
-use treant_core::model::CaseResult;
 use treant_core::text::grouped;
+use treant_harness::problem::{Panel, Scene};
 
-use super::dist;
+use super::{PLAYER, dist};
 
 /// How much of the end of a standard error a page holds, in bytes.
 const MAX_STDERR: usize = 64 << 10;
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
 pub struct CaseView {
     pub title: String,
@@ -24,7 +24,7 @@ pub struct CaseView {
 }
 
 /// What one run did on a case.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 pub struct CaseSide {
     pub label: String,
@@ -56,15 +56,25 @@ pub struct Animation {
 
 #[derive(Template)]
 #[template(path = "case.html")]
-struct Page<'a> {
+struct CasePage<'a> {
     view: &'a CaseView,
     turn: u32,
 }
 
 impl CaseView {
+    pub fn new(scene: Scene<'_>) -> Self {
+        let sides = scene.panels.iter().map(CaseSide::new).collect();
+        let replay = scene.animation.map(|it| Animation {
+            facts: it.facts,
+            recording: it.recording,
+            player: PLAYER,
+        });
+        Self { title: scene.title, command: None, sides, replay }
+    }
+
     /// The page of this case alone. A replay opens at `turn`.
     pub fn page(&self, turn: u32) -> Result<String> {
-        Ok(Page { view: self, turn }.render()?)
+        Ok(CasePage { view: self, turn }.render()?)
     }
 
     /// Whether it has a picture or a replay.
@@ -74,35 +84,39 @@ impl CaseView {
 }
 
 impl CaseSide {
-    pub fn new(label: String, result: &CaseResult) -> Self {
-        if !result.is_accepted() {
-            let outcome = result.verdict.to_string();
-            let failure = result.reason.clone().or_else(|| Some(format!("Failed: {outcome}")));
-            return Self { label, outcome, failure, ..Self::default() };
-        }
-        let score = result.score.to_string();
-        let is_count = score.bytes().all(|digit| digit.is_ascii_digit());
-        let outcome = format!("Score {}", if is_count { grouped(score) } else { score });
-        Self { label, outcome, ..Self::default() }
-    }
-
-    /// Keeps the end, which says why a program stopped, without a terminal's colours.
-    pub fn set_stderr(&mut self, stderr: &[u8]) {
-        let cut = stderr.len().saturating_sub(MAX_STDERR);
-        let text = String::from_utf8_lossy(&stderr[cut..]);
-        let mut text = console::strip_ansi_codes(&text).into_owned();
-        if cut > 0 {
-            text.insert_str(0, &format!("[{} bytes before this are left out]\n", grouped(cut)));
-        }
-        self.stderr = Some(text);
-    }
-
-    /// Takes the HTML or SVG that a contest's program drew, or the reason why it drew none.
-    pub fn set_picture(&mut self, picture: Result<&str, &anyhow::Error>) {
+    pub fn new(panel: &Panel<'_>) -> Self {
         const START: &str = concat!("<!doctype html><script>", dist!("fit.js"), "</script>");
-        match picture {
-            Ok(text) => self.picture = Some([START, text].concat()),
-            Err(cause) => self.note = Some(format!("No picture: {cause:#}")),
+        let drawing = panel.drawn();
+        let picture = drawing.and_then(|drawing| drawing.picture.as_ref());
+        let failed = panel.result.filter(|row| !row.is_accepted());
+        let score = panel.result.map(|row| row.score).or(drawing.and_then(|drawing| drawing.score));
+        let outcome = match failed {
+            Some(row) => row.verdict.to_string(),
+            None => score.map(|score| score_text(score.to_string())).unwrap_or_default(),
+        };
+        Self {
+            label: panel.label.clone(),
+            failure: failed.map(|row| row.reason.clone().unwrap_or(format!("Failed: {outcome}"))),
+            outcome,
+            stderr: panel.stderr.as_deref().map(stderr_text),
+            picture: picture.map(|picture| [START, &picture.text].concat()),
+            note: panel.trouble().map(|cause| format!("No picture: {cause:#}")),
         }
     }
+}
+
+fn score_text(score: String) -> String {
+    let is_count = score.bytes().all(|digit| digit.is_ascii_digit());
+    format!("Score {}", if is_count { grouped(score) } else { score })
+}
+
+/// The end, which says why a program stopped, without a terminal's colours.
+fn stderr_text(stderr: &[u8]) -> String {
+    let cut = stderr.len().saturating_sub(MAX_STDERR);
+    let text = String::from_utf8_lossy(&stderr[cut..]);
+    let mut text = console::strip_ansi_codes(&text).into_owned();
+    if cut > 0 {
+        text.insert_str(0, &format!("[{} bytes before this are left out]\n", grouped(cut)));
+    }
+    text
 }

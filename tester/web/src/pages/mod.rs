@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-pub use self::case::{Animation, CaseSide, CaseView};
+pub use self::case::{CaseSide, CaseView};
 pub use self::report::{Report, Subject, Trend, TrendPoint};
 
 /// A file that `web/build.js` has made.

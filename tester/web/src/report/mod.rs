@@ -2,21 +2,21 @@
 
 mod origin;
 mod trend;
-mod viewer;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use rayon::prelude::*;
 use treant_core::analysis::Scale;
 use treant_core::analysis::compare::{Comparison, Paired};
 use treant_core::model::{Bests, Filter, Measure, Objective, Run};
 use treant_core::text::quote;
 use treant_harness::git;
+use treant_harness::problem::{Scene, Viewer};
 use treant_harness::project::Project;
 
 use self::origin::{Origin, origin};
-pub use self::viewer::{Viewer, replay_view};
 use crate::pages::{CaseView, Report, Subject};
 
 /// How many cases each of a report's lists names, unless a flag says otherwise.
@@ -63,11 +63,13 @@ pub fn page(project: &Project, options: &ReportOptions) -> Result<String> {
     }
     report.headline.lines.extend(origin.remark().map(String::from));
     let seeds = report.listed_seeds();
-    let mut viewer = Viewer::Nothing;
-    if !seeds.is_empty() && is_projects && origin != Origin::Elsewhere {
-        viewer = Viewer::open(project, options.in_dir.clone(), options.out_dir.clone());
-    }
-    let mut views = views(project, &viewer, &runs, &seeds);
+    let viewer = (!seeds.is_empty() && is_projects && origin != Origin::Elsewhere)
+        .then(|| project.viewer(options.in_dir.as_deref(), options.out_dir.as_deref()));
+    let mut views = views(viewer.as_ref(), &runs, &seeds).unwrap_or_else(|error| {
+        // A report is worth having without them.
+        project.events.warn(format_args!("the report lacks its pictures: {error:#}"));
+        BTreeMap::new()
+    });
     // Answers that replay to their scores are the only sign left that the files are this problem's.
     let can_show =
         is_projects && (origin == Origin::Here || views.values().any(CaseView::is_drawn));
@@ -119,31 +121,22 @@ fn scale_of_their_own(runs: &[&Run], measure: Option<Measure>) -> Scale {
     Scale::new(objective, measure, bests)
 }
 
-/// The views of `seeds`, with pictures for as many of the first as fit. A report is worth having
-/// without them, so trouble here is only a warning.
-fn views(
-    project: &Project,
-    viewer: &Viewer,
-    runs: &[&Run],
-    seeds: &[u64],
-) -> BTreeMap<u64, CaseView> {
-    let (mut views, mut size) = (BTreeMap::new(), 0);
+/// The views of `seeds`, with pictures for as many of the first as fit.
+fn views(viewer: Option<&Viewer>, runs: &[&Run], seeds: &[u64]) -> Result<BTreeMap<u64, CaseView>> {
+    let mut views = BTreeMap::new();
+    let mut size = 0;
     for some in seeds.chunks(8) {
-        let viewer = if size < MAX_PICTURES_MIB << 20 { viewer } else { &Viewer::Nothing };
-        match viewer.views(runs, some) {
-            Ok(found) => {
-                let sides = found.values().flat_map(|view| &view.sides);
-                size +=
-                    sides.filter_map(|side| side.picture.as_ref()).map(String::len).sum::<usize>();
-                views.extend(found);
-            }
-            Err(error) => {
-                project.events.warn(format_args!("the report lacks some pictures: {error:#}"));
-                break;
-            }
+        let mut scenes = Scene::of(runs, &[], some)?;
+        if let Some(viewer) = viewer.filter(|_| size < MAX_PICTURES_MIB << 20) {
+            scenes.par_iter_mut().try_for_each(|scene| viewer.draw(scene))?;
+        }
+        for scene in scenes.into_iter().filter(|scene| !scene.panels.is_empty()) {
+            let view = views.entry(scene.seed).or_insert(CaseView::new(scene));
+            size +=
+                view.sides.iter().flat_map(|side| &side.picture).map(String::len).sum::<usize>();
         }
     }
-    views
+    Ok(views)
 }
 
 /// `tester vis`, with the folders that the report was given.

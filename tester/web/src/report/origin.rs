@@ -2,7 +2,7 @@
 //! its best scores, its trend or its pictures.
 
 use anyhow::Result;
-use treant_core::model::{CaseResult, Run, same_hash};
+use treant_core::model::{CaseResult, Run};
 use treant_harness::project::Project;
 use treant_harness::store::history::StoredRun;
 
@@ -61,7 +61,7 @@ fn has_same_cases(file: &Run, stored: &Run) -> Option<bool> {
 /// By the hashes or, with none, by the target and the features that both have.
 fn is_same_case(row: &CaseResult, own: &CaseResult) -> Option<bool> {
     if let Some((hash, own_hash)) = row.case_hash.as_ref().zip(own.case_hash.as_ref()) {
-        return Some(same_hash(hash, own_hash));
+        return Some(hash == own_hash);
     }
     let features = row.features.iter().filter_map(|(name, it)| Some((it, own.features.get(name)?)));
     let shared = features.chain(row.target.zip(own.target));

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use treant_core::model::{CaseResult, Run, same_case};
+use treant_harness::problem::Scene;
 use treant_harness::project::Project;
 use treant_harness::store::history::StoredRun;
 
@@ -11,7 +12,6 @@ use super::guests::{Files, Guests, PAGE};
 use super::reply::Author;
 use crate::dashboard::{Answer, CaseFacts, RunLabel};
 use crate::pages::CaseView;
-use crate::report::Viewer;
 
 pub const PLAYER: &str = crate::pages::PLAYER;
 
@@ -66,8 +66,9 @@ pub fn picture(
     guests: &Guests,
 ) -> Result<CaseView> {
     let seed = result_on(runs, seed)?.seed;
-    let mut views = Viewer::open(project, None, None).views(&Vec::from_iter(runs), &[seed])?;
-    let mut view = views.remove(&seed).context("there is nothing to draw")?;
+    let mut scene = Scene::of(&Vec::from_iter(runs), &[], &[seed])?.remove(0);
+    project.viewer(None, None).draw(&mut scene)?;
+    let mut view = CaseView::new(scene);
     for side in &mut view.sides {
         let keep = |html: String| Files::from([(PAGE.into(), html.into())]);
         side.picture = side.picture.take().map(|html| guests.add(Author::Picture, keep(html)));
@@ -79,5 +80,5 @@ pub fn picture(
 pub fn input(project: &Project, runs: &[Run], seed: Option<&str>) -> Result<String> {
     let row = result_on(runs, seed)?;
     let run = runs.iter().rfind(|run| run.get(row.seed).is_some()).context("no run has it")?;
-    Viewer::open(project, None, None).input(run, row)
+    project.viewer(None, None).case_of(run, row)
 }

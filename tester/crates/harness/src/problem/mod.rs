@@ -2,9 +2,12 @@
 
 pub mod ahc054;
 pub mod external;
-pub mod picture;
+mod painter;
 pub mod placeholders;
 mod program;
+mod scene;
+mod viewer;
+mod visualiser;
 
 use std::path::Path;
 
@@ -13,6 +16,9 @@ use treant_core::model::{Fact, Features, Limits, Role, Score};
 use treant_process::{Cause, Ending, Failure, Launch, Supervisor};
 
 pub use self::program::Program;
+pub use self::scene::{Panel, Scene};
+pub use self::viewer::Viewer;
+pub use self::visualiser::{Animation, Answer, Drawing, Picture, PictureFormat, Visualiser};
 use crate::config::{FeatureNames, ProblemConfig};
 use crate::events::Events;
 
@@ -34,6 +40,14 @@ pub fn open(
     Ok(match config {
         Some(config) => Box::new(external::External::open(config, folders)?),
         None => Box::new(ahc054::Ahc054::new(folders.in_dir, folders.cache)),
+    })
+}
+
+/// What shows the cases of that problem, once its programs are built.
+pub fn visualiser(config: Option<&ProblemConfig>, root: &Path) -> Result<Box<dyn Visualiser>> {
+    Ok(match config {
+        Some(config) => Box::new(painter::Painter::new(config, root)?),
+        None => Box::new(ahc054::Replayer),
     })
 }
 

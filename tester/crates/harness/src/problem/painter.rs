@@ -1,7 +1,5 @@
 //! The contest's own picture of an answer: what its `vis` writes when it is run again.
 
-mod stored;
-
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,82 +8,70 @@ use treant_core::model::{Limits, Score};
 use treant_core::text::log_tail;
 use treant_process::{Child, Ending, Input, Launch, Scratch, Stop, Supervisor, files, interrupt};
 
-use super::external::{cases, programs};
-use super::placeholders;
+use super::external::{External, cases, programs};
+use super::{
+    Answer, Drawing, Picture, PictureFormat, Problem, ProblemFolders, Visualiser, placeholders,
+};
 use crate::config::{self, ProblemConfig, Words};
 use crate::events::Events;
 
 /// The largest picture, and the largest answer that is drawn.
-pub const MAX_MIB: u64 = 64;
+const MAX_MIB: u64 = 64;
 const USUAL_TIME: Duration = Duration::from_secs(30);
 const MEMORY_MIB: u64 = 4096;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Html,
-    Svg,
-}
-
-/// What a contest's program drew. It is not our text: in a page it belongs in a sandboxed frame.
-#[derive(Clone, Debug)]
-pub struct Picture {
-    pub format: Format,
-    pub text: String,
-    /// The score that the program gave the answer, if it gave one.
-    pub score: Option<Score>,
-}
 
 /// Draws a problem's answers. It writes nothing in the project but the tools' build.
 pub struct Painter {
     config: ProblemConfig,
     root: PathBuf,
-    in_dir: PathBuf,
-    out_dir: PathBuf,
     /// The programs that may draw, likeliest first, with the names that the user knows them by.
     programs: Vec<(String, Launch)>,
 }
 
 impl Painter {
-    /// Builds the contest's programs and finds the one that draws. `out_dir` has the answers of
-    /// results that are not in the history.
-    pub fn open(
-        config: &ProblemConfig,
-        root: &Path,
-        in_dir: &Path,
-        out_dir: &Path,
-    ) -> Result<Self> {
-        programs::build(config, root, &Events::default())?;
-        Self::of_built(config, root, in_dir, out_dir)
-    }
-
-    /// As [`Painter::open`], once the programs are built.
-    pub fn of_built(
-        config: &ProblemConfig,
-        root: &Path,
-        in_dir: &Path,
-        out_dir: &Path,
-    ) -> Result<Self> {
+    /// Finds the program that draws, among those that are built.
+    pub fn new(config: &ProblemConfig, root: &Path) -> Result<Self> {
         let mut programs = Vec::new();
         for (key, words) in candidates(config, root) {
             programs.push((words.0.join(" "), programs::locate(&words, key, root)?));
         }
-
-        Ok(Self {
-            config: config.clone(),
-            root: root.into(),
-            in_dir: in_dir.into(),
-            out_dir: out_dir.into(),
-            programs,
-        })
+        Ok(Self { config: config.clone(), root: root.into(), programs })
     }
 
-    /// Draws `answer` to `case`, which is the text of the case of `seed`.
-    pub fn draw(&self, seed: u64, case: &str, answer: &[u8]) -> Result<Picture> {
+    fn score(&self, ending: &Ending) -> Option<Score> {
+        [&ending.stdout, &ending.stderr].into_iter().find_map(|stream| {
+            Score::parse(self.config.score_regex.last(&String::from_utf8_lossy(stream))?.0)
+        })
+    }
+}
+
+impl Visualiser for Painter {
+    fn read_case(&self, path: &Path) -> Result<String> {
+        cases::read(path)
+    }
+
+    fn read_answer(&self, path: &Path) -> Result<Vec<u8>> {
+        files::read(path, MAX_MIB)
+    }
+
+    fn generate(&self, seed: u64) -> Result<Option<String>> {
+        if self.config.generator.is_none() {
+            return Ok(None);
+        }
+        let scratch = Scratch::new()?;
+        let folder: &Path = scratch.path();
+        let events = &Events::default();
+        let folders = ProblemFolders { root: &self.root, in_dir: folder, cache: folder, events };
+        External::open_built(&self.config, folders)?.prepare(&[seed])?;
+        cases::read(&folder.join(treant_seeds::file_name(seed))).map(Some)
+    }
+
+    fn draw(&self, seed: u64, case: &str, answer: Answer<'_>) -> Result<Drawing> {
         let scratch = Scratch::new()?;
         let case_file = scratch.path().join(treant_seeds::file_name(seed));
         let answer_file = scratch.path().join("out.txt");
         files::replace_quickly(&case_file, case.as_bytes())?;
-        files::replace_quickly(&answer_file, answer)?;
+        files::replace_quickly(&answer_file, answer.text)?;
         let time = self.config.judge_time_limit.unwrap_or(USUAL_TIME);
         let limits = Limits { time, memory_mib: MEMORY_MIB };
 
@@ -107,7 +93,8 @@ impl Painter {
             if let Some((format, text)) =
                 collect(scratch.path(), &ending).context(format!("`{name}`"))?
             {
-                return Ok(Picture { format, text, score: self.score(&ending) });
+                let picture = Some(Picture { format, text });
+                return Ok(Drawing { picture, score: self.score(&ending), ..Drawing::default() });
             }
             complaint = match failure {
                 Some(reason) => anyhow!("`{name}` {reason}{}", log_tail(&ending.stderr)),
@@ -118,12 +105,6 @@ impl Painter {
             };
         }
         Err(complaint)
-    }
-
-    fn score(&self, ending: &Ending) -> Option<Score> {
-        [&ending.stdout, &ending.stderr].into_iter().find_map(|stream| {
-            Score::parse(self.config.score_regex.last(&String::from_utf8_lossy(stream))?.0)
-        })
     }
 }
 
@@ -155,41 +136,33 @@ fn candidates(config: &ProblemConfig, root: &Path) -> Vec<(&'static str, Words)>
 }
 
 /// The picture that a program left in `folder`, or else printed.
-fn collect(folder: &Path, ending: &Ending) -> Result<Option<(Format, String)>> {
+fn collect(folder: &Path, ending: &Ending) -> Result<Option<(PictureFormat, String)>> {
     let mut found = Vec::new();
     for entry in std::fs::read_dir(folder)? {
         let path = entry?.path();
         let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("html" | "htm") => Format::Html,
-            Some("svg") => Format::Svg,
+            Some("html" | "htm") => PictureFormat::Html,
+            Some("svg") => PictureFormat::Svg,
             _ => continue,
         };
         if path.is_file() {
             found.push((format, path));
         }
     }
-    let rank = |(format, path): &(Format, PathBuf)| {
-        (*format == Format::Svg, path.file_stem().is_none_or(|stem| stem != "vis"), path.clone())
+    let rank = |(format, path): &(PictureFormat, PathBuf)| {
+        (
+            *format == PictureFormat::Svg,
+            path.file_stem().is_none_or(|stem| stem != "vis"),
+            path.clone(),
+        )
     };
     if let Some((format, path)) = found.into_iter().min_by_key(rank) {
         return Ok(Some((format, files::read_text(&path, MAX_MIB)?)));
     }
     let printed = String::from_utf8_lossy(&ending.stdout);
-    let marks = [("<html", "</html>", Format::Html), ("<svg", "</svg>", Format::Svg)];
+    let marks = [("<html", "</html>", PictureFormat::Html), ("<svg", "</svg>", PictureFormat::Svg)];
     Ok(marks.into_iter().find_map(|(open, close, format)| {
         let text = printed.get(printed.find(open)?..printed.rfind(close)? + close.len())?;
         Some((format, text.into()))
     }))
-}
-
-impl Picture {
-    /// The picture as an SVG file, if it is one or is a page with just one drawing.
-    pub fn svg(&self) -> Option<&str> {
-        if self.format == Format::Svg {
-            return Some(&self.text);
-        }
-        let svg =
-            self.text.get(self.text.find("<svg")?..self.text.find("</svg>")? + "</svg>".len())?;
-        (self.text.matches("<svg").count() == 1).then_some(svg)
-    }
 }

@@ -5,7 +5,7 @@ use askama::Template;
 use treant_core::text::grouped;
 use treant_tools::{Cell, Forest};
 
-use super::replay::{Replay, Side};
+use super::replay::{Playback, Replay};
 
 const BOARD_SIDE: usize = 640;
 const MARGIN: usize = 12;
@@ -15,7 +15,7 @@ const LINE_LENGTH: usize = 110;
 
 #[derive(Template)]
 #[template(path = "frame.svg", escape = "html")]
-struct Picture<'a> {
+struct Frame<'a> {
     title: String,
     width: usize,
     height: usize,
@@ -27,27 +27,27 @@ struct Board<'a> {
     left: usize,
     caption: Vec<String>,
     /// Drawn under the route.
-    ground: Vec<Mark>,
+    ground: Vec<Shape>,
     route: &'a [Cell],
     /// Drawn over the route.
-    figures: Vec<Mark>,
+    figures: Vec<Shape>,
 }
 
 /// One of the template's shapes, on a cell.
-struct Mark {
+struct Shape {
     shape: &'static str,
     cell: Cell,
     is_faint: bool,
 }
 
-pub fn render(replay: &Replay, turn: u32) -> Result<String> {
+pub fn render(title: &str, replay: &Replay, turn: u32) -> Result<String> {
     let (forest, pitch) = (&replay.case.forest, BOARD_SIDE + MARGIN);
-    let sides = replay.sides.iter().enumerate();
+    let sides = replay.games.iter().enumerate();
     let boards: Vec<Board> =
         sides.map(|(place, side)| board(forest, side, turn, MARGIN + place * pitch)).collect();
     let lines = boards.iter().map(|board| board.caption.len()).max().unwrap_or(0);
-    let picture = Picture {
-        title: printable(&replay.title),
+    let picture = Frame {
+        title: printable(title),
         width: MARGIN + boards.len() * pitch,
         height: MARGIN + pitch + lines * LINE_HEIGHT,
         cell_side: BOARD_SIDE as f64 / forest.n as f64,
@@ -56,7 +56,7 @@ pub fn render(replay: &Replay, turn: u32) -> Result<String> {
     Ok(picture.render()?)
 }
 
-fn board<'a>(forest: &Forest, side: &'a Side, turn: u32, left: usize) -> Board<'a> {
+fn board<'a>(forest: &Forest, side: &'a Playback, turn: u32, left: usize) -> Board<'a> {
     let trace = &side.trace;
     let turn = turn.min(trace.last_turn());
     let has_happened = |since: Option<u32>| since.is_some_and(|since| since <= turn);
@@ -69,7 +69,7 @@ fn board<'a>(forest: &Forest, side: &'a Side, turn: u32, left: usize) -> Board<'
             ("treant", has_happened(trace.planted_on[cell])),
         ];
         let present = shapes.into_iter().filter(|&(_, is_present)| is_present);
-        ground.extend(present.map(|(shape, _)| Mark { shape, cell, is_faint: !is_revealed }));
+        ground.extend(present.map(|(shape, _)| Shape { shape, cell, is_faint: !is_revealed }));
     }
 
     let (position, route) = (trace.position(turn), trace.route(turn));
@@ -83,10 +83,10 @@ fn board<'a>(forest: &Forest, side: &'a Side, turn: u32, left: usize) -> Board<'
     ];
     let figures = figures
         .into_iter()
-        .filter_map(|(shape, cell)| Some(Mark { shape, cell: cell?, is_faint: false }));
+        .filter_map(|(shape, cell)| Some(Shape { shape, cell: cell?, is_faint: false }));
 
     let heading = format!("{} · turn {} · {}", side.outcome(), grouped(turn), side.label);
-    let caption = std::iter::once(heading).chain(side.events()).map(|line| printable(&line));
+    let caption = std::iter::once(heading).chain(side.remarks()).map(|line| printable(&line));
     Board { left, caption: caption.collect(), ground, route, figures: figures.collect() }
 }
 

@@ -1,10 +1,10 @@
 //! AHC054, judged inside the tester's own process.
 
-mod answers;
 mod frame;
 pub mod judge;
 mod replay;
 mod targets;
+mod visualiser;
 
 use std::path::{Path, PathBuf};
 
@@ -15,9 +15,8 @@ use treant_core::model::{Features, Limits};
 use treant_process::{Launch, Supervisor, files, interrupt};
 use treant_tools::Case;
 
-pub use self::answers::Folders;
-pub use self::replay::{Answer, Replay};
 use self::targets::Targets;
+pub(super) use self::visualiser::Replayer;
 use super::{Attempt, CaseInfo, Problem, placeholders};
 
 /// The name under which runs of this problem are stored.

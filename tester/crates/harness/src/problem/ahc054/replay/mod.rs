@@ -4,37 +4,25 @@ mod recording;
 
 use anyhow::Result;
 use serde::Serialize;
+use treant_core::model::{CaseResult, Verdict};
 use treant_core::text::grouped;
 use treant_tools::{Case, Fault, Trace, target};
 
-use super::frame;
-
-/// What a solver wrote, and what to call it.
-pub struct Answer {
-    pub label: String,
-    pub text: Vec<u8>,
-    /// How its run judged it, if it failed there: the answer alone cannot show a timeout.
-    pub failure: Option<String>,
-}
-
-impl Answer {
-    /// As the answer of A, in place 0, or of B.
-    pub fn lettered(self, place: usize) -> Self {
-        Self { label: format!("{}: {}", ["A", "B"][place], self.label), ..self }
-    }
-}
+pub use self::recording::Recording;
+use crate::problem::Answer;
 
 /// One answer, played.
-pub(super) struct Side {
+pub struct Playback {
     pub label: String,
     pub trace: Trace,
+    /// Why it failed in its run, if the answer does not show that.
     failure: Option<String>,
 }
 
 /// A moment of a game that is worth a sentence.
 #[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "ahc054/types.ts"))]
-pub(super) struct Event {
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Event", export_to = "ahc054/types.ts"))]
+pub struct Moment {
     pub turn: u32,
     text: String,
     /// The row and column of the treant to blame.
@@ -44,43 +32,21 @@ pub(super) struct Event {
 
 /// One case, played with one answer or two.
 pub struct Replay {
-    pub title: String,
-    pub(super) case: Case,
-    pub(super) sides: Vec<Side>,
+    pub case: Case,
+    pub games: Vec<Playback>,
 }
 
 impl Replay {
     /// Plays each answer.
-    pub fn new(title: String, case: Case, answers: Vec<Answer>) -> Self {
-        let sides = answers.into_iter().map(|answer| Side {
-            label: answer.label,
-            trace: Trace::record(&case, &answer.text),
-            failure: answer.failure,
-        });
-        Self { title, sides: sides.collect(), case }
-    }
-
-    /// The picture of `turn`, as SVG.
-    pub fn picture(&self, turn: u32) -> Result<String> {
-        frame::render(self, turn)
+    pub fn new(case: &str, answers: &[Answer<'_>]) -> Result<Self> {
+        let case = Case::parse(case)?;
+        let games = answers.iter().map(|answer| Playback::new(&case, answer)).collect();
+        Ok(Self { case, games })
     }
 
     /// The last turn of the longest game.
     pub fn last_turn(&self) -> u32 {
-        self.sides.iter().map(|side| side.trace.last_turn()).max().unwrap_or(0)
-    }
-
-    /// How each game ended, for the terminal.
-    pub fn summary(&self) -> String {
-        let sides = self.sides.iter().flat_map(|side| {
-            let events = side.events().map(|event| format!("  {event}\n"));
-            std::iter::once(format!("{}: {}\n", side.label, side.outcome())).chain(events)
-        });
-        sides.collect()
-    }
-
-    pub fn labels(&self) -> impl Iterator<Item = &str> {
-        self.sides.iter().map(|side| &*side.label)
+        self.games.iter().map(|game| game.trace.last_turn()).max().unwrap_or(0)
     }
 
     /// One line about the case.
@@ -96,14 +62,22 @@ impl Replay {
             grouped(target(case)),
         )
     }
-
-    /// What the player draws.
-    pub fn recording(&self) -> impl Serialize + use<> {
-        recording::Recording::new(self)
-    }
 }
 
-impl Side {
+impl Playback {
+    fn new(case: &Case, answer: &Answer<'_>) -> Self {
+        let trace = Trace::record(case, answer.text);
+        let is_plain_from_answer = |row: &&CaseResult| {
+            row.is_accepted() || (row.verdict == Verdict::WrongAnswer && trace.outcome.is_err())
+        };
+        let failure =
+            answer.result.filter(|row| !is_plain_from_answer(row)).map(|row| match &row.reason {
+                Some(reason) => format!("{}, {reason}", row.verdict),
+                None => row.verdict.to_string(),
+            });
+        Self { label: answer.label.into(), trace, failure }
+    }
+
     pub fn outcome(&self) -> String {
         match self.trace.outcome {
             Ok(score) if self.failure.is_none() => format!("Score {}", grouped(score)),
@@ -112,11 +86,11 @@ impl Side {
     }
 
     /// The fault and the sight of the flower, in words.
-    pub fn events(&self) -> impl Iterator<Item = String> {
-        self.fault().into_iter().chain(self.sighting()).map(|event| event.text)
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.fault().into_iter().chain(self.sighting()).map(|moment| moment.text)
     }
 
-    pub fn fault(&self) -> Option<Event> {
+    pub fn fault(&self) -> Option<Moment> {
         let trace = &self.trace;
         let foul = trace.outcome.as_ref().err();
         let mut turn = trace.last_turn();
@@ -137,10 +111,10 @@ impl Side {
             }
             (None, None) => format!("Illegal on turn {}: {}.", grouped(turn), foul?.fault),
         };
-        Some(Event { turn, text, cell: cell.map(|cell| [cell.row(), cell.col()]), bad: true })
+        Some(Moment { turn, text, cell: cell.map(|cell| [cell.row(), cell.col()]), bad: true })
     }
 
-    fn sighting(&self) -> Option<Event> {
+    fn sighting(&self) -> Option<Moment> {
         let sighting = self.trace.sighting?;
         let turn = grouped(sighting.turn);
         let early = |lost: &str| {
@@ -152,6 +126,6 @@ impl Side {
             count => early(&format!("{} hidden cells were", grouped(count))),
         };
         let text = format!("The flower was seen {how}.");
-        Some(Event { turn: sighting.turn, text, cell: None, bad: sighting.destinations_lost > 0 })
+        Some(Moment { turn: sighting.turn, text, cell: None, bad: sighting.destinations_lost > 0 })
     }
 }

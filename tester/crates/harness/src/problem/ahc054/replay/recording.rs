@@ -3,7 +3,7 @@
 use serde::Serialize;
 use treant_tools::{Cell, CellMap, Dir, Forest};
 
-use super::{Event, Replay, Side};
+use super::{Moment, Playback, Replay};
 
 const STEP_DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
@@ -30,8 +30,8 @@ struct Game {
     revealed_on: Vec<i64>,
     planted_on: Vec<i64>,
     plans: Vec<Plan>,
-    sighting: Option<Event>,
-    fault: Option<Event>,
+    sighting: Option<Moment>,
+    fault: Option<Moment>,
 }
 
 #[derive(Serialize)]
@@ -53,19 +53,19 @@ struct Path {
 }
 
 impl Recording {
-    pub fn new(Replay { case, sides, .. }: &Replay) -> Self {
+    pub fn new(Replay { case, games }: &Replay) -> Self {
         let forest = &case.forest;
         Self {
             n: forest.n,
             flower: number(forest, forest.flower),
             flower_rank: case.flower_rank(),
             trees: forest.trees.cells().map(|cell| number(forest, cell)).collect(),
-            sides: sides.iter().map(|side| game(forest, side)).collect(),
+            sides: games.iter().map(|side| game(forest, side)).collect(),
         }
     }
 }
 
-fn game(forest: &Forest, side: &Side) -> Game {
+fn game(forest: &Forest, side: &Playback) -> Game {
     let trace = &side.trace;
     let turns = |by_cell: &CellMap<Option<u32>>| {
         forest.inside().cells().map(|cell| by_cell[cell].map_or(-1, i64::from)).collect()

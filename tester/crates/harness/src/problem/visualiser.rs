@@ -1,0 +1,81 @@
+//! What a problem provides so that its cases can be shown.
+
+use std::path::Path;
+
+use anyhow::Result;
+use treant_core::model::{CaseResult, Score};
+
+/// A problem's way to show an answer. Cases are passed as their clean text.
+pub trait Visualiser: Sync {
+    fn read_case(&self, path: &Path) -> Result<String>;
+
+    fn read_answer(&self, path: &Path) -> Result<Vec<u8>>;
+
+    /// The seed's case, made afresh. `None` if the problem has no generator.
+    fn generate(&self, seed: u64) -> Result<Option<String>>;
+
+    fn draw(&self, seed: u64, case: &str, answer: Answer<'_>) -> Result<Drawing>;
+
+    /// The answers played turn by turn, if the problem can do that.
+    fn animate(&self, _case: &str, _answers: &[Answer<'_>]) -> Result<Option<Animation>> {
+        Ok(None)
+    }
+
+    /// One turn of what [`Visualiser::animate`] plays, as SVG.
+    fn frame(&self, _title: &str, _case: &str, _: &[Answer<'_>], _turn: u32) -> Result<String> {
+        anyhow::bail!("this problem has no replay")
+    }
+}
+
+/// What a solver wrote, and what to call it.
+#[derive(Clone, Copy)]
+pub struct Answer<'a> {
+    pub label: &'a str,
+    pub text: &'a [u8],
+    /// How its run judged it: the answer alone cannot show a timeout.
+    pub result: Option<&'a CaseResult>,
+}
+
+/// What a visualiser makes of one answer.
+#[derive(Default)]
+pub struct Drawing {
+    /// `None` where an animation takes its place.
+    pub picture: Option<Picture>,
+    pub score: Option<Score>,
+    /// Whether the visualiser is sure that the answer breaks a rule.
+    pub is_illegal: bool,
+    /// What happened in it, a sentence for each thing.
+    pub remarks: Vec<String>,
+}
+
+/// What a contest's program drew. It is not our text: in a page it belongs in a sandboxed frame.
+pub struct Picture {
+    pub format: PictureFormat,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PictureFormat {
+    Html,
+    Svg,
+}
+
+pub struct Animation {
+    /// One line about the case.
+    pub facts: String,
+    /// Only the problem's player, a script, knows its form.
+    pub recording: serde_json::Value,
+    pub last_turn: u32,
+}
+
+impl Picture {
+    /// The picture as an SVG file, if it is one or is a page with just one drawing.
+    pub fn svg(&self) -> Option<&str> {
+        if self.format == PictureFormat::Svg {
+            return Some(&self.text);
+        }
+        let svg =
+            self.text.get(self.text.find("<svg")?..self.text.find("</svg>")? + "</svg>".len())?;
+        (self.text.matches("<svg").count() == 1).then_some(svg)
+    }
+}
