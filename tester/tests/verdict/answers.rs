@@ -79,7 +79,11 @@ fn every_command_and_its_json_mention_an_assumed_setting() {
     for command in commands {
         let ran = folder.ok(&format!("tester {command}"));
         // A verdict carries the doubt in its own lines.
-        let said = if command.starts_with("compare") { ran.stdout } else { ran.stderr };
+        let said = if command.starts_with("compare") || command.starts_with("tune") {
+            ran.stdout
+        } else {
+            ran.stderr
+        };
         assert!(said.contains("only assumed"), "{command}");
         let json = folder.ok(&format!("tester {command} --json")).json().to_string();
         assert!(json.contains("only assumed"), "{command}");
