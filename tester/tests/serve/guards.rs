@@ -67,7 +67,7 @@ fn a_run_is_named_by_its_id_and_never_by_a_path() {
     let outside = outside.to_str().unwrap();
     for name in ["scores.csv", "HEAD", outside, &format!("{id}/../../../../../..{outside}")] {
         let encoded = name.replace(' ', "+");
-        for view in ["report?b=", "case?runs=", "picture?seed=0&runs=", "progress?against="] {
+        for view in ["report?b=", "case?runs=", "picture?seed=0&runs=", "cards?against="] {
             served.ask(&format!("{view}{encoded}")).expect(400, "no stored run");
         }
         served.ask(&format!("study?name={encoded}")).expect(400, "no study");

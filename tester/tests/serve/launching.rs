@@ -1,16 +1,19 @@
 //! Starting, following and stopping runs.
 
+use std::io::{BufRead, BufReader};
+
 use serde_json::{Value, json};
+use treant_core::analysis::compare::live::turn;
 
 use crate::folder::{send, wait_until};
 use crate::served::{Served, contest, run};
 
-fn progress_at(served: &Served, done: usize) -> Value {
+fn card_at(served: &Served, done: usize) -> Value {
     wait_until(|| {
-        let progress = &served.get("progress")[0];
-        progress["isRunning"] == true && progress["done"] == done
+        let card = &served.get("cards")[0];
+        card["isRunning"] == true && card["done"] == done
     });
-    served.get("progress")[0].clone()
+    served.get("cards")[0].clone()
 }
 
 fn wait_for_state(served: &Served, state: &str) -> Value {
@@ -25,17 +28,17 @@ fn a_started_run_is_followed_and_keeps_its_results_when_stopped() {
     let served = Served::start(&folder, "");
     folder.write(".tester/gate", "40");
     let comment = "-- touch 'mark' $(touch mark)";
-    let order = json!({ "solver": "small", "seeds": "0-99", "name": "mine", "comment": comment });
-    served.post("start", order.clone()).expect(200, "");
-    served.post("start", order).expect(400, "has not ended yet");
+    let form = json!({ "solver": "small", "seeds": "0-99", "name": "mine", "comment": comment });
+    served.post("start", form.clone()).expect(200, "");
+    served.post("start", form).expect(400, "has not ended yet");
 
-    let early = progress_at(&served, 40);
+    let early = card_at(&served, 40);
     assert_eq!(
         (&early["run"]["label"], &early["run"]["comment"]),
         (&json!("mine"), &json!(comment))
     );
-    assert_eq!(early["paired"]["baseline"]["id"], baseline);
-    assert_eq!((&early["planned"], &early["paired"]["pairs"]), (&json!(100), &json!(40)));
+    assert_eq!(early["comparison"]["baseline"]["id"], baseline);
+    assert_eq!((&early["planned"], &early["comparison"]["pairs"]), (&json!(100), &json!(40)));
     assert_eq!(served.get("pulse")["running"], 1);
     let id = early["run"]["id"].as_str().unwrap();
     served.post("name", json!({ "run": id, "text": "renamed" })).expect(200, "");
@@ -43,9 +46,9 @@ fn a_started_run_is_followed_and_keeps_its_results_when_stopped() {
     // Clearing up after the contest's `vis` must spare the run.
     served.get(&format!("picture?seed=0&runs={id}"));
     folder.write(".tester/gate", "90");
-    let late = progress_at(&served, 90);
-    let width = |progress: &Value| {
-        let interval = &progress["paired"]["interval"];
+    let late = card_at(&served, 90);
+    let width = |card: &Value| {
+        let interval = &card["comparison"]["interval"];
         interval[1].as_f64().unwrap() - interval[0].as_f64().unwrap()
     };
     assert!(width(&late) < width(&early));
@@ -61,8 +64,55 @@ fn a_started_run_is_followed_and_keeps_its_results_when_stopped() {
     assert_eq!(served.get("runs")["runs"][0]["state"], "finished");
 }
 
+/// `told` is the `comparison` of an event.
+#[track_caller]
+fn assert_same_figures(card: &Value, told: &Value) {
+    for key in ["verdict", "gain", "pairs", "wins", "losses"] {
+        assert_eq!(card["comparison"][key], told[key], "{key}");
+    }
+    assert!(told["gain_interval"].is_array(), "{told}");
+    assert_eq!(card["comparison"]["interval"], told["gain_interval"]);
+}
+
 #[test]
-fn an_order_holds_no_command_and_a_failed_build_is_shown() {
+fn a_card_has_the_figures_of_the_runs_own_events() {
+    let folder = contest();
+    let baseline = run(&folder, "--seeds 0-59");
+    let twin = run(&folder, "--seeds 0-59");
+    let served = Served::start(&folder, "");
+    // The seeds are shuffled, and the run waits when it comes to 59.
+    folder.write(".tester/gate", "59");
+    let waits_at = (0..59).filter(|&seed| turn(seed) < turn(59)).count();
+    let line = format!("tester run --events --against {baseline} -e EFFORT=9 -e FAIL_ON=7");
+    let mut child = folder.command(&line).env("GATE", folder.path(".tester/gate")).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut events = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+
+    let told = events.find(|it| it["event"] == "progress" && it["done"] == waits_at).unwrap();
+    wait_until(|| served.get("cards")[0]["comparison"]["pairs"] == waits_at);
+    let card = &served.get("cards")[0];
+    assert_eq!((&card["done"], &card["failures"]), (&told["done"], &told["failed"]));
+    assert_same_figures(card, &told["comparison"]);
+    // The run has logged nothing against the twin, whose scores are the baseline's.
+    assert_same_figures(&served.get(&format!("cards?against={twin}"))[0], &told["comparison"]);
+
+    folder.write(".tester/gate", "60");
+    let summary = events.last().unwrap()["summary"].take();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    let card = &served.get("cards")[0];
+    assert_same_figures(card, &summary["comparison"]);
+
+    // Earlier releases kept no log.
+    let log = format!(".tester/runs/{}/progress.jsonl", summary["run"].as_str().unwrap());
+    std::fs::remove_file(folder.path(&log)).unwrap();
+    let unlogged = &served.get("cards")[0];
+    assert_same_figures(unlogged, &summary["comparison"]);
+    let [logged, replayed] = [card, unlogged].map(|it| &it["comparison"]["milestones"][40]);
+    assert!(logged.is_object() && logged == replayed, "{logged} and {replayed}");
+}
+
+#[test]
+fn a_form_holds_no_command_and_a_failed_build_is_shown() {
     let folder = contest();
     let served = Served::start(&folder, "");
     served.post("start", json!({ "solver": "touch mark" })).expect(400, "no [solvers.touch mark]");
@@ -83,7 +133,7 @@ fn stopping_the_server_stops_its_run() {
     let mut served = Served::start(&folder, "");
     folder.write(".tester/gate", "2");
     served.post("start", json!({ "seeds": "0-9" })).expect(200, "");
-    progress_at(&served, 2);
+    card_at(&served, 2);
     send(libc::SIGTERM, &served.child);
     assert_eq!(served.child.wait().unwrap().code(), Some(130));
     let row = &Served::start(&folder, "").get("runs")["runs"][0];
@@ -97,7 +147,7 @@ fn a_run_that_is_killed_no_longer_shows_as_running() {
     folder.write(".tester/gate", "1");
     let mut command = folder.command("tester run --seeds 0-9");
     let mut child = command.env("GATE", folder.path(".tester/gate")).spawn().unwrap();
-    progress_at(&served, 1);
+    card_at(&served, 1);
     let stamp = served.get("pulse")["runsStamp"].clone();
     child.kill().unwrap();
     child.wait().unwrap();
@@ -115,9 +165,9 @@ fn an_interleaved_run_has_one_card_and_is_paired_with_its_partner() {
     folder.write(".tester/gate", "29");
     let line = format!("tester run --against {baseline} --interleave -e EFFORT=100");
     let mut child = folder.command(&line).env("GATE", folder.path(".tester/gate")).spawn().unwrap();
-    wait_until(|| served.get("progress")[0]["paired"]["pairs"].as_u64() > Some(1));
-    let cards = served.get("progress");
-    let paired = &cards[0]["paired"];
+    wait_until(|| served.get("cards")[0]["comparison"]["pairs"].as_u64() > Some(1));
+    let cards = served.get("cards");
+    let paired = &cards[0]["comparison"];
     assert_eq!((&cards[0]["isRunning"], &cards[1]), (&json!(true), &Value::Null));
     assert_ne!(paired["baseline"]["id"], baseline);
     // First of three on every seed, against a tie for second: 1 is twice 1 - 1.5 / 3.
@@ -125,7 +175,7 @@ fn an_interleaved_run_has_one_card_and_is_paired_with_its_partner() {
 
     folder.write(".tester/gate", "30");
     assert!(child.wait().unwrap().success());
-    let ended = &served.get("progress")[0]["paired"];
+    let ended = &served.get("cards")[0]["comparison"];
     assert_eq!((&ended["pairs"], &ended["baseline"]), (&json!(30), &paired["baseline"]));
     assert!((ended["gain"].as_f64().unwrap() - 1.0).abs() < 1e-9, "{ended}");
 }

@@ -20,7 +20,7 @@ fn the_latest_runs_gain_is_that_of_compare_in_every_measure() {
         let named = settings.replace("[problem]", &format!("[problem]\nmeasure = '{measure}'"));
         folder.write("tester.toml", named);
         let compared = folder.run(&format!("tester compare {baseline} {latest} --json")).json();
-        let paired = &served.get("progress")[0]["paired"];
+        let paired = &served.get("cards")[0]["comparison"];
         assert_eq!(paired["baseline"]["id"], baseline, "one seed makes no baseline");
         assert_eq!(paired["verdict"], "better", "{measure}");
         assert!(paired["gain"].as_f64().unwrap() > 0.0, "{measure}");

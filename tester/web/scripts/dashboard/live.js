@@ -7,7 +7,7 @@ import { makeGauge } from "../gauge.js";
 import { field, hint, link, Plot, runLink, runOptions, select } from "./controls.js";
 import { address, currentRoute, onLeave, remember } from "./route.js";
 
-/** @import { Paired, Progress, RunLabel } from "./types" */
+/** @import { CardComparison, RunCard, RunLabel } from "./types" */
 
 export class LiveRuns {
   /** @type {Map<string, LiveCard>} */
@@ -38,7 +38,7 @@ export class LiveRuns {
     this.baseline.value = currentRoute().params.get("against") ?? "";
   }
 
-  /** @param {Progress[]} runs */
+  /** @param {RunCard[]} runs */
   show(runs) {
     for (const [id, card] of this.#cards) {
       if (runs.some(({ run }) => run.id === id)) continue;
@@ -67,9 +67,9 @@ class LiveCard {
   plot = new Plot("The gain and its interval as results arrive", this.life.signal);
   element = make("section", "", this.header, this.meter, this.counts, this.verdict, this.links);
 
-  /** @param {Progress} progress */
-  show({ run, isRunning, done, planned, failures, paired, note }) {
-    const mood = { better: "good", worse: "bad", unclear: "" }[paired?.verdict ?? "unclear"];
+  /** @param {RunCard} progress */
+  show({ run, isRunning, done, planned, failures, comparison, note }) {
+    const mood = { better: "good", worse: "bad", unclear: "" }[comparison?.verdict ?? "unclear"];
     this.element.className = `card stack live ${mood}`;
     const state = make("span", isRunning ? "pill good" : "pill", isRunning ? "running" : "latest");
     replaceIfNew(
@@ -85,17 +85,17 @@ class LiveCard {
     const cases = `${grouped(done)} of ${grouped(planned)} cases`;
     this.counts.textContent = `${cases} · ${failed}`;
 
-    this.verdict.replaceChildren(...(paired ? describe(paired, isRunning) : []));
-    const comparison = address("report", { a: paired?.baseline.id, b: run.id });
-    const words = paired?.baseline.id ? `Compare with ${paired.baseline.label}` : "Open the report";
+    this.verdict.replaceChildren(...(comparison ? describe(comparison) : []));
+    const target = address("report", { a: comparison?.baseline.id, b: run.id });
+    const words = comparison?.baseline.id ? `Compare with ${comparison.baseline.label}` : "Open the report";
     replaceIfNew(
       this.links,
-      done ? link(comparison, words) : "",
+      done ? link(target, words) : "",
       make("span", "muted", ` ${note ?? ""}`),
     );
-    if (!paired?.steps.length) return this.plot.element.remove();
+    if (!comparison?.milestones.length) return this.plot.element.remove();
     if (!this.plot.element.parentNode) this.links.before(this.plot.element);
-    this.plot.draw(() => narrowingChart(paired, isRunning ? planned : paired.pairs));
+    this.plot.draw(() => narrowingChart(comparison, isRunning ? planned : comparison.pairs));
   }
 }
 
@@ -111,11 +111,10 @@ function replaceIfNew(parent, ...children) {
 }
 
 /**
- * @param {Paired} paired
- * @param {boolean} isRunning
+ * @param {CardComparison} comparison
  */
-function describe({ baseline, verdict, gain, interval, pairs, wins, losses, alerts }, isRunning) {
-  const unclear = isRunning ? "not yet clear" : "no clear change";
+function describe({ baseline, verdict, gain, interval, pairs, wins, losses, alerts, isFinal }) {
+  const unclear = isFinal ? "no clear change" : "not yet clear";
   const words =
     verdict === "unclear"
       ? `against ${baseline.label}: ${unclear}`
@@ -132,17 +131,17 @@ function describe({ baseline, verdict, gain, interval, pairs, wins, losses, aler
 }
 
 /**
- * @param {Paired} paired
+ * @param {CardComparison} comparison
  * @param {number} planned
  * @returns {import("../chart.js").ChartConfig}
  */
-function narrowingChart({ steps }, planned) {
+function narrowingChart({ milestones }, planned) {
   /** @param {number} end */
   const edge = (end) =>
-    steps.flatMap(({ pairs, interval }) => (interval ? [{ x: pairs, y: interval[end] }] : []));
-  const gains = steps.map(({ pairs, gain }) => ({ x: pairs, y: gain }));
+    milestones.flatMap(({ pairs, interval }) => (interval ? [{ x: pairs, y: interval[end] }] : []));
+  const gains = milestones.map(({ pairs, gain }) => ({ x: pairs, y: gain }));
   // The first intervals are vast, and would flatten the rest.
-  const later = steps.slice(Math.floor(steps.length / 4));
+  const later = milestones.slice(Math.floor(milestones.length / 4));
   const values = [0, ...later.flatMap(({ gain, interval }) => [gain, ...(interval ?? [])])];
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const margin = (most - least) / 8 || 0.01;

@@ -13,13 +13,13 @@ import { RunsTable } from "./runs-table.js";
 /** @type {import("./route.js").View} */
 export async function runsView(_params, signal) {
   const stamp = currentStamp("runsStamp");
-  const loadProgress = () =>
-    get("progress", { against: currentRoute().params.get("against") }, signal);
-  const [first, firstProgress] = await Promise.all([get("runs", {}, signal), loadProgress()]);
+  const loadCards = () =>
+    get("cards", { against: currentRoute().params.get("against") }, signal);
+  const [first, firstCards] = await Promise.all([get("runs", {}, signal), loadCards()]);
 
   return (root) => {
     /** @type {() => Promise<void>} */
-    const refreshLive = async () => live.show(await loadProgress());
+    const refreshLive = async () => live.show(await loadCards());
     const live = new LiveRuns(signal, refreshLive);
     const launcher = new Launcher(signal);
     const table = new RunsTable(first);
@@ -46,7 +46,7 @@ export async function runsView(_params, signal) {
       trend.draw(() => trendChart(view.trend, (id) => go(address("report", { b: id }))));
     };
     show(first);
-    live.show(firstProgress);
+    live.show(firstCards);
     onChange(stamp, 200, signal, refreshLive);
     onChange(stamp, 3000, signal, async () => show(await get("runs", {}, signal)));
   };

@@ -10,18 +10,18 @@ macro_rules! page_data {
     )*};
 }
 
+mod card;
 mod case;
 mod diff;
 mod grid;
-mod progress;
 mod runs;
 mod status;
 mod study;
 
+pub use self::card::{CardComparison, RunCard};
 pub use self::case::{Answer, CaseFacts};
 pub use self::diff::SourceDiff;
 pub use self::grid::{Grid, MAX_GRID_RUNS};
-pub use self::progress::{Paired, Progress, Step};
 pub use self::runs::{RunLabel, RunsView};
 pub use self::status::{Launch, LaunchState, Pulse, VisualiserState};
 pub use self::study::{StudyRow, StudyView};

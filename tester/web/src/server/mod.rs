@@ -1,11 +1,11 @@
 //! The dashboard's server.
 
+mod cards;
 mod cases;
 mod guard;
 mod guests;
 mod http;
 mod launcher;
-mod live;
 mod reply;
 mod routes;
 mod studies;

@@ -11,23 +11,19 @@ use treant_core::text::count;
 use treant_harness::events::{Event, Events};
 use treant_harness::project::Project;
 
+use super::cards::Cards;
 use super::guard::Target;
 use super::guests::Guests;
 use super::http::Request;
 use super::launcher::Launcher;
-use super::live::Trackers;
 use super::reply::{Author, Reply, media_type};
 use super::visualiser::Visualiser;
-use super::watch::Watch;
+use super::watch::RunListCache;
 use super::{cases, lock, stored_run, studies};
 use crate::dashboard::{
     self, Grid, MAX_GRID_RUNS, Pulse, ReportView, RunLabel, RunsView, SourceDiff,
 };
 use crate::report::report;
-
-/// What could not be read since the runs were last listed. It goes to the page, since the terminal
-/// would get each warning several times a second.
-static DAMAGE: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// What a view may ask about. Runs are given by their ids.
 #[derive(Default, Deserialize)]
@@ -64,12 +60,14 @@ pub struct Dashboard {
     /// The value of `--visualiser`.
     visualiser: Option<String>,
     guests: Guests,
-    trackers: Trackers,
-    watch: Watch,
+    cards: Cards,
+    run_list: RunListCache,
     /// The table of runs, with the stamp that it was made at.
     table: Mutex<Option<(u64, Arc<RunsView>)>>,
     /// Held while the contest's programs are built or run.
     tools: Mutex<()>,
+    /// Those since the runs were last listed. The terminal would get each several times a second.
+    warnings: Arc<Mutex<BTreeSet<String>>>,
 }
 
 impl Dashboard {
@@ -98,55 +96,54 @@ impl Dashboard {
 
     /// Makes the first page while the browser starts. Any trouble is met again when it asks.
     pub fn warm_up(&self) {
-        let _ = open_project().and_then(|project| self.table(&project));
+        let _ = self.project().and_then(|project| self.table(&project));
     }
 
     /// It reads every score, so it is made again only when the history has changed.
     fn table(&self, project: &Project) -> Result<Arc<RunsView>> {
         let mut table = lock(&self.table);
-        let stamp = self.watch.look(project)?.stamp;
+        let stamp = self.run_list.current(project)?.stamp;
         // pahcer's results count among the best scores, and the stamp does not follow them.
         let is_current =
             |(known, _): &(u64, _)| *known == stamp && project.store.pahcer_objective().is_none();
         let view = match table.take().filter(is_current) {
             Some((_, view)) => view,
-            None => runs_view(project)?.into(),
+            None => runs_view(project, &self.warnings)?.into(),
         };
         *table = Some((stamp, view.clone()));
         Ok(view)
     }
 
     fn pulse(&self) -> Result<Reply> {
-        let project = open_project()?;
-        let look = self.watch.look(&project)?;
+        let project = self.project()?;
+        let list = self.run_list.current(&project)?;
         Reply::json(&Pulse {
             project: self.title.clone(),
-            runs_stamp: look.stamp.to_string(),
+            runs_stamp: list.stamp.to_string(),
             studies_stamp: studies::stamp(&project).to_string(),
-            running: look.running,
+            running: list.running.len(),
             launch: self.launcher.status(),
         })
     }
 
     fn view(&self, view: &str, query: &str) -> Result<Reply> {
         let query: Query = serde_urlencoded::from_str(query)?;
-        let project = &open_project()?;
-        let stored = || anyhow::Ok(self.watch.look(project)?.runs);
+        let project = &self.project()?;
+        let list = || self.run_list.current(project);
         let runs = |most| load_runs(project, &query.runs, most);
         let seed = query.seed.as_deref();
         match view {
             "runs" => Reply::json(&*self.table(project)?),
             "names" => {
-                Reply::json(&Vec::from_iter(stored()?.iter().rev().map(|run| RunLabel::of(run))))
+                Reply::json(&Vec::from_iter(list()?.runs.iter().rev().map(|run| RunLabel::of(run))))
             }
-            "progress" => {
-                let against = query.against.as_deref();
-                Reply::json(&self.trackers.progress(project, &stored()?, against)?)
+            "cards" => {
+                Reply::json(&self.cards.current(project, &list()?, query.against.as_deref())?)
             }
             "report" => Reply::json(&report_view(project, &query)?),
             "source" => Reply::json(&source_diff(project, &query)?),
             "grid" => Reply::json(&grid(project, &runs(MAX_GRID_RUNS)?, &query)?),
-            "case" => Reply::json(&cases::facts(project, &runs(2)?, seed, &stored()?)?),
+            "case" => Reply::json(&cases::facts(project, &runs(2)?, seed, &list()?.runs)?),
             "picture" => {
                 let _alone = lock(&self.tools);
                 Reply::json(&cases::picture(project, &runs(2)?, seed, &self.guests)?)
@@ -166,19 +163,30 @@ impl Dashboard {
         match action {
             "name" | "comment" => {
                 let Edit { run, text } = serde_json::from_slice(body)?;
-                let mut run = stored_run(&open_project()?, &run)?;
+                let mut run = stored_run(&self.project()?, &run)?;
                 let text = Some(text.trim()).filter(|text| !text.is_empty());
                 if action == "name" { run.set_name(text)? } else { run.set_comment(text)? }
             }
-            "start" => self.launcher.start(&open_project()?, &serde_json::from_slice(body)?)?,
+            "start" => self.launcher.start(&self.project()?, &serde_json::from_slice(body)?)?,
             "stop" => self.launcher.stop(),
             "fetch-visualiser" => {
                 let Nothing {} = serde_json::from_slice(body)?;
-                self.visualiser(&open_project()?)?.fetch()?;
+                self.visualiser(&self.project()?)?.fetch()?;
             }
             _ => return Ok(Reply::not_found()),
         }
         Reply::json(&())
+    }
+
+    /// Each request reads the settings afresh, so editing them needs no restart.
+    fn project(&self) -> Result<Project> {
+        let warnings = self.warnings.clone();
+        let listener = move |event: Event<'_>| {
+            if let Event::Warning { text } = event {
+                lock(&warnings).insert(format!("Warning: {text}"));
+            }
+        };
+        Project::open(".", Events::to(listener))
     }
 
     fn visualiser(&self, project: &Project) -> Result<Visualiser> {
@@ -186,16 +194,6 @@ impl Dashboard {
         let setting = self.visualiser.as_deref().or(configured);
         Visualiser::new(setting, &project.root, &project.store.history)
     }
-}
-
-/// Each request reads the settings afresh, so editing them needs no restart.
-fn open_project() -> Result<Project> {
-    let listener = |event: Event<'_>| {
-        if let Event::Warning { text } = event {
-            lock(&DAMAGE).insert(format!("Warning: {text}"));
-        }
-    };
-    Project::open(".", Events::to(listener))
 }
 
 fn own_file(path: &str) -> Option<Reply> {
@@ -224,12 +222,12 @@ fn load_run(project: &Project, id: &str) -> Result<Run> {
     Ok(Run { label, ..stored.load()? })
 }
 
-fn runs_view(project: &Project) -> Result<RunsView> {
+fn runs_view(project: &Project, warnings: &Mutex<BTreeSet<String>>) -> Result<RunsView> {
     let (measure, objective) = (project.measure().unwrap_or_default(), project.objective());
     let mut runs = project.store.overviews(objective, &[], measure == Measure::Rank)?.stored;
     let all = runs.len();
     runs.retain(|(run, _)| run.info.record.problem == project.problem_name());
-    let mut warnings = Vec::from_iter(std::mem::take(&mut *lock(&DAMAGE)));
+    let mut warnings = Vec::from_iter(std::mem::take(&mut *lock(warnings)));
     if all > runs.len() {
         let others = count(all - runs.len(), "run");
         warnings.push(format!("Not shown: {others} of other problems. `tester list` has them."));

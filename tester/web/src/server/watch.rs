@@ -12,48 +12,45 @@ use super::lock;
 /// A run takes its lock a moment after it is stored, so the newest are always asked.
 const NEWEST: usize = 4;
 
-/// The project's runs, read again only when the history's stamp has moved.
+/// The last list, with the stamp of the history that it was read from.
 #[derive(Default)]
-pub struct Watch(Mutex<Option<Seen>>);
+pub struct RunListCache(Mutex<Option<(u64, RunList)>>);
 
-struct Seen {
-    stamp: u64,
-    runs: Arc<[StoredRun]>,
-    /// Places in `runs`.
-    running: Vec<usize>,
-}
-
-pub struct Look {
-    /// Changes when a run does, when one starts or ends, and when the measure does.
+#[derive(Clone)]
+pub struct RunList {
+    /// Changes when a run does, when one starts, logs an event or ends, and when the measure does.
     pub stamp: u64,
     /// Those of the project's problem, oldest first.
     pub runs: Arc<[StoredRun]>,
-    pub running: usize,
+    /// Places in `runs`.
+    pub running: Vec<usize>,
 }
 
-impl Watch {
-    pub fn look(&self, project: &Project) -> Result<Look> {
+impl RunListCache {
+    pub fn current(&self, project: &Project) -> Result<RunList> {
         let history = &project.store.history;
         let mut last = lock(&self.0);
         let solvers: Vec<&String> = project.config.solvers.keys().collect();
-        let terms = format!("{:?}", (project.measure(), project.objective(), solvers));
-        let stamp = hash((history.stamp(), project.problem_name(), terms));
-        let mut seen = match last.take().filter(|seen| seen.stamp == stamp) {
-            Some(seen) => seen,
+        let settings = format!("{:?}", (project.measure(), project.objective(), solvers));
+        let stamp = hash((history.stamp(), project.problem_name(), settings));
+        let (runs, mut running) = match last.take().filter(|(known, _)| *known == stamp) {
+            Some((_, list)) => (list.runs, list.running),
             None => {
                 let mut runs = history.runs()?;
                 runs.retain(|run| run.info.record.problem == project.problem_name());
-                Seen { stamp, running: (0..runs.len()).collect(), runs: runs.into() }
+                let places = Vec::from_iter(0..runs.len());
+                (Arc::from(runs), places)
             }
         };
-        let runs = seen.runs.clone();
-        seen.running.extend(runs.len().saturating_sub(NEWEST)..runs.len());
-        seen.running.sort_unstable();
-        seen.running.dedup();
-        seen.running.retain(|&place| runs[place].is_running());
-        let look = Look { stamp: hash((stamp, &seen.running)), runs, running: seen.running.len() };
-        *last = Some(seen);
-        Ok(look)
+        running.extend(runs.len().saturating_sub(NEWEST)..runs.len());
+        running.sort_unstable();
+        running.dedup();
+        running.retain(|&place| runs[place].is_running());
+        // An event is logged a moment after the result that it tells of.
+        let logged = Vec::from_iter(running.iter().map(|&place| runs[place].milestones().len()));
+        let list = RunList { stamp: hash((stamp, &running, logged)), runs, running };
+        *last = Some((stamp, list.clone()));
+        Ok(list)
     }
 }
 
