@@ -95,7 +95,7 @@ fn a_pictures_ticket_opens_that_picture_alone() {
     let ticket = address.split('/').nth(2).unwrap();
     assert_eq!(served.fetch(&format!("/{ticket}/api/runs")).status, 403);
     for path in [format!("{ticket}/api/runs"), format!("{}/index.html", "0".repeat(32))] {
-        assert_eq!(served.fetch(&format!("/guest/{path}")).status, 404);
+        assert_eq!(served.fetch(&format!("/sandbox/{path}")).status, 404);
     }
     let foreign = [&served.own_host(), "Origin: https://site.example"];
     assert_eq!(served.send("GET", address, &foreign, "").status, 403);

@@ -17,8 +17,8 @@ fn card_at(served: &Served, done: usize) -> Value {
 }
 
 fn wait_for_state(served: &Served, state: &str) -> Value {
-    wait_until(|| served.get("pulse")["launch"]["state"] == state);
-    served.get("pulse")["launch"].clone()
+    wait_until(|| served.get("status")["launch"]["state"] == state);
+    served.get("status")["launch"].clone()
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_started_run_is_followed_and_keeps_its_results_when_stopped() {
     );
     assert_eq!(early["comparison"]["baseline"]["id"], baseline);
     assert_eq!((&early["planned"], &early["comparison"]["pairs"]), (&json!(100), &json!(40)));
-    assert_eq!(served.get("pulse")["running"], 1);
+    assert_eq!(served.get("status")["running"], 1);
     let id = early["run"]["id"].as_str().unwrap();
     served.post("name", json!({ "run": id, "text": "renamed" })).expect(200, "");
 
@@ -120,11 +120,13 @@ fn a_form_holds_no_command_and_a_failed_build_is_shown() {
     served.post("start", json!({ "seeds": "0 -- touch mark" })).expect(400, "is not a seed");
     served.post("start", json!({ "name": "latest" })).expect(400, "cannot name a run");
     served.post("start", json!({ "stopEarly": true })).expect(400, "needs a run");
-    assert_eq!(served.get("pulse")["launch"], Value::Null);
+    assert_eq!(served.get("status")["launch"], Value::Null);
 
     served.post("start", json!({ "solver": "broken", "seeds": "0" })).expect(200, "");
     wait_for_state(&served, "failed");
-    wait_until(|| served.get("pulse")["launch"]["output"].to_string().contains("no such compiler"));
+    wait_until(|| {
+        served.get("status")["launch"]["output"].to_string().contains("no such compiler")
+    });
 }
 
 #[test]
@@ -148,11 +150,11 @@ fn a_run_that_is_killed_no_longer_shows_as_running() {
     let mut command = folder.command("tester run --seeds 0-9");
     let mut child = command.env("GATE", folder.path(".tester/gate")).spawn().unwrap();
     card_at(&served, 1);
-    let stamp = served.get("pulse")["runsStamp"].clone();
+    let stamp = served.get("status")["runsStamp"].clone();
     child.kill().unwrap();
     child.wait().unwrap();
-    wait_until(|| served.get("pulse")["running"] == 0);
-    assert_ne!(served.get("pulse")["runsStamp"], stamp);
+    wait_until(|| served.get("status")["running"] == 0);
+    assert_ne!(served.get("status")["runsStamp"], stamp);
 }
 
 #[test]

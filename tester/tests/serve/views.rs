@@ -106,11 +106,11 @@ fn names_and_comments_are_stored_for_every_command() {
     let folder = contest();
     let id = run(&folder, "--seeds 0 -m first");
     let served = Served::start(&folder, "");
-    let stamp = served.get("pulse")["runsStamp"].clone();
+    let stamp = served.get("status")["runsStamp"].clone();
     served.post("name", json!({ "run": id, "text": " 焼きなまし " })).expect(200, "");
     served.post("name", json!({ "run": id, "text": "latest" })).expect(400, "cannot name a run");
     served.post("comment", json!({ "run": id, "text": "" })).expect(200, "");
-    assert_ne!(served.get("pulse")["runsStamp"], stamp);
+    assert_ne!(served.get("status")["runsStamp"], stamp);
     assert_eq!(folder.run("tester show 焼きなまし --json").json()["run"], id);
     assert_eq!(served.get("names")[0]["comment"], Value::Null);
 }

@@ -4,7 +4,7 @@
 
 /**
  * @typedef {{
- *   pulse: T.Pulse, runs: T.RunsView, names: T.RunLabel[], cards: T.RunCard[],
+ *   status: T.ServerStatus, runs: T.RunsView, names: T.RunLabel[], cards: T.RunCard[],
  *   report: T.ReportView, source: T.SourceDiff, grid: T.Grid, case: T.CaseFacts,
  *   picture: import("../types").CaseView, input: string, visualiser: T.VisualiserState,
  *   studies: T.StudyRow[], study: T.StudyView,

@@ -8,7 +8,7 @@ import { currentRoute, go, here, listIn, onLeave, remember } from "./route.js";
 import { historyChart } from "./score-history.js";
 import { showVisualiser } from "./visualiser.js";
 
-/** @import { Answer, CaseFacts, RunLabel } from "./types" */
+/** @import { CaseFacts, RunAnswer, RunLabel } from "./types" */
 
 /** More of an answer than this slows the page. The button copies all of it. */
 const SHOWN_CHARACTERS = 50_000;
@@ -135,7 +135,7 @@ function toolbar(facts, runs, names, isVisualiser, signal) {
   return bar;
 }
 
-/** @param {Answer} answer */
+/** @param {RunAnswer} answer */
 function answerCard({ run, text, note }) {
   const bar = make("div", "bar", make("h2", "grow", "Answer of ", runLink(run)));
   const element = make("section", "card stack answer", bar);

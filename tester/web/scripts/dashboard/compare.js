@@ -5,7 +5,7 @@ import { mountReport } from "../report.js";
 import { get } from "./api.js";
 import { card, errorNotice, field, hint, runOptions, select, tabs } from "./controls.js";
 import { showDiff } from "./diff.js";
-import { currentStamp, onChange } from "./pulse.js";
+import { currentStamp, onChange } from "./status.js";
 import { address, go, onLeave, remember } from "./route.js";
 
 const REPORT_KEYS = ["filter", "show", "sort", "page"];
@@ -61,7 +61,7 @@ export async function reportView(params, signal) {
 
 /**
  * A report does not redraw by itself, since rows would move while they are being read.
- * @param {import("./pulse.js").Stamp} stamp
+ * @param {import("./status.js").Stamp} stamp
  * @param {AbortSignal} signal
  */
 function refreshNotice(stamp, signal) {

@@ -3,9 +3,9 @@
 import { make, makeButton } from "../dom.js";
 import { post } from "./api.js";
 import { errorNotice, field, runOptions, select, showError } from "./controls.js";
-import { onPulse } from "./pulse.js";
+import { onStatus } from "./status.js";
 
-/** @import { Launch, RunLabel } from "./types" */
+/** @import { LaunchStatus, RunLabel } from "./types" */
 
 /** What was last typed is kept under this key, since most runs repeat the one before. */
 const DRAFT = "launcher";
@@ -54,7 +54,7 @@ export class Launcher {
       this.#name.value = this.#comment.value = "";
       this.#keepDraft();
     });
-    onPulse((pulse) => this.#show(pulse?.launch ?? null), signal);
+    onStatus((status) => this.#show(status?.launch ?? null), signal);
   }
 
   /**
@@ -98,11 +98,11 @@ export class Launcher {
     return !failure;
   }
 
-  /** @param {Launch | null} launch */
+  /** @param {LaunchStatus | null} launch */
   #show(launch) {
-    const isGoing = launch?.state === "running" || launch?.state === "stopping";
-    this.#start.hidden = this.#start.disabled = isGoing;
-    this.#stop.hidden = !isGoing;
+    const isRunning = launch?.state === "running" || launch?.state === "stopping";
+    this.#start.hidden = this.#start.disabled = isRunning;
+    this.#stop.hidden = !isRunning;
     this.#log.hidden = !launch;
     if (!launch) return;
     const words = {

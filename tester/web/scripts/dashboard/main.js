@@ -5,7 +5,7 @@ import { caseView } from "./case.js";
 import { reportView } from "./compare.js";
 import { errorNotice, link, showError } from "./controls.js";
 import { gridView } from "./grid.js";
-import { onPulse, startPulse, trouble } from "./pulse.js";
+import { onStatus, startPolling, trouble } from "./status.js";
 import { address, currentRoute } from "./route.js";
 import { runsView } from "./runs.js";
 import { studiesView, studyView } from "./studies.js";
@@ -67,19 +67,19 @@ function keepScrollPosition() {
   addEventListener("click", save, { capture: true });
 }
 
-/** @param {import("./types").Pulse | null} pulse */
-function showStatus(pulse) {
-  showError(find("#offline", HTMLElement), pulse ? null : trouble);
-  const status = find("#status", HTMLElement);
-  status.hidden = !pulse?.running;
-  if (!pulse) return;
-  status.textContent = pulse.running === 1 ? "Running" : `${pulse.running} running`;
-  find("#project", HTMLElement).textContent = pulse.project;
-  document.title = `${pulse.running ? "▶ " : ""}${pulse.project} · Treant`;
+/** @param {import("./types").ServerStatus | null} status */
+function showStatus(status) {
+  showError(find("#offline", HTMLElement), status ? null : trouble);
+  const pill = find("#status", HTMLElement);
+  pill.hidden = !status?.running;
+  if (!status) return;
+  pill.textContent = status.running === 1 ? "Running" : `${status.running} running`;
+  find("#project", HTMLElement).textContent = status.project;
+  document.title = `${status.running ? "▶ " : ""}${status.project} · Treant`;
 }
 
-startPulse().then(() => {
-  onPulse(showStatus);
+startPolling().then(() => {
+  onStatus(showStatus);
   keepScrollPosition();
   addEventListener("popstate", openView);
   return openView();

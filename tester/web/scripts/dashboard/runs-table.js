@@ -6,12 +6,12 @@ import { errorNotice, runLink, showError } from "./controls.js";
 import { DataTable } from "./data-table.js";
 import { address, currentRoute, go, listIn, remember } from "./route.js";
 
-/** @import { RunRow, RunsView } from "./types" */
+/** @import { RunsRow, RunsView } from "./types" */
 
 const MEAN = new Intl.NumberFormat("en-US", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
 export class RunsTable {
-  /** @type {RunRow[]} Newest first. */
+  /** @type {RunsRow[]} Newest first. */
   #runs = [];
   #error = errorNotice();
   #search = Object.assign(make("input", "grow"), {
@@ -45,11 +45,11 @@ export class RunsTable {
     this.element.id = "all-runs";
   }
 
-  /** @param {RunRow[]} runs */
+  /** @param {RunsRow[]} runs */
   show(runs) {
     this.#runs = runs;
     const words = this.#search.value.toLowerCase().split(/\s+/);
-    /** @param {RunRow} row */
+    /** @param {RunsRow} row */
     const matches = ({ run, solver, commit }) => {
       const text = [run.id, run.name, run.comment, solver, commit].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
@@ -70,7 +70,7 @@ export class RunsTable {
 
   /**
    * @param {RunsView} view
-   * @returns {import("./data-table.js").Column<RunRow>[]}
+   * @returns {import("./data-table.js").Column<RunsRow>[]}
    */
   #columns(view) {
     return [
@@ -130,7 +130,7 @@ export class RunsTable {
     ];
   }
 
-  /** @param {RunRow} row */
+  /** @param {RunsRow} row */
   #tickBox({ run }) {
     const box = Object.assign(make("input", ""), { type: "checkbox" });
     box.ariaLabel = `Pick ${run.tag}`;
@@ -147,10 +147,10 @@ export class RunsTable {
   /**
    * @param {"name" | "comment"} key
    * @param {string} title
-   * @returns {import("./data-table.js").Column<RunRow>}
+   * @returns {import("./data-table.js").Column<RunsRow>}
    */
   #editable(key, title) {
-    /** @param {RunRow} row */
+    /** @param {RunsRow} row */
     const show = ({ run }) => {
       const box = make("input", "in-place");
       box.value = box.defaultValue = box.title = run[key] ?? "";
@@ -179,7 +179,7 @@ export class RunsTable {
   }
 }
 
-/** @param {RunRow} row */
+/** @param {RunsRow} row */
 function showCases({ cases, planned, state }) {
   if (state === "finished") return grouped(cases);
   const words = { running: "running", stoppedEarly: "settled", unfinished: "unfinished" };

@@ -6,7 +6,7 @@ import { get } from "./api.js";
 import { card, hint, Plot } from "./controls.js";
 import { Launcher } from "./launcher.js";
 import { LiveRuns } from "./live.js";
-import { currentStamp, onChange } from "./pulse.js";
+import { currentStamp, onChange } from "./status.js";
 import { address, currentRoute, go } from "./route.js";
 import { RunsTable } from "./runs-table.js";
 

@@ -6,7 +6,7 @@ import { makeGauge } from "../gauge.js";
 import { get } from "./api.js";
 import { card, hint, link, Plot } from "./controls.js";
 import { DataTable } from "./data-table.js";
-import { currentStamp, onChange } from "./pulse.js";
+import { currentStamp, onChange } from "./status.js";
 import { address } from "./route.js";
 import { parameterChart, searchChart } from "./study-charts.js";
 

@@ -11,13 +11,13 @@ page_data! {
         seed: String,
         /// Every seed of the runs on screen, for stepping through.
         seeds: Vec<String>,
-        answers: Vec<Answer>,
+        answers: Vec<RunAnswer>,
         /// Oldest first.
         history: Vec<PastScore>,
         lower_is_better: bool,
     }
 
-    pub struct Answer {
+    pub struct RunAnswer {
         pub run: RunLabel,
         pub text: Option<String>,
         /// Why there is no text.
@@ -36,7 +36,7 @@ impl CaseFacts {
     pub fn new(
         seed: u64,
         runs: &[Run],
-        answers: Vec<Answer>,
+        answers: Vec<RunAnswer>,
         history: &[(&StoredRun, &CaseResult)],
     ) -> Self {
         let mut seeds: Vec<u64> =

@@ -16,7 +16,7 @@ const CONTEXT_LINES: usize = 3;
 const MAX_LINES: usize = 20_000;
 const MAX_LINE_CHARACTERS: usize = 2000;
 /// After this, diffs are still right but no longer the shortest.
-const PATIENCE: Duration = Duration::from_millis(500);
+const DIFF_TIME_LIMIT: Duration = Duration::from_millis(500);
 
 page_data! {
     pub struct SourceDiff {
@@ -80,7 +80,7 @@ impl SourceDiff {
         let mut changes = old.changes_to(&new);
         // Code first, so that notes and data cannot use up the lines.
         changes.sort_by_key(|change| !change.new.or(change.old).is_some_and(SourceFile::is_code));
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + DIFF_TIME_LIMIT;
         let mut room = MAX_LINES;
         let mut files = Vec::new();
         for change in changes {

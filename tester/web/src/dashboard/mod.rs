@@ -19,11 +19,11 @@ mod status;
 mod study;
 
 pub use self::card::{CardComparison, RunCard};
-pub use self::case::{Answer, CaseFacts};
+pub use self::case::{CaseFacts, RunAnswer as Answer};
 pub use self::diff::SourceDiff;
 pub use self::grid::{Grid, MAX_GRID_RUNS};
 pub use self::runs::{RunLabel, RunsView};
-pub use self::status::{Launch, LaunchState, Pulse, VisualiserState};
+pub use self::status::{LaunchState, LaunchStatus, ServerStatus, VisualiserState};
 pub use self::study::{StudyRow, StudyView};
 
 pub const PAGE: &str = include_str!("../../templates/dashboard.html");

@@ -27,7 +27,7 @@ page_data! {
         /// The same, short enough for a column.
         heading: &'static str,
         /// Newest first.
-        runs: Vec<RunRow>,
+        runs: Vec<RunsRow>,
         #[cfg_attr(test, ts(type = "import(\"../types\").Trend"))]
         trend: Trend,
         /// The names of `[solvers.NAME]`.
@@ -35,7 +35,7 @@ page_data! {
         warnings: Vec<String>,
     }
 
-    struct RunRow {
+    struct RunsRow {
         run: RunLabel,
         state: RunState,
         started: String,
@@ -88,8 +88,8 @@ impl RunsView {
         solvers: Vec<String>,
         warnings: Vec<String>,
     ) -> Self {
-        let mut rows: Vec<RunRow> =
-            runs.iter().map(|(run, totals)| RunRow::new(run, totals, measure)).collect();
+        let mut rows: Vec<RunsRow> =
+            runs.iter().map(|(run, totals)| RunsRow::new(run, totals, measure)).collect();
         let lower_is_better = measure == Measure::Sum && objective == Objective::Min;
         mark_bests(&mut rows, runs, if lower_is_better { -1.0 } else { 1.0 });
         rows.reverse();
@@ -110,7 +110,7 @@ impl RunsView {
 
 /// Only runs of the same seeds, judge, generator and time limit can be ranked by their figures, and only with
 /// no failure: the geometric mean leaves failures out.
-fn mark_bests(rows: &mut [RunRow], runs: &[(StoredRun, Totals)], sign: f64) {
+fn mark_bests(rows: &mut [RunsRow], runs: &[(StoredRun, Totals)], sign: f64) {
     let mut groups = HashMap::<_, Vec<(usize, f64)>>::new();
     for (place, (row, (run, _))) in rows.iter().zip(runs).enumerate() {
         let (request, record) = (&run.info.request, &run.info.record);
@@ -128,7 +128,7 @@ fn mark_bests(rows: &mut [RunRow], runs: &[(StoredRun, Totals)], sign: f64) {
     }
 }
 
-impl RunRow {
+impl RunsRow {
     fn new(run: &StoredRun, totals: &Totals, measure: Measure) -> Self {
         let record = &run.info.record;
         let planned = run.info.seed_list().map_or(totals.cases, |seeds| seeds.as_slice().len());

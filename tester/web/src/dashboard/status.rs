@@ -2,18 +2,18 @@
 
 page_data! {
     /// What the page asks for several times a second.
-    pub struct Pulse {
+    pub struct ServerStatus {
         pub project: String,
         /// Each stamp changes whenever what it stands for does.
         pub runs_stamp: String,
         pub studies_stamp: String,
         /// How many runs are in progress.
         pub running: usize,
-        pub launch: Option<Launch>,
+        pub launch: Option<LaunchStatus>,
     }
 
     /// The last run that was started from the page.
-    pub struct Launch {
+    pub struct LaunchStatus {
         pub command: String,
         pub state: LaunchState,
         /// The end of what it has printed.

@@ -16,7 +16,7 @@ use treant_harness::project::Project;
 use treant_harness::run::RunReport;
 use treant_harness::store::history::{Follower, StoredRun};
 
-use super::watch::RunList;
+use super::run_list::RunList;
 use super::{lock, stored_run};
 use crate::dashboard::{CardComparison, RunCard, RunLabel};
 

@@ -11,14 +11,14 @@ use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 
 /// What the paths of contests' pages start with.
-pub const GUEST_PREFIX: &str = "/guest/";
+pub const SANDBOX_PREFIX: &str = "/sandbox/";
 
 /// What an admitted request is for.
-pub enum Target {
+pub enum Route {
     /// The dashboard's own page or data, by the path after the secret.
     Dashboard(String),
     /// A file of a contest's page. The ticket has yet to be looked up.
-    Guest { ticket: String, file: String },
+    Sandbox { ticket: String, file: String },
 }
 
 /// 128 random bits in hex. `rand`'s default generator is a cryptographic one.
@@ -41,7 +41,7 @@ impl Guard {
         format!("http://127.0.0.1:{}/{}/", self.port, self.secret)
     }
 
-    pub fn admit(&self, head: &Parts) -> Option<Target> {
+    pub fn admit(&self, head: &Parts) -> Option<Route> {
         let header = |name: &str| head.headers.get(name).map(|value| value.as_bytes());
         let host = head.headers.get(HOST)?.to_str().ok()?;
         let is_single = |name| head.headers.get_all(name).iter().count() <= 1;
@@ -52,13 +52,13 @@ impl Guard {
         let origin = header(ORIGIN.as_str());
         let has_own_origin = origin.is_none_or(|it| it == format!("http://{host}").as_bytes());
 
-        if let Some(rest) = head.uri.path().strip_prefix(GUEST_PREFIX) {
+        if let Some(rest) = head.uri.path().strip_prefix(SANDBOX_PREFIX) {
             let (ticket, file) = rest.split_once('/')?;
             let file = percent_decode_str(file).decode_utf8().ok()?.into_owned();
             // A sandboxed page has no origin, and says so when it loads a module.
-            let is_welcome = has_own_origin || origin == Some(b"null");
-            let target = Target::Guest { ticket: ticket.into(), file };
-            return (is_welcome && head.method == Method::GET).then_some(target);
+            let is_allowed = has_own_origin || origin == Some(b"null");
+            let route = Route::Sandbox { ticket: ticket.into(), file };
+            return (is_allowed && head.method == Method::GET).then_some(route);
         }
 
         let (secret, path) = head.uri.path().strip_prefix('/')?.split_once('/')?;
@@ -70,10 +70,10 @@ impl Guard {
         // No form can send JSON, and no other site's script can without asking first.
         let is_json =
             header(CONTENT_TYPE.as_str()).is_some_and(|it| it.starts_with(b"application/json"));
-        let is_welcome = has_own_origin
+        let is_allowed = has_own_origin
             && (is_own_request || is_link)
             && (head.method == Method::GET || is_json);
-        (has_secret && is_welcome).then(|| Target::Dashboard(path.into()))
+        (has_secret && is_allowed).then(|| Route::Dashboard(path.into()))
     }
 
     /// Any other name may be a site that has pointed its DNS at this machine.

@@ -14,8 +14,8 @@ use hyper::service::service_fn;
 use hyper::{Method, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
 
-use super::guard::{Guard, Target};
-use super::reply::Reply;
+use super::guard::{Guard, Route};
+use super::response::Response;
 
 /// The port to try first, so that a forwarded port stays right from day to day.
 const USUAL_PORT: u16 = 8054;
@@ -27,7 +27,7 @@ const STOP_CHECK: Duration = Duration::from_millis(100);
 /// A request that the guard let through.
 pub struct Request {
     pub method: Method,
-    pub target: Target,
+    pub route: Route,
     pub query: String,
     pub body: Bytes,
 }
@@ -47,7 +47,7 @@ pub fn listen(port: Option<u16>) -> Result<TcpListener> {
 pub fn serve(
     listener: TcpListener,
     guard: Guard,
-    handle: impl Fn(Request) -> Reply + Send + Sync + 'static,
+    handle: impl Fn(Request) -> Response + Send + Sync + 'static,
     should_stop: impl Fn() -> bool,
 ) -> Result<()> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
@@ -67,7 +67,8 @@ pub fn serve(
                 Err(_) => continue,
             };
             let (guard, handle) = (guard.clone(), handle.clone());
-            let service = service_fn(move |request| answer(request, guard.clone(), handle.clone()));
+            let service =
+                service_fn(move |request| respond(request, guard.clone(), handle.clone()));
             let mut connection = http1::Builder::new();
             // With a timer, hyper drops a client that never finishes its headers.
             connection.timer(TokioTimer::new());
@@ -79,23 +80,23 @@ pub fn serve(
     served
 }
 
-async fn answer(
+async fn respond(
     request: hyper::Request<Incoming>,
     guard: Arc<Guard>,
-    handle: Arc<impl Fn(Request) -> Reply + Send + Sync + 'static>,
+    handle: Arc<impl Fn(Request) -> Response + Send + Sync + 'static>,
 ) -> Result<hyper::Response<Full<Bytes>>, Infallible> {
     let (head, body) = request.into_parts();
-    let Some(target) = guard.admit(&head) else {
+    let Some(route) = guard.admit(&head) else {
         let text = "Open the address that `tester serve` printed.";
-        return Ok(Reply::refusal(StatusCode::FORBIDDEN, text).into_response());
+        return Ok(Response::error(StatusCode::FORBIDDEN, text).into_http());
     };
     let Ok(body) = Limited::new(body, MAX_BODY_BYTES).collect().await else {
         let text = format!("a request may hold at most {} KiB", MAX_BODY_BYTES >> 10);
-        return Ok(Reply::refusal(StatusCode::PAYLOAD_TOO_LARGE, text).into_response());
+        return Ok(Response::error(StatusCode::PAYLOAD_TOO_LARGE, text).into_http());
     };
     let query = head.uri.query().unwrap_or_default().to_string();
-    let request = Request { method: head.method, target, query, body: body.to_bytes() };
-    let reply = tokio::task::spawn_blocking(move || handle(request)).await;
-    let crashed = |error| Reply::refusal(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}"));
-    Ok(reply.unwrap_or_else(crashed).into_response())
+    let request = Request { method: head.method, route, query, body: body.to_bytes() };
+    let response = tokio::task::spawn_blocking(move || handle(request)).await;
+    let crashed = |error| Response::error(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}"));
+    Ok(response.unwrap_or_else(crashed).into_http())
 }

@@ -14,7 +14,7 @@ use treant_harness::project::Project;
 use treant_process::Detached;
 
 use super::{lock, stored_run};
-use crate::dashboard::{Launch, LaunchState};
+use crate::dashboard::{LaunchState, LaunchStatus};
 
 /// How much of the end of a run's output the page shows.
 const KEPT_BYTES: usize = 16 << 10;
@@ -24,7 +24,7 @@ const INTERRUPTED: i32 = 130;
 /// The form on the page. An empty text leaves its flag out.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Order {
+pub struct RunForm {
     solver: String,
     seeds: String,
     name: String,
@@ -33,7 +33,7 @@ pub struct Order {
     stop_early: bool,
 }
 
-impl Order {
+impl RunForm {
     /// Each value is joined to its flag, so none can be taken for a flag or for the solver's command.
     fn arguments(&self, project: &Project) -> Result<Vec<String>> {
         let Self { solver, seeds, name, comment, against, stop_early } = self;
@@ -62,14 +62,14 @@ impl Order {
     }
 }
 
-struct Started {
+struct LaunchedRun {
     child: Detached,
     command: String,
     output: Arc<Mutex<Vec<u8>>>,
     was_asked_to_stop: bool,
 }
 
-impl Started {
+impl LaunchedRun {
     fn state(&mut self) -> LaunchState {
         let code = match self.child.0.try_wait() {
             Ok(None) if self.was_asked_to_stop => return LaunchState::Stopping,
@@ -84,21 +84,21 @@ impl Started {
         }
     }
 
-    fn is_going(&mut self) -> bool {
+    fn is_running(&mut self) -> bool {
         matches!(self.state(), LaunchState::Running | LaunchState::Stopping)
     }
 }
 
 /// One run at a time, since two would spoil each other's times.
 #[derive(Default)]
-pub struct Launcher(Mutex<Option<Started>>);
+pub struct Launcher(Mutex<Option<LaunchedRun>>);
 
 impl Launcher {
-    pub fn start(&self, project: &Project, order: &Order) -> Result<()> {
-        let arguments = order.arguments(project)?;
+    pub fn start(&self, project: &Project, form: &RunForm) -> Result<()> {
+        let arguments = form.arguments(project)?;
         let mut last = lock(&self.0);
-        let is_going = last.as_mut().is_some_and(Started::is_going);
-        ensure!(!is_going, "the run that was started from this page has not ended yet");
+        let is_running = last.as_mut().is_some_and(LaunchedRun::is_running);
+        ensure!(!is_running, "the run that was started from this page has not ended yet");
 
         let (mut reader, writer) = std::io::pipe()?;
         let mut command = Command::new(std::env::current_exe()?);
@@ -107,7 +107,8 @@ impl Launcher {
         let child = child.context("cannot start the tester; if it was replaced, serve again")?;
         let output = Arc::<Mutex<Vec<u8>>>::default();
         let command = format!("tester {}", quote(&arguments));
-        *last = Some(Started { child, command, output: output.clone(), was_asked_to_stop: false });
+        *last =
+            Some(LaunchedRun { child, command, output: output.clone(), was_asked_to_stop: false });
         std::thread::spawn(move || {
             let mut chunk = [0; 4096];
             while let Ok(length @ 1..) = reader.read(&mut chunk) {
@@ -123,7 +124,7 @@ impl Launcher {
     /// As Ctrl-C does: the run keeps its results, and `--resume` finishes it.
     pub fn stop(&self) {
         if let Some(started) = &mut *lock(&self.0)
-            && started.is_going()
+            && started.is_running()
         {
             started.was_asked_to_stop = true;
             started.child.interrupt();
@@ -138,12 +139,12 @@ impl Launcher {
         }
     }
 
-    pub fn status(&self) -> Option<Launch> {
+    pub fn status(&self) -> Option<LaunchStatus> {
         let mut last = lock(&self.0);
         let started = last.as_mut()?;
         let state = started.state();
         let output = String::from_utf8_lossy(&lock(&started.output)).into_owned();
         let output = console::strip_ansi_codes(&output).into_owned();
-        Some(Launch { command: started.command.clone(), state, output })
+        Some(LaunchStatus { command: started.command.clone(), state, output })
     }
 }

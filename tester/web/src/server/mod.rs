@@ -3,14 +3,14 @@
 mod cards;
 mod cases;
 mod guard;
-mod guests;
 mod http;
 mod launcher;
-mod reply;
+mod response;
 mod routes;
+mod run_list;
+mod sandboxes;
 mod studies;
 mod visualiser;
-mod watch;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -21,6 +21,7 @@ use treant_process::interrupt;
 
 use self::guard::Guard;
 use self::routes::Dashboard;
+use self::{response as reply, sandboxes as guests};
 
 /// Serves until the user interrupts. `announce` gets the address as soon as it can be opened.
 pub fn serve(
@@ -37,7 +38,7 @@ pub fn serve(
     std::thread::spawn(move || early.warm_up());
     announce(&guard.address())?;
     let shared = dashboard.clone();
-    let served = http::serve(listener, guard, move |it| shared.answer(it), interrupt::requested);
+    let served = http::serve(listener, guard, move |it| shared.respond(it), interrupt::requested);
     dashboard.launcher.finish();
     served
 }

@@ -12,23 +12,23 @@ use treant_harness::events::{Event, Events};
 use treant_harness::project::Project;
 
 use super::cards::Cards;
-use super::guard::Target;
-use super::guests::Guests;
+use super::guard::Route;
 use super::http::Request;
 use super::launcher::Launcher;
-use super::reply::{Author, Reply, media_type};
+use super::response::{Author, Response, media_type};
+use super::run_list::RunListCache;
+use super::sandboxes::Sandboxes;
 use super::visualiser::Visualiser;
-use super::watch::RunListCache;
 use super::{cases, lock, stored_run, studies};
 use crate::dashboard::{
-    self, Grid, MAX_GRID_RUNS, Pulse, ReportView, RunLabel, RunsView, SourceDiff,
+    self, Grid, MAX_GRID_RUNS, ReportView, RunLabel, RunsView, ServerStatus, SourceDiff,
 };
 use crate::report::report;
 
 /// What a view may ask about. Runs are given by their ids.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Query {
+struct ViewQuery {
     a: Option<String>,
     b: String,
     /// With commas between them.
@@ -43,14 +43,14 @@ struct Query {
 /// A new name or comment. An empty one removes it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Edit {
+struct RunEdit {
     run: String,
     text: String,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Nothing {}
+struct EmptyBody {}
 
 #[derive(Default)]
 pub struct Dashboard {
@@ -59,7 +59,7 @@ pub struct Dashboard {
     title: String,
     /// The value of `--visualiser`.
     visualiser: Option<String>,
-    guests: Guests,
+    sandboxes: Sandboxes,
     cards: Cards,
     run_list: RunListCache,
     /// The table of runs, with the stamp that it was made at.
@@ -77,21 +77,22 @@ impl Dashboard {
         Self { title, visualiser, ..Self::default() }
     }
 
-    pub fn answer(&self, request: Request) -> Reply {
-        let path = match &request.target {
-            Target::Dashboard(path) => path.as_str(),
-            Target::Guest { ticket, file } => {
-                return self.guests.file(ticket, file).unwrap_or_else(Reply::not_found);
+    pub fn respond(&self, request: Request) -> Response {
+        let path = match &request.route {
+            Route::Dashboard(path) => path.as_str(),
+            Route::Sandbox { ticket, file } => {
+                return self.sandboxes.file(ticket, file).unwrap_or_else(Response::not_found);
             }
         };
-        let answer = match (&request.method, path.strip_prefix("api/")) {
-            (&Method::GET, None) => return own_file(path).unwrap_or_else(Reply::not_found),
-            (&Method::GET, Some("pulse")) => self.pulse(),
+        let response = match (&request.method, path.strip_prefix("api/")) {
+            (&Method::GET, None) => return own_file(path).unwrap_or_else(Response::not_found),
+            (&Method::GET, Some("status")) => self.status(),
             (&Method::GET, Some(view)) => self.view(view, &request.query),
             (&Method::POST, Some(action)) => self.act(action, &request.body),
-            _ => Ok(Reply::not_found()),
+            _ => Ok(Response::not_found()),
         };
-        answer.unwrap_or_else(|error| Reply::refusal(StatusCode::BAD_REQUEST, format!("{error:#}")))
+        response
+            .unwrap_or_else(|error| Response::error(StatusCode::BAD_REQUEST, format!("{error:#}")))
     }
 
     /// Makes the first page while the browser starts. Any trouble is met again when it asks.
@@ -114,10 +115,10 @@ impl Dashboard {
         Ok(view)
     }
 
-    fn pulse(&self) -> Result<Reply> {
+    fn status(&self) -> Result<Response> {
         let project = self.project()?;
         let list = self.run_list.current(&project)?;
-        Reply::json(&Pulse {
+        Response::json(&ServerStatus {
             project: self.title.clone(),
             runs_stamp: list.stamp.to_string(),
             studies_stamp: studies::stamp(&project).to_string(),
@@ -126,43 +127,43 @@ impl Dashboard {
         })
     }
 
-    fn view(&self, view: &str, query: &str) -> Result<Reply> {
-        let query: Query = serde_urlencoded::from_str(query)?;
+    fn view(&self, view: &str, query: &str) -> Result<Response> {
+        let query: ViewQuery = serde_urlencoded::from_str(query)?;
         let project = &self.project()?;
         let list = || self.run_list.current(project);
         let runs = |most| load_runs(project, &query.runs, most);
         let seed = query.seed.as_deref();
         match view {
-            "runs" => Reply::json(&*self.table(project)?),
-            "names" => {
-                Reply::json(&Vec::from_iter(list()?.runs.iter().rev().map(|run| RunLabel::of(run))))
-            }
+            "runs" => Response::json(&*self.table(project)?),
+            "names" => Response::json(&Vec::from_iter(
+                list()?.runs.iter().rev().map(|run| RunLabel::of(run)),
+            )),
             "cards" => {
-                Reply::json(&self.cards.current(project, &list()?, query.against.as_deref())?)
+                Response::json(&self.cards.current(project, &list()?, query.against.as_deref())?)
             }
-            "report" => Reply::json(&report_view(project, &query)?),
-            "source" => Reply::json(&source_diff(project, &query)?),
-            "grid" => Reply::json(&grid(project, &runs(MAX_GRID_RUNS)?, &query)?),
-            "case" => Reply::json(&cases::facts(project, &runs(2)?, seed, &list()?.runs)?),
+            "report" => Response::json(&report_view(project, &query)?),
+            "source" => Response::json(&source_diff(project, &query)?),
+            "grid" => Response::json(&grid(project, &runs(MAX_GRID_RUNS)?, &query)?),
+            "case" => Response::json(&cases::facts(project, &runs(2)?, seed, &list()?.runs)?),
             "picture" => {
                 let _alone = lock(&self.tools);
-                Reply::json(&cases::picture(project, &runs(2)?, seed, &self.guests)?)
+                Response::json(&cases::picture(project, &runs(2)?, seed, &self.sandboxes)?)
             }
             "input" => {
                 let _alone = lock(&self.tools);
-                Reply::json(&cases::input(project, &runs(2)?, seed)?)
+                Response::json(&cases::input(project, &runs(2)?, seed)?)
             }
-            "visualiser" => Reply::json(&self.visualiser(project)?.open(&self.guests)?),
-            "studies" => Reply::json(&studies::list(project)),
-            "study" => Reply::json(&studies::view(project, &query.name)?),
-            _ => Ok(Reply::not_found()),
+            "visualiser" => Response::json(&self.visualiser(project)?.open(&self.sandboxes)?),
+            "studies" => Response::json(&studies::list(project)),
+            "study" => Response::json(&studies::view(project, &query.name)?),
+            _ => Ok(Response::not_found()),
         }
     }
 
-    fn act(&self, action: &str, body: &[u8]) -> Result<Reply> {
+    fn act(&self, action: &str, body: &[u8]) -> Result<Response> {
         match action {
             "name" | "comment" => {
-                let Edit { run, text } = serde_json::from_slice(body)?;
+                let RunEdit { run, text } = serde_json::from_slice(body)?;
                 let mut run = stored_run(&self.project()?, &run)?;
                 let text = Some(text.trim()).filter(|text| !text.is_empty());
                 if action == "name" { run.set_name(text)? } else { run.set_comment(text)? }
@@ -170,12 +171,12 @@ impl Dashboard {
             "start" => self.launcher.start(&self.project()?, &serde_json::from_slice(body)?)?,
             "stop" => self.launcher.stop(),
             "fetch-visualiser" => {
-                let Nothing {} = serde_json::from_slice(body)?;
+                let EmptyBody {} = serde_json::from_slice(body)?;
                 self.visualiser(&self.project()?)?.fetch()?;
             }
-            _ => return Ok(Reply::not_found()),
+            _ => return Ok(Response::not_found()),
         }
-        Reply::json(&())
+        Response::json(&())
     }
 
     /// Each request reads the settings afresh, so editing them needs no restart.
@@ -196,7 +197,7 @@ impl Dashboard {
     }
 }
 
-fn own_file(path: &str) -> Option<Reply> {
+fn own_file(path: &str) -> Option<Response> {
     let (name, text) = match path {
         "" => ("index.html", dashboard::PAGE),
         "dashboard.css" => (path, dashboard::STYLE),
@@ -205,7 +206,7 @@ fn own_file(path: &str) -> Option<Reply> {
         "replay.js" => (path, cases::PLAYER),
         _ => return None,
     };
-    Some(Reply::file(Author::Dashboard, media_type(name)?, text))
+    Some(Response::file(Author::Dashboard, media_type(name)?, text))
 }
 
 fn load_runs(project: &Project, ids: &str, most: usize) -> Result<Vec<Run>> {
@@ -237,7 +238,7 @@ fn runs_view(project: &Project, warnings: &Mutex<BTreeSet<String>>) -> Result<Ru
     Ok(RunsView::new(&runs, (measure, objective), solvers, warnings))
 }
 
-fn report_view(project: &Project, query: &Query) -> Result<ReportView> {
+fn report_view(project: &Project, query: &ViewQuery) -> Result<ReportView> {
     let ids = query.a.iter().chain([&query.b]);
     let mut runs: Vec<Run> = ids.map(|id| load_run(project, id)).collect::<Result<_>>()?;
     if let [baseline, candidate] = &mut runs[..]
@@ -252,13 +253,13 @@ fn report_view(project: &Project, query: &Query) -> Result<ReportView> {
     Ok(ReportView { report: report(project, &Vec::from_iter(&runs), None)?, is_running })
 }
 
-fn source_diff(project: &Project, query: &Query) -> Result<SourceDiff> {
+fn source_diff(project: &Project, query: &ViewQuery) -> Result<SourceDiff> {
     let a = stored_run(project, query.a.as_deref().context("a diff needs two runs")?)?;
     let runs = [&a, &stored_run(project, &query.b)?];
     SourceDiff::new(runs, runs.map(|run| run.source(&project.store.history)))
 }
 
-fn grid(project: &Project, runs: &[Run], query: &Query) -> Result<Grid> {
+fn grid(project: &Project, runs: &[Run], query: &ViewQuery) -> Result<Grid> {
     ensure!(runs.len() > 1, "a grid shows 2 to {MAX_GRID_RUNS} runs");
     let runs = Vec::from_iter(runs);
     Grid::new(&runs, &project.scale(None, &runs)?, [query.x.as_deref(), query.y.as_deref()])

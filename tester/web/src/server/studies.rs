@@ -5,7 +5,7 @@ use treant_harness::project::Project;
 use treant_harness::store::study::Study;
 use treant_tune::outcome;
 
-use super::watch::hash;
+use super::run_list::hash;
 use crate::dashboard::{StudyRow, StudyView};
 
 /// Changes when a study is added, removed or has run another round.

@@ -20,7 +20,7 @@ pub struct Column {
     /// Its name in a filter.
     key: String,
     title: String,
-    kind: Kind,
+    kind: ColumnKind,
     lower_is_better: bool,
     /// A number that a double cannot hold comes as a string of digits.
     #[cfg_attr(test, ts(type = "(number | string | null)[]"))]
@@ -31,7 +31,7 @@ pub struct Column {
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-enum Kind {
+enum ColumnKind {
     Seed,
     Score,
     Number,
@@ -46,22 +46,28 @@ enum Kind {
 }
 
 /// One seed. At least one of the runs has it.
-struct Row<'a> {
+struct SeedRow<'a> {
     seed: u64,
     baseline: Option<&'a CaseResult>,
     result: Option<&'a CaseResult>,
 }
 
-struct Table<'a> {
-    rows: Vec<Row<'a>>,
+struct ColumnsBuilder<'a> {
+    rows: Vec<SeedRow<'a>>,
     columns: Vec<Column>,
     minimises: bool,
 }
 
-impl Table<'_> {
-    fn add(&mut self, key: &str, title: &str, kind: Kind, value: impl Fn(&Row) -> Option<Value>) {
+impl ColumnsBuilder<'_> {
+    fn add(
+        &mut self,
+        key: &str,
+        title: &str,
+        kind: ColumnKind,
+        value: impl Fn(&SeedRow) -> Option<Value>,
+    ) {
         let values = self.rows.iter().map(|row| value(row).unwrap_or_default()).collect();
-        let lower_is_better = self.minimises && kind == Kind::Score;
+        let lower_is_better = self.minimises && kind == ColumnKind::Score;
         self.columns.push(Column {
             key: key.into(),
             title: title.into(),
@@ -77,29 +83,29 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
     let Subject { baseline, run, scale, .. } = *subject;
     let seeds: BTreeSet<u64> =
         subject.runs().flat_map(|run| &run.results).map(|result| result.seed).collect();
-    let row = |seed| Row {
+    let row = |seed| SeedRow {
         seed,
         baseline: baseline.and_then(|baseline| baseline.get(seed)),
         result: run.get(seed),
     };
     let rows = seeds.into_iter().map(row).collect();
-    let mut table = Table { rows, columns: Vec::new(), minimises: subject.minimises() };
+    let mut table = ColumnsBuilder { rows, columns: Vec::new(), minimises: subject.minimises() };
     let is_pair = baseline.is_some();
     let of_run = |title: &str| if is_pair { format!("B {title}") } else { capitalised(title) };
 
-    table.add("seed", "Seed", Kind::Seed, |row| Some(exact(row.seed.into())));
+    table.add("seed", "Seed", ColumnKind::Seed, |row| Some(exact(row.seed.into())));
     if is_pair {
-        table.add("a", "A score", Kind::Score, |row| Some(exact(row.baseline?.score)));
-        table.add("b", "B score", Kind::Score, |row| Some(exact(row.result?.score)));
-        table.add("change", subject.change_word(), Kind::Change, |row| {
+        table.add("a", "A score", ColumnKind::Score, |row| Some(exact(row.baseline?.score)));
+        table.add("b", "B score", ColumnKind::Score, |row| Some(exact(row.result?.score)));
+        table.add("change", subject.change_word(), ColumnKind::Change, |row| {
             Some(rounded(1.0 + scale.gain_fraction(row.baseline?, row.result?)?, 9))
         });
         if scale.measure() == Measure::Sum {
-            table.add("points", "Points gained", Kind::Number, |row| {
+            table.add("points", "Points gained", ColumnKind::Number, |row| {
                 Some(rounded(scale.gain(row.baseline?, row.result?)?, 11))
             });
         }
-        table.add("outcome", "Outcome", Kind::Outcome, |row| {
+        table.add("outcome", "Outcome", ColumnKind::Outcome, |row| {
             let words = match (row.baseline, row.result) {
                 (Some(before), Some(after)) => in_words(Outcome::of(run.objective, before, after)),
                 (Some(_), None) => "only in A",
@@ -108,19 +114,23 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
             Some(words.into())
         });
     } else {
-        table.add("score", "Score", Kind::Score, |row| Some(exact(row.result?.score)));
+        table.add("score", "Score", ColumnKind::Score, |row| Some(exact(row.result?.score)));
     }
-    table.add("target", "Target", Kind::Score, |row| {
+    table.add("target", "Target", ColumnKind::Score, |row| {
         Some(exact(Score::real(row.result.iter().chain(&row.baseline).find_map(|r| r.target)?)?))
     });
     if subject.reference == Reference::Best {
-        table.add("best", "Best seen", Kind::Score, |row| {
+        table.add("best", "Best seen", ColumnKind::Score, |row| {
             Some(exact(scale.bests().best(row.result?)?))
         });
     }
     if !subject.is_by_score() {
         let key = subject.figure_key();
-        let kind = if scale.measure() == Measure::Geometric { Kind::Ratio } else { Kind::Share };
+        let kind = if scale.measure() == Measure::Geometric {
+            ColumnKind::Ratio
+        } else {
+            ColumnKind::Share
+        };
         table.add(key, &of_run(key), kind, |row| Some(rounded(subject.figure(row.result?), 9)));
     }
 
@@ -128,22 +138,22 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
     let time = |result: Option<&CaseResult>| Some(exact(Score::real(result?.time_ms?)?));
     let reason = |result: Option<&CaseResult>| Some(result?.reason.as_deref()?.into());
     if is_pair {
-        table.add("a_verdict", "A verdict", Kind::Verdict, |row| verdict(row.baseline));
+        table.add("a_verdict", "A verdict", ColumnKind::Verdict, |row| verdict(row.baseline));
     }
-    table.add("verdict", &of_run("verdict"), Kind::Verdict, |row| verdict(row.result));
-    table.add("reason", &of_run("reason"), Kind::Prose, |row| reason(row.result));
+    table.add("verdict", &of_run("verdict"), ColumnKind::Verdict, |row| verdict(row.result));
+    table.add("reason", &of_run("reason"), ColumnKind::Prose, |row| reason(row.result));
     if is_pair {
-        table.add("a_reason", "A reason", Kind::Prose, |row| reason(row.baseline));
-        table.add("a_time_ms", "A ms", Kind::Number, |row| time(row.baseline));
+        table.add("a_reason", "A reason", ColumnKind::Prose, |row| reason(row.baseline));
+        table.add("a_time_ms", "A ms", ColumnKind::Number, |row| time(row.baseline));
     }
-    table.add("time_ms", if is_pair { "B ms" } else { "Time, ms" }, Kind::Number, |row| {
+    table.add("time_ms", if is_pair { "B ms" } else { "Time, ms" }, ColumnKind::Number, |row| {
         time(row.result)
     });
     for name in feature_names(&subject.runs().collect::<Vec<_>>()) {
         // A filter must still be able to name a feature that is called `a` or `change`.
         let is_taken = table.columns.iter().any(|column| column.key == name);
         let key = if is_taken { format!("feature_{name}") } else { name.to_string() };
-        table.add(&key, name, Kind::Number, |row| {
+        table.add(&key, name, ColumnKind::Number, |row| {
             let mut results = row.baseline.iter().chain(&row.result);
             Some(exact(Score::real(results.find_map(|result| result.features.get(name))?)?))
         });

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use percent_encoding::percent_decode_str;
 use regex_lite::Regex;
 
-use crate::server::guests::{Files, PAGE};
+use crate::server::sandboxes::{Files, PAGE};
 
 pub const MAX_MIB: usize = 64;
 const MAX_FILES: usize = 100;
@@ -22,7 +22,7 @@ static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A page with its files.
-pub struct Site {
+pub struct PageCopy {
     pub files: Files,
     /// The scripts, styles and WebAssembly that are named but could not be read.
     pub missing: Vec<String>,
@@ -34,9 +34,10 @@ pub fn references(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Follows `page`'s references. `read` gets each path, which lies under the page's folder.
-pub fn crawl(page: String, mut read: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<Site> {
+pub fn crawl(page: String, mut read: impl FnMut(&str) -> Option<Vec<u8>>) -> Result<PageCopy> {
     let mut waiting: VecDeque<String> = paths_in(PAGE, &page).into();
-    let mut site = Site { files: Files::from([(PAGE.into(), page.into())]), missing: Vec::new() };
+    let mut copy =
+        PageCopy { files: Files::from([(PAGE.into(), page.into())]), missing: Vec::new() };
     let mut tried = HashSet::new();
     let mut total = 0;
     while let Some(path) = waiting.pop_front() {
@@ -47,7 +48,7 @@ pub fn crawl(page: String, mut read: impl FnMut(&str) -> Option<Vec<u8>>) -> Res
         let Some(bytes) = read(&path) else {
             // An image's name may be only that of a download that the page offers.
             if is_code(&path) || path.ends_with(".css") {
-                site.missing.push(path);
+                copy.missing.push(path);
             }
             continue;
         };
@@ -56,9 +57,9 @@ pub fn crawl(page: String, mut read: impl FnMut(&str) -> Option<Vec<u8>>) -> Res
         if is_script(&path) || path.ends_with(".css") {
             waiting.extend(paths_in(&path, &String::from_utf8_lossy(&bytes)));
         }
-        site.files.insert(path, bytes.into());
+        copy.files.insert(path, bytes.into());
     }
-    Ok(site)
+    Ok(copy)
 }
 
 fn is_script(path: &str) -> bool {
@@ -139,9 +140,9 @@ mod tests {
             };
             Some(text.into())
         };
-        let site = crawl(page.into(), read).unwrap();
-        let found: Vec<&String> = site.files.keys().collect();
+        let copy = crawl(page.into(), read).unwrap();
+        let found: Vec<&String> = copy.files.keys().collect();
         assert_eq!(found, [PAGE, "old.js", "old_bg.wasm", "pkg/new.js", "pkg/util.js"]);
-        assert_eq!(site.missing, ["pkg/new_bg.wasm"]);
+        assert_eq!(copy.missing, ["pkg/new_bg.wasm"]);
     }
 }

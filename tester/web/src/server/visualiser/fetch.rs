@@ -10,7 +10,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use treant_process::{Launch, Scratch, Task, files};
 
 use super::crawl::{MAX_MIB, crawl, references, resolve};
-use crate::server::guests::PAGE;
+use crate::server::sandboxes::PAGE;
 
 const SECONDS_FOR_A_FILE: u32 = 30;
 const UNSAFE_IN_A_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
@@ -46,7 +46,7 @@ pub fn save(address: &str, folder: &Path) -> Result<()> {
     }
 
     let mut failures = Vec::new();
-    let mut site = crawl(page, |path| {
+    let mut copy = crawl(page, |path| {
         let source = match libraries.iter().find(|library| library.0 == path) {
             Some((_, source)) => source.clone(),
             None => format!("{base}{}", utf8_percent_encode(path, UNSAFE_IN_A_PATH)),
@@ -58,9 +58,9 @@ pub fn save(address: &str, folder: &Path) -> Result<()> {
     if let Some((_, error)) = failures.into_iter().find(|(path, _)| path.ends_with(".wasm")) {
         return Err(error);
     }
-    let page = site.files.remove(PAGE).unwrap_or_default();
+    let page = copy.files.remove(PAGE).unwrap_or_default();
     // The page goes last, so a copy that has one is whole.
-    for (path, bytes) in site.files.into_iter().chain([(PAGE.to_string(), page)]) {
+    for (path, bytes) in copy.files.into_iter().chain([(PAGE.to_string(), page)]) {
         files::replace(&folder.join(path), &bytes)?;
     }
     Ok(())

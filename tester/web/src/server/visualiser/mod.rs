@@ -11,8 +11,8 @@ use treant_harness::store::history::History;
 use treant_process::files;
 
 use self::crawl::{MAX_MIB, crawl};
-use super::guests::{Guests, PAGE};
-use super::reply::Author;
+use super::response::Author;
+use super::sandboxes::{PAGE, Sandboxes};
 use crate::dashboard::{BRIDGE, VisualiserState};
 
 /// Where the visualiser comes from. The user sets this outside the page, never in a request.
@@ -41,7 +41,7 @@ impl Visualiser {
     }
 
     /// Makes the copy, if there is one, ready for a frame to load.
-    pub fn open(&self, guests: &Guests) -> Result<VisualiserState> {
+    pub fn open(&self, sandboxes: &Sandboxes) -> Result<VisualiserState> {
         let (page, address) = match self {
             Self::Unset => return Ok(VisualiserState::default()),
             Self::Saved(page) => (page.clone(), None),
@@ -58,8 +58,8 @@ impl Visualiser {
             let path = folder.join(path).canonicalize().ok().filter(|it| it.starts_with(folder))?;
             files::read(&path, MAX_MIB as u64).ok()
         };
-        let site = crawl(format!("{text}\n<script>{BRIDGE}</script>"), read)?;
-        let frame = Some(guests.add(Author::Visualiser, site.files));
-        Ok(VisualiserState { address, frame, missing: site.missing })
+        let copy = crawl(format!("{text}\n<script>{BRIDGE}</script>"), read)?;
+        let frame = Some(sandboxes.add(Author::Visualiser, copy.files));
+        Ok(VisualiserState { address, frame, missing: copy.missing })
     }
 }

@@ -115,8 +115,8 @@ dashboardTest(
     await frames[1].locator("#output").fill("");
     await frames[1].locator("#output").pressSequentially("21", { delay: 300 });
     await frames[1].getByText("2 / 24 1 2 / 42!").waitFor();
-    const pulse = await page.evaluate(() => fetch("api/pulse").then((answer) => answer.json()));
-    assert.equal(pulse.launch, null);
+    const status = await page.evaluate(() => fetch("api/status").then((answer) => answer.json()));
+    assert.equal(status.launch, null);
   },
 );
 

@@ -4,7 +4,7 @@
 
 import { get } from "./api.js";
 
-/** @import { Pulse } from "./types" */
+/** @import { ServerStatus } from "./types" */
 
 const INTERVAL_MS = 300;
 /** For a tab in the background, or a server that has stopped. */
@@ -12,35 +12,35 @@ const SLOW_INTERVAL_MS = 2000;
 const GONE =
   "The server does not answer. If you have started it again, open the new address that it printed.";
 
-const beats = new EventTarget();
-/** @type {Pulse | null} */
+const polls = new EventTarget();
+/** @type {ServerStatus | null} */
 let latest = null;
-/** Why there is no pulse, such as a mistake in tester.toml. */
+/** Why there is no status, such as a mistake in tester.toml. */
 export let trouble = "";
 
 /** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 /** Starts asking, and returns once there is a first answer. */
-export async function startPulse() {
+export async function startPolling() {
   try {
-    latest = await get("pulse", {});
+    latest = await get("status", {});
   } catch (error) {
     latest = null;
     // Only a request that got no answer at all fails with a TypeError.
     trouble = error instanceof Error && !(error instanceof TypeError) ? error.message : GONE;
   }
-  beats.dispatchEvent(new Event("beat"));
-  setTimeout(startPulse, latest && !document.hidden ? INTERVAL_MS : SLOW_INTERVAL_MS);
+  polls.dispatchEvent(new Event("poll"));
+  setTimeout(startPolling, latest && !document.hidden ? INTERVAL_MS : SLOW_INTERVAL_MS);
 }
 
 /**
- * Calls `listen` now and at each beat, with null while the server does not answer.
- * @param {(pulse: Pulse | null) => void} listen
+ * Calls `listen` now and at each poll, with null while the server does not answer.
+ * @param {(status: ServerStatus | null) => void} listen
  * @param {AbortSignal} [signal]
  */
-export function onPulse(listen, signal) {
-  beats.addEventListener("beat", () => listen(latest), { signal });
+export function onStatus(listen, signal) {
+  polls.addEventListener("poll", () => listen(latest), { signal });
   listen(latest);
 }
 
@@ -65,13 +65,13 @@ export function currentStamp(of) {
  */
 export function onChange({ of, value }, restMs, signal, refresh) {
   let isBusy = false;
-  onPulse(async (pulse) => {
-    if (!pulse || pulse[of] === value || isBusy || document.hidden) return;
+  onStatus(async (status) => {
+    if (!status || status[of] === value || isBusy || document.hidden) return;
     isBusy = true;
     const start = performance.now();
-    // After a failure the stamp is still the old one, so a later beat tries again.
+    // After a failure the stamp is still the old one, so a later poll tries again.
     await refresh().then(
-      () => (value = pulse[of]),
+      () => (value = status[of]),
       () => pause(SLOW_INTERVAL_MS),
     );
     await pause(Math.min(restMs, 10 * (performance.now() - start)));

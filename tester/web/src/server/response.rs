@@ -26,14 +26,14 @@ pub enum Author {
     Visualiser,
 }
 
-pub struct Reply {
+pub struct Response {
     status: StatusCode,
     author: Author,
     media_type: &'static str,
     body: Bytes,
 }
 
-impl Reply {
+impl Response {
     pub fn file(author: Author, media_type: &'static str, body: impl Into<Bytes>) -> Self {
         Self { status: StatusCode::OK, author, media_type, body: body.into() }
     }
@@ -42,15 +42,15 @@ impl Reply {
         Ok(Self::file(Author::Dashboard, "application/json", serde_json::to_vec(value)?))
     }
 
-    pub fn refusal(status: StatusCode, text: impl Into<String>) -> Self {
+    pub fn error(status: StatusCode, text: impl Into<String>) -> Self {
         Self { status, ..Self::file(Author::Dashboard, "text/plain; charset=utf-8", text.into()) }
     }
 
     pub fn not_found() -> Self {
-        Self::refusal(StatusCode::NOT_FOUND, "There is nothing at this address.")
+        Self::error(StatusCode::NOT_FOUND, "There is nothing at this address.")
     }
 
-    pub fn into_response(self) -> hyper::Response<Full<Bytes>> {
+    pub fn into_http(self) -> hyper::Response<Full<Bytes>> {
         let policy = match self.author {
             Author::Dashboard => OWN_POLICY,
             Author::Picture => PICTURE_POLICY,
