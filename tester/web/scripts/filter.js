@@ -1,4 +1,5 @@
-// The table's filter. It reads whatever the page prints, and calls the rest an error.
+// The table's filter: the grammar of `--where`, with the percentages and words that results have.
+// The core's `filter_examples.json` holds the two to the same readings.
 
 import { holdsWords, textAt, valueAt } from "./cases.js";
 
@@ -13,11 +14,11 @@ const WORDS = {
 };
 /** The powers of ten that an axis writes as a letter. */
 const POWERS = { "": 0, k: 3, m: 6, b: 9, t: 12 };
-const NUMBER = /^(×?)([+-]?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?)(?:e([+-]?\d+))?([kmbt%]?)$/;
+const NUMBER = /^(×?)([+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?)(?:e([+-]?\d+)|([kmbt%]))?$/;
 const SIGN = /^ ?(<=|>=|==|!=|<|>|=) ?/;
 /** Up to a space or a comma. A comma before a digit is part of a number or of a list. */
 const VALUE = /^(?:[^ ,]|,(?=\d))+/;
-const RANGE = /^(.*?[\dkmbt%])(?:-| to )(.+)$/;
+const RANGE = /^(.*?[\d.kmbt%])(?:-| to )(.+)$/;
 
 /** @type {Record<string, (value: Amount, bound: Amount) => boolean>} */
 const ORDERS = {
@@ -36,7 +37,8 @@ function plain(text) {
     .normalize("NFKC")
     .replace(/[−–]/g, "-")
     .replace(/≤/g, "<=")
-    .replace(/≥/g, ">=");
+    .replace(/≥/g, ">=")
+    .replace(/&&/g, " ");
   return signs.toLowerCase().replace(/\s+/g, " ").trim();
 }
 
@@ -47,12 +49,12 @@ function plain(text) {
  * @returns {Amount}
  */
 function readNumber({ kind, title }, text) {
-  const [, factor, digits = "", exponent, unit] = NUMBER.exec(text) ?? [];
-  if (!/\d/.test(digits)) throw new Error(`${title} needs a number, not “${text}”.`);
+  const [, factor, digits = "", exponent, unit = ""] = NUMBER.exec(text) ?? [];
   const bare = digits.replaceAll(",", "");
   const isPercent = unit === "%";
   const power = isPercent ? -2 : POWERS[/** @type {keyof POWERS} */ (unit)];
   const number = Number(`${bare}e${Number(exponent ?? 0) + power}`);
+  if (!Number.isFinite(number)) throw new Error(`${title} needs a number, not “${text}”.`);
   if (kind === "change") {
     if (factor && !isPercent) return number;
     if (!factor && (isPercent || number === 0)) return Number((1 + number).toPrecision(15));
@@ -75,7 +77,7 @@ function readSeeds(text) {
   if (/,0\d\d(?!\d)/.test(text))
     throw new Error(`Write the seeds of “${text}” with no 0 in front.`);
   return text.split(",").map((part) => {
-    const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? [];
+    const [, first, last = first] = /^(\d+)(?:(?:-| to )(\d+))?$/.exec(part) ?? [];
     if (!first || BigInt(first) > BigInt(last)) {
       throw new Error(`“${part}” is not a seed, or a range of seeds such as 0-9.`);
     }
@@ -215,11 +217,16 @@ export function parseFilter(cases, filter) {
     ...columns.map((column) => ({ name: plain(column.key), column })),
     ...columns.map((column) => ({ name: plain(column.title), column })),
   ];
-  const [terms, seeds] = [/** @type {Term[]} */ ([]), /** @type {string[]} */ ([])];
-  while ((rest = rest.replace(/^[ ,]+/, ""))) {
+  /** @type {Term[]} */
+  const terms = [];
+  /** @type {string[]} */
+  const seeds = [];
+  while ((rest = rest.replace(/^(?:,| and(?= )| )+/, ""))) {
     const start = rest;
     const named = names.find(
-      ({ name }) => start.startsWith(name) && SIGN.test(start.slice(name.length)),
+      ({ name }) =>
+        [start, start.replaceAll(" ", "_")].some((text) => text.startsWith(name)) &&
+        SIGN.test(start.slice(name.length)),
     );
     const [spaced = "", sign] = (named && SIGN.exec(rest.slice(named.name.length))) ?? [];
     const unknown = !named && /^([^ ,"“<>=!]*) ?[<>=!]/.exec(rest);

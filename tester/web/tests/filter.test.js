@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 
 import { pageTest } from "./harness.js";
 import { reportOf, seeds, shownSeeds } from "./reports.js";
@@ -27,6 +28,21 @@ function report() {
 /** @type {(page: import("./harness.js").Page) => Promise<string>} */
 const passing = async (page) => (await shownSeeds(page)).sort((a, b) => a - b).join(" ");
 
+const EXAMPLES = new URL("../../crates/core/src/model/filter_examples.json", import.meta.url);
+const { cases, passing: readings, refused } = JSON.parse(readFileSync(EXAMPLES, "utf8"));
+
+pageTest(
+  "the filter reads the examples as --where does",
+  () => reportOf("seed,score,n,way_to_go", [cases.map((it) => [it.seed, 1, it.n, it.way_to_go])]),
+  async (page) => {
+    for (const filter of [...Object.keys(readings), ...refused.flat()]) {
+      await page.fill("#filter", filter);
+      assert.equal(await page.isHidden("#filter-error"), filter in readings, filter);
+      assert.equal(await passing(page), readings[filter] ?? "", filter);
+    }
+  },
+);
+
 pageTest("the filter reads what the page prints", report, async (page) => {
   const filters = {
     "b>10,000": "12",
@@ -35,14 +51,6 @@ pageTest("the filter reads what the page prints", report, async (page) => {
     "ratio<30% ac seed<10": "0 1",
     "ratio<80%": "0 1 2 3 4 5 6 10 11",
     "ratio=0.9000": "8",
-    "0-9": "0 1 2 3 4 5 6 7 8 9",
-    "0–2,7 12": "0 1 2 7 12",
-    "seed=3,5-6": "3 5 6",
-    "seed!=1-11": "0 12",
-    "0003": "3",
-    "n=20–22": "0 1 2",
-    "n=21 to 22": "1 2",
-    "ｎ＞＝３２": "12",
     "change<=−80.0%": "0 1",
     "Change=-10%": "8",
     "change>0": "12",
@@ -73,10 +81,7 @@ pageTest("the filter reads what the page prints", report, async (page) => {
 pageTest("the filter calls anything else an error", report, async (page) => {
   const filters = {
     "b>10,5": /needs a number/,
-    "b>0x10": /needs a number/,
-    "b>1.000,5": /needs a number/,
     "b=RE": /needs a number/,
-    "n=>3": /needs a number/,
     "b<80%": /plain number/,
     "change<0.9": /percentage/,
     "n>": /needs a value/,

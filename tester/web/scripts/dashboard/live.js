@@ -87,7 +87,9 @@ class LiveCard {
 
     this.verdict.replaceChildren(...(comparison ? describe(comparison) : []));
     const target = address("report", { a: comparison?.baseline.id, b: run.id });
-    const words = comparison?.baseline.id ? `Compare with ${comparison.baseline.label}` : "Open the report";
+    const words = comparison?.baseline.id
+      ? `Compare with ${comparison.baseline.label}`
+      : "Open the report";
     replaceIfNew(
       this.links,
       done ? link(target, words) : "",

@@ -13,8 +13,7 @@ import { RunsTable } from "./runs-table.js";
 /** @type {import("./route.js").View} */
 export async function runsView(_params, signal) {
   const stamp = currentStamp("runsStamp");
-  const loadCards = () =>
-    get("cards", { against: currentRoute().params.get("against") }, signal);
+  const loadCards = () => get("cards", { against: currentRoute().params.get("against") }, signal);
   const [first, firstCards] = await Promise.all([get("runs", {}, signal), loadCards()]);
 
   return (root) => {
