@@ -1,13 +1,14 @@
 // The report of one run or of two, as the file and the dashboard both show it.
 
 import { scatterChart, spreadChart, timeChart } from "./case-charts.js";
+import { CaseTable } from "./case-table.js";
 import { Cases, textAt } from "./cases.js";
 import { destroyCharts, drawChart } from "./chart.js";
 import { find, fromMarkup, grouped, make, makeButton, onSchemeChange } from "./dom.js";
 import { makeGauge } from "./gauge.js";
 import markup from "./report.html";
 import { bandChart, trendChart } from "./summary-charts.js";
-import { CaseTable } from "./table.js";
+import { fixedTable } from "./table.js";
 
 /** @typedef {import("./types").Report} Report */
 
@@ -45,17 +46,11 @@ function showVerdict(card, { headline, runHeadings, runs }) {
     ),
     ...headline.alerts.map((text) => make("p", "notice bad", text)),
   );
-  const headings = runHeadings.map((text) => make("th", "", text));
-  find("thead", HTMLElement, card).append(make("tr", "", make("th", "prose", "Run"), ...headings));
-  for (const { letter, name, figures } of runs) {
-    const cells = figures.map((text, place) => {
-      const cell = make("td", "", text);
-      cell.dataset.title = runHeadings[place];
-      return cell;
-    });
-    const label = make("td", "prose", make("b", "", letter), ` ${name}`);
-    find("tbody", HTMLElement, card).append(make("tr", "", label, ...cells));
-  }
+  const rows = runs.map(({ letter, name, figures }) => [
+    make("span", "", make("b", "", letter), ` ${name}`),
+    ...figures,
+  ]);
+  card.append(Object.assign(fixedTable(["Run", ...runHeadings], rows), { id: "runs" }));
 }
 
 /**
@@ -82,7 +77,7 @@ function showLists(card, cases, table, openCase) {
     if (total > seeds.length) {
       heading.append(" ", make("span", "muted", `${grouped(seeds.length)} of ${grouped(total)}`));
       const all = makeButton(`All ${grouped(total)} ↓`, () => {
-        table.change({ filter, sort, show: "all" });
+        table.change({ filter, sort, show: "" });
         table.root.scrollIntoView();
       });
       all.className = "all";

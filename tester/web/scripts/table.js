@@ -1,194 +1,200 @@
-// The table of cases. Only one page of rows is in the document, so its size costs little.
+// The table of every page. It sorts and pages, and takes new rows while it is in use.
+// Only one page of rows is in the document, so its size costs little.
 
-import { holdsWords, textAt, valueAt } from "./cases.js";
-import { find, grouped, make, makeButton } from "./dom.js";
-import { parseFilter } from "./filter.js";
-
-const PAGE_ROWS = 25;
+import { grouped, make, makeButton } from "./dom.js";
 
 /**
- * @typedef {object} TableHooks
- * @property {(seed: string) => void} open
- * @property {(seed: string) => string} buttonText What the button that opens a case says.
- * @property {(state: URLSearchParams) => void} onState
+ * @template Row
+ * @typedef {object} TableColumn
+ * @property {string} title
+ * @property {string} [key] Its name in the address. A column with none does not sort.
+ * @property {(row: Row) => string | number | bigint | null} [value] What it sorts by.
+ * @property {(row: Row) => string} [text]
+ * @property {(row: Row) => Node | string} [show] Called again only when `text` changes.
+ * @property {string} [className]
+ * @property {string} [tooltip]
  */
 
-/** What it shows follows from its state alone: `filter`, `show`, `sort` and `page`. */
-export class CaseTable {
+/**
+ * @template Row
+ * @typedef {object} TableOptions
+ * @property {(row: Row) => string} [id] Needed if rows are given again as new objects.
+ * @property {string} [usualSort] A column's key, after `-` for the largest first.
+ * @property {(row: Row) => boolean} [isFlagged] Such rows are marked, and lead the usual order.
+ * @property {number} [pageRows]
+ * @property {(state: {sort: string, page: string}) => void} [onState] Usual values are empty.
+ */
+
+/** @template Row */
+export class Table {
+  /** @type {Row[]} Those that pass the filter, in order. */
+  rows = [];
+  /** @type {Row[]} */
+  #given = [];
+  /** @type {Row[] | null} Kept, since a filter changes at every key. */
+  #sorted = null;
+  /** @type {(row: Row) => boolean} */
+  #passes = () => true;
+  #sort = "";
+  #page = 1;
+  /** @type {Map<unknown, {line: HTMLTableRowElement, texts: string[]}>} */
+  #lines = new Map();
+  #body = make("tbody", "");
+  #count = Object.assign(make("span", "muted"), { ariaLive: "polite" });
+  #previous = makeButton("Previous", () => this.#change(this.#sort, this.#shownPage() - 1));
+  #next = makeButton("Next", () => this.#change(this.#sort, this.#shownPage() + 1));
+
   /**
-   * @param {HTMLElement} root
-   * @param {import("./cases.js").Cases} cases
-   * @param {TableHooks} hooks
+   * @param {TableColumn<Row>[]} columns
+   * @param {TableOptions<Row>} options
    */
-  constructor(root, cases, hooks) {
-    this.root = root;
-    this.cases = cases;
-    this.hooks = hooks;
-    this.filter = find("#filter", HTMLInputElement, root);
-    this.subset = find("#subset", HTMLSelectElement, root);
-    this.previous = find("#previous", HTMLButtonElement, root);
-    this.next = find("#next", HTMLButtonElement, root);
-    this.columns = cases.report.columns.filter(({ values }) =>
-      values.some((value) => value !== null),
-    );
-    this.state = new URLSearchParams();
-    /** The rows in the order of `sortedBy`. */
-    this.sorted = cases.rows;
-    /** @type {string | undefined} */
-    this.sortedBy = undefined;
-    this.shown = cases.rows;
-    this.page = 0;
-
-    const replays = new Set(cases.report.replays);
-    /** @type {Map<string, (row: number) => boolean>} */
-    this.subsets = new Map([["failed", (row) => cases.hasFailed(row)]]);
-    for (const outcome of cases.outcomes ? ["loss", "win"] : []) {
-      this.subsets.set(outcome, (row) => cases.outcomes?.[row] === outcome);
-    }
-    if (replays.size) this.subsets.set("replayed", (row) => replays.has(cases.seed(row)));
-    for (const option of [...this.subset.options]) {
-      if (option.value !== "all" && !this.subsets.has(option.value)) option.remove();
-    }
-
-    this.headings = this.columns.map((column) => {
-      const heading = make(
-        "th",
-        cellClass(column),
-        makeButton(column.title, () => this.sortBy(column)),
-      );
-      heading.title = `In a filter: ${column.key}`;
+  constructor(columns, options) {
+    this.columns = columns;
+    this.options = { pageRows: 50, usualSort: "", ...options };
+    this.headings = columns.map(({ title, key, className = "", tooltip = "" }) => {
+      const heading = Object.assign(make("th", className), { title: tooltip });
+      const sort = () => this.#change(heading.ariaSort === "ascending" ? `-${key}` : `${key}`, 1);
+      heading.append(key ? makeButton(title, sort) : title);
       return heading;
     });
-    const [seed, ...others] = this.headings;
-    find("thead", HTMLElement, root).append(make("tr", "", seed, make("th", "opener"), ...others));
-    this.filter.addEventListener("input", () => this.change({ filter: this.filter.value }));
-    this.subset.addEventListener("input", () => this.change({ show: this.subset.value }));
-    this.previous.addEventListener("click", () => this.change({ page: String(this.page) }));
-    this.next.addEventListener("click", () => this.change({ page: String(this.page + 2) }));
-  }
-
-  /** The seeds that pass, in the table's order. */
-  seeds() {
-    return this.shown.map((row) => this.cases.seed(row));
+    const head = make("thead", "", make("tr", "", ...this.headings));
+    this.element = make("div", "scroll", make("table", "data", head, this.#body));
+    this.pager = make("span", "bar pager", this.#count, this.#previous, this.#next);
   }
 
   /**
-   * Takes a change that the user made. Any but a new page goes back to the first.
-   * @param {Record<string, string>} changes
+   * Takes the order and the page for the next `show`.
+   * @param {URLSearchParams} state
    */
-  change(changes) {
-    const state = new URLSearchParams({ ...Object.fromEntries(this.state), page: "", ...changes });
-    const usual = { filter: "", show: "all", sort: "", page: "1" };
-    for (const [key, value] of Object.entries(usual)) {
-      if (!state.get(key) || state.get(key) === value) state.delete(key);
-    }
-    this.setState(state);
-    this.hooks.onState(new URLSearchParams(state));
-  }
-
-  /** @param {URLSearchParams} state Other keys than the table's are dropped. */
   setState(state) {
-    const own = [...state].filter(([key]) => ["filter", "show", "sort", "page"].includes(key));
-    this.state = new URLSearchParams(own);
-    const [filter, show] = [state.get("filter") ?? "", state.get("show") ?? ""];
-    if (this.filter.value !== filter) this.filter.value = filter;
-    this.subset.value = this.subsets.has(show) ? show : "all";
-    this.sort(state.get("sort") ?? "");
-    this.select(filter, show);
-    const lastPage = Math.ceil(this.shown.length / PAGE_ROWS);
-    this.showPage(Math.max(0, Math.min(Math.floor(Number(state.get("page"))) || 1, lastPage) - 1));
-  }
-
-  /** @param {import("./types").Column} column */
-  sortBy(column) {
-    const isAscending = this.headings[this.columns.indexOf(column)].ariaSort === "ascending";
-    this.change({ sort: isAscending ? `-${column.key}` : column.key });
-  }
-
-  /** @param {string} order A key, or `-key` to descend. With neither: failures, then the worst. */
-  sort(order) {
-    if (order === this.sortedBy) return;
-    this.sortedBy = order;
-    const { cases } = this;
-    const chosen = cases.byKey.get(order) ?? cases.byKey.get(order.replace(/^-/, ""));
-    const column = chosen ?? cases.column(cases.report.measure);
-    const sign = (chosen ? order !== chosen.key : column.lowerIsBetter) ? -1 : 1;
-    const keys = cases.rows.map((row) =>
-      !chosen && cases.runFailed(row) ? -sign * Infinity : valueAt(column, row),
-    );
-    this.sorted = cases.rows.toSorted((one, other) => {
-      const [left, right] = [keys[one], keys[other]];
-      // Empty cells go last in either order.
-      if (left === null || right === null) return Number(left === null) - Number(right === null);
-      return left < right ? -sign : left > right ? sign : 0;
-    });
-    const direction = sign > 0 ? "ascending" : "descending";
-    for (const [place, heading] of this.headings.entries()) {
-      heading.ariaSort = this.columns[place] === column ? direction : "none";
-    }
+    const sort = state.get("sort") ?? "";
+    if (sort !== this.#sort) this.#sorted = null;
+    this.#sort = sort;
+    this.#page = Math.max(1, Math.floor(Number(state.get("page"))) || 1);
   }
 
   /**
-   * @param {string} filter
-   * @param {string} show
+   * @param {Row[]} rows
+   * @param {(row: Row) => boolean} [passes]
    */
-  select(filter, show) {
-    const complaint = find("#filter-error", HTMLElement, this.root);
-    const reading = find("#filter-reading", HTMLElement, this.root);
-    complaint.textContent = reading.textContent = "";
-    try {
-      const terms = parseFilter(this.cases, filter);
-      const inSubset = this.subsets.get(show) ?? (() => true);
-      this.shown = this.sorted.filter(
-        (row) => inSubset(row) && terms.every(({ test }) => test(row)),
-      );
-      if (terms.length)
-        reading.textContent = `Cases with ${terms.map(({ words }) => words).join(", and ")}`;
-    } catch (error) {
-      complaint.textContent = /** @type {Error} */ (error).message;
-      this.shown = [];
+  show(rows, passes = () => true) {
+    if (rows !== this.#given) this.#sorted = null;
+    this.#given = rows;
+    this.#passes = passes;
+    this.#sorted ??= this.#inOrder(rows);
+    this.rows = this.#sorted.filter(passes);
+    const total = this.rows.length;
+    const first = (this.#shownPage() - 1) * this.options.pageRows;
+    const shown = this.rows.slice(first, first + this.options.pageRows);
+
+    const ids = shown.map((row) => this.options.id?.(row) ?? row);
+    for (const [id, { line }] of this.#lines) {
+      if (ids.includes(id)) continue;
+      line.remove();
+      this.#lines.delete(id);
     }
-    complaint.hidden = !complaint.textContent;
-    reading.hidden = !reading.textContent;
+    // A row that stays is not moved, so that it keeps the keyboard's focus.
+    for (const [place, row] of shown.entries()) {
+      const line = this.#lineOf(row, ids[place]);
+      const there = this.#body.children[place] ?? null;
+      if (there !== line) this.#body.insertBefore(line, there);
+    }
+
+    const range = `${grouped(first + 1)}–${grouped(first + shown.length)}`;
+    this.#count.textContent = total ? `${range} of ${grouped(total)}` : "Nothing matches";
+    this.#previous.hidden = this.#next.hidden = shown.length === total;
+    this.#previous.disabled = first === 0;
+    this.#next.disabled = first + shown.length === total;
   }
 
-  /** @param {number} page */
-  showPage(page) {
-    this.page = page;
-    const [first, total] = [page * PAGE_ROWS, this.shown.length];
-    const rows = this.shown.slice(first, first + PAGE_ROWS);
-    find("tbody", HTMLElement, this.root).replaceChildren(...rows.map((row) => this.makeRow(row)));
-    find("#count", HTMLElement, this.root).textContent = total
-      ? `${grouped(first + 1)}–${grouped(first + rows.length)} of ${grouped(total)}`
-      : "No case matches";
-    this.previous.disabled = page === 0;
-    this.next.disabled = first + PAGE_ROWS >= total;
+  #shownPage() {
+    return Math.min(this.#page, Math.ceil(this.rows.length / this.options.pageRows) || 1);
   }
 
-  /** @param {number} row */
-  makeRow(row) {
-    const [first, ...others] = this.columns.map((column) => {
-      const cell = make("td", cellClass(column), textAt(column, row));
-      // A narrow page has no room for columns, and names each figure in place.
-      cell.dataset.title = column.title;
-      const value = column.values[row];
-      if (column.kind === "change" && value !== null && value !== 1) {
-        cell.classList.add(Number(value) > 1 ? "good" : "bad");
-      }
+  /**
+   * @param {string} sort
+   * @param {number} page
+   */
+  #change(sort, page) {
+    const state = { sort, page: page > 1 ? String(page) : "" };
+    this.setState(new URLSearchParams(state));
+    this.show(this.#given, this.#passes);
+    this.options.onState?.(state);
+  }
+
+  /** @param {Row[]} rows */
+  #inOrder(rows) {
+    /** @param {string} order */
+    const columnOf = (order) =>
+      this.columns.find(({ key }) => key && [key, `-${key}`].includes(order));
+    const chosen = columnOf(this.#sort);
+    const order = chosen ? this.#sort : this.options.usualSort;
+    const column = columnOf(order);
+    const sign = order === column?.key ? 1 : -1;
+    for (const [place, heading] of this.headings.entries()) {
+      const direction = sign > 0 ? "ascending" : "descending";
+      heading.ariaSort = this.columns[place] === column ? direction : null;
+    }
+    const keyed = rows.map((row) => {
+      const leads = !chosen && this.options.isFlagged?.(row);
+      return { row, value: leads ? -sign * Infinity : (column?.value?.(row) ?? null) };
+    });
+    keyed.sort(({ value: a }, { value: b }) => {
+      // Empty cells go last in either order.
+      if (a === null || b === null) return Number(a === null) - Number(b === null);
+      return a < b ? -sign : a > b ? sign : 0;
+    });
+    return keyed.map(({ row }) => row);
+  }
+
+  /**
+   * @param {Row} row
+   * @param {unknown} id
+   */
+  #lineOf(row, id) {
+    const { line, texts } = this.#lines.get(id) ?? { line: this.#emptyLine(), texts: [] };
+    this.#lines.set(id, { line, texts });
+    line.classList.toggle("bad", this.options.isFlagged?.(row) ?? false);
+    for (const [place, column] of this.columns.entries()) {
+      const text = column.text?.(row) ?? asText(column.value?.(row) ?? "");
+      const cell = line.cells[place];
+      if (text === texts[place] || cell.contains(document.activeElement)) continue;
+      texts[place] = text;
+      cell.replaceChildren(column.show?.(row) ?? text);
+    }
+    return line;
+  }
+
+  #emptyLine() {
+    const cells = this.columns.map(({ title, className = "" }) => {
+      const cell = make("td", className);
+      // A narrow report has no room for columns, and names each figure in place.
+      if (title) cell.dataset.title = title;
       return cell;
     });
-    const seed = this.cases.seed(row);
-    const opener = make(
-      "td",
-      "opener",
-      makeButton(this.hooks.buttonText(seed), () => this.hooks.open(seed)),
-    );
-    return make("tr", this.cases.runFailed(row) ? "bad" : "", first, opener, ...others);
+    return make("tr", "", ...cells);
   }
 }
 
-/** @param {import("./types").Column} column */
-function cellClass(column) {
-  if (column.kind === "score") return "number";
-  return holdsWords(column) && column.kind !== "prose" ? "text" : column.kind;
+/**
+ * A table of a few rows that keep their order. Its first `proseColumns` hold words.
+ * @param {string[]} titles
+ * @param {(Node | string)[][]} rows
+ * @param {number} [proseColumns]
+ */
+export function fixedTable(titles, rows, proseColumns = 1) {
+  /** @type {TableColumn<(Node | string)[]>[]} */
+  const columns = titles.map((title, place) => ({
+    title,
+    className: place < proseColumns ? "prose" : "",
+    show: (row) => row[place],
+  }));
+  const table = new Table(columns, { pageRows: rows.length || 1 });
+  table.show(rows);
+  return table.element;
+}
+
+/** @param {string | number | bigint} value */
+function asText(value) {
+  return typeof value === "string" ? value : grouped(value);
 }

@@ -69,7 +69,7 @@ pageTest(
     await page.click("#close");
     await page.getByRole("button", { name: "All 12" }).click();
     assert.equal(await page.inputValue("#filter"), "verdict!=AC");
-    assert.equal(await page.textContent("#count"), "1–12 of 12");
+    assert.equal(await page.textContent(".pager span"), "1–12 of 12");
     assert.deepEqual(await drawnCharts(page), ["time"]);
   },
 );

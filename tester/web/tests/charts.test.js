@@ -111,10 +111,10 @@ pageTest(
     return reportOf("seed,score,time_ms,n", [side(() => 1), side((seed) => 150 + seed)]);
   },
   async (page) => {
-    assert.deepEqual(await cutOff(page, "td, th, .gauge text, #picks button, h1, #count"), []);
+    assert.deepEqual(await cutOff(page, "td, th, .gauge text, #picks button, h1, .pager span"), []);
     assert.deepEqual(await drawnCharts(page), ["scatter", "spread", "bands", "time"]);
     await page.locator("#cases tbody tr").last().scrollIntoViewIfNeeded();
-    for (const control of ["#filter", "#next"]) {
+    for (const control of ["#filter", ".pager button:last-child"]) {
       assert.ok((await page.locator(control).boundingBox()).y >= 0, control);
     }
   },

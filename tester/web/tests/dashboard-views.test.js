@@ -38,7 +38,7 @@ dashboardTest("runs sort, are found and are renamed", history, async ({ page, op
   await page.getByRole("button", { name: "Mean score" }).click();
   await page.reload();
   await settled(page);
-  assert.deepEqual(await namesInTable(page), ["base", "large", "small"]);
+  assert.deepEqual(await namesInTable(page), ["small", "large", "base"]);
   await page.getByLabel("Find runs").fill("FIRST att");
   await page.reload();
   await settled(page);

@@ -118,7 +118,7 @@ pageTest(
   },
   async (page, cpuTime) => {
     console.log(`CPU time to open: ${await cpuTime()} ms`);
-    assert.equal(await page.textContent("#count"), "1–25 of 30,000");
+    assert.equal(await page.textContent(".pager span"), "1–25 of 30,000");
     assert.deepEqual((await shownSeeds(page)).slice(0, 3), ["77", "10077", "20077"]);
     assert.equal((await drawnCharts(page)).length, 6);
     assert.ok((await page.locator("*").count()) < 1500);
@@ -128,7 +128,7 @@ pageTest(
     console.log(`CPU time to sort: ${await cpuTime()} ms`);
     await page.click("th:has-text('Seed') button");
     await page.click("th:has-text('Seed') button");
-    await page.click("#next");
+    await page.click(".pager button:last-child");
     assert.equal((await shownSeeds(page))[0], "29974");
     await cpuTime();
     await page.fill("#filter", "N = 20, seed<43");
@@ -137,12 +137,12 @@ pageTest(
     await page.fill("#filter", "slow");
     assert.deepEqual(await shownSeeds(page), ["20077", "10077", "77"]);
     await page.fill("#filter", "change<-1000%");
-    assert.equal(await page.textContent("#count"), "No case matches");
+    assert.equal(await page.textContent(".pager span"), "Nothing matches");
     await page.fill("#filter", "tres>3");
     assert.match(await page.textContent("#filter-error"), /No column is called tres.*trees/);
     await page.fill("#filter", "");
     await page.selectOption("#subset", "failed");
-    assert.equal(await page.textContent("#count"), "1–3 of 3");
+    assert.equal(await page.textContent(".pager span"), "1–3 of 3");
   },
   BOTH,
 );

@@ -1,5 +1,6 @@
 // The report of one run or of two, and the diff of their source.
 
+import { STATE_KEYS } from "../case-table.js";
 import { make, makeButton } from "../dom.js";
 import { mountReport } from "../report.js";
 import { get } from "./api.js";
@@ -7,8 +8,6 @@ import { card, errorNotice, field, hint, runOptions, select, tabs } from "./cont
 import { showDiff } from "./diff.js";
 import { currentStamp, onChange } from "./status.js";
 import { address, go, onLeave, remember } from "./route.js";
-
-const REPORT_KEYS = ["filter", "show", "sort", "page"];
 
 /** @type {import("./route.js").View} */
 export async function reportView(params, signal) {
@@ -49,7 +48,7 @@ export async function reportView(params, signal) {
     if ("diff" in loaded) return showDiff(body, loaded.diff);
     const { destroy } = mountReport(body, loaded.report, {
       state: params,
-      onState: (state) => remember(Object.fromEntries(REPORT_KEYS.map((k) => [k, state.get(k)]))),
+      onState: (state) => remember(Object.fromEntries(STATE_KEYS.map((k) => [k, state.get(k)]))),
       openCase: (seed, order) =>
         go(address("case", { seed, runs: [a, b].filter(Boolean).join() }), { order }),
       openRun: (id) => go(address("report", { b: id })),

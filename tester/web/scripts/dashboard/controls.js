@@ -2,7 +2,8 @@
 
 import { drawChart } from "../chart.js";
 import { make, onSchemeChange } from "../dom.js";
-import { address, onLeave } from "./route.js";
+import { Table } from "../table.js";
+import { address, currentRoute, onLeave, remember } from "./route.js";
 
 /** @import { RunLabel } from "./types" */
 /** @import { ChartConfig } from "../chart.js" */
@@ -96,6 +97,19 @@ export function tabs(items, current) {
     Object.assign(link(target, text), { ariaCurrent: key === current ? "page" : null }),
   );
   return make("nav", "tabs", ...links);
+}
+
+/**
+ * A table that keeps its order and its page in the address.
+ * @template Row
+ * @param {import("../table.js").TableColumn<Row>[]} columns
+ * @param {(row: Row) => string} id
+ * @param {string} usualSort
+ */
+export function routedTable(columns, id, usualSort) {
+  const table = new Table(columns, { id, usualSort, onState: remember });
+  table.setState(currentRoute().params);
+  return table;
 }
 
 /** A chart that follows the colour scheme, and is freed when the user leaves. */

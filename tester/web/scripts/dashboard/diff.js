@@ -1,6 +1,7 @@
 // The difference between the stored source of two runs.
 
 import { grouped, make } from "../dom.js";
+import { fixedTable } from "../table.js";
 import { card, hint } from "./controls.js";
 
 /** @import { FileDiff, SourceDiff } from "./types" */
@@ -16,12 +17,7 @@ export function showDiff(root, { files, settings, notes }) {
   root.className = "stack";
   root.append(...notes.map((note) => make("p", "notice", note)));
   if (settings.length) {
-    const rows = settings.map((cells) =>
-      make("tr", "", ...cells.map((cell) => make("td", "prose", cell))),
-    );
-    const head = make("tr", "", ...["Setting", "A", "B"].map((title) => make("th", "text", title)));
-    const table = make("table", "data", make("thead", "", head), make("tbody", "", ...rows));
-    root.append(card("Settings that differ", make("div", "scroll", table)));
+    root.append(card("Settings that differ", fixedTable(["Setting", "A", "B"], settings, 3)));
   }
   if (files?.length === 0) root.append(card("Source", hint("The two runs have the same source.")));
   root.append(...(files ?? []).map(showFile));

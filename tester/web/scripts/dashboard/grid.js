@@ -2,6 +2,7 @@
 
 import { grouped, make, makeButton } from "../dom.js";
 import { percent } from "../format.js";
+import { fixedTable } from "../table.js";
 import { get } from "./api.js";
 import {
   card,
@@ -9,11 +10,11 @@ import {
   errorNotice,
   hint,
   link,
+  routedTable,
   runLink,
   runOptions,
   select,
 } from "./controls.js";
-import { DataTable } from "./data-table.js";
 import { address, go, here, listIn, remember } from "./route.js";
 import { swatch, winnersMap } from "./winners.js";
 
@@ -64,7 +65,7 @@ export async function gridView(params, signal) {
       remember({ cell: cell === null ? null : String(cell) });
       map.mark(cell);
       clear.hidden = cell === null;
-      table.show(grid.rows.filter((row) => cell === null || row.cell === cell));
+      table.show(grid.rows, (row) => cell === null || row.cell === cell);
     };
     const legend = "Bold is the best of a row. The deeper the orange, the further behind it.";
     const title = make("h2", "", "Seeds by runs");
@@ -79,20 +80,16 @@ export async function gridView(params, signal) {
 
 /** @param {Grid} grid */
 function standings({ runs, measure, shared, rows }) {
-  const titles = ["Run", measure, "Best on", "Failures"];
-  const head = titles.map((title, place) => make("th", place ? "" : "text", title));
   const lines = runs.map(({ run, figureText, bests, failures }, place) => {
     const name = link(address("report", { b: run.id }), describeRun(run));
-    const figures = [figureText, grouped(bests), grouped(failures)];
-    const cells = figures.map((text) => make("td", "", text));
-    return make("tr", "", make("td", "prose", swatch(place), " ", name), ...cells);
+    const label = make("span", "", swatch(place), " ", name);
+    return [label, figureText, grouped(bests), grouped(failures)];
   });
-  const table = make("table", "data", make("thead", "", make("tr", "", ...head)));
-  table.append(make("tbody", "", ...lines));
+  const table = fixedTable(["Run", measure, "Best on", "Failures"], lines);
   const rest = rows.length - shared;
   const note = `On the ${grouped(shared)} seeds that every run has.`;
   const leftOut = rest ? ` ${grouped(rest)} more are only in the grid below.` : "";
-  const element = card("Runs", make("div", "scroll", table), hint(note, leftOut));
+  const element = card("Runs", table, hint(note, leftOut));
   return Object.assign(element, { id: "standings" });
 }
 
@@ -128,7 +125,7 @@ function seedTable(grid, ids) {
     });
     return cell;
   };
-  /** @type {import("./data-table.js").Column<GridRow>[]} */
+  /** @type {import("../table.js").TableColumn<GridRow>[]} */
   const columns = [
     { key: "seed", title: "Seed", value: (row) => BigInt(row.seed), text: (row) => row.seed },
   ];
@@ -142,7 +139,7 @@ function seedTable(grid, ids) {
     const show = (/** @type {GridRow} */ row) => showScore(row, place);
     columns.push({ key: run.tag, title: run.label, className: "shaded", value, show });
   }
-  /** @type {DataTable<GridRow>} */
-  const table = new DataTable(columns, (row) => row.seed, "seed");
+  /** @type {import("../table.js").Table<GridRow>} */
+  const table = routedTable(columns, (row) => row.seed, "seed");
   return table;
 }

@@ -2,10 +2,10 @@
 
 import { grouped, make, makeButton } from "../dom.js";
 import { post } from "./api.js";
-import { errorNotice, runLink, showError } from "./controls.js";
-import { DataTable } from "./data-table.js";
+import { errorNotice, routedTable, runLink, showError } from "./controls.js";
 import { address, currentRoute, go, listIn, remember } from "./route.js";
 
+/** @import { TableColumn } from "../table.js" */
 /** @import { RunsRow, RunsView } from "./types" */
 
 const MEAN = new Intl.NumberFormat("en-US", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
@@ -31,7 +31,7 @@ export class RunsTable {
   constructor(view) {
     const { params } = currentRoute();
     this.picked = new Set(listIn(params, "pick"));
-    this.table = new DataTable(this.#columns(view), (row) => row.run.id, "-started");
+    this.table = routedTable(this.#columns(view), (row) => row.run.id, "-started");
     this.#search.value = params.get("find") ?? "";
     this.#search.addEventListener("input", () => {
       remember({ find: this.#search.value });
@@ -54,7 +54,7 @@ export class RunsTable {
       const text = [run.id, run.name, run.comment, solver, commit].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     };
-    this.table.show(runs.filter(matches));
+    this.table.show(runs, matches);
     this.#enableButtons();
   }
 
@@ -70,11 +70,11 @@ export class RunsTable {
 
   /**
    * @param {RunsView} view
-   * @returns {import("./data-table.js").Column<RunsRow>[]}
+   * @returns {TableColumn<RunsRow>[]}
    */
   #columns(view) {
     return [
-      { key: "pick", title: "", value: () => null, show: (row) => this.#tickBox(row) },
+      { title: "", show: (row) => this.#tickBox(row) },
       {
         key: "run",
         title: "Run",
@@ -147,7 +147,7 @@ export class RunsTable {
   /**
    * @param {"name" | "comment"} key
    * @param {string} title
-   * @returns {import("./data-table.js").Column<RunsRow>}
+   * @returns {TableColumn<RunsRow>}
    */
   #editable(key, title) {
     /** @param {RunsRow} row */

@@ -4,13 +4,12 @@ import { make, makeCopyButton } from "../dom.js";
 import { percent } from "../format.js";
 import { makeGauge } from "../gauge.js";
 import { get } from "./api.js";
-import { card, hint, link, Plot } from "./controls.js";
-import { DataTable } from "./data-table.js";
+import { card, hint, link, Plot, routedTable } from "./controls.js";
 import { currentStamp, onChange } from "./status.js";
 import { address } from "./route.js";
 import { parameterChart, searchChart } from "./study-charts.js";
 
-/** @import { Column } from "./data-table.js" */
+/** @import { TableColumn } from "../table.js" */
 /** @import { StudyRow, StudyTrial, StudyView } from "./types" */
 
 /** @type {import("./route.js").View} */
@@ -18,7 +17,7 @@ export async function studiesView(_params, signal) {
   const stamp = currentStamp("studiesStamp");
   const first = await get("studies", {}, signal);
   return (root) => {
-    /** @type {Column<StudyRow>[]} */
+    /** @type {TableColumn<StudyRow>[]} */
     const columns = [
       {
         key: "study",
@@ -31,7 +30,7 @@ export async function studiesView(_params, signal) {
       { key: "trials", title: "Trials", value: (row) => row.trials },
       { key: "started", title: "Started", value: (row) => row.started },
     ];
-    const table = new DataTable(columns, (row) => row.name, "-started");
+    const table = routedTable(columns, (row) => row.name, "-started");
     const bar = make("div", "bar", make("h2", "grow", "Studies"), table.pager);
     const command = make("code", "", "tester tune");
     const advice = hint("A study is what ", command, " stores. There are none yet.");
@@ -57,7 +56,7 @@ export async function studyView(params, signal) {
     const titles = ["Trials in order", ...first.parameters.map(({ name }) => name)];
     const plots = titles.map((title) => new Plot(title, signal));
     const cards = plots.map((plot, place) => card(titles[place], plot.element));
-    const table = new DataTable(trialColumns(first), (row) => String(row.number), "-estimate");
+    const table = routedTable(trialColumns(first), (row) => String(row.number), "-estimate");
     const bar = make("div", "bar", make("h2", "grow", "Trials"), table.pager);
     root.append(outcome, make("div", "charts study", ...cards));
     root.append(make("section", "card stack", bar, table.element));
@@ -94,10 +93,10 @@ function outcomeCard({ title, mood, lines, gain, interval, setting, facts }) {
 
 /**
  * @param {StudyView} study
- * @returns {Column<StudyTrial>[]}
+ * @returns {TableColumn<StudyTrial>[]}
  */
 function trialColumns({ parameters }) {
-  /** @type {(key: "measured" | "estimate", title: string) => Column<StudyTrial>} */
+  /** @type {(key: "measured" | "estimate", title: string) => TableColumn<StudyTrial>} */
   const gainColumn = (key, title) => ({
     key,
     title,
