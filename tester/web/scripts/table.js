@@ -87,6 +87,7 @@ export class Table {
     const first = (this.#shownPage() - 1) * this.options.pageRows;
     const shown = this.rows.slice(first, first + this.options.pageRows);
 
+    /** @type {unknown[]} */
     const ids = shown.map((row) => this.options.id?.(row) ?? row);
     for (const [id, { line }] of this.#lines) {
       if (ids.includes(id)) continue;

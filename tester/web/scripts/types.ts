@@ -54,11 +54,16 @@ export type Column = {
 /**
  * Its name in a filter.
  */
-key: string, title: string, kind: Kind, lowerIsBetter: boolean, 
+key: string, title: string, kind: ColumnKind, lowerIsBetter: boolean, 
 /**
  * A number that a double cannot hold comes as a string of digits.
  */
 values: (number | string | null)[], };
+
+/**
+ * How a column is printed, and what a filter may ask of it.
+ */
+export type ColumnKind = "seed" | "score" | "number" | "ratio" | "share" | "change" | "verdict" | "outcome" | "prose";
 
 export type Feature = { name: string, bands: Array<Band>, };
 
@@ -76,11 +81,6 @@ warnings: Array<string>,
  * Failures, and seeds that are left out.
  */
 alerts: Array<string>, };
-
-/**
- * How a column is printed, and what a filter may ask of it.
- */
-export type Kind = "seed" | "score" | "number" | "ratio" | "share" | "change" | "verdict" | "outcome" | "prose";
 
 export type List = { title: string, 
 /**
