@@ -28,6 +28,6 @@ fn completions_offer_the_public_commands_only() {
 fn a_solver_in_another_language_is_not_taken_for_the_package_beside_it() {
     let config = "[solver]\nrun = 'python3 main.py'";
     let folder = folder_of(&[("tester.toml", config), ("main.py", ""), ("main.cpp", "")]);
-    folder.run("tester bundle").expect_stderr(2, "main.py; only C++ and Rust");
+    folder.run("tester bundle").expect_stderr(2, "`python3 main.py`; only C++ and Rust");
     folder.run("tester bundle main.py").expect_stderr(2, "neither a .cpp nor a .rs");
 }

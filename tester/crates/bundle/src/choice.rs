@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use treant_harness::config;
+use treant_core::text::quote;
+use treant_harness::config::FILE;
+use treant_harness::language::{CPP, Invocation, Language, RUST};
 
-use super::build::{Call, has_extension};
-use super::cpp;
-
-const OTHER_LANGUAGES: &[&str] = &["py", "java", "jar", "cs", "csproj", "dll", "go", "js", "rb"];
+/// Scripts in languages that the table does not have.
+const OTHER_SCRIPTS: [&str; 2] = [".js", ".rb"];
 
 pub enum Choice {
     /// The files that are compiled together.
@@ -18,55 +18,51 @@ pub enum Choice {
 }
 
 /// The call among `calls` that builds the solver with cargo, and not the contest's tools.
-pub fn cargo_call(calls: &[Call]) -> Option<&Call> {
-    calls.iter().find(|call| {
-        let is_cargo = call.words.iter().any(|word| Path::new(word).ends_with("cargo"));
-        is_cargo && !manifest_of(call).ends_with("tools/Cargo.toml")
-    })
+pub fn cargo_call(calls: &[Invocation]) -> Option<&Invocation> {
+    let is_tools = |call: &Invocation| call.manifest().ends_with("tools/Cargo.toml");
+    calls.iter().find(|call| call.cargo_command().is_some() && !is_tools(call))
 }
 
-pub fn manifest_of(call: &Call) -> PathBuf {
-    call.paths(&["--manifest-path"]).pop().unwrap_or(call.folder.join("Cargo.toml"))
-}
-
-pub fn choose(named: Option<&Path>, names_binary: bool, calls: &[Call]) -> Result<Choice> {
+pub fn choose(named: Option<&Path>, names_binary: bool, calls: &[Invocation]) -> Result<Choice> {
     if let Some(path) = named {
         return of_path(path);
     }
-    let sources = |extensions| {
+    let sources = |language| {
         let mut sources = Vec::new();
-        for source in calls.iter().flat_map(|call| call.files(extensions)) {
+        for source in calls.iter().flat_map(|call| call.sources(language)) {
             if source.is_file() && !source.starts_with("tools") && !sources.contains(&source) {
                 sources.push(source);
             }
         }
         Some(sources).filter(|sources| !sources.is_empty() && !names_binary)
     };
-    if let Some(sources) = sources(cpp::EXTENSIONS) {
+    if let Some(sources) = sources(&CPP) {
         return Ok(Choice::Cpp(sources));
     }
     if cargo_call(calls).is_some() {
         return Ok(Choice::Rust(None));
     }
-    if let Some(mut sources) = sources(&["rs"]) {
+    if let Some(mut sources) = sources(&RUST) {
         return Ok(Choice::Rust(sources.pop()));
     }
-    let other = calls.last().and_then(|run| run.files(OTHER_LANGUAGES).pop());
-    if let Some(other) = other.filter(|_| !names_binary) {
-        bail!(
-            "the solver of {} is {}; only C++ and Rust are bundled",
-            config::FILE,
-            other.display()
-        );
+    if let Some(run) = calls.last().filter(|run| is_other_language(run) && !names_binary) {
+        bail!("the solver of {FILE} is `{}`; only C++ and Rust are bundled", quote(&run.words));
     }
     of_path(Path::new(if Path::new("solver/Cargo.toml").exists() { "solver" } else { "." }))
 }
 
+fn is_other_language(run: &Invocation) -> bool {
+    let runtime = Language::of_program(&run.words[0]).map(|(language, _)| language);
+    let mut languages = run.operands().filter_map(|word| Language::of_file(word.as_ref())).chain(runtime);
+    languages.any(|language| ![CPP, RUST].contains(language))
+        || run.operands().any(|word| OTHER_SCRIPTS.iter().any(|end| word.ends_with(end)))
+}
+
 fn of_path(path: &Path) -> Result<Choice> {
-    if has_extension(path, cpp::EXTENSIONS) && !path.is_dir() {
+    if CPP.has_file(path) && !path.is_dir() {
         return Ok(Choice::Cpp(vec![path.into()]));
     }
-    if has_extension(path, &["rs"]) || path.join("Cargo.toml").is_file() {
+    if RUST.has_file(path) || path.join("Cargo.toml").is_file() {
         return Ok(Choice::Rust(Some(path.into())));
     }
     let shown = path.display();

@@ -1,11 +1,11 @@
 //! A solver as the one file that a contest accepts.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
-mod build;
 mod choice;
 mod cpp;
 mod proof;
 mod rust;
+mod scripts;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,6 @@ use treant_harness::events::Events;
 use treant_harness::project::Project;
 use treant_process::files;
 
-use self::build::Call;
 use self::choice::Choice;
 use self::proof::Compile;
 pub use self::proof::{AcceptedCase, CompiledBundle};
@@ -64,7 +63,7 @@ impl Bundle {
 pub fn bundle(project: &Project, options: &BundleOptions) -> Result<Bundle> {
     let events = &project.events;
     let solver = project.config.solver_named(options.solver.as_deref())?;
-    let calls = solver.map(Call::all_of).unwrap_or_default();
+    let calls = solver.map(scripts::calls_of).unwrap_or_default();
     let binary = options.binary.as_deref();
     let mut flags = Vec::from_iter(options.features.iter().map(|it| format!("--features={it}")));
     flags.extend(options.no_default_features.then(|| "--no-default-features".into()));

@@ -6,6 +6,7 @@ pub mod engine;
 pub mod events;
 pub mod git;
 pub mod inputs;
+pub mod language;
 pub mod problem;
 pub mod project;
 pub mod run;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
+use treant_harness::language::{CSHARP, Language, PYTHON, RUST};
 
 use super::package::{self, Binary, MANIFEST};
 use super::paths;
@@ -17,69 +18,22 @@ const USUAL_FOLDER: &str =
 const HELPER_NAME: &str = r"(?i)(^|[^a-z])(tests?|tester|eval|evaluat\w+|vis|visuali\w+|gen|generat\w+|judge|scores?|bench\w*|opt|optimi\w+|optuna|tune|plot|run|runner|input|sample\w*|template|lib|library|utils?|setup|examples?)([^a-z]|$)";
 /// A solver starts no other program, and draws and fetches nothing.
 const HELPER_CODE: &str = r"(?m)^\s*(import|from) (subprocess|optuna|matplotlib|pandas|boto3|requests|glob|sqlite3)\b|\bos\.system\(|\bCommand::new\(";
-const READS_INPUT: [&str; 12] = [
-    "stdin",
-    "Stdin",
-    "cin",
-    "scanf",
-    "input(",
-    "input!",
-    "open(0",
-    "getchar",
-    "System.in",
-    "Console.Read",
-    "OpenStandardInput",
-    "fmt.Scan",
-];
-
-#[derive(Clone)]
-pub enum Kind {
-    C,
-    Cpp,
-    Rust,
-    Cargo(Binary),
-    Python,
-    /// A project file, or a lone source file.
-    CSharp,
-    Java,
-    Go,
-}
+/// How programs read their input in any language.
+const INPUT_CALLS: [&str; 3] = ["stdin", "Stdin", "input("];
 
 pub struct Candidate {
     pub source: PathBuf,
-    pub kind: Kind,
+    pub language: &'static Language,
+    pub binary: Option<Binary>,
     /// How unlikely it is.
     cost: usize,
     pub is_helper: bool,
     pub reads_input: bool,
 }
 
-impl Kind {
-    /// The language of a file, if it is one that `init` can build.
-    pub fn of(source: &Path) -> Option<Self> {
-        Some(match paths::extension(source).as_str() {
-            "c" => Self::C,
-            "cpp" | "cc" | "cxx" => Self::Cpp,
-            "rs" => match package_of(source)
-                .iter()
-                .flat_map(|folder| package::binaries(folder))
-                .find(|binary| binary.source == source)
-            {
-                Some(binary) => Self::Cargo(binary),
-                None => Self::Rust,
-            },
-            "py" => Self::Python,
-            "cs" | "csproj" => Self::CSharp,
-            "java" => Self::Java,
-            "go" => Self::Go,
-            _ => return None,
-        })
-    }
-}
-
-/// The folder of the cargo package that a file of the project lies in.
-pub fn package_of(source: &Path) -> Option<PathBuf> {
-    source.ancestors().skip(1).map(paths::tidy).find(|folder| folder.join(MANIFEST).is_file())
+/// The language of a source or project file.
+pub fn language_of(source: &Path) -> Option<&'static Language> {
+    if paths::extension(source) == "csproj" { Some(&CSHARP) } else { Language::of_file(source) }
 }
 
 /// The project file that builds a C# source.
@@ -93,11 +47,12 @@ pub fn find(survey: &Survey, tools: &Tools) -> Vec<Candidate> {
     let signs = Signs::new();
     let mut found = Vec::new();
     for source in &survey.files {
-        let Some(kind) = Kind::of(source) else { continue };
+        let Some(language) = language_of(source) else { continue };
+        let binary = package::binary_at(source);
         let is_contests = Tools::is_usual(&paths::stem(source))
             && (tools.folder == Path::new(".") || source.starts_with(&tools.folder));
-        if !is_contests && let Some(code) = program_text(source, &kind, survey, &signs) {
-            found.push(signs.weigh(source, kind, &code));
+        if !is_contests && let Some(code) = program_text(source, language, binary.is_some(), survey, &signs) {
+            found.push(signs.weigh(source, language, binary, &code));
         }
     }
     found.sort_by_cached_key(|candidate| {
@@ -108,29 +63,27 @@ pub fn find(survey: &Survey, tools: &Tools) -> Vec<Candidate> {
 }
 
 /// The code of the program that `source` starts. `None` if it is only a part of one.
-fn program_text(source: &Path, kind: &Kind, survey: &Survey, signs: &Signs) -> Option<String> {
+fn program_text(source: &Path, language: &Language, is_binary: bool, survey: &Survey, signs: &Signs) -> Option<String> {
     let with_modules = |extension| {
         let folder = paths::folder(source);
         let modules =
             survey.under(&folder, extension).filter(|path| !path.starts_with(folder.join("bin")));
         modules.take(200).map(|path| survey::text(path)).collect()
     };
-    match kind {
-        Kind::Cargo(_) if source.ends_with("main.rs") => Some(with_modules("rs")),
-        Kind::Cargo(_) => Some(survey::text(source)),
-        Kind::Python => (!source.ends_with("__init__.py")).then(|| survey::text(source)),
-        Kind::CSharp if paths::extension(source) == "csproj" => Some(with_modules("cs")),
-        Kind::CSharp => project_of(source).is_none().then(|| survey::text(source)),
-        Kind::Rust
-            if package_of(source).is_some_and(|folder| {
-                source.ends_with("build.rs") || source.starts_with(paths::tidy(&folder.join("src")))
-            }) =>
-        {
-            None
-        }
+    let is_in_package = |folder: PathBuf| {
+        source.ends_with("build.rs") || source.starts_with(paths::tidy(&folder.join("src")))
+    };
+    match *language {
+        RUST if is_binary && source.ends_with("main.rs") => Some(with_modules("rs")),
+        RUST if is_binary => Some(survey::text(source)),
+        RUST if paths::nearest_with(source, MANIFEST).is_some_and(is_in_package) => None,
+        PYTHON if source.ends_with("__init__.py") => None,
+        CSHARP if paths::extension(source) == "csproj" => Some(with_modules("cs")),
+        CSHARP if project_of(source).is_some() => None,
         // A file that is still empty, or whose `main` is in a macro, counts by its name.
-        _ => Some(survey::text(source))
-            .filter(|code| signs.main.is_match(code) || paths::stem(source) == "main"),
+        _ => Some(survey::text(source)).filter(|code| {
+            !language.has_main || signs.main.is_match(code) || paths::stem(source) == "main"
+        }),
     }
 }
 
@@ -153,14 +106,14 @@ impl Signs {
         }
     }
 
-    fn weigh(&self, source: &Path, kind: Kind, code: &str) -> Candidate {
+    fn weigh(&self, source: &Path, language: &'static Language, binary: Option<Binary>, code: &str) -> Candidate {
         let name = paths::stem(source);
-        let is_default = matches!(&kind, Kind::Cargo(binary) if binary.is_default);
+        let is_default = binary.as_ref().is_some_and(|binary| binary.is_default);
         let is_project = is_default || paths::extension(source) == "csproj";
         let is_helper = !is_default
             && (self.helper_name.is_match(&source.to_string_lossy())
                 || self.helper_code.is_match(code));
-        let reads_input = READS_INPUT.iter().any(|sign| {
+        let reads_input = INPUT_CALLS.iter().chain(language.input_calls).any(|sign| {
             code.match_indices(sign).any(|(start, _)| !code[..start].ends_with(char::is_alphabetic))
         });
         let odd_folders = paths::folder(source)
@@ -176,9 +129,9 @@ impl Signs {
         };
         cost += 3 * odd_folders;
         cost += if reads_input || is_default { 0 } else { 2 };
-        // Beside a compiled solver, a Python one is usually a first sketch or the contest's sample.
-        cost += if matches!(kind, Kind::Python) { 2 } else { 0 };
+        // Beside a compiled solver, a script is usually a first sketch or the contest's sample.
+        cost += if language.is_compiled() { 0 } else { 2 };
         cost += if is_helper { 10 } else { 0 };
-        Candidate { source: source.into(), kind, cost, is_helper, reads_input }
+        Candidate { source: source.into(), language, binary, cost, is_helper, reads_input }
     }
 }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use treant_core::text::printable;
+use treant_harness::language::LANGUAGES;
 
-use super::candidates::{self, Candidate, Kind};
+use super::candidates::{self, Candidate};
 use super::package::{self, MANIFEST};
 use super::paths;
 use super::recipe::Recipe;
@@ -13,7 +14,6 @@ use super::survey::Survey;
 use super::tools::Tools;
 use crate::InitOptions;
 
-const LANGUAGES: &str = "C++, Rust, Python, C#, Java, Go or C";
 /// The most programs that a question or a note lists.
 const LISTED: usize = 6;
 
@@ -28,25 +28,23 @@ pub fn named(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<Op
     if path.is_file() && !path.ends_with(MANIFEST) {
         let is_part = paths::extension(path) == "cs";
         let source = candidates::project_of(path).filter(|_| is_part).unwrap_or(path.clone());
-        let kind = Kind::of(&source).with_context(|| {
-            format!(
-                "{} is not {LANGUAGES}; give `--build 'COMMAND' -- CMD` instead",
-                path.display()
-            )
+        let language = candidates::language_of(&source).with_context(|| {
+            let shown = path.display();
+            format!("{shown} is not {}; give `--build 'COMMAND' -- CMD` instead", language_names())
         })?;
-        return Ok(Some(Recipe::of_source(&source, &kind, survey)));
+        return Ok(Some(Recipe::of_source(&source, language, survey)));
     }
     let mut all = candidates::find(survey, tools);
     if !path.exists() {
         all.retain(
-            |one| matches!(&one.kind, Kind::Cargo(binary) if path == Path::new(&binary.name)),
+            |one| one.binary.as_ref().is_some_and(|it| path == Path::new(&it.name)),
         );
         ensure!(!all.is_empty(), "--solver: there is no {}", path.display());
         return Ok(Some(among(&all, options, survey)));
     }
     let folder = if path.is_dir() { path.clone() } else { paths::folder(path) };
     all.retain(|one| folder == Path::new(".") || one.source.starts_with(&folder));
-    all.retain(|one| path.is_dir() || matches!(one.kind, Kind::Cargo(_)));
+    all.retain(|one| path.is_dir() || one.binary.is_some());
     match (&all[..], &package::binaries(&folder)[..]) {
         // The survey sees only what lies below the current folder.
         ([], [binary]) => Ok(Some(Recipe::of_package(&binary.manifest, &binary.name))),
@@ -60,7 +58,8 @@ pub fn likeliest(options: &InitOptions, tools: &Tools, survey: &Survey) -> Resul
     let all = candidates::find(survey, tools);
     ensure!(
         !all.is_empty(),
-        "found no {LANGUAGES} solver here; name its source with --solver FILE, or its commands with `--build 'COMMAND' -- CMD`"
+        "found no {} solver here; name its source with --solver FILE, or its commands with `--build 'COMMAND' -- CMD`",
+        language_names()
     );
     Ok(among(&all, options, survey))
 }
@@ -73,7 +72,7 @@ fn among(all: &[Candidate], options: &InitOptions, survey: &Survey) -> Recipe {
     let is_sure = !likeliest.is_helper && !all[1..].iter().any(is_rival);
     let picked = if is_sure { Some(0) } else { pick(&all[..all.len().min(LISTED)], options) };
     let chosen = &all[picked.unwrap_or(0)];
-    let mut recipe = Recipe::of_source(&chosen.source, &chosen.kind, survey);
+    let mut recipe = Recipe::of_source(&chosen.source, chosen.language, survey);
     recipe.is_assumed = picked.is_none();
     let others = all.iter().filter(|other| other.source != chosen.source);
     let names: Vec<String> = others.map(|other| paths::word(&other.source)).collect();
@@ -97,4 +96,10 @@ fn pick(listed: &[Candidate], options: &InitOptions) -> Option<usize> {
         answer.parse::<usize>().ok()?.checked_sub(1).filter(|&place| place < listed.len())
     };
     options.ask(&(question + "Which number is your solver?"), place)
+}
+
+fn language_names() -> String {
+    let mut names = Vec::from_iter(LANGUAGES.iter().map(|language| language.name));
+    let last = names.pop().unwrap_or_default();
+    format!("{} or {last}", names.join(", "))
 }

@@ -1,52 +1,23 @@
-//! Building a C++ solver as AtCoder does, as far as the local compiler allows.
+//! What a C++ solver's build needs beyond its main file: its other parts, and ac-library.
 
 use std::path::{Path, PathBuf};
 
+use treant_harness::language::{CPP, Invocation, cpp};
+
 use super::paths::{self, words};
-use super::recipe::output_of;
 use super::survey::{self, Survey, pattern};
 
-/// AtCoder's standard, then the older ones, under the names that compilers have had for them.
-const STANDARDS: [&str; 5] = ["gnu++23", "gnu++2b", "gnu++20", "gnu++2a", "gnu++17"];
 /// Where `git clone` puts ac-library.
-const ACL_CLONE: &str = "ac-library";
+pub const ACL_CLONE: &str = "ac-library";
 
 pub fn build(source: &Path, survey: &Survey) -> Vec<String> {
-    let compiler = compiler();
-    let mut standards = STANDARDS.iter().map(|name| format!("-std={name}"));
-    let standard = standards.find(|flag| compiles(&words([&compiler, flag]), ""));
-    let mut build =
-        vec![compiler.clone(), standard.unwrap_or(format!("-std={}", STANDARDS[0])), "-O2".into()];
-    if compiles(&words([&compiler, "-march=native"]), "") {
-        build.push("-march=native".into());
-    }
-    build.extend(words(["-DONLINE_JUDGE", "-DATCODER"]));
-    // macOS lets a process have a large stack only if it is linked with one.
-    if cfg!(target_os = "macos") {
-        build.push("-Wl,-stack_size,0x20000000".into());
-    }
+    let mut build = cpp::build(&cpp::compiler(), &paths::word(source));
+    build.extend(other_parts(source).iter().map(|path| paths::word(path)));
     if Path::new("include").is_dir() {
         build.extend(words(["-I", "include"]));
     }
-    build.extend(words(["-o", "a.out", &paths::word(source)]));
-    build.extend(other_parts(source).iter().map(|path| paths::word(path)));
     add_acl(&mut build, survey);
     build
-}
-
-/// On macOS `g++` is Apple's clang, which has no `bits/stdc++.h`; Homebrew's GCC has a number.
-fn compiler() -> String {
-    let numbered = (11..=20).rev().map(|version| format!("g++-{version}"));
-    let first = numbered.filter(|_| cfg!(target_os = "macos"));
-    let mut names = first.chain(words(["g++", "clang++", "c++"]));
-    names.find(|name| which::which(name).is_ok()).unwrap_or("g++".into())
-}
-
-/// Whether a compiler with these flags takes `code`.
-fn compiles(command: &[String], code: &str) -> bool {
-    let Ok(file) = tempfile::NamedTempFile::with_suffix(".cpp") else { return false };
-    let check = words(["-fsyntax-only", &file.path().to_string_lossy()]);
-    std::fs::write(&file, code).is_ok() && output_of(&[command, &check].concat()).is_some()
 }
 
 /// `source` and the local files that it includes, however indirectly.
@@ -89,23 +60,14 @@ fn other_parts(source: &Path) -> Vec<PathBuf> {
 /// Whether `build` compiles a source that includes ac-library, and would not find it.
 pub fn lacks_acl(build: &[String]) -> bool {
     let include = pattern(r#"(?m)^\s*#\s*include\s*[<"]atcoder/"#);
-    let sources = build
-        .iter()
-        .map(Path::new)
-        .filter(|path| ["cpp", "cc", "cxx"].contains(&&*paths::extension(path)));
-    let is_used = sources.flat_map(included).any(|file| include.is_match(&survey::text(&file)));
-    if !is_used || !build[0].contains("++") {
+    let call = Invocation::new(build);
+    let mut files = call.sources(&CPP).into_iter().flat_map(|source| included(&source));
+    if !build[0].contains("++") || !files.any(|file| include.is_match(&survey::text(&file))) {
         return false;
     }
     let mut probe = vec![build[0].clone()];
-    for (before, word) in build.iter().zip(&build[1..]) {
-        if [before, word].iter().any(|word| ["-I", "-isystem"].contains(&word.as_str()))
-            || word.starts_with("-I")
-        {
-            probe.push(word.clone());
-        }
-    }
-    !compiles(&probe, "#include <atcoder/internal_bit>")
+    probe.extend(call.values(&["-I", "-isystem"]).iter().map(|folder| format!("-I{folder}")));
+    !cpp::compiles(&probe, "#include <atcoder/internal_bit>")
 }
 
 /// Gives `build` the ac-library that it lacks: one near by, else the place for a clone.

@@ -4,12 +4,12 @@
 use std::path::{Path, PathBuf};
 
 use cargo_toml::{Manifest, Product};
+use treant_harness::language::RUST;
 
 use super::{paths, survey};
 
 pub const MANIFEST: &str = "Cargo.toml";
 
-#[derive(Clone)]
 pub struct Binary {
     pub name: String,
     pub source: PathBuf,
@@ -33,4 +33,10 @@ pub fn binaries(folder: &Path) -> Vec<Binary> {
         })
     };
     manifest.bin.into_iter().filter_map(binary).collect()
+}
+
+/// The binary that starts in `source`.
+pub fn binary_at(source: &Path) -> Option<Binary> {
+    let folder = RUST.has_file(source).then(|| paths::nearest_with(source, MANIFEST))??;
+    binaries(&folder).into_iter().find(|binary| binary.source == source)
 }

@@ -42,6 +42,11 @@ pub fn folder(path: &Path) -> PathBuf {
     tidy(&path.join(".."))
 }
 
+/// The nearest folder of the project above `path` that holds a file of this name.
+pub fn nearest_with(path: &Path, name: &str) -> Option<PathBuf> {
+    path.ancestors().skip(1).map(tidy).find(|folder| folder.join(name).is_file())
+}
+
 /// A path of the project, as a program that works in `folder` must name it.
 pub fn seen_from(folder: &Path, path: &str) -> String {
     let mut back = PathBuf::new();

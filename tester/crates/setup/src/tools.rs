@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use treant_harness::language::PYTHON;
 
 use super::package::{self, MANIFEST};
 use super::paths;
@@ -106,7 +107,7 @@ impl Tools {
         } else if ready.is_file() {
             Some(vec![paths::program(&ready)])
         } else {
-            script.is_file().then(|| paths::words(["python3", &paths::word(&script)]))
+            script.is_file().then(|| PYTHON.commands(&paths::word(&script)).run)
         }
     }
 

@@ -8,33 +8,29 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use treant_harness::events::Events;
-use treant_process::{self as process, Launch, files};
+use treant_harness::language::{CPP, Invocation, cpp};
+use treant_process::{self as process, files};
 
 use self::headers::Search;
 use self::inline::Inliner;
 use super::Bundle;
-use super::build::Call;
 use super::proof::{self, Compile};
 
-pub const EXTENSIONS: &[&str] = &["cpp", "cc", "cxx", "c++"];
-const JUDGES_MACROS: [&str; 2] = ["ONLINE_JUDGE", "ATCODER"];
-/// The judge's standard, then what older compilers have.
-const STANDARDS: [&str; 4] = ["gnu++23", "gnu++2b", "gnu++2a", "gnu++17"];
 /// Variables that add to the compiler's search, as `-I` does.
 const SEARCH_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
 
 /// Joins `sources`. `calls` are the project's, and `folders` are searched before those they name.
 pub fn bundle(
     sources: &[PathBuf],
-    calls: &[Call],
+    calls: &[Invocation],
     folders: &[PathBuf],
     events: &Events,
 ) -> Result<Bundle> {
-    let compiles = |call: &&Call| call.files(EXTENSIONS).contains(&sources[0]);
+    let compiles = |call: &&Invocation| call.sources(&CPP).contains(&sources[0]);
     let build = calls
         .iter()
         .find(compiles)
-        .or(calls.iter().find(|call| !call.files(EXTENSIONS).is_empty()));
+        .or(calls.iter().find(|call| !call.sources(&CPP).is_empty()));
     let build = build.cloned().unwrap_or_default();
     let mut search = Search { quoted: build.paths(&["-iquote"]), folders: folders.into() };
     search.folders.extend(build.paths(&["-I"]));
@@ -49,19 +45,20 @@ pub fn bundle(
         inliner.add(&path, 0)?;
     }
     let Inliner { text, files, .. } = inliner;
+    let judges = Invocation::new(&CPP.commands("").build);
     for definition in build.values(&["-D"]) {
         let name = definition.split('=').next().unwrap_or_default();
         let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        if !JUDGES_MACROS.contains(&name) && (name == "NDEBUG" || words.any(|word| word == name)) {
+        if !judges.values(&["-D"]).contains(&name) && (name == "NDEBUG" || words.any(|word| word == name)) {
             events.warn(format!("the build defines {name}, and the judge will not"));
         }
     }
 
     let compiler = build.words.iter().find(|word| word.contains("++") && !word.starts_with('-'));
-    let compiler = compiler.filter(|word| !super::build::has_extension(word.as_ref(), EXTENSIONS));
+    let compiler = compiler.filter(|word| !CPP.has_file(word.as_ref()));
     let near = [".".into(), "..".into(), files::folder_of(&sources[0]).into()];
     let compiler = Compiler {
-        program: compiler.map_or("g++", String::as_str).into(),
+        program: compiler.cloned().unwrap_or_else(cpp::compiler).into(),
         libraries: search.judges_libraries(&near),
     };
     let subject = sources.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
@@ -86,27 +83,16 @@ impl Compile for Compiler {
         let program = which::which(&self.program).with_context(|| {
             format!("`{}` was not found; --no-check needs no compiler", self.program.display())
         })?;
-        let call = |arguments: &[&str]| Launch {
-            program: program.clone(),
-            args: arguments.iter().map(Into::into).collect(),
-            unset: SEARCH_VARIABLES.map(String::from).into(),
-            folder: Some(folder.into()),
-            ..Launch::default()
-        };
-        let takes = |flag: &String| {
-            proof::build(&call(&[flag, "-fsyntax-only", "-xc++", "/dev/null"]), events).is_ok()
-        };
-        let mut flags = JUDGES_MACROS.map(|name| format!("-D{name}")).to_vec();
-        flags.extend(STANDARDS.iter().map(|name| format!("-std={name}")).find(takes));
-        flags.extend(Some("-march=native".into()).filter(takes));
-        let mut arguments = vec!["-O2", "-pthread", "-w", "-Iinclude", "Main.cpp", "-o", "main"];
-        arguments.extend(flags.iter().map(String::as_str));
-        let built = proof::build(&call(&arguments), events);
+        let mut command = cpp::build(&program.to_string_lossy(), "Main.cpp");
+        command.extend(["-pthread", "-w", "-Iinclude"].map(String::from));
+        let mut launch = process::build_launch(&command, folder);
+        launch.unset.extend(SEARCH_VARIABLES.map(String::from));
+        let built = proof::build(&launch, events);
         if text.contains("#include <atcoder/") && !include.join("atcoder").exists() {
             built.context("if ac-library is missing, -I names the folder that holds `atcoder`")?;
         } else {
             built?;
         }
-        Ok(folder.join("main"))
+        Ok(folder.join("a.out"))
     }
 }

@@ -17,12 +17,12 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use treant_core::text::printable;
 use treant_harness::events::Events;
+use treant_harness::language::Invocation;
 
 use self::compiler::Compiler;
 use self::crates::{Crate, Graph, ROOT};
 use self::inline::{Findings, Inliner};
 use super::Bundle;
-use super::build::Call;
 
 /// The edition of a file in no package, unless its build gives one.
 const USUAL_EDITION: u16 = 2021;
@@ -84,7 +84,7 @@ pub fn bundle(
     path: Option<&Path>,
     binary: Option<&str>,
     mut flags: Vec<String>,
-    calls: &[Call],
+    calls: &[Invocation],
     events: &Events,
 ) -> Result<Bundle> {
     let target = target::find(path, binary, calls)?;
@@ -103,7 +103,7 @@ pub fn bundle(
             graph.insert(Graph::of(package, &flags)?).binary(package, target.root)
         }
         None => {
-            let edition = calls.iter().find_map(|call| call.value(&["--edition"])?.parse().ok());
+            let edition = calls.iter().find_map(|call| call.values(&["--edition"]).pop()?.parse().ok());
             Crate {
                 root: target.root,
                 edition: edition.unwrap_or(USUAL_EDITION),

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::Package;
+use treant_harness::language::Invocation;
 use treant_process::files;
 
 use super::cargo;
-use crate::build::Call;
-use crate::choice::{cargo_call, manifest_of};
+use crate::choice::cargo_call;
 
 pub struct Target {
     pub root: PathBuf,
@@ -17,12 +17,12 @@ pub struct Target {
 }
 
 /// Finds the solver in `path`, or with none, where the project's cargo command finds it.
-pub fn find(path: Option<&Path>, binary: Option<&str>, calls: &[Call]) -> Result<Target> {
+pub fn find(path: Option<&Path>, binary: Option<&str>, calls: &[Invocation]) -> Result<Target> {
     let cargo = cargo_call(calls).filter(|_| path.is_none()).cloned().unwrap_or_default();
     let folder = match path {
         Some(file) if !file.is_dir() => return of_file(file),
         Some(folder) => folder.into(),
-        None => files::folder_of(&manifest_of(&cargo)).to_path_buf(),
+        None => files::folder_of(&cargo.manifest()).to_path_buf(),
     };
     let manifest = manifest_over(&folder)
         .with_context(|| format!("no Rust package to bundle in {}", folder.display()))?;
@@ -38,12 +38,12 @@ pub fn find(path: Option<&Path>, binary: Option<&str>, calls: &[Call]) -> Result
         binaries.retain(|(_, target)| target.name == name);
     }
     let built = cargo.values(&["--bin"]);
-    let chosen_package = cargo.value(&["-p", "--package"]);
+    let chosen_package = cargo.values(&["-p", "--package"]).pop();
     let program = calls.last().and_then(|run| Path::new(&run.words[0]).file_name());
     type Clue<'a> = &'a dyn Fn(&Package, &str) -> bool;
     let clues: [Clue; 5] = [
         &|_, name| built.contains(&name),
-        &|package, _| chosen_package.as_deref() == Some(package.name.as_str()),
+        &|package, _| chosen_package == Some(package.name.as_str()),
         &|package, _| path.is_some() && package.manifest_path == manifest,
         &|_, name| program.is_some_and(|program| program == name),
         &|package, _| package.manifest_path == manifest,
@@ -75,7 +75,7 @@ pub fn find(path: Option<&Path>, binary: Option<&str>, calls: &[Call]) -> Result
 }
 
 /// The flags that choose features in the project's cargo command, if that builds `package`.
-pub fn feature_flags(package: &Package, calls: &[Call]) -> Vec<String> {
+pub fn feature_flags(package: &Package, calls: &[Invocation]) -> Vec<String> {
     let Some(cargo) = cargo_call(calls) else { return Vec::new() };
     let mut flags = Vec::new();
     flags.extend(

@@ -13,6 +13,7 @@ use treant_process::Scratch;
 use crate::config::{Config, SolverConfig, Words};
 use crate::git;
 use crate::inputs::{Lending, Mirror, Places};
+use crate::language::Commands;
 use crate::store::history::History;
 
 /// How many of the newest runs are asked what their solvers wrote.
@@ -52,17 +53,14 @@ impl Checkout {
 
     /// How this commit builds its solver: by its own settings, else `today`'s, else with cargo.
     pub fn solver(&self, name: Option<&str>, today: &Config) -> Result<Option<SolverConfig>> {
-        let words = |line: &str| Words(line.split(' ').map(String::from).collect());
-        let with_cargo = || SolverConfig {
-            build: words("cargo build --release --bin solver").into(),
-            run: words("target/release/solver"),
-            env: Default::default(),
-        };
+        let Commands { build, run } = Commands::of_cargo("solver");
+        let with_cargo =
+            SolverConfig { build: Words(build).into(), run: Words(run), env: Default::default() };
         let own =
             Config::load(&self.folder)?.and_then(|config| config.solver_named(name).ok()?.cloned());
         let own = if own.is_some() { own } else { today.solver_named(name)?.cloned() };
         let is_cargo_project = self.folder.join("Cargo.toml").exists();
-        Ok(own.or_else(|| is_cargo_project.then(with_cargo)))
+        Ok(own.or(is_cargo_project.then_some(with_cargo)))
     }
 }
 

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use treant_harness::config::{FILE, SolverConfig};
+use treant_harness::language::{Language, RUST};
 use treant_process::{Cause, Failure};
 
 use crate::cpp;
-use crate::paths::{self, words};
+use crate::paths;
 use crate::recipe::output_of;
 use crate::survey::{self, Survey, pattern};
 use crate::tools::Tools;
@@ -44,16 +45,7 @@ pub fn build(solver: Option<&SolverConfig>) -> String {
 }
 
 fn install(program: &str) -> String {
-    let what = match program {
-        "cargo" | "rustc" => "Rust (https://rustup.rs)",
-        "dotnet" => "the .NET SDK",
-        "javac" | "java" => "a JDK",
-        "go" => "Go",
-        "pypy3" => "PyPy",
-        "python3" => "Python 3",
-        "g++" | "cc" => "GCC",
-        _ => "it",
-    };
+    let what = Language::of_program(program).map_or("it", |(_, tool)| tool.package);
     format!("`{program}` is not on PATH. Install {what}")
 }
 
@@ -63,7 +55,7 @@ fn for_language(step: &[String]) -> Option<String> {
     };
     if cpp::lacks_acl(step) {
         let near = cpp::acl_near(&Survey::take());
-        let folder = near.as_deref().map_or("ac-library".into(), paths::word);
+        let folder = near.as_deref().map_or(cpp::ACL_CLONE.into(), paths::word);
         let mut edits = Vec::new();
         edits.extend(near.is_none().then(|| {
             "run `git clone https://github.com/atcoder/ac-library` in this folder".to_string()
@@ -76,8 +68,8 @@ fn for_language(step: &[String]) -> Option<String> {
             edits.join(", and ")
         ));
     }
-    if ["cargo", "rustc"].contains(&step[0].as_str())
-        && output_of(&words([&step[0], "--version"])).is_none()
+    if RUST.tools.iter().any(|tool| tool.program == step[0])
+        && output_of(&step[0], "--version").is_none()
     {
         let here = std::env::current_dir().ok()?;
         let mut pins = here.ancestors().flat_map(|folder| {

@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 
 use super::step::{CargoRun, Step};
 use super::with_our_seeds;
-use crate::candidates::{self, Kind};
-use crate::package::MANIFEST;
+use crate::candidates;
+use crate::package::{Binary, MANIFEST};
 use crate::paths;
 use crate::recipe::Recipe;
 use crate::survey::Survey;
@@ -70,16 +70,12 @@ pub fn recipe(solver: &Step, steps: &[Step], tools: &Tools, survey: &Survey) -> 
 
 fn of_cargo_run(cargo: CargoRun, tools: &Tools, survey: &Survey) -> Result<Recipe> {
     let manifest = paths::tidy(&cargo.package.join(MANIFEST));
+    let is_within = |binary: &Binary| {
+        binary.manifest.starts_with(&cargo.package) || cargo.package == Path::new(".")
+    };
     let likeliest = || {
-        candidates::find(survey, tools).into_iter().find_map(|candidate| match candidate.kind {
-            Kind::Cargo(binary)
-                if binary.manifest.starts_with(&cargo.package)
-                    || cargo.package == Path::new(".") =>
-            {
-                Some(binary.name)
-            }
-            _ => None,
-        })
+        let candidates = candidates::find(survey, tools).into_iter();
+        Some(candidates.filter_map(|candidate| candidate.binary).find(is_within)?.name)
     };
     let binary = cargo.binary.clone().or_else(likeliest);
     let binary = binary.with_context(|| format!("{} has no solver", manifest.display()))?;

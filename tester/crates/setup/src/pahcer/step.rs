@@ -4,20 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use treant_core::text::quote;
+use treant_harness::language::{Argument, Invocation};
 
 use crate::paths::{self, words};
-
-/// Flags of `cargo run` that take a value.
-const VALUED: [&str; 8] = [
-    "--bin",
-    "--manifest-path",
-    "--package",
-    "-p",
-    "--features",
-    "-F",
-    "--profile",
-    "--target-dir",
-];
 
 /// A step as pahcer writes it. Only its words, and not its streams, start from `current_dir`.
 #[derive(Clone, Deserialize)]
@@ -41,9 +30,17 @@ pub struct CargoRun {
 }
 
 impl Step {
+    fn written(&self) -> Vec<String> {
+        [&self.program].into_iter().chain(&self.args).cloned().collect()
+    }
+
+    fn invocation(&self) -> Invocation {
+        Invocation { folder: self.folder(), words: self.written() }
+    }
+
     /// The step as it was written, for messages.
     pub fn shown(&self) -> String {
-        quote([&self.program].into_iter().chain(&self.args))
+        quote(&self.written())
     }
 
     /// The folder that it runs in.
@@ -52,33 +49,21 @@ impl Step {
     }
 
     pub fn cargo_run(&self) -> Option<CargoRun> {
-        let mut words = self.args.iter().skip_while(|word| word.starts_with(['+', '-'])).peekable();
-        words.next().filter(|word| self.program == "cargo" && ["run", "r"].contains(&&***word))?;
-        let (mut package, mut binary, mut flags) = (self.folder(), None, Vec::new());
-        while let Some(word) =
-            words.next_if(|word| word.starts_with('-')).filter(|word| *word != "--")
-        {
-            let (flag, value) = match word.split_once('=') {
-                Some((flag, value)) => (flag, Some(value)),
-                None if VALUED.contains(&word.as_str()) => {
-                    (&**word, words.next().map(String::as_str))
-                }
-                None => (&**word, None),
-            };
-            match (flag, value) {
-                ("--bin", name) => binary = name.map(String::from),
-                ("--manifest-path", Some(path)) => {
-                    package = paths::tidy(&package.join(path).join(".."))
-                }
-                ("--release" | "-r" | "--profile" | "--target-dir", _) => {}
-                _ => flags.extend([flag].into_iter().chain(value).map(String::from)),
-            }
+        let call = self.invocation();
+        if self.program != "cargo" || !matches!(call.cargo_command(), Some("run" | "r")) {
+            return None;
         }
+        let is_settled = |flag| {
+            ["--bin", "--manifest-path", "--release", "-r", "--profile", "--target-dir", "--"]
+                .contains(&flag)
+        };
+        let arguments = call.arguments().into_iter().skip_while(|it| it.flag.is_some());
+        let flags = arguments.filter(|it| it.flag.is_some_and(|flag| !is_settled(flag)));
         Some(CargoRun {
-            package,
-            binary,
-            flags,
-            args: words.map(|word| self.rebase(word)).collect(),
+            package: paths::folder(&call.manifest()),
+            binary: call.values(&["--bin"]).pop().map(String::from),
+            flags: flags.flat_map(|it| it.words).cloned().collect(),
+            args: call.operands().skip(1).map(|word| self.rebase(word)).collect(),
         })
     }
 
@@ -88,7 +73,7 @@ impl Step {
             let program = paths::program(&package.join("target/release").join(binary));
             return [vec![program], args].concat();
         }
-        [&self.program].into_iter().chain(&self.args).map(|word| self.rebase(word)).collect()
+        self.written().iter().map(|word| self.rebase(word)).collect()
     }
 
     /// The words that are no flags, as paths from the project's folder.
@@ -116,7 +101,7 @@ impl Step {
     /// A compile step's command.
     pub fn compile(&self) -> Vec<String> {
         let folder = self.folder();
-        let mut written = [vec![self.program.clone()], self.args.clone()].concat();
+        let mut written = self.written();
         if folder == Path::new(".") {
             return written;
         }
@@ -124,16 +109,18 @@ impl Step {
             "make" => written.extend(words(["-C", &paths::word(&folder)])),
             "go" => _ = written.splice(1..1, words(["-C", &paths::word(&folder)])),
             "cargo" => {
-                for place in 1..written.len() {
-                    if ["--target-dir", "--manifest-path"].contains(&written[place - 1].as_str()) {
-                        written[place] = paths::word(&folder.join(&written[place]));
-                    }
+                let call = self.invocation();
+                written.truncate(1);
+                for Argument { flag, value, words: own } in call.arguments() {
+                    written.extend(match flag.zip(value) {
+                        Some((flag @ ("--target-dir" | "--manifest-path"), path)) => {
+                            words([flag, &paths::word(&folder.join(path))])
+                        }
+                        _ => own.into(),
+                    });
                 }
-                if !written.contains(&"--manifest-path".into()) {
-                    written.extend(words([
-                        "--manifest-path",
-                        &paths::word(&folder.join("Cargo.toml")),
-                    ]));
+                if !call.has("--manifest-path") {
+                    written.extend(words(["--manifest-path", &paths::word(&call.manifest())]));
                 }
             }
             _ => {

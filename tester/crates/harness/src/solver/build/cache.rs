@@ -13,9 +13,8 @@ use treant_process::files::{self, Stamp};
 use super::trace::{Trace, Use};
 use crate::inputs::variables::{self, Text};
 use crate::inputs::{Place, Places};
+use crate::language::Language;
 
-/// These are functions of their files. Any other step may read the clock, which no watching shows.
-const COMPILERS: [&str; 7] = ["g++", "c++", "clang++", "gcc", "cc", "clang", "rustc"];
 /// How the names start of the variables that compilers and linkers heed.
 const VARIABLES: [&str; 13] = [
     "CCC_",
@@ -54,9 +53,8 @@ enum Mark {
 
 /// The file that holds what is known of a step, if that is a call of a compiler.
 pub fn state_file(step: &[String], folder: &Path, cache: &Path) -> Option<PathBuf> {
-    let name = Path::new(&step[0]).file_name()?.to_str()?;
-    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '-');
-    COMPILERS.contains(&name).then_some(())?;
+    // Any other step may read the clock, which no watching shows.
+    Language::of_program(&step[0]).filter(|(_, tool)| tool.is_pure)?;
     let compiler = which::which_in(&step[0], std::env::var_os("PATH"), folder).ok()?;
     let is_heeded = |(name, _): &(String, String)| VARIABLES.iter().any(|it| name.starts_with(it));
     let variables = std::env::vars_os()

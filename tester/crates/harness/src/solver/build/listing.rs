@@ -14,7 +14,8 @@ use tempfile::{NamedTempFile, TempPath};
 use treant_core::hash::short_hash;
 use treant_process::files;
 
-const SOURCES: [&str; 5] = ["cpp", "cc", "cxx", "c", "C"];
+use crate::language::{C, CPP, Invocation};
+
 /// Flags that read files which the compiler does not list, or that list them already.
 const UNTRACKED: [&str; 10] = [
     "-L",
@@ -68,35 +69,22 @@ impl Listing {
     /// `None` unless `step` makes a program of one file, in a way that can be tracked.
     pub fn of(step: &[String], folder: &Path, state_file: &Path) -> Option<Self> {
         let folder = absolute(folder).ok()?;
-        let mut output = folder.join("a.out");
-        let mut sources = Vec::new();
-        let mut precompiled = Vec::new();
-        let mut header_folders = BTreeSet::new();
-        let mut words = step[1..].iter().map(String::as_str);
-        while let Some(word) = words.next() {
-            let mut value = |flag| {
-                word.strip_prefix(flag)
-                    .and_then(|rest| if rest.is_empty() { words.next() } else { Some(rest) })
-            };
-            if let Some(path) = value("-o") {
-                output = folder.join(path);
-            } else if let Some(path) = FOLDER_FLAGS.into_iter().find_map(&mut value) {
-                header_folders.insert(folder.join(path));
-            } else if word == "-include" {
-                let header = words.next()?;
-                precompiled.extend([".gch", ".pch"].map(|end| format!("{header}{end}")));
-            } else if UNTRACKED.iter().any(|flag| word.starts_with(flag))
+        let is_untracked = |word: &String| {
+            UNTRACKED.iter().any(|flag| word.starts_with(flag))
                 || word.strip_prefix("-Wl,").is_some_and(|options| !is_harmless(options))
-                || word.starts_with("-l") && !SYSTEM_LIBRARIES.contains(&word)
-                || ["-c", "-S", "-E"].contains(&word)
-            {
-                return None;
-            } else if !word.starts_with('-') && folder.join(word).exists() {
-                sources.push(folder.join(word));
-            }
+                || word.starts_with("-l") && !SYSTEM_LIBRARIES.contains(&word.as_str())
+                || ["-c", "-S", "-E"].contains(&word.as_str())
+        };
+        let call = Invocation { folder: folder.clone(), words: step.into() };
+        let files = call.operands().map(|word| folder.join(word)).filter(|path| path.exists());
+        let [source] = &Vec::from_iter(files)[..] else { return None };
+        if step[1..].iter().any(is_untracked) || !C.has_file(source) && !CPP.has_file(source) {
+            return None;
         }
-        let [source] = &sources[..] else { return None };
-        SOURCES.iter().find(|&&end| source.extension() == Some(end.as_ref()))?;
+        let output = call.paths(&["-o"]).pop().unwrap_or(folder.join("a.out"));
+        let forms = |header| [".gch", ".pch"].map(|end| format!("{header}{end}"));
+        let precompiled = call.values(&["-include"]).into_iter().flat_map(forms).collect();
+        let mut header_folders = BTreeSet::from_iter(call.paths(&FOLDER_FLAGS));
         let variables = FOLDER_VARIABLES.map(std::env::var_os);
         let listed = variables.iter().flatten().flat_map(std::env::split_paths);
         header_folders.extend(listed.map(|path| folder.join(path)));

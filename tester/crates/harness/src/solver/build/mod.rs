@@ -12,7 +12,6 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use anyhow::{Result, bail};
-use cargo_metadata::Message;
 use treant_core::hash::short_hash;
 use treant_core::model::Content;
 use treant_core::text::quote;
@@ -25,6 +24,7 @@ use self::record::Record;
 use self::trace::{Trace, Tracer, Use};
 use crate::events::Events;
 use crate::inputs::{Inputs, Mirror, Place};
+use crate::language::Invocation;
 use crate::store::source::{is_compiled, is_intermediate, is_prose};
 
 /// A build is repeated if its source is edited while it runs, up to this many times in all.
@@ -220,11 +220,8 @@ impl Builder {
             Some(listing) => listing.remember(),
             None => state_file.and_then(|it| cache::remember(&it, &trace, places, start)),
         };
-        let executable = |message| match message {
-            Ok(Message::CompilerArtifact(artifact)) => artifact.executable.map(String::from),
-            _ => None,
-        };
-        Ok((Message::parse_stream(&ending.stdout[..]).filter_map(executable).collect(), trace))
+        let messages = String::from_utf8_lossy(&ending.stdout);
+        Ok((messages.lines().filter_map(executable).collect(), trace))
     }
 
     /// The user's files that a build used and did not write.
@@ -262,8 +259,14 @@ impl Builder {
 }
 
 fn is_cargo_build(step: &[String]) -> bool {
-    let subcommand = step[1..].iter().find(|word| !word.starts_with(['+', '-']));
-    Path::new(&step[0]).ends_with("cargo")
-        && subcommand.is_some_and(|word| word == "build" || word == "b")
-        && !step.iter().any(|word| word.starts_with("--message-format"))
+    let call = Invocation::new(step);
+    call.is_of("cargo")
+        && matches!(call.cargo_command(), Some("build" | "b"))
+        && !call.has("--message-format")
+}
+
+/// The program that one of cargo's JSON messages tells of.
+fn executable(line: &str) -> Option<String> {
+    let message: serde_json::Value = serde_json::from_str(line).ok()?;
+    message["executable"].as_str().map(String::from)
 }

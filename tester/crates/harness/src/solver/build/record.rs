@@ -15,7 +15,8 @@ use super::trace::{Trace, Use};
 use super::{BuildRequest, Builder};
 use crate::inputs::Place;
 use crate::inputs::variables::{self, Text};
-use crate::store::source::{content_of, is_compiled, is_intermediate, is_unit};
+use crate::language::Language;
+use crate::store::source::{content_of, is_compiled, is_intermediate};
 
 /// make's built-in rules use these, though no makefile names them.
 const IMPLICIT: [&str; 7] = ["CC", "CFLAGS", "CPPFLAGS", "CXX", "CXXFLAGS", "LDFLAGS", "LDLIBS"];
@@ -122,7 +123,8 @@ impl Record {
 
 /// With no `sources` to search, any variable may count.
 fn rules(builder: &Builder, sources: Option<&BTreeMap<String, Content>>) -> String {
-    let shared = sources.into_iter().flatten().filter(|(key, _)| !is_unit(key.as_ref()));
+    let is_unit = |key: &str| Language::of_file(key.as_ref()).is_some_and(Language::is_compiled);
+    let shared = sources.into_iter().flatten().filter(|(key, _)| !is_unit(key));
     let texts = shared.clone().filter_map(|(key, _)| files::read(&builder.physical(key), 1).ok());
     let named = Vec::from_iter(texts.flat_map(|text| variables::named_in(&text, Text::Source)));
     let values = variables::of_shell().iter().filter(|(name, _)| {
