@@ -17,11 +17,8 @@ fn with(files: &[(&str, &str)]) -> Folder {
     folder
 }
 
-/// Expects a solver that answers with its case, where its compiler is installed.
-fn runs(compiler: &str, files: &[(&str, &str)]) {
-    if which::which(compiler).is_err() {
-        return eprintln!("skipped: `{compiler}` is not installed");
-    }
+/// Expects a solver that answers with its case.
+fn runs(files: &[(&str, &str)]) {
     let folder = with(files);
     folder.run(INIT).expect(0, "seed 0 scored 10");
     folder.run("tester run --seeds 3").exits(0);
@@ -97,24 +94,26 @@ fn a_cargo_binary_is_named_by_its_source_or_its_name() {
 fn cpp_is_built_as_the_judge_builds_it() {
     let main = "#include <cstdio>\n#include \"part.hpp\"\n#if defined ONLINE_JUDGE && defined ATCODER && __cplusplus > 201703
         int main() { int n; scanf(\"%d\", &n); printf(\"%d\", same(n)); }\n#endif";
-    runs(
-        "g++",
-        &[
-            ("src/main.cpp", main),
-            ("src/part.hpp", "int same(int);"),
-            ("src/part.cpp", "int same(int n) { return n; }"),
-        ],
-    );
+    runs(&[
+        ("src/main.cpp", main),
+        ("src/part.hpp", "int same(int);"),
+        ("src/part.cpp", "int same(int n) { return n; }"),
+    ]);
 }
 
 #[test]
+fn c_is_built_with_the_maths_library() {
+    let main = "#include <math.h>\n#include <stdio.h>
+        int main() { double n; scanf(\"%lf\", &n); printf(\"%.0f\", sqrt(n * n)); }";
+    runs(&[("main.c", main)]);
+}
+
+#[test]
+#[ignore = "needs a machine without ac-library"]
 fn ac_library_is_found_or_asked_for() {
     let folder = with(&[("main.cpp", &format!("#include <atcoder/all>\n{CPP}"))]);
-    let told = folder.run(INIT).exits(0);
-    if told.stdout.contains("seed 0 scored") {
-        return eprintln!("skipped: ac-library is installed");
-    }
-    told.expect(0, "run `git clone https://github.com/atcoder/ac-library` in this folder. Then");
+    let advice = "run `git clone https://github.com/atcoder/ac-library` in this folder. Then";
+    folder.run(INIT).expect(0, advice);
     folder.write("ac-library/atcoder/all", "");
     folder.run("tester check").expect(0, "seed 0 scored 10");
     folder.run("mv ac-library lib").exits(0);
@@ -123,36 +122,39 @@ fn ac_library_is_found_or_asked_for() {
 }
 
 #[test]
+#[ignore = "needs PyPy"]
 fn pypy_runs_where_the_source_asks_for_it() {
-    runs("pypy3", &[("main.py", "import __pypy__\nprint(input())")]);
+    runs(&[("main.py", "import __pypy__\nprint(input())")]);
 }
 
 #[test]
+#[ignore = "needs a JDK"]
 fn java_runs_from_its_package() {
     let main = "package ahc; public class Main { public static void main(String[] a) { System.out.println(Part.read()); } }";
     let part = "package ahc; class Part { static int read() { return new java.util.Scanner(System.in).nextInt(); } }";
-    runs("javac", &[("src/ahc/Main.java", main), ("src/ahc/Part.java", part)]);
+    runs(&[("src/ahc/Main.java", main), ("src/ahc/Part.java", part)]);
 }
 
 #[test]
+#[ignore = "needs Go"]
 fn go_runs_with_the_files_of_its_package() {
     let main = "package main\nimport \"fmt\"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(same(n)) }";
     let part = "package main\nfunc same(n int) int { return n }";
-    runs(
-        "go",
-        &[("solver/main.go", main), ("solver/part.go", part), ("solver/go.mod", "module ahc")],
-    );
+    runs(&[("solver/main.go", main), ("solver/part.go", part), ("solver/go.mod", "module ahc")]);
+    runs(&[("main.go", main), ("part.go", part)]);
 }
 
 #[test]
+#[ignore = "needs the .NET SDK"]
 fn csharp_runs_on_the_installed_sdk() {
     let project = "<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><OutputType>Exe</OutputType>
         <TargetFramework>net5.0</TargetFramework></PropertyGroup></Project>";
-    runs(
-        "dotnet",
-        &[
-            ("Main.csproj", project),
-            ("Program.cs", "System.Console.WriteLine(System.Console.ReadLine());"),
-        ],
-    );
+    runs(&[
+        ("Main.csproj", project),
+        (
+            "nuget.config",
+            "<configuration><packageSources><clear/></packageSources></configuration>",
+        ),
+        ("Program.cs", "System.Console.WriteLine(System.Console.ReadLine());"),
+    ]);
 }
