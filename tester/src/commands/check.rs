@@ -3,7 +3,7 @@
 use anyhow::Result;
 use treant_harness::config::FILE;
 use treant_harness::project::Project;
-use treant_setup::Rehearsal;
+use treant_setup::CheckReport;
 
 use super::{Exit, print};
 use crate::output::terminal;
@@ -22,8 +22,8 @@ pub fn run(_: Args) -> Result<Exit> {
         print_plain(&format!("The check failed: {surprise}.\n"))?;
         return Ok(Exit::Failure);
     }
-    let rehearsal = treant_setup::check(&project)?;
-    let Rehearsal { edits, gen_fault, success, trouble, .. } = &rehearsal;
+    let report = treant_setup::check(&project)?;
+    let CheckReport { edits, gen_fault, success, failure, .. } = &report;
     let mut text = String::new();
     if let Some(fault) = gen_fault {
         text += &format!("No way of calling gen worked: {fault}\n");
@@ -33,18 +33,18 @@ pub fn run(_: Args) -> Result<Exit> {
             &format!("The contest's programs do not work as {FILE} calls them. Under [problem]:\n");
         text.extend(edits.iter().map(|edit| format!("  {edit}\n")));
     }
-    text.extend(failure(&rehearsal));
+    text.extend(explain_failure(&report));
     if let Some(success) = success {
         let lead = if edits.is_empty() { "The set-up works:" } else { "With that," };
         text += &format!("{lead} {success}.\n");
     }
     print_plain(&text)?;
-    Ok(if edits.is_empty() && trouble.is_none() { Exit::Success } else { Exit::Failure })
+    Ok(if edits.is_empty() && failure.is_none() { Exit::Success } else { Exit::Failure })
 }
 
 /// The step that failed, its cause and its remedy.
-pub fn failure(rehearsal: &Rehearsal) -> Option<String> {
-    let failed = rehearsal.trouble.as_ref()?;
+pub fn explain_failure(report: &CheckReport) -> Option<String> {
+    let failed = report.failure.as_ref()?;
     let mut text = format!("The check failed while {}:\n", failed.step);
     text.extend(failed.cause.lines().map(|line| format!("  {line}\n")));
     Some(format!("{text}{}. Then: tester check\n", failed.remedy))

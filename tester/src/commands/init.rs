@@ -9,9 +9,9 @@ use treant_core::model::{Measure, Objective};
 use treant_core::text::quote;
 use treant_harness::config::{FILE, FeatureNames, Words};
 pub use treant_setup::surprise;
-use treant_setup::{Evidence, Facts, InitOptions, Setup};
+use treant_setup::{Basis, ContestFacts, InitOptions, Setup};
 
-use super::check::{failure, print_plain};
+use super::check::{explain_failure, print_plain};
 use super::{Exit, parse_time_limit};
 use crate::output::terminal;
 
@@ -92,12 +92,12 @@ fn answer(question: &str) -> Option<String> {
 }
 
 /// What was found, and on what evidence.
-fn findings(Setup { draft, facts, rehearsal }: &Setup) -> String {
-    let Facts { objective, measure, time_limit, identity, .. } = facts;
+fn findings(Setup { draft, facts, report }: &Setup) -> String {
+    let ContestFacts { objective, measure, time_limit, contest_name, .. } = facts;
     let assumed = |is_assumed| if is_assumed { " (assumed)" } else { "" };
-    let cite = |evidence: &Evidence| match evidence {
-        Evidence::From(source) => format!(" (from {source})"),
-        _ => assumed(*evidence == Evidence::Assumed).into(),
+    let cite = |basis: &Basis| match basis {
+        Basis::From(source) => format!(" (from {source})"),
+        _ => assumed(*basis == Basis::Assumed).into(),
     };
     let kind = if draft.calls.is_interactive { "interactive" } else { "batch" };
     let judge = quote(&draft.calls.judge) + assumed(draft.is_judge_assumed);
@@ -114,26 +114,29 @@ fn findings(Setup { draft, facts, rehearsal }: &Setup) -> String {
     };
     let seconds = time_limit.value.as_secs_f64();
     let rows = [
-        ("Contest", identity.as_ref().map(|found| format!("{} (from {})", found.name, found.clue))),
+        (
+            "Contest",
+            contest_name.as_ref().map(|found| format!("{} (from {})", found.name, found.clue)),
+        ),
         ("Problem", Some(format!("{kind}, judged by {judge}"))),
         ("Solver", Some(draft.solver.description.clone() + assumed(draft.solver.is_assumed))),
         ("Cases", Some(format!("{cases}/; {missing}"))),
-        ("Objective", Some(format!("{}{}", objective.value.name(), cite(&objective.evidence)))),
-        ("Measure", Some(format!("{}{}", measure.value.name(), cite(&measure.evidence)))),
-        ("Time limit", Some(format!("{seconds} s{}", cite(&time_limit.evidence)))),
+        ("Objective", Some(format!("{}{}", objective.value.name(), cite(&objective.basis)))),
+        ("Measure", Some(format!("{}{}", measure.value.name(), cite(&measure.basis)))),
+        ("Time limit", Some(format!("{seconds} s{}", cite(&time_limit.basis)))),
         ("Features", Some(features)),
-        ("Check", rehearsal.success.clone()),
+        ("Check", report.success.clone()),
     ];
     rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<12}{}\n", value?))).collect()
 }
 
-fn advice(Setup { draft, facts, rehearsal }: &Setup) -> String {
+fn advice(Setup { draft, facts, report }: &Setup) -> String {
     let notes = draft.notes.iter().chain(&draft.solver.notes).chain(&facts.conflict);
     let mut text: String = notes.map(|note| format!("{note}\n")).collect();
     if !draft.assumptions(facts).is_empty() {
         text += "Runs will warn of what is assumed until you correct it or delete its line under [assumed].\n";
     }
-    match failure(rehearsal) {
+    match explain_failure(report) {
         Some(failure) => format!("{text}Wrote {FILE}.\n\n{failure}"),
         None => format!("{text}Wrote {FILE}. Next: tester run\n"),
     }

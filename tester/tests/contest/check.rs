@@ -1,4 +1,4 @@
-//! The rehearsal that `tester check` and `tester init` share.
+//! The check that `tester check` and `tester init` share.
 
 use crate::example::{GEN, scripted};
 use crate::folder::Folder;

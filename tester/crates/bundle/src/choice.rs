@@ -10,7 +10,7 @@ use treant_harness::language::{CPP, Invocation, Language, RUST};
 /// Scripts in languages that the table does not have.
 const OTHER_SCRIPTS: [&str; 2] = [".js", ".rb"];
 
-pub enum Choice {
+pub enum SolverSource {
     /// The files that are compiled together.
     Cpp(Vec<PathBuf>),
     /// A `.rs` file or a package's folder. `None` for what the project's cargo command builds.
@@ -23,7 +23,11 @@ pub fn cargo_call(calls: &[Invocation]) -> Option<&Invocation> {
     calls.iter().find(|call| call.cargo_command().is_some() && !is_tools(call))
 }
 
-pub fn choose(named: Option<&Path>, names_binary: bool, calls: &[Invocation]) -> Result<Choice> {
+pub fn choose(
+    named: Option<&Path>,
+    names_binary: bool,
+    calls: &[Invocation],
+) -> Result<SolverSource> {
     if let Some(path) = named {
         return of_path(path);
     }
@@ -37,13 +41,13 @@ pub fn choose(named: Option<&Path>, names_binary: bool, calls: &[Invocation]) ->
         Some(sources).filter(|sources| !sources.is_empty() && !names_binary)
     };
     if let Some(sources) = sources(&CPP) {
-        return Ok(Choice::Cpp(sources));
+        return Ok(SolverSource::Cpp(sources));
     }
     if cargo_call(calls).is_some() {
-        return Ok(Choice::Rust(None));
+        return Ok(SolverSource::Rust(None));
     }
     if let Some(mut sources) = sources(&RUST) {
-        return Ok(Choice::Rust(sources.pop()));
+        return Ok(SolverSource::Rust(sources.pop()));
     }
     if let Some(run) = calls.last().filter(|run| is_other_language(run) && !names_binary) {
         bail!("the solver of {FILE} is `{}`; only C++ and Rust are bundled", quote(&run.words));
@@ -53,17 +57,18 @@ pub fn choose(named: Option<&Path>, names_binary: bool, calls: &[Invocation]) ->
 
 fn is_other_language(run: &Invocation) -> bool {
     let runtime = Language::of_program(&run.words[0]).map(|(language, _)| language);
-    let mut languages = run.operands().filter_map(|word| Language::of_file(word.as_ref())).chain(runtime);
+    let mut languages =
+        run.operands().filter_map(|word| Language::of_file(word.as_ref())).chain(runtime);
     languages.any(|language| ![CPP, RUST].contains(language))
         || run.operands().any(|word| OTHER_SCRIPTS.iter().any(|end| word.ends_with(end)))
 }
 
-fn of_path(path: &Path) -> Result<Choice> {
+fn of_path(path: &Path) -> Result<SolverSource> {
     if CPP.has_file(path) && !path.is_dir() {
-        return Ok(Choice::Cpp(vec![path.into()]));
+        return Ok(SolverSource::Cpp(vec![path.into()]));
     }
     if RUST.has_file(path) || path.join("Cargo.toml").is_file() {
-        return Ok(Choice::Rust(Some(path.into())));
+        return Ok(SolverSource::Rust(Some(path.into())));
     }
     let shown = path.display();
     ensure!(!path.is_file(), "{shown} is neither a .cpp nor a .rs file; only those are bundled");

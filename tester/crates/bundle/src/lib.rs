@@ -15,7 +15,7 @@ use treant_harness::events::Events;
 use treant_harness::project::Project;
 use treant_process::files;
 
-use self::choice::Choice;
+use self::choice::SolverSource;
 use self::proof::Compile;
 pub use self::proof::{AcceptedCase, CompiledBundle};
 
@@ -68,11 +68,11 @@ pub fn bundle(project: &Project, options: &BundleOptions) -> Result<Bundle> {
     let mut flags = Vec::from_iter(options.features.iter().map(|it| format!("--features={it}")));
     flags.extend(options.no_default_features.then(|| "--no-default-features".into()));
     let bundle = match choice::choose(options.source.as_deref(), binary.is_some(), &calls)? {
-        Choice::Cpp(sources) => {
+        SolverSource::Cpp(sources) => {
             ensure!(binary.is_none() && flags.is_empty(), "--bin and features are for Rust");
             cpp::bundle(&sources, &calls, &options.folders, events)?
         }
-        Choice::Rust(path) => rust::bundle(path.as_deref(), binary, flags, &calls, events)?,
+        SolverSource::Rust(path) => rust::bundle(path.as_deref(), binary, flags, &calls, events)?,
     };
     solver.inspect(|solver| warn_of_settings(solver, events));
     let size = bundle.kib();

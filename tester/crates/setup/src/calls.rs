@@ -1,4 +1,4 @@
-//! How a contest's generator and judge are called: the keys of `[problem]` that a rehearsal tries.
+//! How a contest's generator and judge are called: the keys of `[problem]` that a check tries.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use super::paths;
 use super::tools::Tools;
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Calls {
+pub struct ToolCalls {
     pub generator: Option<Vec<String>>,
     pub gen_stdin: bool,
     pub judge: Vec<String>,
@@ -20,7 +20,7 @@ pub struct Calls {
     pub judge_folder: Option<PathBuf>,
 }
 
-impl Calls {
+impl ToolCalls {
     /// As most contests have them. `judge` is a command, and whether it is interactive.
     pub fn usual(tools: &Tools, judge: Option<(Vec<String>, bool)>) -> Result<Self> {
         let (mut judge, is_interactive) = judge.map_or_else(|| tools.judge(), Ok)?;

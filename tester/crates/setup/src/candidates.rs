@@ -44,15 +44,17 @@ pub fn project_of(source: &Path) -> Option<PathBuf> {
 }
 
 pub fn find(survey: &Survey, tools: &Tools) -> Vec<Candidate> {
-    let signs = Signs::new();
+    let patterns = Patterns::new();
     let mut found = Vec::new();
     for source in &survey.files {
         let Some(language) = language_of(source) else { continue };
         let binary = package::binary_at(source);
         let is_contests = Tools::is_usual(&paths::stem(source))
             && (tools.folder == Path::new(".") || source.starts_with(&tools.folder));
-        if !is_contests && let Some(code) = program_text(source, language, binary.is_some(), survey, &signs) {
-            found.push(signs.weigh(source, language, binary, &code));
+        if !is_contests
+            && let Some(code) = program_text(source, language, binary.is_some(), survey, &patterns)
+        {
+            found.push(patterns.weigh(source, language, binary, &code));
         }
     }
     found.sort_by_cached_key(|candidate| {
@@ -63,7 +65,13 @@ pub fn find(survey: &Survey, tools: &Tools) -> Vec<Candidate> {
 }
 
 /// The code of the program that `source` starts. `None` if it is only a part of one.
-fn program_text(source: &Path, language: &Language, is_binary: bool, survey: &Survey, signs: &Signs) -> Option<String> {
+fn program_text(
+    source: &Path,
+    language: &Language,
+    is_binary: bool,
+    survey: &Survey,
+    patterns: &Patterns,
+) -> Option<String> {
     let with_modules = |extension| {
         let folder = paths::folder(source);
         let modules =
@@ -82,12 +90,12 @@ fn program_text(source: &Path, language: &Language, is_binary: bool, survey: &Su
         CSHARP if project_of(source).is_some() => None,
         // A file that is still empty, or whose `main` is in a macro, counts by its name.
         _ => Some(survey::text(source)).filter(|code| {
-            !language.has_main || signs.main.is_match(code) || paths::stem(source) == "main"
+            !language.has_main || patterns.main.is_match(code) || paths::stem(source) == "main"
         }),
     }
 }
 
-struct Signs {
+struct Patterns {
     main: Regex,
     usual_name: Regex,
     usual_folder: Regex,
@@ -95,7 +103,7 @@ struct Signs {
     helper_code: Regex,
 }
 
-impl Signs {
+impl Patterns {
     fn new() -> Self {
         Self {
             main: pattern(r"\bmain\s*\("),
@@ -106,7 +114,13 @@ impl Signs {
         }
     }
 
-    fn weigh(&self, source: &Path, language: &'static Language, binary: Option<Binary>, code: &str) -> Candidate {
+    fn weigh(
+        &self,
+        source: &Path,
+        language: &'static Language,
+        binary: Option<Binary>,
+        code: &str,
+    ) -> Candidate {
         let name = paths::stem(source);
         let is_default = binary.as_ref().is_some_and(|binary| binary.is_default);
         let is_project = is_default || paths::extension(source) == "csproj";

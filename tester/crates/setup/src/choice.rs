@@ -9,7 +9,7 @@ use treant_harness::language::LANGUAGES;
 use super::candidates::{self, Candidate};
 use super::package::{self, MANIFEST};
 use super::paths;
-use super::recipe::Recipe;
+use super::solver::SolverDraft;
 use super::survey::Survey;
 use super::tools::Tools;
 use crate::InitOptions;
@@ -18,9 +18,9 @@ use crate::InitOptions;
 const LISTED: usize = 6;
 
 /// The solver that the flags name, if they name one.
-pub fn named(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<Option<Recipe>> {
+pub fn named(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<Option<SolverDraft>> {
     if !options.run.is_empty() {
-        return Ok(Some(Recipe::of_command(options.run.clone())));
+        return Ok(Some(SolverDraft::of_command(options.run.clone())));
     }
     let Some(path) = &options.solver else { return Ok(None) };
     let path = path.strip_prefix(std::env::current_dir()?).unwrap_or(path);
@@ -32,13 +32,11 @@ pub fn named(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<Op
             let shown = path.display();
             format!("{shown} is not {}; give `--build 'COMMAND' -- CMD` instead", language_names())
         })?;
-        return Ok(Some(Recipe::of_source(&source, language, survey)));
+        return Ok(Some(SolverDraft::of_source(&source, language, survey)));
     }
     let mut all = candidates::find(survey, tools);
     if !path.exists() {
-        all.retain(
-            |one| one.binary.as_ref().is_some_and(|it| path == Path::new(&it.name)),
-        );
+        all.retain(|one| one.binary.as_ref().is_some_and(|it| path == Path::new(&it.name)));
         ensure!(!all.is_empty(), "--solver: there is no {}", path.display());
         return Ok(Some(among(&all, options, survey)));
     }
@@ -47,14 +45,14 @@ pub fn named(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<Op
     all.retain(|one| path.is_dir() || one.binary.is_some());
     match (&all[..], &package::binaries(&folder)[..]) {
         // The survey sees only what lies below the current folder.
-        ([], [binary]) => Ok(Some(Recipe::of_package(&binary.manifest, &binary.name))),
+        ([], [binary]) => Ok(Some(SolverDraft::of_package(&binary.manifest, &binary.name))),
         ([], _) => bail!("--solver: found no solver in {}; name its source file", path.display()),
         _ => Ok(Some(among(&all, options, survey))),
     }
 }
 
 /// The likeliest solver in the project.
-pub fn likeliest(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<Recipe> {
+pub fn likeliest(options: &InitOptions, tools: &Tools, survey: &Survey) -> Result<SolverDraft> {
     let all = candidates::find(survey, tools);
     ensure!(
         !all.is_empty(),
@@ -65,26 +63,26 @@ pub fn likeliest(options: &InitOptions, tools: &Tools, survey: &Survey) -> Resul
 }
 
 /// The first of `all` or, if others could as well be the solver, the one that the user picks.
-fn among(all: &[Candidate], options: &InitOptions, survey: &Survey) -> Recipe {
+fn among(all: &[Candidate], options: &InitOptions, survey: &Survey) -> SolverDraft {
     let likeliest = &all[0];
     let is_rival =
         |other: &Candidate| !other.is_helper && (other.reads_input || !likeliest.reads_input);
     let is_sure = !likeliest.is_helper && !all[1..].iter().any(is_rival);
     let picked = if is_sure { Some(0) } else { pick(&all[..all.len().min(LISTED)], options) };
     let chosen = &all[picked.unwrap_or(0)];
-    let mut recipe = Recipe::of_source(&chosen.source, chosen.language, survey);
-    recipe.is_assumed = picked.is_none();
+    let mut solver = SolverDraft::of_source(&chosen.source, chosen.language, survey);
+    solver.is_assumed = picked.is_none();
     let others = all.iter().filter(|other| other.source != chosen.source);
     let names: Vec<String> = others.map(|other| paths::word(&other.source)).collect();
     if !names.is_empty() {
         let more = names.len().saturating_sub(LISTED);
         let more = if more > 0 { format!(" and {more} more") } else { String::new() };
         let listed = names[..names.len().min(LISTED)].join(", ");
-        recipe.notes.push(format!(
+        solver.notes.push(format!(
             "Passed over {listed}{more}; `tester init --force --solver FILE` takes another."
         ));
     }
-    recipe
+    solver
 }
 
 fn pick(listed: &[Candidate], options: &InitOptions) -> Option<usize> {

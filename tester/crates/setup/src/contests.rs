@@ -21,7 +21,7 @@ pub struct Contest {
 }
 
 /// A contest's name, such as `ahc030`, and what gave it away.
-pub struct Identity {
+pub struct ContestName {
     pub name: String,
     pub clue: String,
 }
@@ -31,7 +31,7 @@ fn table() -> Vec<Contest> {
     reader.deserialize().collect::<Result<_, _>>().expect("a valid table")
 }
 
-impl Identity {
+impl ContestName {
     /// The tools outrank the other clues, since people copy their last contest's folder.
     pub fn find(tools: &Tools, pahcer_name: Option<&str>) -> Option<Self> {
         let link = pattern(r"(?:img\.atcoder\.jp|atcoder\.jp/contests)/(ahc\d{3})\b");

@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use toml::Value;
 use treant_harness::config::FeatureNames;
 
-use super::calls::Calls;
-use super::facts::Facts;
+use super::calls::ToolCalls;
+use super::facts::ContestFacts;
 use super::paths;
-use super::recipe::Recipe;
+use super::solver::SolverDraft;
 use super::tools::Tools;
 
 /// The programs and folders of a project.
 #[derive(Default)]
 pub struct Draft {
     pub tools: Tools,
-    pub calls: Calls,
+    pub calls: ToolCalls,
     pub is_judge_assumed: bool,
-    pub solver: Recipe,
+    pub solver: SolverDraft,
     pub name: Option<String>,
     pub features: FeatureNames,
     /// The file that named the features, if the user did not.
@@ -30,7 +30,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn to_toml(&self, facts: &Facts) -> String {
+    pub fn to_toml(&self, facts: &ContestFacts) -> String {
         let folder = |path: &Option<PathBuf>| path.as_deref().map(paths::word);
         let package = self.tools.is_package().then(|| paths::word(&self.tools.folder));
         let build = match &self.solver.build[..] {
@@ -71,8 +71,8 @@ impl Draft {
     }
 
     /// The `[assumed]` table, or nothing.
-    pub fn assumptions(&self, facts: &Facts) -> String {
-        let Facts { objective, measure, time_limit, .. } = facts;
+    pub fn assumptions(&self, facts: &ContestFacts) -> String {
+        let ContestFacts { objective, measure, time_limit, .. } = facts;
         let entries = [
             entry("objective", objective.is_assumed().then_some(objective.value.name()), ""),
             entry(

@@ -4,21 +4,21 @@ use std::time::Duration;
 
 use treant_core::model::{Limits, Measure, Objective};
 
-use super::contests::Identity;
-use super::pahcer::Pahcer;
+use super::contests::ContestName;
+use super::pahcer::PahcerFile;
 use super::statement::{self, Statement};
 use super::survey::Survey;
 use super::tools::Tools;
 use crate::InitOptions;
 
 /// A value, and how far it can be trusted.
-pub struct Found<T> {
+pub struct Inferred<T> {
     pub value: T,
-    pub evidence: Evidence,
+    pub basis: Basis,
 }
 
 #[derive(PartialEq)]
-pub enum Evidence {
+pub enum Basis {
     /// The user said so.
     Given,
     From(String),
@@ -26,29 +26,29 @@ pub enum Evidence {
 }
 
 /// What only the problem's statement can settle.
-pub struct Facts {
-    pub objective: Found<Objective>,
-    pub measure: Found<Measure>,
-    pub time_limit: Found<Duration>,
-    pub identity: Option<Identity>,
+pub struct ContestFacts {
+    pub objective: Inferred<Objective>,
+    pub measure: Inferred<Measure>,
+    pub time_limit: Inferred<Duration>,
+    pub contest_name: Option<ContestName>,
     /// A disagreement among the sources.
     pub conflict: Option<String>,
 }
 
-impl Facts {
+impl ContestFacts {
     /// Takes each from the flags, a pahcer file, the table, a statement or the user, in that order.
     pub fn gather(
         options: &InitOptions,
-        pahcer: Option<&Pahcer>,
+        pahcer: Option<&PahcerFile>,
         tools: &Tools,
         survey: &Survey,
     ) -> Self {
-        let identity = Identity::find(tools, pahcer.and_then(Pahcer::name));
-        let contest = identity.as_ref().and_then(Identity::contest);
+        let contest_name = ContestName::find(tools, pahcer.and_then(PahcerFile::name));
+        let contest = contest_name.as_ref().and_then(ContestName::contest);
         let table = || "the table of past contests".to_string();
         let statements = statement::find(tools, survey);
 
-        let objective = Found::first(
+        let objective = Inferred::first(
             options.objective,
             [
                 pahcer.map(|file| (file.objective(), file.path.display().to_string())),
@@ -59,9 +59,9 @@ impl Facts {
         .unwrap_or_else(|| {
             let usual = statements.iter().find_map(Statement::leaning).unwrap_or(Objective::Max);
             let question = "Is the judge's score better high or low? (max, min)";
-            Found::answered(options.ask(question, |it| it.parse().ok()), usual)
+            Inferred::answered(options.ask(question, |it| it.parse().ok()), usual)
         });
-        let measure = Found::first(
+        let measure = Inferred::first(
             options.measure,
             [
                 contest.as_ref().map(|row| (row.measure, table())),
@@ -70,9 +70,9 @@ impl Facts {
         )
         .unwrap_or_else(|| {
             let question = "What does the contest add up over the cases? (sum, relative, rank)";
-            Found::answered(options.ask(question, |it| it.parse().ok()), Measure::Geometric)
+            Inferred::answered(options.ask(question, |it| it.parse().ok()), Measure::Geometric)
         });
-        let time_limit = Found::first(
+        let time_limit = Inferred::first(
             options.time_limit,
             [
                 contest
@@ -84,7 +84,7 @@ impl Facts {
         .unwrap_or_else(|| {
             let read = |text: &str| Limits::time_from(text.parse().ok()?).ok();
             let answer = options.ask("What is the time limit, in seconds?", read);
-            Found::answered(answer, Limits::CONTEST.time)
+            Inferred::answered(answer, Limits::CONTEST.time)
         });
 
         let conflict = contest.filter(|row| row.objective != objective.value).map(|row| {
@@ -93,13 +93,13 @@ impl Facts {
                 row.objective.name()
             )
         });
-        Self { objective, measure, time_limit, identity, conflict }
+        Self { objective, measure, time_limit, contest_name, conflict }
     }
 }
 
-impl<T> Found<T> {
+impl<T> Inferred<T> {
     pub fn is_assumed(&self) -> bool {
-        self.evidence == Evidence::Assumed
+        self.basis == Basis::Assumed
     }
 
     fn first<const COUNT: usize>(
@@ -107,16 +107,16 @@ impl<T> Found<T> {
         sources: [Option<(T, String)>; COUNT],
     ) -> Option<Self> {
         if let Some(value) = given {
-            return Some(Self { value, evidence: Evidence::Given });
+            return Some(Self { value, basis: Basis::Given });
         }
         let (value, source) = sources.into_iter().flatten().next()?;
-        Some(Self { value, evidence: Evidence::From(source) })
+        Some(Self { value, basis: Basis::From(source) })
     }
 
     fn answered(answer: Option<T>, usual: T) -> Self {
         match answer {
-            Some(value) => Self { value, evidence: Evidence::Given },
-            None => Self { value: usual, evidence: Evidence::Assumed },
+            Some(value) => Self { value, basis: Basis::Given },
+            None => Self { value: usual, basis: Basis::Assumed },
         }
     }
 }

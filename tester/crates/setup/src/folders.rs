@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use treant_harness::problem::external::cases;
 
-use super::check::Rehearsal;
+use super::check::CheckReport;
 use super::draft::Draft;
 use super::{paths, survey};
 
@@ -18,15 +18,15 @@ pub fn present(tools: &Path) -> PathBuf {
 }
 
 /// Settles `in`, and with no generator the seeds too. A folder that `is_named` by the user stays.
-pub fn settle(draft: &mut Draft, rehearsal: &Rehearsal, is_named: bool) {
+pub fn settle(draft: &mut Draft, report: &CheckReport, is_named: bool) {
     let folder = draft.in_dir.clone().unwrap_or("in".into());
-    let doubt = cases::misnamed(&folder).or_else(|| rehearsal.foreign_case(&folder));
+    let doubt = cases::misnamed(&folder).or_else(|| report.foreign_case(&folder));
     if draft.calls.generator.is_none() || is_named {
         draft.notes.extend(doubt.map(|doubt| format!("Take care: {doubt}.")));
         return keep_to_present(draft);
     }
     let is_sound =
-        |folder: &PathBuf| rehearsal.foreign_case(folder).is_none() && !is_filled_by_line(folder);
+        |folder: &PathBuf| report.foreign_case(folder).is_none() && !is_filled_by_line(folder);
     let sound =
         [folder.clone(), "in".into()].into_iter().find(is_sound).unwrap_or("in-by-seed".into());
     if sound != folder

@@ -9,11 +9,11 @@ use treant_harness::problem::external::cases;
 use treant_harness::project::Project;
 use treant_process::files;
 
-use crate::calls::Calls;
-use crate::check::{Rehearsal, rehearse};
+use crate::calls::ToolCalls;
+use crate::check::{CheckReport, check_from};
 use crate::draft::Draft;
-use crate::facts::Facts;
-use crate::pahcer::Pahcer;
+use crate::facts::ContestFacts;
+use crate::pahcer::PahcerFile;
 use crate::survey::{self, Survey};
 use crate::tools::Tools;
 use crate::{InitOptions, choice, features, folders};
@@ -21,8 +21,8 @@ use crate::{InitOptions, choice, features, folders};
 /// What was written, and on what evidence.
 pub struct Setup {
     pub draft: Draft,
-    pub facts: Facts,
-    pub rehearsal: Rehearsal,
+    pub facts: ContestFacts,
+    pub report: CheckReport,
 }
 
 /// Writes `tester.toml`. A check that fails is no error.
@@ -33,7 +33,7 @@ pub fn init(options: &InitOptions, events: &Events) -> Result<Setup> {
         config::FILE
     );
     let survey = Survey::take();
-    let pahcer = Pahcer::find(options.pahcer_file.as_deref())?;
+    let pahcer = PahcerFile::find(options.pahcer_file.as_deref())?;
     let mut draft =
         match pahcer.as_ref().filter(|file| options.pahcer_file.is_some() || file.has_steps()) {
             Some(file) => file.convert(options, &survey)?,
@@ -46,27 +46,27 @@ pub fn init(options: &InitOptions, events: &Events) -> Result<Setup> {
     let names_cases = draft.in_dir.is_some();
     draft.in_dir.get_or_insert_with(|| folders::present(&draft.tools.folder));
     folders::keep_to_present(&mut draft);
-    let facts = Facts::gather(options, pahcer.as_ref(), &draft.tools, &survey);
+    let facts = ContestFacts::gather(options, pahcer.as_ref(), &draft.tools, &survey);
 
-    let mut rehearsal = Rehearsal { calls: draft.calls.clone(), ..Rehearsal::default() };
+    let mut report = CheckReport { calls: draft.calls.clone(), ..CheckReport::default() };
     if !options.no_check {
         write(&draft, &facts)?;
-        rehearsal =
-            rehearse(&Project::open(".", events.clone())?, &draft.tools, draft.calls.clone())
+        report =
+            check_from(&Project::open(".", events.clone())?, &draft.tools, draft.calls.clone())
                 .with_context(|| format!("{} is written, but not checked", config::FILE))?;
-        adopt(&mut draft, &rehearsal);
+        adopt(&mut draft, &report);
     }
-    folders::settle(&mut draft, &rehearsal, names_cases);
+    folders::settle(&mut draft, &report, names_cases);
     if options.features.is_none() {
-        name_features(&mut draft, &rehearsal);
+        name_features(&mut draft, &report);
     }
     write(&draft, &facts)?;
-    Ok(Setup { draft, facts, rehearsal })
+    Ok(Setup { draft, facts, report })
 }
 
 fn detect(options: &InitOptions, survey: &Survey) -> Result<Draft> {
     let tools = Tools::find(options.tools.as_deref(), survey)?;
-    let calls = Calls::usual(&tools, None)?;
+    let calls = ToolCalls::usual(&tools, None)?;
     let solver = match choice::named(options, &tools, survey)? {
         Some(solver) => solver,
         None => choice::likeliest(options, &tools, survey)?,
@@ -74,20 +74,20 @@ fn detect(options: &InitOptions, survey: &Survey) -> Result<Draft> {
     Ok(Draft { tools, calls, solver, ..Draft::default() })
 }
 
-fn adopt(draft: &mut Draft, rehearsal: &Rehearsal) {
-    draft.calls = rehearsal.calls.clone();
-    draft.is_judge_assumed = rehearsal.judge_doubt.is_some();
-    draft.notes.extend(rehearsal.judge_doubt.iter().map(|doubt| format!("Take care: {doubt}.")));
-    draft.notes.extend(rehearsal.gen_fault.iter().map(|fault| {
+fn adopt(draft: &mut Draft, report: &CheckReport) {
+    draft.calls = report.calls.clone();
+    draft.is_judge_assumed = report.judge_doubt.is_some();
+    draft.notes.extend(report.judge_doubt.iter().map(|doubt| format!("Take care: {doubt}.")));
+    draft.notes.extend(report.gen_fault.iter().map(|fault| {
         format!(
             "Only the cases that are there will be used, as no way of calling gen worked: {fault}"
         )
     }));
 }
 
-fn name_features(draft: &mut Draft, rehearsal: &Rehearsal) {
+fn name_features(draft: &mut Draft, report: &CheckReport) {
     let stored = || cases::read(survey::entries(draft.in_dir.as_ref()?).first()?).ok();
-    let case = rehearsal.cases.first().map(|(_, case)| case.clone()).or_else(stored);
+    let case = report.cases.first().map(|(_, case)| case.clone()).or_else(stored);
     if let Some((names, source)) =
         features::find(&draft.tools.folder, case.as_deref().map(cases::first_line))
     {
@@ -96,8 +96,9 @@ fn name_features(draft: &mut Draft, rehearsal: &Rehearsal) {
     }
 }
 
-fn write(draft: &Draft, facts: &Facts) -> Result<()> {
-    let (text, path) = (draft.to_toml(facts), Path::new(config::FILE));
+fn write(draft: &Draft, facts: &ContestFacts) -> Result<()> {
+    let text = draft.to_toml(facts);
+    let path = Path::new(config::FILE);
     Config::parse(&text, path).context("these settings would not load, so nothing was written")?;
     files::replace(path, text.as_bytes())
 }

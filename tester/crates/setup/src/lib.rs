@@ -16,15 +16,15 @@ mod options;
 mod package;
 mod pahcer;
 mod paths;
-mod recipe;
+mod solver;
 mod statement;
 mod surprise;
 mod survey;
 mod tools;
 
-pub use self::check::{Rehearsal, check};
+pub use self::check::{CheckReport, check};
 pub use self::draft::Draft;
-pub use self::facts::{Evidence, Facts};
+pub use self::facts::{Basis, ContestFacts};
 pub use self::init::{Setup, init};
 pub use self::options::InitOptions;
 pub use self::surprise::surprise;

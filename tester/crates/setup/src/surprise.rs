@@ -5,7 +5,7 @@ use std::path::Path;
 use treant_harness::config::FILE;
 use treant_harness::problem::ahc054;
 
-use super::contests::Identity;
+use super::contests::ContestName;
 use super::pahcer;
 use super::tools::Tools;
 
@@ -16,9 +16,9 @@ pub fn surprise(root: &Path) -> Option<String> {
     }
     let tools = Tools::at(&root.join("tools"));
     let pahcer = pahcer::files_in(root).into_iter().next();
-    let sign = match (Identity::find(&tools, None), &pahcer) {
-        (Some(identity), _) if identity.name == ahc054::NAME => return None,
-        (Some(identity), _) => format!("looks like {}", identity.name),
+    let sign = match (ContestName::find(&tools, None), &pahcer) {
+        (Some(contest_name), _) if contest_name.name == ahc054::NAME => return None,
+        (Some(contest_name), _) => format!("looks like {}", contest_name.name),
         (None, Some(path)) => format!("has {}", path.display()),
         _ if !tools.judges().is_empty() || tools.windows_program().is_some() => {
             "has a contest's tools/".into()

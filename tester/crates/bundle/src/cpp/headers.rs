@@ -29,7 +29,7 @@ const AC_LIBRARY: &[&str] = &[
 /// The folders of the judge's other libraries. Users of macOS keep a `bits/stdc++.h` of their own.
 const LIBRARIES: &[&str] = &["bits", "boost", "Eigen"];
 
-pub enum Header {
+pub enum HeaderOrigin {
     /// One of the user's, to be inlined.
     Local(PathBuf),
     /// One that the judge has under this name.
@@ -40,16 +40,16 @@ pub enum Header {
 
 /// The folders that a build searches.
 #[derive(Default)]
-pub struct Search {
+pub struct IncludePath {
     /// Those of `-iquote`.
     pub quoted: Vec<PathBuf>,
     /// Those of `-I`, and then those of `-isystem`.
     pub folders: Vec<PathBuf>,
 }
 
-impl Search {
+impl IncludePath {
     /// Looks for `name`. `quoted_in` is the file that asks for it, if it does so with quotes.
-    pub fn find(&self, name: &str, quoted_in: Option<&Path>) -> Header {
+    pub fn find(&self, name: &str, quoted_in: Option<&Path>) -> HeaderOrigin {
         let mut folders = Vec::new();
         if let Some(file) = quoted_in {
             folders.push(files::folder_of(file));
@@ -61,7 +61,7 @@ impl Search {
         let path = found.as_deref().unwrap_or(Path::new(name));
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         if files::folder_of(path).ends_with("atcoder") && AC_LIBRARY.contains(&&*stem) {
-            return Header::Judges(format!("atcoder/{stem}"));
+            return HeaderOrigin::Judges(format!("atcoder/{stem}"));
         }
         let is_judges = match name.split_once('/') {
             Some(("bits", file)) => ["stdc++.h", "extc++.h"].contains(&file),
@@ -69,9 +69,9 @@ impl Search {
             None => false,
         };
         match found {
-            _ if is_judges => Header::Judges(name.into()),
-            Some(path) if !path.starts_with("/usr/include") => Header::Local(path),
-            _ => Header::Unknown,
+            _ if is_judges => HeaderOrigin::Judges(name.into()),
+            Some(path) if !path.starts_with("/usr/include") => HeaderOrigin::Local(path),
+            _ => HeaderOrigin::Unknown,
         }
     }
 

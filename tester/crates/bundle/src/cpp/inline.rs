@@ -11,7 +11,7 @@ use treant_core::text::printable;
 use treant_harness::events::Events;
 
 use super::directives::{self, Directive};
-use super::headers::{Header, Search};
+use super::headers::{HeaderOrigin, IncludePath};
 use crate::{MAX_KIB, read_source};
 
 /// Deeper nesting can only come from a header with no guard that includes itself.
@@ -24,8 +24,8 @@ enum Once {
     Pragma(PathBuf),
 }
 
-pub struct Inliner<'a> {
-    search: &'a Search,
+pub struct HeaderInliner<'a> {
+    search: &'a IncludePath,
     events: &'a Events,
     pub text: String,
     /// Every file that was read.
@@ -37,8 +37,8 @@ pub struct Inliner<'a> {
     copies: HashMap<Once, Vec<Vec<usize>>>,
 }
 
-impl<'a> Inliner<'a> {
-    pub fn new(search: &'a Search, events: &'a Events) -> Self {
+impl<'a> HeaderInliner<'a> {
+    pub fn new(search: &'a IncludePath, events: &'a Events) -> Self {
         Self {
             search,
             events,
@@ -146,15 +146,15 @@ impl<'a> Inliner<'a> {
         let Some(rest) = directive.rest.strip_prefix(['"', '<']) else { return Ok(false) };
         let Some((name, comment)) = rest.split_once(['"', '>']) else { return Ok(false) };
         match self.search.find(name, is_quoted.then_some(path)) {
-            Header::Local(header) => {
+            HeaderOrigin::Local(header) => {
                 self.text += comment.trim_start();
                 if !comment.trim().is_empty() {
                     self.text.push('\n');
                 }
                 self.add(&header, depth + 1)?;
             }
-            Header::Judges(name) => self.text += &format!("#include <{name}>{comment}"),
-            Header::Unknown => {
+            HeaderOrigin::Judges(name) => self.text += &format!("#include <{name}>{comment}"),
+            HeaderOrigin::Unknown => {
                 if is_quoted && self.branches.is_empty() && name.contains('.') {
                     let line = text[..directive.range.start].matches('\n').count() + 1;
                     self.events.warn(format!(

@@ -11,8 +11,8 @@ use treant_harness::events::Events;
 use treant_harness::language::{CPP, Invocation, cpp};
 use treant_process::{self as process, files};
 
-use self::headers::Search;
-use self::inline::Inliner;
+use self::headers::IncludePath;
+use self::inline::HeaderInliner;
 use super::Bundle;
 use super::proof::{self, Compile};
 
@@ -27,29 +27,29 @@ pub fn bundle(
     events: &Events,
 ) -> Result<Bundle> {
     let compiles = |call: &&Invocation| call.sources(&CPP).contains(&sources[0]);
-    let build = calls
-        .iter()
-        .find(compiles)
-        .or(calls.iter().find(|call| !call.sources(&CPP).is_empty()));
+    let build =
+        calls.iter().find(compiles).or(calls.iter().find(|call| !call.sources(&CPP).is_empty()));
     let build = build.cloned().unwrap_or_default();
-    let mut search = Search { quoted: build.paths(&["-iquote"]), folders: folders.into() };
+    let mut search = IncludePath { quoted: build.paths(&["-iquote"]), folders: folders.into() };
     search.folders.extend(build.paths(&["-I"]));
     search.folders.extend(build.paths(&["-isystem"]));
     for list in SEARCH_VARIABLES.iter().filter_map(std::env::var_os) {
         search.folders.extend(std::env::split_paths(&list));
     }
 
-    let mut inliner = Inliner::new(&search, events);
+    let mut inliner = HeaderInliner::new(&search, events);
     let forced = build.paths(&["-include"]).into_iter().filter(|path| path.is_file());
     for path in forced.chain(sources.iter().cloned()) {
         inliner.add(&path, 0)?;
     }
-    let Inliner { text, files, .. } = inliner;
+    let HeaderInliner { text, files, .. } = inliner;
     let judges = Invocation::new(&CPP.commands("").build);
     for definition in build.values(&["-D"]) {
         let name = definition.split('=').next().unwrap_or_default();
         let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-        if !judges.values(&["-D"]).contains(&name) && (name == "NDEBUG" || words.any(|word| word == name)) {
+        if !judges.values(&["-D"]).contains(&name)
+            && (name == "NDEBUG" || words.any(|word| word == name))
+        {
             events.warn(format!("the build defines {name}, and the judge will not"));
         }
     }
@@ -57,7 +57,7 @@ pub fn bundle(
     let compiler = build.words.iter().find(|word| word.contains("++") && !word.starts_with('-'));
     let compiler = compiler.filter(|word| !CPP.has_file(word.as_ref()));
     let near = [".".into(), "..".into(), files::folder_of(&sources[0]).into()];
-    let compiler = Compiler {
+    let compiler = CppCompiler {
         program: compiler.cloned().unwrap_or_else(cpp::compiler).into(),
         libraries: search.judges_libraries(&near),
     };
@@ -65,13 +65,13 @@ pub fn bundle(
     Ok(Bundle { text, subject: subject.join(", "), files, compiler: Box::new(compiler) })
 }
 
-struct Compiler {
+struct CppCompiler {
     program: PathBuf,
     /// The folders of the judge's libraries. Nothing else of the user's can be reached.
     libraries: Vec<PathBuf>,
 }
 
-impl Compile for Compiler {
+impl Compile for CppCompiler {
     fn compile(&self, text: &str, folder: &Path, events: &Events) -> Result<PathBuf> {
         let include = folder.join("include");
         files::make_folder(&include)?;

@@ -8,12 +8,12 @@ use cargo_metadata::Metadata;
 use treant_harness::events::Events;
 use treant_process::{Failed, Launch, files};
 
-use super::Part;
+use super::InlinedCrate;
 use crate::proof::{self, Compile};
 
 const JUDGES_EDITION: u16 = 2024;
 
-pub struct Compiler {
+pub struct RustCompiler {
     /// The newest among the bundled crates.
     edition: u16,
     dependencies: toml::Table,
@@ -23,8 +23,8 @@ pub struct Compiler {
     kept: Option<(PathBuf, PathBuf)>,
 }
 
-impl Compiler {
-    pub fn new(parts: &[&Part<'_>], metadata: Option<&Metadata>) -> Self {
+impl RustCompiler {
+    pub fn new(parts: &[&InlinedCrate<'_>], metadata: Option<&Metadata>) -> Self {
         let mut dependencies = toml::Table::new();
         let words: BTreeSet<&String> = parts.iter().flat_map(|part| &part.found.words).collect();
         let mut unnamed = Vec::new();
@@ -103,7 +103,7 @@ impl Compiler {
     }
 }
 
-impl Compile for Compiler {
+impl Compile for RustCompiler {
     fn compile(&self, text: &str, folder: &Path, events: &Events) -> Result<PathBuf> {
         files::replace(&folder.join("src/main.rs"), text.as_bytes())?;
         match self.build(folder, JUDGES_EDITION, events) {

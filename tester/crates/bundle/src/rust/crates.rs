@@ -24,7 +24,7 @@ pub struct Crate {
     pub variables: BTreeMap<&'static str, String>,
     /// The modules of its dependencies, by the names that it calls them.
     pub libraries: BTreeMap<String, String>,
-    pub registry: Vec<Published>,
+    pub registry: Vec<RegistryCrate>,
     pub is_proc_macro: bool,
     /// The package's name, if it has a build script.
     pub scripted: Option<String>,
@@ -33,7 +33,7 @@ pub struct Crate {
 }
 
 /// A dependency from a registry, which is left for the judge to supply.
-pub struct Published {
+pub struct RegistryCrate {
     pub package: String,
     pub version: String,
     pub features: BTreeSet<String>,
@@ -156,7 +156,7 @@ impl Graph {
             if dependency.source.as_ref().is_none_or(|source| source.repr.starts_with("git+")) {
                 described.libraries.insert(edge.name, self.module(&dependency));
             } else if let Some(library) = library_of(&dependency) {
-                described.registry.push(Published {
+                described.registry.push(RegistryCrate {
                     package: dependency.name.to_string(),
                     version: dependency.version.to_string(),
                     features,

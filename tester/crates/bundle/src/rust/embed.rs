@@ -4,19 +4,19 @@ use anyhow::{Context, Result};
 use proc_macro2::{Literal, TokenTree};
 use treant_process::files;
 
-use super::inline::{Inliner, Place};
-use super::source::Source;
+use super::file::RustFile;
+use super::inline::{CrateInliner, Scope};
 use super::tokens::{is_mark, is_separator, is_word, range};
 use crate::MAX_FILE_MIB;
 
-impl Inliner<'_> {
+impl CrateInliner<'_> {
     /// If such a call starts at `at`, puts its value in its place and says so.
     pub fn embed(
         &mut self,
-        source: &mut Source,
+        source: &mut RustFile,
         tokens: &[TokenTree],
         at: usize,
-        place: &Place,
+        scope: &Scope,
     ) -> Result<bool> {
         let [name @ TokenTree::Ident(_), bang, TokenTree::Group(group), after @ ..] = &tokens[at..]
         else {
@@ -57,10 +57,10 @@ impl Inliner<'_> {
             }
             "include" => {
                 let path = file()?;
-                let mut place = place.clone();
-                place.depth += 1;
-                let (mut included, tokens) = self.read(&path, false, &place).context(location)?;
-                self.walk(&mut included, &tokens, &place)?;
+                let mut scope = scope.clone();
+                scope.depth += 1;
+                let (mut included, tokens) = self.read(&path, false, &scope).context(location)?;
+                self.walk(&mut included, &tokens, &scope)?;
                 let text = included.finish();
                 if syn::parse2::<syn::File>(tokens.into_iter().collect()).is_err() {
                     format!("({text}\n)")

@@ -11,7 +11,7 @@ use treant_process::files;
 
 use super::cfg;
 use super::crates::Crate;
-use super::source::Source;
+use super::file::RustFile;
 use super::tokens::{Attribute, is_mark, is_word, range};
 
 /// Deeper nesting can only come from a file that includes itself.
@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 32;
 
 /// What the walk learns of a crate.
 #[derive(Default)]
-pub struct Findings {
+pub struct CrateFacts {
     pub files: Vec<PathBuf>,
     /// Every identifier.
     pub words: BTreeSet<String>,
@@ -40,7 +40,7 @@ pub struct Findings {
 
 /// Where in a crate the walk is.
 #[derive(Clone, Default)]
-pub struct Place {
+pub struct Scope {
     /// Where submodules' files are, and where a `#[path]` starts.
     folder: PathBuf,
     path_base: PathBuf,
@@ -56,24 +56,24 @@ pub struct Place {
     pub has_local_inner_macros: bool,
 }
 
-pub struct Inliner<'a> {
+pub struct CrateInliner<'a> {
     pub own: &'a Crate,
     /// The solver's crate and what was found in it, if `own` is a library.
-    pub solver: Option<(&'a Crate, &'a Findings)>,
-    pub found: Findings,
+    pub solver: Option<(&'a Crate, &'a CrateFacts)>,
+    pub found: CrateFacts,
 }
 
-impl Inliner<'_> {
+impl CrateInliner<'_> {
     pub fn whole_crate(&mut self) -> Result<String> {
         let folder = files::folder_of(&self.own.root).to_path_buf();
-        self.module_file(&self.own.root, Place { folder, ..Place::default() })
+        self.module_file(&self.own.root, Scope { folder, ..Scope::default() })
     }
 
-    fn module_file(&mut self, path: &Path, place: Place) -> Result<String> {
-        let (mut source, tokens) = self.read(path, true, &place)?;
-        let place = Place { path_base: files::folder_of(path).into(), ..place };
+    fn module_file(&mut self, path: &Path, scope: Scope) -> Result<String> {
+        let (mut source, tokens) = self.read(path, true, &scope)?;
+        let scope = Scope { path_base: files::folder_of(path).into(), ..scope };
         let end = source.text.len();
-        self.module(&mut source, &tokens, end, place)?;
+        self.module(&mut source, &tokens, end, scope)?;
         Ok(source.finish())
     }
 
@@ -81,27 +81,27 @@ impl Inliner<'_> {
         &mut self,
         path: &Path,
         is_module: bool,
-        place: &Place,
-    ) -> Result<(Source, Vec<TokenTree>)> {
-        ensure!(place.depth < MAX_DEPTH, "{}: files nest over {MAX_DEPTH} deep", path.display());
+        scope: &Scope,
+    ) -> Result<(RustFile, Vec<TokenTree>)> {
+        ensure!(scope.depth < MAX_DEPTH, "{}: files nest over {MAX_DEPTH} deep", path.display());
         self.found.files.push(path.into());
-        Source::read(path, is_module)
+        RustFile::read(path, is_module)
     }
 
     /// Walks the content of a module, which ends at `end`.
     fn module(
         &mut self,
-        source: &mut Source,
+        source: &mut RustFile,
         tokens: &[TokenTree],
         end: usize,
-        mut place: Place,
+        mut scope: Scope,
     ) -> Result<()> {
         let declared = tokens.windows(2).filter(|pair| is_word(&pair[0], "mod"));
-        place.submodules = declared.map(|pair| pair[1].to_string()).collect();
+        scope.submodules = declared.map(|pair| pair[1].to_string()).collect();
         if self.own.needs_prelude() {
             source.insert(end, format!("\nuse {}::*;\n", self.own.prelude()));
         }
-        if place.depth == 0 && self.solver.is_some() {
+        if scope.depth == 0 && self.solver.is_some() {
             for attribute in Attribute::all_at(tokens, true) {
                 if ["feature", "recursion_limit"].contains(&attribute.name.as_str()) {
                     self.found.root_attributes.insert(source.text[attribute.range.clone()].into());
@@ -111,10 +111,15 @@ impl Inliner<'_> {
                 }
             }
         }
-        self.walk(source, tokens, &place)
+        self.walk(source, tokens, &scope)
     }
 
-    pub fn walk(&mut self, source: &mut Source, tokens: &[TokenTree], place: &Place) -> Result<()> {
+    pub fn walk(
+        &mut self,
+        source: &mut RustFile,
+        tokens: &[TokenTree],
+        scope: &Scope,
+    ) -> Result<()> {
         let mut attributes = Vec::new();
         let mut at = 0;
         while at < tokens.len() {
@@ -125,8 +130,8 @@ impl Inliner<'_> {
                 }
                 at += attribute.token_count();
                 if attribute.name != "doc" {
-                    self.walk(source, &attribute.body, place)?;
-                } else if !source.is_comment(&attribute) && !place.in_macro {
+                    self.walk(source, &attribute.body, scope)?;
+                } else if !source.is_comment(&attribute) && !scope.in_macro {
                     source.replace(attribute.range.clone(), "");
                 }
                 attributes.extend(Some(attribute).filter(|attribute| !attribute.is_inner));
@@ -136,7 +141,7 @@ impl Inliner<'_> {
                 || (at > 0
                     && is_word(&tokens[at - 1], "pub")
                     && matches!(tokens[at], TokenTree::Group(_)));
-            at += self.step(source, tokens, at, &attributes, place)?;
+            at += self.step(source, tokens, at, &attributes, scope)?;
             if !is_visibility {
                 attributes.clear();
             }
@@ -147,44 +152,44 @@ impl Inliner<'_> {
     /// Deals with the token at `at`. Returns how many tokens that took.
     fn step(
         &mut self,
-        source: &mut Source,
+        source: &mut RustFile,
         tokens: &[TokenTree],
         at: usize,
         attributes: &[Attribute],
-        place: &Place,
+        scope: &Scope,
     ) -> Result<usize> {
         use TokenTree::{Group, Ident};
         match &tokens[at..] {
             [Ident(word), name @ Ident(_), body, ..] if word == "mod" => {
-                self.redirect(source, tokens, at + 1, &[], place);
-                self.submodule(source, name, body, attributes, place)?;
+                self.redirect(source, tokens, at + 1, &[], scope);
+                self.submodule(source, name, body, attributes, scope)?;
                 Ok(3)
             }
             [Ident(word), bang, name @ Ident(_), Group(body), ..]
                 if word == "macro_rules" && is_mark(bang, '!') =>
             {
-                self.define_macro(source, name, body, attributes, place)?;
+                self.define_macro(source, name, body, attributes, scope)?;
                 Ok(4)
             }
             [Ident(word), Group(condition), ..] if word == "cfg" || word == "cfg_attr" => {
-                self.settle(source, condition, place);
+                self.settle(source, condition, scope);
                 Ok(1)
             }
             [Ident(word), bang, Group(condition), ..] if word == "cfg" && is_mark(bang, '!') => {
-                self.settle(source, condition, place);
+                self.settle(source, condition, scope);
                 Ok(3)
             }
             [Group(group), ..] => {
-                self.walk(source, &Vec::from_iter(group.stream()), place)?;
+                self.walk(source, &Vec::from_iter(group.stream()), scope)?;
                 Ok(1)
             }
-            _ if self.embed(source, tokens, at, place)? => Ok(3),
-            _ => Ok(self.redirect(source, tokens, at, attributes, place)),
+            _ if self.embed(source, tokens, at, scope)? => Ok(3),
+            _ => Ok(self.redirect(source, tokens, at, attributes, scope)),
         }
     }
 
     /// Removes the item that `tokens` start with, if it is a test or is turned off. Returns its end.
-    fn drop_if_off(&self, source: &mut Source, tokens: &[TokenTree]) -> Option<usize> {
+    fn drop_if_off(&self, source: &mut RustFile, tokens: &[TokenTree]) -> Option<usize> {
         let end = source.item_end(range(&tokens[0]).start)?;
         let attributes = Attribute::all_at(tokens, false);
         let is_off = |attribute: &Attribute| {
@@ -197,9 +202,9 @@ impl Inliner<'_> {
         Some(end)
     }
 
-    fn settle(&mut self, source: &mut Source, condition: &Group, place: &Place) {
+    fn settle(&mut self, source: &mut RustFile, condition: &Group, scope: &Scope) {
         let mut settled = cfg::settle(condition.stream(), &self.own.features).to_string();
-        if let Some((name, (solver, _))) = place.called_as.as_ref().zip(self.solver) {
+        if let Some((name, (solver, _))) = scope.called_as.as_ref().zip(self.solver) {
             let solvers = cfg::settle(condition.stream(), &solver.features).to_string();
             if solvers != settled {
                 self.found.two_faced.insert(name.clone());
@@ -223,16 +228,16 @@ impl Inliner<'_> {
 
     fn submodule(
         &mut self,
-        source: &mut Source,
+        source: &mut RustFile,
         name: &TokenTree,
         body: &TokenTree,
         attributes: &[Attribute],
-        outer: &Place,
+        outer: &Scope,
     ) -> Result<()> {
-        let mut place = outer.clone();
-        place.depth += 1;
-        place.conditions += &self.conditions(attributes);
-        place.folder.push(name.to_string().trim_start_matches("r#"));
+        let mut scope = outer.clone();
+        scope.depth += 1;
+        scope.conditions += &self.conditions(attributes);
+        scope.folder.push(name.to_string().trim_start_matches("r#"));
         let mut given = None;
         if let Some(attribute) = attributes.iter().find(|attribute| attribute.name == "path") {
             let path = syn::parse2::<syn::LitStr>(attribute.body.iter().skip(2).cloned().collect());
@@ -241,17 +246,17 @@ impl Inliner<'_> {
         }
         match body {
             TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
-                place.folder = given.unwrap_or(place.folder);
-                place.path_base = place.folder.clone();
-                self.module(source, &Vec::from_iter(group.stream()), range(body).end - 1, place)
+                scope.folder = given.unwrap_or(scope.folder);
+                scope.path_base = scope.folder.clone();
+                self.module(source, &Vec::from_iter(group.stream()), range(body).end - 1, scope)
             }
             _ if is_mark(body, ';') => {
-                let nested = Some(place.folder.join("mod.rs")).filter(|path| path.exists());
-                let usual = nested.unwrap_or(place.folder.with_extension("rs"));
+                let nested = Some(scope.folder.join("mod.rs")).filter(|path| path.exists());
+                let usual = nested.unwrap_or(scope.folder.with_extension("rs"));
                 if let Some(path) = &given {
-                    place.folder = files::folder_of(path).into();
+                    scope.folder = files::folder_of(path).into();
                 }
-                let text = self.module_file(&given.unwrap_or(usual), place);
+                let text = self.module_file(&given.unwrap_or(usual), scope);
                 let text = text.with_context(|| source.place_of(name))?;
                 source.replace(range(body), format!(" {{\n{}\n}}", text.trim()));
                 Ok(())

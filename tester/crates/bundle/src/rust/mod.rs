@@ -1,14 +1,14 @@
 //! Bundling Rust: a binary, with the libraries that the judge lacks as modules after it.
 
+mod binary;
 mod cargo;
 mod cfg;
 mod compiler;
 mod crates;
 mod embed;
+mod file;
 mod inline;
 mod names;
-mod source;
-mod target;
 mod tokens;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,25 +19,25 @@ use treant_core::text::printable;
 use treant_harness::events::Events;
 use treant_harness::language::Invocation;
 
-use self::compiler::Compiler;
+use self::compiler::RustCompiler;
 use self::crates::{Crate, Graph, ROOT};
-use self::inline::{Findings, Inliner};
+use self::inline::{CrateFacts, CrateInliner};
 use super::Bundle;
 
 /// The edition of a file in no package, unless its build gives one.
 const USUAL_EDITION: u16 = 2021;
 
 /// A crate as text.
-struct Part<'a> {
+struct InlinedCrate<'a> {
     of: &'a Crate,
     text: String,
-    found: Findings,
+    found: CrateFacts,
 }
 
-impl<'a> Part<'a> {
-    fn of(own: &'a Crate, solver: Option<&Part<'_>>) -> Result<Self> {
+impl<'a> InlinedCrate<'a> {
+    fn of(own: &'a Crate, solver: Option<&InlinedCrate<'_>>) -> Result<Self> {
         let solver = solver.map(|solver| (solver.of, &solver.found));
-        let mut inliner = Inliner { own, solver, found: Findings::default() };
+        let mut inliner = CrateInliner { own, solver, found: CrateFacts::default() };
         let text = inliner.whole_crate()?;
         Ok(Self { of: own, text, found: inliner.found })
     }
@@ -59,7 +59,7 @@ impl<'a> Part<'a> {
     }
 
     /// The module that stands in for its dependencies.
-    fn prelude(&self, libraries: &BTreeMap<&String, Part<'_>>) -> String {
+    fn prelude(&self, libraries: &BTreeMap<&String, InlinedCrate<'_>>) -> String {
         let mut lines = self.macro_imports(|name| !names::STD_MACROS.contains(&name));
         let aliases = self.found.aliases.iter().map(|(module, alias)| (alias, module));
         for (alias, module) in self.of.libraries.iter().chain(aliases) {
@@ -87,12 +87,12 @@ pub fn bundle(
     calls: &[Invocation],
     events: &Events,
 ) -> Result<Bundle> {
-    let target = target::find(path, binary, calls)?;
+    let target = binary::find(path, binary, calls)?;
     let mut graph = None;
     let solver = match &target.package {
         Some(package) => {
             if flags.is_empty() {
-                flags = target::feature_flags(package, calls);
+                flags = binary::feature_flags(package, calls);
                 if flags.iter().any(|flag| flag != "--no-default-features") {
                     events.warn(format!(
                         "the file has the features of the build ({}); if those are for local use, give --features ''",
@@ -103,7 +103,8 @@ pub fn bundle(
             graph.insert(Graph::of(package, &flags)?).binary(package, target.root)
         }
         None => {
-            let edition = calls.iter().find_map(|call| call.values(&["--edition"]).pop()?.parse().ok());
+            let edition =
+                calls.iter().find_map(|call| call.values(&["--edition"]).pop()?.parse().ok());
             Crate {
                 root: target.root,
                 edition: edition.unwrap_or(USUAL_EDITION),
@@ -112,7 +113,7 @@ pub fn bundle(
         }
     };
 
-    let main = Part::of(&solver, None)?;
+    let main = InlinedCrate::of(&solver, None)?;
     let mut libraries = BTreeMap::new();
     let mut wanted = main.uses();
     while let Some((module, graph)) = wanted.pop().zip(graph.as_ref()) {
@@ -125,12 +126,12 @@ pub fn bundle(
             "{} is a procedural macro, which cannot be part of one file",
             library.root.display()
         );
-        let part = Part::of(library, Some(&main))?;
+        let part = InlinedCrate::of(library, Some(&main))?;
         wanted.extend(part.uses());
         libraries.insert(module, part);
     }
 
-    let parts: Vec<&Part<'_>> = [&main].into_iter().chain(libraries.values()).collect();
+    let parts: Vec<&InlinedCrate<'_>> = [&main].into_iter().chain(libraries.values()).collect();
     for part in &parts {
         for name in part.found.two_faced.intersection(&part.found.calls) {
             events.warn(format!(
@@ -153,13 +154,14 @@ pub fn bundle(
         text: join(&parts, &libraries),
         subject,
         files: parts.iter().flat_map(|part| part.found.files.clone()).collect(),
-        compiler: Box::new(Compiler::new(&parts, graph.as_ref().map(|graph| &graph.metadata))),
+        compiler: Box::new(RustCompiler::new(&parts, graph.as_ref().map(|graph| &graph.metadata))),
     })
 }
 
 /// `parts` are the solver and then the `libraries`.
-fn join(parts: &[&Part<'_>], libraries: &BTreeMap<&String, Part<'_>>) -> String {
-    let (mut attributes, mut items) = (BTreeSet::new(), BTreeSet::new());
+fn join(parts: &[&InlinedCrate<'_>], libraries: &BTreeMap<&String, InlinedCrate<'_>>) -> String {
+    let mut attributes = BTreeSet::new();
+    let mut items = BTreeSet::new();
     for part in parts {
         attributes.extend(part.found.root_attributes.iter().map(|line| format!("{line}\n")));
         items.extend(part.found.root_items.iter().map(|line| format!("{line}\n")));

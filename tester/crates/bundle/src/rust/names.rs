@@ -8,8 +8,8 @@ use anyhow::Result;
 use proc_macro2::{Group, TokenTree};
 
 use super::crates::ROOT;
-use super::inline::{Inliner, Place};
-use super::source::Source;
+use super::file::RustFile;
+use super::inline::{CrateInliner, Scope};
 use super::tokens::{Attribute, ends_in_path, is_mark, is_separator, is_word, range};
 
 /// A prelude cannot offer macros of these names: rustc would not choose between it and `std`.
@@ -40,17 +40,17 @@ pub fn exported(module: &str, name: &str) -> String {
     format!("_{module}_{}", name.trim_start_matches("r#"))
 }
 
-impl Inliner<'_> {
+impl CrateInliner<'_> {
     pub fn define_macro(
         &mut self,
-        source: &mut Source,
+        source: &mut RustFile,
         name: &TokenTree,
         body: &Group,
         attributes: &[Attribute],
-        outer: &Place,
+        outer: &Scope,
     ) -> Result<()> {
-        let mut place = outer.clone();
-        place.in_macro = true;
+        let mut scope = outer.clone();
+        scope.in_macro = true;
         let export = attributes.iter().find(|attribute| attribute.name == "macro_export");
         if let Some((export, (_, solver))) = export.zip(self.solver).filter(|_| !outer.in_macro) {
             let conditions = outer.conditions.clone() + &self.conditions(attributes);
@@ -63,21 +63,21 @@ impl Inliner<'_> {
                 let first = attributes.iter().find(|attribute| !source.is_comment(attribute));
                 source.insert(first.unwrap_or(export).range.start, forward);
             }
-            place.has_local_inner_macros = export.body.len() > 1;
-            place.called_as = Some(name.to_string()).filter(|name| solver.calls.contains(name));
+            scope.has_local_inner_macros = export.body.len() > 1;
+            scope.called_as = Some(name.to_string()).filter(|name| solver.calls.contains(name));
             self.found.macros.push((name.to_string(), conditions));
         }
-        self.walk(source, &Vec::from_iter(body.stream()), &place)
+        self.walk(source, &Vec::from_iter(body.stream()), &scope)
     }
 
     /// Rewrites the path or name that starts at `at`, if need be. Returns how many tokens that took.
     pub fn redirect(
         &mut self,
-        source: &mut Source,
+        source: &mut RustFile,
         tokens: &[TokenTree],
         at: usize,
         attributes: &[Attribute],
-        place: &Place,
+        scope: &Scope,
     ) -> usize {
         let (before, token, after) = (&tokens[..at], &tokens[at], &tokens[at + 1..]);
         let TokenTree::Ident(ident) = token else { return 1 };
@@ -87,21 +87,21 @@ impl Inliner<'_> {
         let follows_separator = at >= 2 && is_separator(&tokens[at - 2..]);
         let is_import = before.last().is_some_and(|last| is_word(last, "use"));
         let own = self.own.path();
-        let is_own_crate = is_library && (is_variable || place.called_as.is_none());
+        let is_own_crate = is_library && (is_variable || scope.called_as.is_none());
 
         match (word.as_str(), after) {
             ("extern", [kind, ..]) if is_word(kind, "crate") => {
-                return self.extern_crate(source, &tokens[at..], attributes, place);
+                return self.extern_crate(source, &tokens[at..], attributes, scope);
             }
             ("crate", [next, ..])
                 if is_own_crate && (is_separator(after) || is_word(next, "as")) =>
             {
                 source.replace(range(token), own);
             }
-            ("pub", [TokenTree::Group(scope), ..])
+            ("pub", [TokenTree::Group(reach), ..])
                 if is_library
-                    && place.called_as.is_none()
-                    && scope.stream().to_string() == "crate" =>
+                    && scope.called_as.is_none()
+                    && reach.stream().to_string() == "crate" =>
             {
                 source.replace(range(&after[0]), format!("(in {own})"));
             }
@@ -124,7 +124,7 @@ impl Inliner<'_> {
             }
             (_, [bang, TokenTree::Group(_), ..]) if is_mark(bang, '!') && !is_variable => {
                 let is_keyword = !ends_in_path(&tokens[..=at]);
-                if place.has_local_inner_macros && !follows_separator && !is_keyword {
+                if scope.has_local_inner_macros && !follows_separator && !is_keyword {
                     source.insert(range(token).start, format!("${own}::"));
                 }
                 self.found.calls.insert(word.clone());
@@ -138,7 +138,7 @@ impl Inliner<'_> {
             let path = format!("crate::{ROOT}::{module}");
             if follows_separator && !ends_in_path(&tokens[..at - 2]) {
                 source.replace(range(&tokens[at - 2]).start..range(token).end, path);
-            } else if (is_import || is_call) && !is_variable && !place.submodules.contains(&word) {
+            } else if (is_import || is_call) && !is_variable && !scope.submodules.contains(&word) {
                 source.replace(range(token), path);
             }
         }
@@ -148,10 +148,10 @@ impl Inliner<'_> {
 
     fn extern_crate(
         &mut self,
-        source: &mut Source,
+        source: &mut RustFile,
         tokens: &[TokenTree],
         attributes: &[Attribute],
-        place: &Place,
+        scope: &Scope,
     ) -> usize {
         let Some(end) = tokens.iter().position(|token| is_mark(token, ';')) else { return 2 };
         let (name, alias) = (tokens[2].to_string(), tokens[end - 1].to_string());
@@ -162,10 +162,10 @@ impl Inliner<'_> {
         if let Some(module) = own.or(self.own.libraries.get(&name)) {
             source.replace(whole, format!("use crate::{ROOT}::{module} as {alias};"));
             self.found.macro_sources.extend(macro_use.map(|_| module.clone()));
-            if place.depth == 0 && alias != name && alias != "_" {
+            if scope.depth == 0 && alias != name && alias != "_" {
                 self.found.aliases.push((module.clone(), alias));
             }
-        } else if is_library && place.depth == 0 {
+        } else if is_library && scope.depth == 0 {
             // Only at the root does it bring in macros, and a name for every module.
             let attribute = macro_use.map_or("", |found| &source.text[found.range.clone()]);
             let conditions = self.conditions(attributes);

@@ -106,7 +106,8 @@ impl ScorePattern {
     /// The last score in `text`, and the text around its match.
     pub fn last<'a>(&self, text: &'a str) -> Option<(&'a str, [&'a str; 2])> {
         let groups = self.0.captures_iter(text).last()?;
-        let (whole, score) = (groups.get(0)?, groups.name("score").or_else(|| groups.get(1))?);
+        let whole = groups.get(0)?;
+        let score = groups.name("score").or_else(|| groups.get(1))?;
         Some((score.as_str(), [&text[..whole.start()], &text[whole.end()..]]))
     }
 }

@@ -48,7 +48,8 @@ fn fold(table: &mut DeTable<'_>, place: &[&str], schema: Schema) -> Result<(), (
         }
     }
     for (key, value) in table.iter_mut() {
-        let (place, start) = ([place, &[key.get_ref()]].concat(), value.span().start);
+        let place = [place, &[key.get_ref()]].concat();
+        let start = value.span().start;
         match value.get_mut() {
             DeValue::Table(inner) => fold(inner, &place, schema)?,
             DeValue::String(word) => {
@@ -62,7 +63,8 @@ fn fold(table: &mut DeTable<'_>, place: &[&str], schema: Schema) -> Result<(), (
 
 /// `typed` as the schema spells it, or advice.
 fn spell(typed: &str, kind: &str, place: &[&str], schema: Schema) -> Result<String, String> {
-    let (choices, word) = (schema(place), typed.to_lowercase());
+    let choices = schema(place);
+    let word = typed.to_lowercase();
     if choices.is_empty() || choices.contains(&&*word) {
         return Ok(if choices.is_empty() { typed.into() } else { word });
     }

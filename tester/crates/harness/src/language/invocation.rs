@@ -121,7 +121,9 @@ impl<'a> Argument<'a> {
                 Some((flag, value)) => alone(flag, Some(value)),
                 None => alone(word, None),
             },
-            Some((flag, value)) if valued == CARGO => alone(flag, Some(value.trim_start_matches('='))),
+            Some((flag, value)) if valued == CARGO => {
+                alone(flag, Some(value.trim_start_matches('=')))
+            }
             Some((flag, value)) => alone(flag, Some(value)),
             None => alone(word, None),
         }

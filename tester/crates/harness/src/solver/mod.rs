@@ -20,7 +20,7 @@ use treant_process::{Launch, watch};
 
 pub use self::build::BuildFailed;
 use self::recipe::Recipe;
-use self::revision::Checkout;
+use self::revision::CommitTree;
 use self::snapshot::Snapshot;
 use self::workspace::Workspace;
 use crate::config::Config;
@@ -69,7 +69,7 @@ pub struct SolverContext<'a> {
 
 /// Where a solver's source came from.
 #[derive(Default)]
-pub struct Origin {
+pub struct Provenance {
     pub commit: Option<String>,
     pub dirty: bool,
     /// The uncommitted change.
@@ -83,7 +83,7 @@ pub struct Origin {
 pub struct Solver {
     pub launch: Launch,
     pub info: SolverInfo,
-    pub origin: Origin,
+    pub origin: Provenance,
     pub view: Arc<View>,
     /// What is known of it before it runs, each with where the file is that it is about.
     facts: Vec<(Fact, Option<PathBuf>)>,
@@ -92,20 +92,20 @@ pub struct Solver {
 }
 
 impl Solver {
-    pub fn prepare(context: SolverContext<'_>, request: &SolverChoice) -> Result<Self> {
-        if let Some(run) = &request.again {
-            return stored::again(context, &context.history.get(run)?, &request.env);
+    pub fn prepare(context: SolverContext<'_>, choice: &SolverChoice) -> Result<Self> {
+        if let Some(run) = &choice.again {
+            return stored::again(context, &context.history.get(run)?, &choice.env);
         }
-        let checkout = request
+        let checkout = choice
             .revision
             .as_deref()
-            .map(|name| Checkout::of(name, context.root, context.history));
+            .map(|name| CommitTree::of(name, context.root, context.history));
         let checkout = checkout.transpose()?;
-        let recipe = Recipe::choose(context.config, checkout.as_ref(), request)?;
+        let recipe = Recipe::choose(context.config, checkout.as_ref(), choice)?;
         let revision = checkout.as_ref().map(|checkout| checkout.commit.clone());
         let private = checkout.map(|checkout| (checkout.mirror, checkout.scratch));
         let mut workspace = Workspace::new(context, recipe, private)?;
-        workspace.builder.is_skipped = request.no_build && revision.is_none();
+        workspace.builder.is_skipped = choice.no_build && revision.is_none();
         workspace.revision = revision;
         let _lock = workspace.builder.lock(&workspace.recipe.build);
         // Before the build, which would add its own files.
@@ -129,8 +129,9 @@ impl Solver {
 
     /// A solver that another machine's tester has frozen, and keeps the record of.
     pub fn shipped(launch: Launch, view: View) -> Self {
-        let (info, origin, facts) = Default::default();
-        Self { launch, info, origin, view: view.into(), facts, frozen: None }
+        let info = SolverInfo::default();
+        let origin = Provenance::default();
+        Self { launch, info, origin, view: view.into(), facts: Vec::new(), frozen: None }
     }
 
     /// All that is known of it so far.
@@ -210,7 +211,8 @@ impl Solver {
             revision: revision.clone(),
             fingerprint: command,
         };
-        let (view, origin) = (snapshot.view.clone(), Origin::default());
+        let view = snapshot.view.clone();
+        let origin = Provenance::default();
         Ok(Self { launch, info, origin, view, facts, frozen: Some((workspace, snapshot)) })
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use treant_core::model::Variables;
 
 use super::SolverChoice;
-use super::revision::Checkout;
+use super::revision::CommitTree;
 use crate::config::{self, Config, SolverConfig};
 
 /// Commands in which `{NAME}` stands for the value of a variable in `env`.
@@ -19,26 +19,26 @@ pub struct Recipe {
 impl Recipe {
     pub fn choose(
         today: &Config,
-        checkout: Option<&Checkout>,
-        request: &SolverChoice,
+        checkout: Option<&CommitTree>,
+        choice: &SolverChoice,
     ) -> Result<Self> {
-        let name = request.name.as_deref();
+        let name = choice.name.as_deref();
         let configured = match checkout {
             Some(checkout) => checkout.solver(name, today)?,
             None => today.solver_named(name)?.cloned(),
         };
         // A command of the user's own needs no build, except in a fresh checkout.
         let applies = |solver: &SolverConfig| {
-            request.command.is_empty() || request.command == solver.run.0 || checkout.is_some()
+            choice.command.is_empty() || choice.command == solver.run.0 || checkout.is_some()
         };
-        let mut recipe = Self { name: request.name.clone(), ..Self::default() };
+        let mut recipe = Self { name: choice.name.clone(), ..Self::default() };
         if let Some(solver) = configured.filter(applies) {
             recipe.build = solver.build.iter().map(|words| words.0.clone()).collect();
             recipe.run = solver.run.0;
             recipe.env = solver.env;
         }
-        if !request.command.is_empty() {
-            recipe.run.clone_from(&request.command);
+        if !choice.command.is_empty() {
+            recipe.run.clone_from(&choice.command);
         } else if recipe.run.is_empty() {
             ensure!(checkout.is_none(), "that revision has no {} to name its solver", config::FILE);
             ensure!(
@@ -49,7 +49,7 @@ impl Recipe {
             );
             recipe.run = vec![beside_the_tester()?];
         }
-        recipe.env.extend(request.env.clone());
+        recipe.env.extend(choice.env.clone());
         for name in today.tune.params.keys().filter(|&name| !recipe.env.contains_key(name)) {
             ensure!(
                 !recipe.build.iter().flatten().chain(&recipe.run).any(|word| names(word, name)),

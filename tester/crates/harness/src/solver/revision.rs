@@ -20,7 +20,7 @@ use crate::store::history::History;
 const RECENT_RUNS: usize = 50;
 
 /// The files of a commit, outside the repository. They go when this is dropped.
-pub struct Checkout {
+pub struct CommitTree {
     pub commit: String,
     /// The counterpart of the project's folder.
     pub folder: PathBuf,
@@ -28,7 +28,7 @@ pub struct Checkout {
     pub scratch: Scratch,
 }
 
-impl Checkout {
+impl CommitTree {
     pub fn of(revision: &str, here: &Path, history: &History) -> Result<Self> {
         let commit = git::commit(here, revision)
             .with_context(|| format!("`{revision}` is not a commit of a git repository here"))?;

@@ -30,7 +30,7 @@ pub struct Snapshot {
 }
 
 /// A snapshot in the making.
-struct Draft<'a> {
+struct SnapshotBuilder<'a> {
     workspace: &'a Workspace,
     builder: &'a Builder,
     /// What the build of a variant has written. The next variant's will replace it.
@@ -52,7 +52,7 @@ impl Snapshot {
         let mut view = View::new(builder.inputs.clone(), workspace.suspects.clone());
         view.mirror.clone_from(&builder.mirror);
         view.works_in_mirror = view.mirror.is_some();
-        let mut draft = Draft {
+        let mut draft = SnapshotBuilder {
             workspace,
             builder,
             made,
@@ -67,7 +67,7 @@ impl Snapshot {
         }
         draft.add_outputs()?;
 
-        let Draft { view, digest, programs, .. } = draft;
+        let SnapshotBuilder { view, digest, programs, .. } = draft;
         let inputs = &builder.inputs;
         inputs.use_variables(variables::of_runtimes());
         inputs.use_variables(variables::named_in(command.join("\n").as_bytes(), Text::Source));
@@ -110,7 +110,7 @@ impl Snapshot {
     }
 }
 
-impl Draft<'_> {
+impl SnapshotBuilder<'_> {
     /// Returns the words that start it.
     fn add_program(&mut self, word: &str) -> Result<Vec<String>> {
         let folder = self.builder.folder();
@@ -174,7 +174,8 @@ impl Draft<'_> {
             copy
         } else {
             self.note_word(word);
-            let (key, inputs) = (self.builder.key_of(path), &self.builder.inputs);
+            let key = self.builder.key_of(path);
+            let inputs = &self.builder.inputs;
             if Stamp::of(path).is_some_and(|stamp| stamp.size <= MAX_INPUT_MIB << 20) {
                 inputs.pin(&key, path, false)?;
                 inputs.search(path, Text::Compiled, |_| true);

@@ -10,7 +10,7 @@ use treant_process::{Scratch, files, symlink, watch};
 
 use super::recipe::{self, Recipe};
 use super::snapshot::Snapshot;
-use super::{Origin, Solver, SolverContext, Workspace};
+use super::{Provenance, Solver, SolverContext, Workspace};
 use crate::config::Config;
 use crate::inputs::variables::{self, Text};
 use crate::inputs::{Lending, Mirror, Place};
@@ -90,7 +90,7 @@ fn restore(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Resu
     if run.has_facts() {
         solver.take_variables(&earlier.values);
     }
-    let origin = Origin {
+    let origin = Provenance {
         commit: record.commit.clone(),
         dirty: record.dirty,
         patch: run.diff()?,
@@ -103,7 +103,8 @@ fn restore(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Resu
 /// Puts a file that the solver read in the mirror, and holds the solver to it.
 fn place(workspace: &Workspace, history: &History, key: &str, content: &Content) -> Result<()> {
     let inputs = &workspace.builder.inputs;
-    let (original, copy) = (inputs.places.path(key), workspace.builder.physical(key));
+    let original = inputs.places.path(key);
+    let copy = workspace.builder.physical(key);
     let is_as_it_was = || files::short_hash_of(&original).is_ok_and(|hash| hash == content.hash);
     // An installed runtime works only where it is.
     let is_installed = inputs.places.of(&original) == Place::Foreign;

@@ -14,7 +14,7 @@ use treant_process::files::Stamp;
 use super::build::{BuildRequest, Builder, Built};
 use super::recipe::{self, Recipe};
 use super::snapshot::Snapshot;
-use super::{Origin, SolverContext};
+use super::{Provenance, SolverContext};
 use crate::config;
 use crate::events::Events;
 use crate::inputs::variables::{self, Text};
@@ -84,8 +84,8 @@ impl Workspace {
         })
     }
 
-    pub fn capture(&mut self, context: SolverContext<'_>) -> Result<Origin> {
-        let Some(rules) = context.rules else { return Ok(Origin::default()) };
+    pub fn capture(&mut self, context: SolverContext<'_>) -> Result<Provenance> {
+        let Some(rules) = context.rules else { return Ok(Provenance::default()) };
         let Capture { source, commit, dirty, patch, warnings } =
             context.history.sources().capture(&self.builder.folder(), rules)?;
         warnings.iter().for_each(|warning| context.events.warn(warning));
@@ -93,8 +93,8 @@ impl Workspace {
         self.source = Some(source.id.clone());
         let source = Some(source);
         Ok(match self.revision.clone() {
-            None => Origin { commit, dirty, patch, source, as_of: None },
-            commit => Origin { commit, source, ..Origin::default() },
+            None => Provenance { commit, dirty, patch, source, as_of: None },
+            commit => Provenance { commit, source, ..Provenance::default() },
         })
     }
 

@@ -3,15 +3,19 @@
 use anyhow::{Result, ensure};
 use treant_process::interrupt;
 
-use super::stage::Stage;
-use crate::calls::Calls;
+use super::testbed::Testbed;
+use crate::calls::ToolCalls;
 
 /// Past any fixed list of seeds that a generator has built in.
 const FAR: u64 = 12_345;
 
-/// The way that works, and the cases of the stage's seed and the next. The error is the first way's.
-pub fn find(stage: &Stage, calls: &Calls, generator: &[String]) -> Result<(Calls, Vec<String>)> {
-    let first_error = match make(stage, calls) {
+/// The way that works, and the cases of the testbed's seed and the next. The error is the first way's.
+pub fn find(
+    testbed: &Testbed,
+    calls: &ToolCalls,
+    generator: &[String],
+) -> Result<(ToolCalls, Vec<String>)> {
+    let first_error = match make(testbed, calls) {
         Ok(cases) => return Ok((calls.clone(), cases)),
         Err(error) => error,
     };
@@ -19,10 +23,10 @@ pub fn find(stage: &Stage, calls: &Calls, generator: &[String]) -> Result<(Calls
     let with_seed = [&plain[..], &["{seed}".into()]].concat();
     for (words, gen_stdin) in [(&plain, false), (&plain, true), (&with_seed, false)] {
         interrupt::check()?;
-        let other = Calls { generator: Some(words.clone()), gen_stdin, ..calls.clone() };
+        let other = ToolCalls { generator: Some(words.clone()), gen_stdin, ..calls.clone() };
         if other != *calls
             && !plain.is_empty()
-            && let Ok(cases) = make(stage, &other)
+            && let Ok(cases) = make(testbed, &other)
         {
             return Ok((other, cases));
         }
@@ -31,17 +35,17 @@ pub fn find(stage: &Stage, calls: &Calls, generator: &[String]) -> Result<(Calls
 }
 
 /// Two cases. Some generators write files of the right names whatever seeds they are given.
-fn make(stage: &Stage, calls: &Calls) -> Result<Vec<String>> {
-    let far = stage.seed.wrapping_add(FAR);
-    let mut cases = stage.make(calls, &[stage.seed, stage.seed.wrapping_add(1), far])?;
+fn make(testbed: &Testbed, calls: &ToolCalls) -> Result<Vec<String>> {
+    let far = testbed.seed.wrapping_add(FAR);
+    let mut cases = testbed.make(calls, &[testbed.seed, testbed.seed.wrapping_add(1), far])?;
     let far_case = cases.split_off(2);
     ensure!(
         far_case[0] != cases[0],
         "`gen` ignores its seeds: it made the same case for seeds {} and {far}",
-        stage.seed
+        testbed.seed
     );
     ensure!(
-        stage.make(calls, &[far])? == far_case,
+        testbed.make(calls, &[far])? == far_case,
         "`gen` ignores its seeds: it made two different cases for seed {far}"
     );
     Ok(cases)

@@ -3,13 +3,13 @@
 mod generator;
 mod judge;
 mod remedy;
-mod stage;
+mod testbed;
 mod usage;
 
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, ensure};
 use treant_core::model::{Doubt, Limits};
 use treant_harness::config::ProblemConfig;
 use treant_harness::problem::Attempt;
@@ -19,19 +19,19 @@ use treant_harness::solver::{Solver, SolverChoice};
 use treant_process::{Cause, Failure, Scratch, explain, interrupt};
 use treant_seeds::file_name;
 
-use self::judge::{Search, Way};
-use self::stage::Stage;
-use super::calls::Calls;
+use self::judge::{JudgeCall, JudgeSearch};
+use self::testbed::Testbed;
+use super::calls::ToolCalls;
 use super::tools::Tools;
 
 /// More than any contest in the table allows.
 const LONGEST_LIMIT: Duration = Duration::from_secs(10);
 
-/// What a rehearsal found.
+/// What a check found.
 #[derive(Default)]
-pub struct Rehearsal {
+pub struct CheckReport {
     /// The calls that worked, or the given ones where none did.
-    pub calls: Calls,
+    pub calls: ToolCalls,
     /// Why the user should confirm the judge's command.
     pub judge_doubt: Option<String>,
     /// Why the generator was given up for the cases that are there.
@@ -40,38 +40,36 @@ pub struct Rehearsal {
     pub cases: Vec<(u64, String)>,
     /// The score and the time, in words.
     pub success: Option<String>,
-    pub trouble: Option<Trouble>,
+    pub failure: Option<FailedStep>,
     /// What must change under `[problem]` for those calls.
     pub edits: Vec<String>,
 }
 
 /// A step that failed.
-pub struct Trouble {
+pub struct FailedStep {
     pub step: &'static str,
     pub cause: String,
     pub remedy: String,
 }
 
-type Step<T> = Result<T, Trouble>;
-
 /// Tries the set-up of `project` as it is written, and warns of what is in doubt.
-pub fn check(project: &Project) -> Result<Rehearsal> {
+pub fn check(project: &Project) -> Result<CheckReport> {
     let problem = project.config.problem.as_ref();
     let tools = match problem.and_then(|problem| problem.tools.as_deref()) {
         Some(folder) => Tools::package(folder),
         None => Tools::at(Path::new("tools")),
     };
-    let written = problem.map(Calls::of).unwrap_or_default();
-    let rehearsal = rehearse(project, &tools, written.clone())?;
+    let written = problem.map(ToolCalls::of).unwrap_or_default();
+    let report = check_from(project, &tools, written.clone())?;
     project.config.doubts().iter().for_each(|doubt| project.events.warn(doubt));
-    let foreign_case = rehearsal.foreign_case(&project.in_dir());
-    foreign_case.iter().chain(&rehearsal.judge_doubt).for_each(|doubt| project.events.warn(doubt));
-    Ok(Rehearsal { edits: rehearsal.calls.edits_from(&written), ..rehearsal })
+    let foreign_case = report.foreign_case(&project.in_dir());
+    foreign_case.iter().chain(&report.judge_doubt).for_each(|doubt| project.events.warn(doubt));
+    Ok(CheckReport { edits: report.calls.edits_from(&written), ..report })
 }
 
-/// Rehearses `project`, starting from `calls`. Only an interruption or a full disk is an error.
-pub fn rehearse(project: &Project, tools: &Tools, calls: Calls) -> Result<Rehearsal> {
-    let mut rehearsal = Rehearsal { calls, ..Rehearsal::default() };
+/// Checks `project`, starting from `calls`. Only an interruption or a full disk is an error.
+pub fn check_from(project: &Project, tools: &Tools, calls: ToolCalls) -> Result<CheckReport> {
+    let mut report = CheckReport { calls, ..CheckReport::default() };
     let seed = project.config.run.first_seed();
     // A slow solver should still show whether the rest works, and how long it takes.
     let mut limits = project.limits();
@@ -81,39 +79,39 @@ pub fn rehearse(project: &Project, tools: &Tools, calls: Calls) -> Result<Rehear
     }
     let attempt = match &project.config.problem {
         Some(problem) => {
-            rehearsal.play(project, problem, tools, &Stage::new(problem, seed, limits)?)
+            report.play(project, problem, tools, &Testbed::new(problem, seed, limits)?)
         }
         None => {
             let scratch = Scratch::new()?;
             let problem = project.problem(scratch.path())?;
             build(project).and_then(|solver| {
-                stage::play(&*problem, seed, &solver.launch, limits).map_err(cannot_play)
+                testbed::play(&*problem, seed, &solver.launch, limits).map_err(cannot_play)
             })
         }
     };
     interrupt::check()?;
     match attempt.and_then(|attempt| conclude(&attempt, seed, project.limits())) {
-        Ok(success) => rehearsal.success = Some(success),
-        Err(trouble) => rehearsal.trouble = Some(trouble),
+        Ok(success) => report.success = Some(success),
+        Err(step) => report.failure = Some(step),
     }
-    Ok(rehearsal)
+    Ok(report)
 }
 
-impl Rehearsal {
+impl CheckReport {
     fn play(
         &mut self,
         project: &Project,
         problem: &ProblemConfig,
         tools: &Tools,
-        stage: &Stage,
-    ) -> Step<Attempt> {
+        testbed: &Testbed,
+    ) -> Result<Attempt, FailedStep> {
         programs::build(problem, &project.root, &project.events).map_err(|error| {
-            Trouble::new("building the contest's programs", &error, remedy::tools(tools))
+            FailedStep::new("building the contest's programs", &error, remedy::tools(tools))
         })?;
-        self.make_case(project, stage)
-            .map_err(|error| Trouble::new("making a case", &error, remedy::CASES.into()))?;
-        let search = Search { stage, tools };
-        let mut way = Way { calls: self.calls.clone(), doubt: None };
+        self.make_case(project, testbed)
+            .map_err(|error| FailedStep::new("making a case", &error, remedy::CASES.into()))?;
+        let search = JudgeSearch { testbed, tools };
+        let mut way = JudgeCall { calls: self.calls.clone(), doubt: None };
         let mut never_starts = false;
         if self.calls.is_interactive {
             match search.interactive(&self.calls).map_err(cannot_play)? {
@@ -128,41 +126,37 @@ impl Rehearsal {
         way.calls.is_interactive &= !never_starts;
         let attempt = search.play(&mut way, &solver.launch).map_err(cannot_play)?;
         if never_starts && attempt.outcome.is_err() {
-            return stage.play(&self.calls, &solver.launch).map_err(cannot_play);
+            return testbed.play(&self.calls, &solver.launch).map_err(cannot_play);
         }
         self.take(&way);
         Ok(attempt)
     }
 
-    fn take(&mut self, way: &Way) {
+    fn take(&mut self, way: &JudgeCall) {
         self.calls = way.calls.clone();
         self.judge_doubt = way.doubt.clone();
     }
 
-    fn make_case(&mut self, project: &Project, stage: &Stage) -> Result<()> {
-        let stored = project.in_dir().join(file_name(stage.seed));
-        match self.calls.generator.as_ref().map(|words| generator::find(stage, &self.calls, words))
-        {
+    fn make_case(&mut self, project: &Project, testbed: &Testbed) -> Result<()> {
+        let stored = project.in_dir().join(file_name(testbed.seed));
+        let generator = self.calls.generator.as_ref();
+        match generator.map(|words| generator::find(testbed, &self.calls, words)) {
             Some(Ok((calls, made))) => {
                 self.calls = calls;
                 self.cases =
-                    [stage.seed, stage.seed.wrapping_add(1)].into_iter().zip(made).collect();
+                    [testbed.seed, testbed.seed.wrapping_add(1)].into_iter().zip(made).collect();
             }
             Some(Err(error)) if !stored.is_file() => return Err(error),
-            None if !stored.is_file() => {
-                return Err(anyhow!(
-                    "{} is missing, and there is no `gen` to make it",
-                    stored.display()
-                ));
-            }
             failed => {
+                let shown = stored.display();
+                ensure!(stored.is_file(), "{shown} is missing, and there is no `gen` to make it");
                 self.gen_fault = failed.and_then(Result::err).map(|error| format!("{error:#}"));
                 self.calls.generator = None;
                 self.calls.gen_stdin = false;
-                self.cases = vec![(stage.seed, cases::read(&stored)?)];
+                self.cases = vec![(testbed.seed, cases::read(&stored)?)];
             }
         }
-        stage.set_case(&self.cases[0].1)
+        testbed.set_case(&self.cases[0].1)
     }
 
     /// A file in `folder` that is not the case that the generator made for its seed.
@@ -178,18 +172,22 @@ impl Rehearsal {
     }
 }
 
-fn build(project: &Project) -> Step<Solver> {
+fn build(project: &Project) -> Result<Solver, FailedStep> {
     let solver = project.solver_for_one_case(&SolverChoice::default(), &project.in_dir());
     solver.map_err(|error| {
-        Trouble::new("building the solver", &error, remedy::build(project.config.solver.as_ref()))
+        FailedStep::new(
+            "building the solver",
+            &error,
+            remedy::build(project.config.solver.as_ref()),
+        )
     })
 }
 
-fn cannot_play(error: anyhow::Error) -> Trouble {
-    Trouble::new("running a case", &error, "Mend that setting in tester.toml".into())
+fn cannot_play(error: anyhow::Error) -> FailedStep {
+    FailedStep::new("running a case", &error, "Mend that setting in tester.toml".into())
 }
 
-fn conclude(attempt: &Attempt, seed: u64, limits: Limits) -> Step<String> {
+fn conclude(attempt: &Attempt, seed: u64, limits: Limits) -> Result<String, FailedStep> {
     let seconds = attempt.ending.wall.as_secs_f64();
     let failure = match &attempt.outcome {
         Ok(score) if attempt.ending.wall <= limits.time => {
@@ -219,10 +217,10 @@ fn conclude(attempt: &Attempt, seed: u64, limits: Limits) -> Step<String> {
     if !failure.is_judges && ![Cause::Rejected, Cause::Time].contains(&failure.cause) {
         cause += &explain::excerpt(&String::from_utf8_lossy(&attempt.ending.stderr));
     }
-    Err(Trouble { step, cause, remedy: remedy::case(&failure, seed) })
+    Err(FailedStep { step, cause, remedy: remedy::case(&failure, seed) })
 }
 
-impl Trouble {
+impl FailedStep {
     fn new(step: &'static str, error: &anyhow::Error, remedy: String) -> Self {
         Self { step, cause: format!("{error:#}"), remedy }
     }

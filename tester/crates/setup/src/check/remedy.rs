@@ -6,11 +6,10 @@ use treant_harness::config::{FILE, SolverConfig};
 use treant_harness::language::{Language, RUST};
 use treant_process::{Cause, Failure};
 
-use crate::cpp;
-use crate::paths;
-use crate::recipe::output_of;
+use crate::solver::output_of;
 use crate::survey::{self, Survey, pattern};
 use crate::tools::Tools;
+use crate::{cpp, paths};
 
 pub const CASES: &str = "Set `gen` under [problem] to a command that makes a case, with `{seed}` for its seed, or `in` under [run] to a folder of cases named like 0000.txt";
 

@@ -7,12 +7,12 @@ use treant_harness::config::Words;
 use treant_harness::problem::external::programs;
 use treant_process::{Launch, Task};
 
-use super::stage::Stage;
+use super::testbed::Testbed;
 use crate::survey::pattern;
 
 /// A judge's arguments, with placeholders.
 #[derive(Debug, PartialEq)]
-pub struct Usage {
+pub struct JudgeUsage {
     pub args: Vec<String>,
     /// Whether a solver's command follows them.
     pub is_interactive: bool,
@@ -20,18 +20,18 @@ pub struct Usage {
     pub unknown: Vec<String>,
 }
 
-pub fn ask(stage: &Stage, judge: &[String]) -> Option<Usage> {
+pub fn ask(testbed: &Testbed, judge: &[String]) -> Option<JudgeUsage> {
     let launch = programs::locate(&Words(judge.to_vec()), "judge", Path::new(".")).ok()?;
-    let folder = tempfile::tempdir_in(stage.folder()).ok()?;
+    let folder = tempfile::tempdir_in(testbed.folder()).ok()?;
     let launch = Launch { folder: Some(folder.path().into()), ..launch };
     let ending = Task::new(&launch).time_limit(Duration::from_secs(5)).run().ok()?;
     read(&String::from_utf8_lossy(&[ending.stderr, ending.stdout].concat()))
 }
 
-fn read(said: &str) -> Option<Usage> {
+fn read(said: &str) -> Option<JudgeUsage> {
     // The program's own path comes first, and may hold spaces.
     let line = pattern(r"(?i)usage:\s*[^<\[\n]*?( (?:[<\[]|--?\w).*)").captures(said)?;
-    let mut usage = Usage { args: Vec::new(), is_interactive: false, unknown: Vec::new() };
+    let mut usage = JudgeUsage { args: Vec::new(), is_interactive: false, unknown: Vec::new() };
     for token in pattern(r"<[^>]*>|\[[^\]]*\]|\S+").find_iter(&line[1]).map(|token| token.as_str())
     {
         let means = |meaning: &str| pattern(&format!("(?i){meaning}")).is_match(token);

@@ -8,17 +8,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::step::{CargoRun, Step};
+use super::step::{CargoRun, PahcerStep};
 use super::with_our_seeds;
-use crate::candidates;
 use crate::package::{Binary, MANIFEST};
-use crate::paths;
-use crate::recipe::Recipe;
+use crate::solver::SolverDraft;
 use crate::survey::Survey;
 use crate::tools::Tools;
+use crate::{candidates, paths};
 
 /// The source and the destination of a step that moves or copies one file.
-fn copy_of(step: &Step) -> Option<(PathBuf, PathBuf)> {
+fn copy_of(step: &PahcerStep) -> Option<(PathBuf, PathBuf)> {
     let [source, target] = <[PathBuf; 2]>::try_from(step.operands()).ok()?;
     let target =
         if target.is_dir() { paths::tidy(&target.join(source.file_name()?)) } else { target };
@@ -26,13 +25,18 @@ fn copy_of(step: &Step) -> Option<(PathBuf, PathBuf)> {
 }
 
 /// The file that the steps move or copy to `program`, else `program` itself.
-pub fn origin(program: &str, steps: &[Step]) -> String {
+pub fn origin(program: &str, steps: &[PahcerStep]) -> String {
     let mut copies = steps.iter().filter_map(copy_of);
     let last = copies.rfind(|(_, target)| paths::program(target) == program);
     last.map_or(program.into(), |(source, _)| paths::program(&source))
 }
 
-pub fn recipe(solver: &Step, steps: &[Step], tools: &Tools, survey: &Survey) -> Result<Recipe> {
+pub fn solver(
+    solver: &PahcerStep,
+    steps: &[PahcerStep],
+    tools: &Tools,
+    survey: &Survey,
+) -> Result<SolverDraft> {
     if let Some(cargo) = solver.cargo_run() {
         return of_cargo_run(cargo, tools, survey);
     }
@@ -65,10 +69,10 @@ pub fn recipe(solver: &Step, steps: &[Step], tools: &Tools, survey: &Survey) -> 
     {
         run[0] = format!("target/{built}");
     }
-    Ok(Recipe { build, ..Recipe::of_command(run) })
+    Ok(SolverDraft { build, ..SolverDraft::of_command(run) })
 }
 
-fn of_cargo_run(cargo: CargoRun, tools: &Tools, survey: &Survey) -> Result<Recipe> {
+fn of_cargo_run(cargo: CargoRun, tools: &Tools, survey: &Survey) -> Result<SolverDraft> {
     let manifest = paths::tidy(&cargo.package.join(MANIFEST));
     let is_within = |binary: &Binary| {
         binary.manifest.starts_with(&cargo.package) || cargo.package == Path::new(".")
@@ -79,8 +83,8 @@ fn of_cargo_run(cargo: CargoRun, tools: &Tools, survey: &Survey) -> Result<Recip
     };
     let binary = cargo.binary.clone().or_else(likeliest);
     let binary = binary.with_context(|| format!("{} has no solver", manifest.display()))?;
-    let mut recipe = Recipe::of_package(&manifest, &binary);
-    recipe.build[0].extend(cargo.flags);
-    recipe.run.extend(cargo.args.iter().map(|word| with_our_seeds(word)));
-    Ok(recipe)
+    let mut solver = SolverDraft::of_package(&manifest, &binary);
+    solver.build[0].extend(cargo.flags);
+    solver.run.extend(cargo.args.iter().map(|word| with_our_seeds(word)));
+    Ok(solver)
 }

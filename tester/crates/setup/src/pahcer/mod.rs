@@ -11,8 +11,8 @@ use treant_core::model::Objective;
 use treant_harness::config::{ScorePattern, spelling};
 use treant_process::files;
 
-use self::step::Step;
-use super::calls::Calls;
+use self::step::PahcerStep;
+use super::calls::ToolCalls;
 use super::draft::Draft;
 use super::survey::{self, Survey};
 use super::tools::Tools;
@@ -26,43 +26,43 @@ const USUAL_REGEX: &str = r"(?m)^\s*Score\s*=\s*(?P<score>\d+)\s*$";
 const CASE_NAME: &str = "{SEED04}.txt";
 
 #[derive(Deserialize)]
-pub struct Pahcer {
+pub struct PahcerFile {
     #[serde(skip)]
     pub path: PathBuf,
     /// The files beside it that it was chosen over.
     #[serde(skip)]
     others: Vec<PathBuf>,
-    problem: Problem,
-    test: Test,
+    problem: ProblemTable,
+    test: TestTable,
 }
 
 #[derive(Deserialize)]
-struct Problem {
+struct ProblemTable {
     problem_name: Option<String>,
     objective: Objective,
     score_regex: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Test {
+struct TestTable {
     start_seed: u64,
     /// One past the last.
     end_seed: u64,
     #[serde(default)]
     threads: u16,
     #[serde(default)]
-    compile_steps: Vec<Step>,
+    compile_steps: Vec<PahcerStep>,
     #[serde(default)]
-    test_steps: Vec<Step>,
+    test_steps: Vec<PahcerStep>,
 }
 
 /// What the test steps do.
 struct Roles<'a> {
     /// The step that is given the case.
-    playing: &'a Step,
-    solver: Step,
+    playing: &'a PahcerStep,
+    solver: PahcerStep,
     /// The step that judges, and its command.
-    judging: Option<(&'a Step, Vec<String>)>,
+    judging: Option<(&'a PahcerStep, Vec<String>)>,
     is_interactive: bool,
 }
 
@@ -74,7 +74,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-impl Pahcer {
+impl PahcerFile {
     /// The file `named`, else the first here whose steps call a judge, else the first.
     pub fn find(named: Option<&Path>) -> Result<Option<Self>> {
         if let Some(path) = named {
@@ -124,7 +124,7 @@ impl Pahcer {
             judge[0] = build::origin(&judge[0], &test.compile_steps);
         }
         let tools = tools_for(judge.as_deref(), options, survey)?;
-        let mut calls = Calls::usual(&tools, judge.map(|judge| (judge, roles.is_interactive)))?;
+        let mut calls = ToolCalls::usual(&tools, judge.map(|judge| (judge, roles.is_interactive)))?;
         if roles.judging.is_none() {
             notes.push("No step called a judge. A solver's own score never counts here.".into());
         } else if let Some(regex) = problem.score_regex.clone().filter(|regex| regex != USUAL_REGEX)
@@ -136,13 +136,13 @@ impl Pahcer {
         let solver = match choice::named(options, &tools, survey)? {
             Some(solver) => solver,
             None => {
-                let mut solver = build::recipe(&roles.solver, &test.compile_steps, &tools, survey)?;
+                let mut solver = build::solver(&roles.solver, &test.compile_steps, &tools, survey)?;
                 solver.build.iter_mut().for_each(|build| cpp::add_acl(build, survey));
                 solver.is_assumed = !self.others.is_empty() && !self.path.ends_with(FILE);
                 solver
             }
         };
-        let is_used = |step: &Step| {
+        let is_used = |step: &PahcerStep| {
             std::ptr::eq(step, roles.playing)
                 || roles.judging.as_ref().is_some_and(|(judging, _)| std::ptr::eq(step, *judging))
         };
@@ -229,7 +229,7 @@ fn tools_for(judge: Option<&[String]>, options: &InitOptions, survey: &Survey) -
 }
 
 /// The command of a step that is given the answer of `playing`, with its files as placeholders.
-fn batch_judge(step: &Step, playing: &Step) -> Option<Vec<String>> {
+fn batch_judge(step: &PahcerStep, playing: &PahcerStep) -> Option<Vec<String>> {
     let placed = |word: String| {
         let is = |stream: &Option<PathBuf>| {
             stream.as_deref().map(paths::program).as_ref() == Some(&word)

@@ -10,7 +10,7 @@ use crate::paths::{self, words};
 
 /// A step as pahcer writes it. Only its words, and not its streams, start from `current_dir`.
 #[derive(Clone, Deserialize)]
-pub struct Step {
+pub struct PahcerStep {
     pub program: String,
     #[serde(default)]
     pub args: Vec<String>,
@@ -29,7 +29,7 @@ pub struct CargoRun {
     pub args: Vec<String>,
 }
 
-impl Step {
+impl PahcerStep {
     fn written(&self) -> Vec<String> {
         [&self.program].into_iter().chain(&self.args).cloned().collect()
     }
@@ -40,7 +40,7 @@ impl Step {
 
     /// The step as it was written, for messages.
     pub fn shown(&self) -> String {
-        quote(&self.written())
+        quote(self.written())
     }
 
     /// The folder that it runs in.
@@ -85,7 +85,8 @@ impl Step {
     /// The step that its last `count` words spell, as a judge starts them.
     pub fn inner(&self, count: usize) -> Option<Self> {
         let mut words = self.args.iter().skip(self.args.len().checked_sub(count)?).cloned();
-        let (program, current_dir) = (words.next()?, self.current_dir.clone());
+        let program = words.next()?;
+        let current_dir = self.current_dir.clone();
         Some(Self { program, args: words.collect(), current_dir, stdin: None, stdout: None })
     }
 

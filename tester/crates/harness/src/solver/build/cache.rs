@@ -36,14 +36,14 @@ const MAX_HASHED_MIB: u64 = 16;
 
 /// What is kept of a compilation.
 #[derive(Serialize, Deserialize)]
-struct State {
-    paths: Vec<(PathBuf, Use, Mark)>,
+struct CachedBuild {
+    paths: Vec<(PathBuf, Use, PathState)>,
     /// A hash of the shell's variables that its own files name, as `env!` and wrappers do.
     variables: String,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-enum Mark {
+enum PathState {
     Absent,
     /// With a hash of its entries' names, if it was listed.
     Folder(Option<String>),
@@ -67,14 +67,15 @@ pub fn state_file(step: &[String], folder: &Path, cache: &Path) -> Option<PathBu
 
 /// What the compiler did last time, if it would do the same now.
 pub fn recall(state_file: &Path, places: &Places) -> Option<Trace> {
-    let State { paths, variables } = serde_json::from_slice(&fs::read(state_file).ok()?).ok()?;
+    let CachedBuild { paths, variables } =
+        serde_json::from_slice(&fs::read(state_file).ok()?).ok()?;
     let mut trace = Trace::default();
-    for (path, used, mark) in paths {
-        let is_same = match &mark {
-            Mark::File(stamp, hash) => {
+    for (path, used, state) in paths {
+        let is_same = match &state {
+            PathState::File(stamp, hash) => {
                 Stamp::of(&path) == Some(*stamp) || hash.is_some() && hash_of(&path) == *hash
             }
-            _ => mark_of(&path, used, false) == mark,
+            _ => state_of(&path, used, false) == state,
         };
         is_same.then(|| trace.add(path, used))?;
     }
@@ -93,15 +94,17 @@ pub fn remember(
     let mut paths = Vec::new();
     for (path, &used) in &trace.paths {
         let is_own = places.of(path) != Place::Foreign;
-        match mark_of(path, used, is_own) {
+        match state_of(path, used, is_own) {
             // An edit made while the compiler ran may not be in the output.
-            Mark::File(stamp, _) if used != Use::Written && is_since(stamp, start) => return None,
-            mark if used == Use::Written && (mark == Mark::Absent || !is_own) => {}
-            mark => paths.push((path.clone(), used, mark)),
+            PathState::File(stamp, _) if used != Use::Written && is_since(stamp, start) => {
+                return None;
+            }
+            state if used == Use::Written && (state == PathState::Absent || !is_own) => {}
+            state => paths.push((path.clone(), used, state)),
         }
     }
     paths.iter().find(|(_, used, _)| *used == Use::Written)?;
-    let state = State { paths, variables: named_variables(trace, places) };
+    let state = CachedBuild { paths, variables: named_variables(trace, places) };
     files::replace_quickly(state_file, &serde_json::to_vec(&state).ok()?).ok()
 }
 
@@ -110,16 +113,16 @@ pub fn is_since(stamp: Stamp, start: SystemTime) -> bool {
     (start..=SystemTime::now()).contains(&stamp.changed())
 }
 
-fn mark_of(path: &Path, used: Use, is_own: bool) -> Mark {
+fn state_of(path: &Path, used: Use, is_own: bool) -> PathState {
     let listing = || {
         let entries = fs::read_dir(path).into_iter().flatten().flatten();
         let names = BTreeSet::from_iter(entries.map(|entry| entry.file_name()));
         short_hash(format!("{names:?}").as_bytes())
     };
     match fs::metadata(path) {
-        Err(_) => Mark::Absent,
-        Ok(meta) if meta.is_dir() => Mark::Folder((used == Use::Read).then(listing)),
-        Ok(meta) => Mark::File((&meta).into(), is_own.then(|| hash_of(path)).flatten()),
+        Err(_) => PathState::Absent,
+        Ok(meta) if meta.is_dir() => PathState::Folder((used == Use::Read).then(listing)),
+        Ok(meta) => PathState::File((&meta).into(), is_own.then(|| hash_of(path)).flatten()),
     }
 }
 

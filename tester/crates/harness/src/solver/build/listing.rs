@@ -51,7 +51,7 @@ const FOLDER_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_P
 const MAX_FILE_MIB: u64 = 512;
 
 /// The hash of each file that mattered, or `None` where it matters that there is no file.
-type State = BTreeMap<PathBuf, Option<String>>;
+type FileHashes = BTreeMap<PathBuf, Option<String>>;
 
 pub struct Listing {
     folder: PathBuf,
@@ -104,7 +104,7 @@ impl Listing {
 
     pub fn is_up_to_date(&self) -> bool {
         let stored = fs::read(&self.state_file).unwrap_or_default();
-        let state = serde_json::from_slice::<State>(&stored);
+        let state = serde_json::from_slice::<FileHashes>(&stored);
         state.is_ok_and(|state| state.iter().all(|(path, hash)| hash_of(path) == *hash))
     }
 
@@ -117,7 +117,7 @@ impl Listing {
     pub fn remember(self) -> Option<()> {
         let listing = fs::read_to_string(&self.listing).ok()?.replace("\\\n", " ");
         let read = shlex::split(listing.split_once(": ")?.1)?;
-        let mut state = State::from([(self.output.clone(), Some(hash_of(&self.output)?))]);
+        let mut state = FileHashes::from([(self.output.clone(), Some(hash_of(&self.output)?))]);
         let mut folders = self.header_folders.clone();
         let mut names = BTreeSet::new();
         let include = Regex::new(r#"(?m)^\s*#\s*include\s*["<]([^">]+)"#).ok()?;

@@ -20,7 +20,7 @@ use treant_process::files::{self, Stamp};
 use treant_process::{Task, build_launch, watch};
 
 use self::listing::Listing;
-use self::record::Record;
+use self::record::BuildRecord;
 use self::trace::{Trace, Tracer, Use};
 use crate::events::Events;
 use crate::inputs::{Inputs, Mirror, Place};
@@ -87,7 +87,7 @@ impl Builder {
         // The folder is part of the name, so that a copy of the project starts afresh.
         let name = short_hash(&serde_json::to_vec(&(self.folder(), request.program))?);
         let record_file = self.cache.join(format!("{name}.json"));
-        let earlier = Record::read(&record_file);
+        let earlier = BuildRecord::read(&record_file);
         if self.is_skipped {
             let other = earlier.as_ref().filter(|it| it.steps != request.steps && it.is_intact());
             if let Some(step) = other.filter(|_| request.has_values).and_then(|it| it.steps.last())
@@ -116,7 +116,7 @@ impl Builder {
             let written = trace.paths.into_iter().filter(|&(_, used)| used == Use::Written);
             let outputs = written.map(|(path, _)| path);
             let outputs = outputs.filter(|it| it.is_file() && self.place_of(it) != Place::Foreign);
-            let Record { program, sources, .. } = record;
+            let BuildRecord { program, sources, .. } = record;
             return Ok(Built { program, sources, outputs: outputs.collect(), has_leftovers });
         }
         bail!("the solver's source changed each time that it was built; try again once it is still")
@@ -127,11 +127,11 @@ impl Builder {
     fn build_whole(
         &self,
         request: BuildRequest<'_>,
-        earlier: Option<&Record>,
-    ) -> Result<(Record, Trace, Vec<PathBuf>)> {
+        earlier: Option<&BuildRecord>,
+    ) -> Result<(BuildRecord, Trace, Vec<PathBuf>)> {
         let is_like_earlier = earlier.is_some_and(|it| it.is_of(request) && it.is_intact());
         let finish = |(program, trace): (_, Trace), touched| {
-            let record = Record::of(self, &trace, earlier, true);
+            let record = BuildRecord::of(self, &trace, earlier, true);
             (record.made_by(request, program), trace, touched)
         };
         let is_fresh = self.mirror.is_some() && earlier.is_none();
@@ -150,7 +150,7 @@ impl Builder {
             return Ok(finish((program, trace), Vec::new()));
         }
         let overlooked = earlier.map(|it| it.overlooked(self, &trace)).unwrap_or_default();
-        let record = Record::of(self, &trace, earlier, false);
+        let record = BuildRecord::of(self, &trace, earlier, false);
         let has_same_rules = earlier.is_some_and(|earlier| earlier.rules == record.rules);
         if is_like_earlier && has_same_rules && overlooked.is_empty() {
             return Ok((record.made_by(request, program), trace, Vec::new()));
@@ -187,7 +187,8 @@ impl Builder {
         is_forced: bool,
         events: &Events,
     ) -> Result<(Vec<String>, Trace)> {
-        let (folder, places) = (self.folder(), &self.inputs.places);
+        let folder = self.folder();
+        let places = &self.inputs.places;
         let state_file =
             cache::state_file(step, &folder, &self.cache).filter(|_| self.mirror.is_none());
         let listed = state_file.as_deref().filter(|_| !watch::is_available());

@@ -22,7 +22,7 @@ use crate::store::source::{content_of, is_compiled, is_intermediate};
 const IMPLICIT: [&str; 7] = ["CC", "CFLAGS", "CPPFLAGS", "CXX", "CXXFLAGS", "LDFLAGS", "LDLIBS"];
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Record {
+pub struct BuildRecord {
     pub steps: Vec<Vec<String>>,
     source: Option<String>,
     /// The path to run, if cargo named it.
@@ -36,7 +36,7 @@ pub struct Record {
     pub rules: String,
 }
 
-impl Record {
+impl BuildRecord {
     pub fn read(path: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(path).ok()?).ok()
     }

@@ -9,7 +9,7 @@ use treant_process::watch::{Access, Observer, Reply};
 
 use crate::inputs::{Inputs, Mirror, normal, stale};
 
-/// In rising request: a file that was read and written counts as written.
+/// In rising order: a file that was read and written counts as written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Use {
     Looked,

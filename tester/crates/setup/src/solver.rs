@@ -12,7 +12,7 @@ use super::paths::{self, words};
 use super::survey::{self, Survey, pattern};
 
 #[derive(Default)]
-pub struct Recipe {
+pub struct SolverDraft {
     pub build: Vec<Vec<String>>,
     pub run: Vec<String>,
     /// What it is, for the user.
@@ -24,7 +24,7 @@ pub struct Recipe {
     pub notes: Vec<String>,
 }
 
-impl Recipe {
+impl SolverDraft {
     pub fn of_command(run: Vec<String>) -> Self {
         Self { description: quote(&run), name: run[0].clone(), run, ..Self::default() }
     }
@@ -68,8 +68,7 @@ impl Recipe {
 
 /// What a program prints, if it runs and succeeds.
 pub fn output_of(program: &str, flag: &str) -> Option<String> {
-    let output =
-        Command::new(program).arg(flag).stdin(Stdio::null()).output().ok()?;
+    let output = Command::new(program).arg(flag).stdin(Stdio::null()).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 

@@ -10,14 +10,18 @@ use treant_process::files;
 use super::cargo;
 use crate::choice::cargo_call;
 
-pub struct Target {
+pub struct BinaryTarget {
     pub root: PathBuf,
     /// `None` for a file in no package.
     pub package: Option<Package>,
 }
 
 /// Finds the solver in `path`, or with none, where the project's cargo command finds it.
-pub fn find(path: Option<&Path>, binary: Option<&str>, calls: &[Invocation]) -> Result<Target> {
+pub fn find(
+    path: Option<&Path>,
+    binary: Option<&str>,
+    calls: &[Invocation],
+) -> Result<BinaryTarget> {
     let cargo = cargo_call(calls).filter(|_| path.is_none()).cloned().unwrap_or_default();
     let folder = match path {
         Some(file) if !file.is_dir() => return of_file(file),
@@ -55,9 +59,10 @@ pub fn find(path: Option<&Path>, binary: Option<&str>, calls: &[Invocation]) -> 
         }
     }
     match (&binaries[..], binary) {
-        ([(package, target)], _) => {
-            Ok(Target { root: target.src_path.clone().into(), package: Some((*package).clone()) })
-        }
+        ([(package, target)], _) => Ok(BinaryTarget {
+            root: target.src_path.clone().into(),
+            package: Some((*package).clone()),
+        }),
         _ if all.is_empty() => bail!("{} has no binary", manifest.display()),
         ([], Some(name)) => {
             bail!("{} has no binary `{name}`; it has {}", manifest.display(), all.join(", "))
@@ -93,14 +98,14 @@ pub fn feature_flags(package: &Package, calls: &[Invocation]) -> Vec<String> {
     flags
 }
 
-fn of_file(file: &Path) -> Result<Target> {
+fn of_file(file: &Path) -> Result<BinaryTarget> {
     let real = file.canonicalize().with_context(|| format!("cannot read {}", file.display()))?;
     let mut package = None;
     if let Some(manifest) = manifest_over(files::folder_of(&real)) {
         let packages = cargo::packages(&manifest)?;
         package = packages.into_iter().find(|package| package.manifest_path == manifest);
     }
-    Ok(Target { root: file.into(), package })
+    Ok(BinaryTarget { root: file.into(), package })
 }
 
 /// The manifest that cargo would use in `folder`.

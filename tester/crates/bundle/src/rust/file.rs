@@ -22,7 +22,7 @@ static CREDIT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
-pub struct Source {
+pub struct RustFile {
     pub path: PathBuf,
     pub text: String,
     /// Where each item of a module ends, by where it starts.
@@ -30,7 +30,7 @@ pub struct Source {
     edits: Vec<(Range<usize>, String)>,
 }
 
-impl Source {
+impl RustFile {
     /// Reads a file. It is a module, or else whatever an `include!` may hold.
     pub fn read(path: &Path, is_module: bool) -> Result<(Self, Vec<TokenTree>)> {
         let text = read_source(path)?;

@@ -11,18 +11,18 @@ use treant_harness::problem::{Attempt, Problem, ProblemFolders};
 use treant_process::{Launch, Scratch, Supervisor, files, interrupt};
 use treant_seeds::file_name;
 
-use crate::calls::Calls;
+use crate::calls::ToolCalls;
 use crate::paths::{self, words};
 use crate::survey::Survey;
 
-pub struct Stage {
+pub struct Testbed {
     problem: ProblemConfig,
     scratch: Scratch,
     pub seed: u64,
     limits: Limits,
 }
 
-impl Stage {
+impl Testbed {
     pub fn new(problem: &ProblemConfig, seed: u64, limits: Limits) -> Result<Self> {
         Ok(Self { problem: problem.clone(), scratch: Scratch::new()?, seed, limits })
     }
@@ -42,22 +42,22 @@ impl Stage {
     }
 
     /// The cases that one use of the generator makes.
-    pub fn make(&self, calls: &Calls, seeds: &[u64]) -> Result<Vec<String>> {
+    pub fn make(&self, calls: &ToolCalls, seeds: &[u64]) -> Result<Vec<String>> {
         let folder = tempfile::tempdir_in(self.folder())?;
         // Neither a missing judge nor a wrong feature is the generator's fault.
-        let calls = Calls { judge: words(["true"]), judge_folder: None, ..calls.clone() };
+        let calls = ToolCalls { judge: words(["true"]), judge_folder: None, ..calls.clone() };
         let problem =
             ProblemConfig { features: FeatureNames::default(), ..calls.applied_to(&self.problem)? };
         self.open(&problem, folder.path())?.prepare(seeds)?;
         seeds.iter().map(|&seed| cases::read(&folder.path().join(file_name(seed)))).collect()
     }
 
-    /// Sets the case that [`Stage::play`] uses.
+    /// Sets the case that [`Testbed::play`] uses.
     pub fn set_case(&self, case: &str) -> Result<()> {
         files::replace_quickly(&self.folder().join(file_name(self.seed)), case.as_bytes())
     }
 
-    pub fn play(&self, calls: &Calls, solver: &Launch) -> Result<Attempt> {
+    pub fn play(&self, calls: &ToolCalls, solver: &Launch) -> Result<Attempt> {
         let problem = self.open(&calls.applied_to(&self.problem)?, self.folder())?;
         play(&problem, self.seed, solver, self.limits)
     }
