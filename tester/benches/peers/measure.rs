@@ -4,7 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use treant_process::sys;
+use treant_process::usage;
 
 /// What a command and all its descendants cost.
 #[derive(Clone, Copy)]
@@ -16,20 +16,17 @@ pub struct Cost {
 
 pub fn cost(mut command: Command) -> Result<Cost> {
     // A program that does not wait for its child would otherwise not be charged for it.
-    sys::adopt_orphans(true);
+    usage::adopt_orphans();
     command.stdout(Stdio::null()).stderr(Stdio::null());
     let started = Instant::now();
     let child = command.spawn().with_context(|| format!("cannot start {command:?}"))?;
-    let (status, mut usage) = sys::reap(child.id() as sys::Pid)?;
+    let (status, used) = usage::wait(child)?;
     let wall_ms = started.elapsed().as_secs_f64() * 1e3;
     ensure!(status.success(), "{command:?} failed ({status})");
-    while let Ok((_, orphan)) = sys::reap(-1) {
-        usage.cpu += orphan.cpu;
-    }
     Ok(Cost {
         wall_ms,
-        cpu_ms: usage.cpu.as_secs_f64() * 1e3,
-        peak_mib: usage.peak_kib as f64 / 1024.0,
+        cpu_ms: (used.cpu + usage::wait_for_orphans()).as_secs_f64() * 1e3,
+        peak_mib: used.peak_kib as f64 / 1024.0,
     })
 }
 

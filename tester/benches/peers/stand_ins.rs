@@ -1,12 +1,9 @@
 //! The small programs that the benchmark needs. It plays them itself, as `peers as ROLE …`.
 
-use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
-use std::os::fd::AsFd;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
-use treant_process::sys::{Affinity, THIS_THREAD};
 
 /// The command for a role.
 pub fn words(role: &str) -> Result<Vec<String>> {
@@ -29,8 +26,7 @@ pub fn play() -> Option<Result<()>> {
         ["replay", file] => replay(file),
         ["ping", turns, "bare"] => ping(turns.parse()?),
         ["ping", turns, "pinned"] => {
-            let affinity = Affinity::of(THIS_THREAD).and_then(Affinity::narrowed_to_here);
-            affinity.iter().for_each(|(_, here)| here.apply(THIS_THREAD));
+            let _pinned = treant_process::pin_this_thread();
             ping(turns.parse()?)
         }
         ["pong"] => pong(),
@@ -75,8 +71,7 @@ fn ping(turns: u32) -> Result<()> {
 }
 
 fn pong() -> Result<()> {
-    let mut from = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let mut to = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    let (mut from, mut to) = (io::stdin().lock(), io::stdout().lock());
     while from.read_exact(&mut [0; 8]).is_ok() {
         to.write_all(b"0\n")?;
     }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-const STAND_IN: &str = "src/stand_in/small.rs";
+const STAND_IN: &str = "src/sys/unix/stand_in/small.rs";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");

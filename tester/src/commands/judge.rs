@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use treant_core::model::Limits;
 use treant_harness::problem::ahc054::{MAX_CASE_MIB, judge};
-use treant_process::{Launch, Stop, Supervisor, files};
+use treant_process::{Launch, StopReason, Supervisor, files};
 use treant_tools::Case;
 
 use super::{Exit, note, parse_time_limit, print};
@@ -17,7 +17,7 @@ use super::{Exit, note, parse_time_limit, print};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tester judge ./a.out < in/0000.txt > out/0000.txt")]
 pub struct Args {
-    /// Stop the solver after this long [default: no limit, as in the contest's tester]
+    /// StopReason the solver after this long [default: no limit, as in the contest's tester]
     #[arg(long, value_name = "SECS", value_parser = parse_time_limit)]
     time_limit: Option<Duration>,
     /// The solver and its arguments
@@ -35,7 +35,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
     let limits = Limits { time: args.time_limit.unwrap_or(Limits::MAX_TIME), ..Limits::CONTEST };
     let (outcome, ending) = judge::play(&case, &solver, limits, &Supervisor::start())?;
     print(&ending.stdout)?;
-    if ending.stop == Some(Stop::Cancelled) {
+    if ending.stop == Some(StopReason::Cancelled) {
         return Ok(Exit::Interrupted);
     }
     match outcome {

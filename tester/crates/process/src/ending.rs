@@ -1,14 +1,12 @@
 //! How a process ended, and the verdict that follows from that alone.
 
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use signal_hook::consts::{SIGILL, SIGKILL, SIGPIPE, SIGTERM};
-use signal_hook::low_level::signal_name;
 use treant_core::model::{Limits, Verdict};
 
-use super::stderr::Data;
+use crate::stderr::Data;
+use crate::sys;
 
 /// What loaders and `env` say of a program that they cannot start.
 const LOADER_COMPLAINTS: &[&str] = &[
@@ -22,7 +20,7 @@ const LOADER_COMPLAINTS: &[&str] = &[
 
 /// Why the tester ended a process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
+pub enum StopReason {
     /// Time ran out. `starved` says that it had read all its input and slept without answering.
     Time {
         starved: bool,
@@ -43,11 +41,11 @@ pub enum Cause {
     Memory,
     /// The system could not load the program, its libraries or its interpreter.
     CannotLoad,
-    /// SIGTERM or SIGKILL, from outside the tester.
+    /// Something outside the tester ended it.
     Killed,
     IllegalInstruction,
     BrokenPipe,
-    /// Any other signal, or an exit code other than 0.
+    /// Any other crash, or an exit code other than 0.
     Crashed,
     /// The judge ended well, and printed nothing that reads as a score.
     NoScore,
@@ -85,11 +83,18 @@ impl Failure {
     }
 }
 
+/// What a process and the children that it waited for used.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ResourceUsage {
+    pub cpu: Duration,
+    pub peak_kib: u64,
+}
+
 /// All that is known of a process that has ended.
 #[derive(Clone, Debug)]
 pub struct Ending {
     pub status: ExitStatus,
-    pub stop: Option<Stop>,
+    pub stop: Option<StopReason>,
     pub wall: Duration,
     pub cpu: Duration,
     pub memory_kib: u64,
@@ -107,14 +112,14 @@ impl Ending {
             _ if self.memory_kib > limits.memory_kib() => {
                 (Cause::Memory, format!("passed the memory limit of {} MiB", limits.memory_mib))
             }
-            Some(Stop::Time { starved: true }) => {
+            Some(StopReason::Time { starved: true }) => {
                 (Cause::Time, late() + ", idle with all input read: does it flush after each line?")
             }
-            Some(Stop::Time { .. }) => (Cause::Time, late()),
+            Some(StopReason::Time { .. }) => (Cause::Time, late()),
             Some(_) => return None,
             None if self.wall > limits.time => (Cause::Time, late()),
             None if self.status.success() => return None,
-            None => describe(self.status),
+            None => sys::describe_exit(self.status),
         };
         let verdict = match cause {
             Cause::Time => Verdict::TimeLimit,
@@ -130,21 +135,4 @@ impl Ending {
         let first = said.lines().next().unwrap_or_default();
         self.stdout.is_empty() && LOADER_COMPLAINTS.iter().any(|text| first.contains(text))
     }
-}
-
-fn describe(status: ExitStatus) -> (Cause, String) {
-    let code = status.code().unwrap_or_default();
-    let signal = status.signal().unwrap_or(code - 128);
-    let reason = match (status.signal(), signal_name(signal)) {
-        (Some(_), name) => format!("killed by {} (signal {signal})", name.unwrap_or("a signal")),
-        (None, Some(name)) => format!("exited with code {code}, as a shell does after {name}"),
-        (None, None) => format!("exited with code {code}"),
-    };
-    let cause = match signal {
-        SIGTERM | SIGKILL => Cause::Killed,
-        SIGILL => Cause::IllegalInstruction,
-        SIGPIPE => Cause::BrokenPipe,
-        _ => Cause::Crashed,
-    };
-    (cause, reason)
 }

@@ -1,8 +1,7 @@
 //! Reading users' files within limits, and replacing files so that no reader sees half of one.
 
-use std::fs::{self, File, Permissions};
-use std::io::{Read, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -10,6 +9,28 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use treant_core::hash;
+
+use crate::sys::watch::open_unwatched;
+use crate::sys::{self};
+pub use crate::sys::{is_system_program, link_count};
+use crate::watch::Access;
+
+/// As `File::open`, but quicker on a thread that [watches](crate::watch).
+pub fn open(path: &Path) -> io::Result<File> {
+    open_unwatched(path, Access::Read).unwrap_or_else(|| File::open(path))
+}
+
+/// As `fs::metadata`, but quicker on a thread that watches.
+pub fn metadata(path: &Path) -> io::Result<Metadata> {
+    open_unwatched(path, Access::Look).map_or_else(|| fs::metadata(path), |file| file?.metadata())
+}
+
+/// As `fs::write`, but quicker on a thread that watches.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let file = open_unwatched(path, Access::Write).unwrap_or_else(|| File::create(path));
+    let written = file.and_then(|mut file| file.write_all(bytes));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
 
 /// Reads all of `source`, which may hold at most `limit_mib` MiB.
 pub fn read_within(source: impl Read, limit_mib: u64) -> Result<Vec<u8>> {
@@ -22,7 +43,7 @@ pub fn read_within(source: impl Read, limit_mib: u64) -> Result<Vec<u8>> {
 /// Reads a file of at most `limit_mib` MiB.
 pub fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     let read = || {
-        let file = File::open(path)?;
+        let file = open(path)?;
         let length = file.metadata()?.len();
         ensure!(length <= limit_mib << 20, "larger than the limit of {limit_mib} MiB");
         read_within(file, limit_mib)
@@ -83,14 +104,9 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Whether `path` is one of the system's programs, which are never copied.
-pub fn is_system_program(path: &Path) -> bool {
-    ["/bin", "/usr/bin"].iter().any(|folder| path.starts_with(folder))
-}
-
-fn draft(path: &Path, bytes: &[u8]) -> std::io::Result<NamedTempFile> {
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".draft-").permissions(Permissions::from_mode(0o666));
+    sys::with_mode(builder.prefix(".draft-"), 0o666);
     let mut draft = builder.tempfile_in(folder_of(path))?;
     draft.as_file_mut().write_all(bytes)?;
     Ok(draft)
@@ -114,28 +130,30 @@ pub fn starts_with_any(path: &Path, marks: &[&[u8]]) -> bool {
     read.is_some_and(|read| read.is_ok()) && marks.iter().any(|mark| start.starts_with(mark))
 }
 
-/// The permissions.
+/// The permissions, in the octal form in which the history keeps them.
 pub fn mode_of(path: &Path) -> Option<u32> {
-    Some(fs::metadata(path).ok()?.mode() & 0o777)
+    Some(sys::mode(&fs::metadata(path).ok()?) & 0o777)
 }
 
 pub fn set_mode(path: &Path, mode: u32) -> Result<()> {
-    Ok(fs::set_permissions(path, Permissions::from_mode(mode & 0o777))?)
+    Ok(sys::set_mode(path, mode & 0o777)?)
 }
 
 /// What moves whenever a file is written or replaced, whatever is then done to its time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
-    node: (u64, u64),
-    modified: (i64, i64),
-    changed: (i64, i64),
+    /// The device, and the file on it.
+    pub(crate) node: (u64, u64),
+    /// Seconds and nanoseconds.
+    pub(crate) modified: (i64, i64),
+    pub(crate) changed: (i64, i64),
 }
 
 impl Stamp {
     /// `None` unless `path` is a plain file.
     pub fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().filter(fs::Metadata::is_file).as_ref().map(Self::from)
+        metadata(path).ok().filter(Metadata::is_file).as_ref().map(Self::from)
     }
 
     pub fn modified(self) -> SystemTime {
@@ -148,19 +166,13 @@ impl Stamp {
 
     /// Whether our standard output or error goes to this file.
     pub fn is_our_output(self) -> bool {
-        let is_it = |name| Self::of(Path::new(name)).is_some_and(|it| it.node.1 == self.node.1);
-        ["/dev/stdout", "/dev/stderr"].into_iter().any(is_it)
+        sys::own_outputs().any(|output| output.node.1 == self.node.1)
     }
 }
 
-impl From<&fs::Metadata> for Stamp {
-    fn from(meta: &fs::Metadata) -> Self {
-        Self {
-            size: meta.len(),
-            node: (meta.dev(), meta.ino()),
-            modified: (meta.mtime(), meta.mtime_nsec()),
-            changed: (meta.ctime(), meta.ctime_nsec()),
-        }
+impl From<&Metadata> for Stamp {
+    fn from(meta: &Metadata) -> Self {
+        sys::stamp(meta)
     }
 }
 
@@ -169,10 +181,10 @@ fn moment((seconds, nanoseconds): (i64, i64)) -> SystemTime {
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|meta| meta.permissions().mode() & 0o111 != 0)
+    mode_of(path).is_some_and(|mode| mode & 0o111 != 0)
 }
 
 pub fn make_executable(path: &Path) -> Result<()> {
-    let mode = fs::metadata(path)?.permissions().mode();
-    Ok(fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))?)
+    let mode = sys::mode(&fs::metadata(path)?);
+    Ok(sys::set_mode(path, mode | (mode & 0o444) >> 2)?)
 }

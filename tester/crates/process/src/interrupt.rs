@@ -3,31 +3,16 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Once};
 
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-use signal_hook::{flag, low_level};
+use crate::sys;
 
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static RESUMPTIONS: AtomicUsize = AtomicUsize::new(0);
 
-/// From now on the first Ctrl-C, SIGTERM or SIGHUP only sets [`requested`]; a second Ctrl-C exits
-/// at once.
+/// From now on the first Ctrl-C, or any request to end, only sets [`requested`]; a second Ctrl-C
+/// exits at once.
 pub fn catch() {
     static INSTALL: Once = Once::new();
-    // If a handler cannot be set, the signal simply keeps its usual effect.
-    INSTALL.call_once(|| {
-        let _ = flag::register_conditional_shutdown(SIGINT, 130, REQUESTED.clone());
-        let hang_up = (!super::sys::is_ignored(SIGHUP)).then_some(SIGHUP);
-        for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
-            let _ = flag::register(signal, REQUESTED.clone());
-        }
-        // Passing a file size limit is then an error to report, as a full disk is.
-        let _ = flag::register(SIGXFSZ, Arc::default());
-        let count = || {
-            RESUMPTIONS.fetch_add(1, Ordering::Relaxed);
-        };
-        // SAFETY: the handler only adds to an atomic.
-        let _ = unsafe { low_level::register(SIGCONT, count) };
-    });
+    INSTALL.call_once(|| sys::catch_interrupts(&REQUESTED, &RESUMPTIONS));
 }
 
 /// Has this process stop as if the user had asked it to.

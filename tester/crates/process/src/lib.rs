@@ -1,23 +1,17 @@
 //! Running other people's programs safely: under limits, and with nothing left behind.
+//!
+//! Each system's code lies in `sys/`, and all the rest is portable.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod child;
 pub mod clipboard;
-mod crowding;
-pub mod debugger;
-mod detached;
 mod ending;
 pub mod explain;
 pub mod files;
-pub mod guardian;
 pub mod interrupt;
 mod load;
-mod pinning;
 mod pipes;
-mod sample;
 mod scratch;
-mod spawn;
-pub mod stand_in;
 mod stderr;
 mod supervisor;
 pub mod sys;
@@ -27,20 +21,19 @@ pub mod watch;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-pub use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-pub use self::child::{Child, Input, Readable, Reading, attend};
-pub use self::crowding::crowded;
-pub use self::detached::{Detached, own_group};
-pub use self::ending::{Cause, Ending, Failure, Stop};
-pub use self::load::LoadMeter;
-pub use self::pinning::Pinning;
+pub use self::child::{Child, Input, Reading, attend};
+pub use self::ending::{Cause, Ending, Failure, ResourceUsage, StopReason, StopReason as Stop};
+pub use self::load::{LoadMeter, crowded};
 pub use self::scratch::Scratch;
 pub use self::supervisor::Supervisor;
-pub use self::sys::allow_stack;
+pub use self::sys::{
+    Detached, Waitable, allow_stack, debugger, helpers, own_group, pin_this_thread, pressure,
+    raise_file_limit, stand_in, symlink, usage,
+};
 pub use self::task::{Failed, Task, build_launch, build_showing, warm_up};
 
 /// A program and how to call it. No part of it passes through a shell.

@@ -1,50 +1,30 @@
 //! A child's three streams, none of which can block us for long.
 
-use std::io::{ErrorKind, Read, Write};
-use std::os::fd::{AsFd, OwnedFd};
-use std::process::{ChildStderr, ChildStdin, ChildStdout};
+use crate::stderr::Stderr;
+use crate::sys::{Pipe, Waitable};
 
-use rustix::buffer::spare_capacity;
-
-use super::stderr::Stderr;
-use super::sys::{self, Alarm, PollFlags, Source};
-
-const CHUNK: usize = 1 << 16;
 /// A child that has written more standard error than this may well fill that pipe.
-const CHATTY: usize = 4096;
+const MUCH_STDERR: usize = 4096;
 
+#[derive(Default)]
 pub struct Pipes {
-    stdin: Option<ChildStdin>,
-    stdout: Option<ChildStdout>,
-    stderr: Option<ChildStderr>,
+    stdin: Option<Pipe>,
+    stdout: Option<Pipe>,
+    stderr: Option<Pipe>,
     /// Input that the pipe had no room for, from `backlog_sent` on.
     backlog: Vec<u8>,
     backlog_sent: usize,
     closes_when_sent: bool,
-    output_blocks: bool,
     has_output: bool,
-    chunk: Vec<u8>,
+    stderr_chunk: Vec<u8>,
     pub output: Vec<u8>,
     pub errors: Stderr,
 }
 
 impl Pipes {
     /// From our ends of its input, output and standard error.
-    pub fn of([stdin, stdout, stderr]: [Option<OwnedFd>; 3], errors: Stderr) -> Self {
-        stdin.iter().chain(&stdout).for_each(|pipe| sys::set_blocking(pipe, false));
-        Self {
-            has_output: stdout.is_some(),
-            stdin: stdin.map(Into::into),
-            stdout: stdout.map(Into::into),
-            stderr: stderr.map(Into::into),
-            backlog: Vec::new(),
-            backlog_sent: 0,
-            closes_when_sent: false,
-            output_blocks: false,
-            chunk: Vec::with_capacity(CHUNK),
-            output: Vec::new(),
-            errors,
-        }
+    pub fn of([stdin, stdout, stderr]: [Option<Pipe>; 3], errors: Stderr) -> Self {
+        Self { has_output: stdout.is_some(), stdin, stdout, stderr, errors, ..Self::default() }
     }
 
     /// Sends what fits now and the rest later. What a child never reads is no error.
@@ -67,37 +47,41 @@ impl Pipes {
 
     /// Whether the child could be sent more, and has read all that it was sent.
     pub fn is_input_drained(&self) -> bool {
-        self.stdin.as_ref().is_some_and(|pipe| sys::unread_bytes(pipe) == 0)
+        self.stdin.as_ref().is_some_and(Pipe::is_empty)
     }
 
     /// Whether the output is the only stream that the child is likely to need attended to.
     pub fn is_only_output_due(&self) -> bool {
-        self.stdout.is_some() && self.backlog.is_empty() && self.errors.total() <= CHATTY
+        self.stdout.is_some() && self.backlog.is_empty() && self.errors.total() <= MUCH_STDERR
     }
 
-    /// Waits for output until the alarm rings, and says whether any came. This is one system call,
+    /// Waits for output until an alarm rings, and says whether any came. This is one system call,
     /// where polling first makes two.
-    pub fn await_output(&mut self, _: &Alarm) -> bool {
-        self.take_output(true)
+    pub fn await_output(&mut self) -> bool {
+        let before = self.output.len();
+        self.stdout.take_if(|pipe| !pipe.read(&mut self.output, true));
+        self.output.len() > before
     }
 
     /// What to wait for before [`Pipes::serve`].
-    pub fn sources(&self) -> [Source<'_>; 3] {
+    pub fn awaited(&self) -> [Waitable<'_>; 3] {
         let blocked_input = self.stdin.as_ref().filter(|_| !self.backlog.is_empty());
         [
-            (self.stdout.as_ref().map(AsFd::as_fd), PollFlags::IN),
-            (self.stderr.as_ref().map(AsFd::as_fd), PollFlags::IN),
-            (blocked_input.map(AsFd::as_fd), PollFlags::OUT),
+            self.stdout.as_ref().map(Pipe::readable),
+            self.stderr.as_ref().map(Pipe::readable),
+            blocked_input.map(Pipe::writable),
         ]
+        .map(Option::unwrap_or_default)
     }
 
-    /// Moves what can be moved on the sources that are ready.
+    /// Moves what can be moved on the streams that are ready.
     pub fn serve(&mut self, [has_output, has_errors, has_room]: [bool; 3]) {
         if has_output {
-            self.take_output(false);
+            self.stdout.take_if(|pipe| !pipe.read(&mut self.output, false));
         }
         if has_errors {
-            self.errors.push(read(&mut self.stderr, &mut self.chunk));
+            self.stderr.take_if(|pipe| !pipe.read(&mut self.stderr_chunk, false));
+            self.keep_errors();
         }
         if has_room {
             self.write();
@@ -112,29 +96,29 @@ impl Pipes {
     /// Takes what a child that has ended left in the pipes, and closes them. It does not wait for
     /// their ends, which a stray grandchild could hold open for ever.
     pub fn drain(&mut self) {
-        drain(self.stdout.take(), &mut self.output);
-        let mut errors = Vec::new();
-        drain(self.stderr.take(), &mut errors);
-        self.errors.push(&errors);
+        if let Some(pipe) = self.stdout.take() {
+            pipe.drain(&mut self.output);
+        }
+        if let Some(pipe) = self.stderr.take() {
+            pipe.drain(&mut self.stderr_chunk);
+            self.keep_errors();
+        }
         self.stdin = None;
     }
 
-    fn take_output(&mut self, blocks: bool) -> bool {
-        if std::mem::replace(&mut self.output_blocks, blocks) != blocks {
-            self.stdout.iter().for_each(|pipe| sys::set_blocking(pipe, blocks));
+    fn keep_errors(&mut self) {
+        if !self.stderr_chunk.is_empty() {
+            self.errors.push(&self.stderr_chunk);
+            self.stderr_chunk.clear();
         }
-        let bytes = read(&mut self.stdout, &mut self.chunk);
-        self.output.extend_from_slice(bytes);
-        !bytes.is_empty()
     }
 
     fn write(&mut self) {
         let unsent = &self.backlog[self.backlog_sent..];
         if let Some(pipe) = self.stdin.as_mut().filter(|_| !unsent.is_empty()) {
             match pipe.write(unsent) {
-                Ok(count) => self.backlog_sent += count,
-                Err(error) if is_passing(&error) => {}
-                Err(_) => self.stdin = None,
+                Some(count) => self.backlog_sent += count,
+                None => self.stdin = None,
             }
         }
         if self.backlog_sent == self.backlog.len() {
@@ -143,26 +127,4 @@ impl Pipes {
             self.stdin.take_if(|_| self.closes_when_sent);
         }
     }
-}
-
-/// One read from a pipe, into the room that `chunk` has. Closes the pipe at its end.
-fn read<'a>(pipe: &mut Option<impl AsFd>, chunk: &'a mut Vec<u8>) -> &'a [u8] {
-    chunk.clear();
-    match pipe.as_ref().map(|pipe| rustix::io::read(pipe, spare_capacity(chunk))) {
-        Some(Ok(1..)) => {}
-        Some(Err(error)) if is_passing(&error.into()) => {}
-        _ => *pipe = None,
-    }
-    chunk
-}
-
-fn drain(pipe: Option<impl Read + AsFd>, into: &mut Vec<u8>) {
-    if let Some(pipe) = pipe {
-        let waiting = sys::unread_bytes(&pipe);
-        let _ = pipe.take(waiting).read_to_end(into);
-    }
-}
-
-fn is_passing(error: &std::io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
 }

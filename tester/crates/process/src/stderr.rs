@@ -33,7 +33,7 @@ impl Stderr {
 
     pub fn push(&mut self, bytes: &[u8]) {
         let bytes = &*without(self.private.as_deref(), bytes);
-        if let Some(echo) = self.echo.filter(|_| !bytes.is_empty()) {
+        if let Some(echo) = self.echo {
             echo(bytes);
         }
         self.kept.extend_from_slice(bytes);

@@ -8,7 +8,7 @@ use anyhow::Result;
 use treant_core::model::Limits;
 use treant_core::text::{printable, quote};
 
-use super::{Child, Ending, Input, Launch, Supervisor, attend, explain, guardian, interrupt, sys};
+use super::{Child, Ending, Input, Launch, Supervisor, attend, explain, interrupt, sys};
 
 /// A task that takes longer than this has its output shown.
 const SLOW: Duration = Duration::from_secs(2);
@@ -69,10 +69,11 @@ impl<'a> Task<'a> {
     /// How the program ended. It is an error only if it cannot start, or the user interrupts.
     pub fn run(self) -> Result<Ending> {
         interrupt::check()?;
-        guardian::start();
+        sys::start_guardian();
         let supervisor = Supervisor::on_any_thread();
         let mut child = Child::spawn(&supervisor, &self.launch, self.input, self.limits)?;
-        let (started, mut shown) = (Instant::now(), [0, 0]);
+        let started = Instant::now();
+        let mut shown = [0, 0];
         while !child.is_over() {
             attend(&mut [&mut child], &[], Duration::MAX);
             child.limit_output(MAX_OUTPUT_MIB << 20);
@@ -90,7 +91,7 @@ impl<'a> Task<'a> {
 
     /// As [`Task::run`], but any bad ending is a [`Failed`] that begins with `headline`.
     pub fn succeed(self, headline: impl ToString) -> Result<Ending> {
-        let (limits, shows_stdout) = (self.limits, self.shows_stdout);
+        let Self { limits, shows_stdout, .. } = self;
         let ending = self.run()?;
         let reason = match ending.failure(limits) {
             Some(failure) => failure.reason,
@@ -122,14 +123,14 @@ pub fn build_showing(words: &[String], folder: &Path, show: &dyn Fn(&str)) -> Re
 }
 
 /// Starts a fresh copy of a program once, with no input, so that the system's scan of it does not
-/// fall on the first case's clock. Linux makes no such scan.
+/// fall on the first case's clock.
 pub fn warm_up(launch: &Launch) {
-    if !sys::has_proc() {
-        guardian::start();
+    if sys::scans_new_programs() {
+        sys::start_guardian();
         let supervisor = Supervisor::on_any_thread();
         let quiet = Launch { stderr_echo: None, shares_stderr: false, ..launch.clone() };
         let limits = Limits { time: FIRST_LAUNCH, ..Limits::CONTEST };
         let _ = Child::spawn(&supervisor, &quiet, Input::Nothing, limits).and_then(Child::finish);
-        supervisor.kill_descendants();
+        supervisor.family.kill_all();
     }
 }

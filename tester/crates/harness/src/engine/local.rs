@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rayon::prelude::*;
 use treant_core::model::{Limits, Load, Verdict, Warning};
-use treant_process::{LoadMeter, Supervisor, guardian, interrupt, sys, watch};
+use treant_process::{LoadMeter, Supervisor, interrupt, pressure, watch};
 
 use super::{Batch, BatchReport, Engine, Listener, Played, play};
 use crate::problem::{CaseInfo, Problem};
@@ -70,9 +70,7 @@ impl Local<'_> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs);
         let pool = pool.start_handler(|_| watch::begin()).build()?;
         let rehearsals = &Vec::from_iter(solvers.iter().map(|_| Rehearsal::default()));
-        sys::raise_file_limit();
-        guardian::start();
-        let supervisor = &Supervisor::start();
+        let supervisor = &Supervisor::for_batch();
         let meter = LoadMeter::start();
         let mut pressures = Vec::new();
         let (sender, receiver) = sync_channel(2 * jobs);
@@ -104,7 +102,7 @@ impl Local<'_> {
                 if last_patrol.elapsed() >= PATROL {
                     last_patrol = Instant::now();
                     supervisor.sweep();
-                    pressures.extend(sys::pressure());
+                    pressures.extend(pressure());
                 }
             }
         });

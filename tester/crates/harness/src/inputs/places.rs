@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use treant_process::files;
 
 /// Where the operating system and its packages are.
 const SYSTEM: &[&str] = &[
@@ -146,10 +147,10 @@ impl Places {
     /// Whether this may be a program that the user has installed, as `cargo install` does. A
     /// toolchain's commands are mostly links or shims, and the rest do no harm by counting.
     pub fn is_users_program(&self, path: &Path) -> bool {
-        use std::os::unix::fs::MetadataExt;
         !PACKAGED.iter().any(|folder| is_within(path, folder.as_ref()))
             && !path.parent().is_some_and(|folder| folder.ends_with("shims"))
-            && fs::symlink_metadata(path).is_ok_and(|meta| meta.is_file() && meta.nlink() == 1)
+            && fs::symlink_metadata(path)
+                .is_ok_and(|meta| meta.is_file() && files::link_count(&meta) == 1)
     }
 
     /// As [`Places::is_users_program`], for one that a wrapper finds on `PATH`.

@@ -1,4 +1,4 @@
-//! One supervised process, in a process group of its own.
+//! One supervised process, with all that it starts.
 //!
 //! The thread that talks to the child also watches it: each wait has a deadline or an alarm, so a
 //! turn costs no hand-over between threads, and nothing that the child does can block us.
@@ -6,26 +6,21 @@
 mod wait;
 
 use std::fs::File;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use treant_core::model::Limits;
 
+pub use self::wait::attend;
 use self::wait::exchange;
-pub use self::wait::{Readable, attend};
-use super::pinning::Pinning;
-use super::pipes::Pipes;
-use super::sample::Group;
-use super::stderr::Stderr;
-use super::sys::{self, Pid, Signal};
-use super::watch::Watched;
-use super::{Ending, Launch, Stop, Supervisor};
+use crate::pipes::Pipes;
+use crate::stderr::Stderr;
+use crate::sys::{self, Pinning, Pipe, Process};
+use crate::{Ending, Launch, StopReason, Supervisor};
 
 /// How often memory and cancellation are checked.
 const TICK: Duration = Duration::from_millis(25);
-/// The time between SIGTERM and SIGKILL.
+/// The time between asking a child to end and killing it.
 const GRACE: Duration = Duration::from_millis(100);
 
 /// Where a child's standard input comes from.
@@ -50,21 +45,22 @@ pub enum Reading<'a> {
 /// A running process. Dropping it kills it.
 pub struct Child<'a> {
     supervisor: &'a Supervisor,
-    group: Group,
+    /// It comes before the process, so that it lets go while that still exists.
+    pinning: Pinning,
+    process: Process<'a>,
     limits: Limits,
     pipes: Pipes,
     /// Output before `handed_out` has been returned; from there to `searched` it has no line feed.
     handed_out: usize,
     searched: usize,
-    exit_notice: Option<OwnedFd>,
     started: Instant,
     next_tick: Instant,
     ticks: u32,
     sampled_kib: Option<u64>,
     ended: Option<Instant>,
-    stop: Option<Stop>,
-    is_reaped: bool,
-    _watched: Option<Watched>,
+    stop: Option<StopReason>,
+    /// Its ends of pipes. While we hold them, their closing does not wake us just before its exit.
+    _held_open: [Option<File>; 2],
 }
 
 impl<'a> Child<'a> {
@@ -74,76 +70,72 @@ impl<'a> Child<'a> {
         input: Input,
         limits: Limits,
     ) -> Result<Self> {
-        static NOTHING: LazyLock<Option<File>> = LazyLock::new(|| File::open("/dev/null").ok());
-        let stdin = match &input {
-            Input::Pipe => None,
-            Input::File(file) => Some(file.as_fd()),
-            Input::Nothing => Some(NOTHING.as_ref().context("cannot open /dev/null")?.as_fd()),
-        };
-        Self::spawn_on(supervisor, launch, [stdin, None], limits)
+        match &input {
+            Input::Pipe => Self::spawn_on(supervisor, launch, [None, None], limits),
+            Input::File(file) => Self::spawn_on(supervisor, launch, [Some(file), None], limits),
+            Input::Nothing => {
+                Self::spawn_on(supervisor, launch, [Some(sys::no_input()?), None], limits)
+            }
+        }
     }
 
     /// As [`Child::spawn`], with this input and output. `None` is a pipe to us.
     pub fn spawn_on(
         supervisor: &'a Supervisor,
         launch: &Launch,
-        [stdin, stdout]: [Option<BorrowedFd<'_>>; 2],
+        [input, output]: [Option<&File>; 2],
         limits: Limits,
     ) -> Result<Self> {
-        let our_stderr = std::io::stderr();
-        let given = [stdin, stdout, launch.shares_stderr.then(|| our_stderr.as_fd())];
-        // Their end, and ours.
-        let mut ends: [Option<(OwnedFd, OwnedFd)>; 3] = Default::default();
-        for place in (0..3).filter(|&place| given[place].is_none()) {
-            let (reader, writer) = std::io::pipe()?;
-            let (reader, writer) = (reader.into(), writer.into());
-            ends[place] = Some(if place == 0 { (reader, writer) } else { (writer, reader) });
-        }
-        let streams = std::array::from_fn(|place| match &ends[place] {
-            Some((theirs, _)) => theirs.as_fd(),
-            None => given[place].expect("a stream is given or piped"),
-        });
-        let mut watched = launch.observer.as_ref().and_then(Watched::expect);
+        let (stdin, its_stdin) = input.is_none().then(Pipe::to_child).transpose()?.unzip();
+        let (stdout, its_stdout) = output.is_none().then(Pipe::from_child).transpose()?.unzip();
+        let (stderr, its_stderr) = match launch.shares_stderr {
+            true => (None, Some(sys::own_stderr()?)),
+            false => Some(Pipe::from_child()?).unzip(),
+        };
+        let streams =
+            [input.or(its_stdin.as_ref()), output.or(its_stdout.as_ref()), its_stderr.as_ref()];
+        let streams = streams.map(|stream| stream.expect("a stream is given or piped"));
         let started = Instant::now();
-        let pid = supervisor.spawn(launch, streams).with_context(|| {
+        let process = supervisor.family.spawn(launch, streams).with_context(|| {
             let program = launch.without_private(launch.program.as_os_str().as_encoded_bytes());
             format!("cannot start {}", String::from_utf8_lossy(&program))
         })?;
-        watched.iter_mut().for_each(|watched| watched.started(pid));
+        // A dialogue must see the end of the output.
+        let idle_ends = [its_stdout.filter(|_| stdin.is_none()), its_stderr];
         Ok(Self {
             supervisor,
-            group: Group::of(pid),
+            pinning: Pinning::new(&process),
+            _held_open: idle_ends.map(|end| process.exit_notice().and(end)),
+            process,
             limits,
-            pipes: Pipes::of(ends.map(|ends| Some(ends?.1)), Stderr::new(launch)),
+            pipes: Pipes::of([stdin, stdout, stderr], Stderr::new(launch)),
             handed_out: 0,
             searched: 0,
-            exit_notice: sys::exit_notice(pid),
             started,
             next_tick: started + TICK,
             ticks: 0,
             sampled_kib: None,
             ended: None,
             stop: None,
-            is_reaped: false,
-            _watched: watched,
         })
     }
 
-    /// Sends input, without ever waiting for the child to read it.
+    /// Sends one turn's input, without ever waiting for the child to read it.
     pub fn send(&mut self, bytes: &[u8]) {
+        self.pinning.count_turn();
         self.pipes.send(bytes);
     }
 
     /// Sends the last of the input, and closes it.
     pub fn send_last(&mut self, bytes: &[u8]) {
-        // The child is likely to exit on reading this, and `/proc` then forgets its peak.
+        // The child is likely to exit on reading this, and the system then forgets its peak.
         self.sample_memory();
         self.pipes.send(bytes);
         self.pipes.close_input();
     }
 
     /// Waits for the next line, of an output that may be `limit` bytes in all.
-    pub fn read_line(&mut self, limit: usize, pinning: &mut Pinning) -> Reading<'_> {
+    pub fn read_line(&mut self, limit: usize) -> Reading<'_> {
         let start = self.handed_out;
         loop {
             let output = &self.pipes.output;
@@ -160,8 +152,8 @@ impl<'a> Child<'a> {
                 self.handed_out = self.searched;
                 return Reading::End(&self.pipes.output[start..]);
             }
-            if !self.wait(pinning.alarm()) {
-                pinning.check_pace();
+            if !self.wait() {
+                self.pinning.check_pace();
             }
         }
     }
@@ -170,7 +162,7 @@ impl<'a> Child<'a> {
     /// passed `limit` bytes.
     pub fn collect(mut self, limit: usize) -> Result<Ending> {
         while !self.is_over() {
-            self.wait(None);
+            self.wait();
             self.limit_output(limit);
         }
         self.handed_out = self.pipes.output.len();
@@ -186,7 +178,7 @@ impl<'a> Child<'a> {
 
     /// The whole lines of standard error and of output that have come since the places in `seen`,
     /// which move past them.
-    pub fn written_since(&self, seen: &mut [usize; 2]) -> [&[u8]; 2] {
+    pub(crate) fn written_since(&self, seen: &mut [usize; 2]) -> [&[u8]; 2] {
         let Pipes { errors, output, .. } = &self.pipes;
         let mut streams = [errors.since(&mut seen[0]), &output[seen[1]..]];
         for (stream, seen) in streams.iter_mut().zip(seen) {
@@ -202,52 +194,45 @@ impl<'a> Child<'a> {
         self.ended.is_some() || self.stop.is_some()
     }
 
-    /// The id of the process and of its group.
-    pub fn pid(&self) -> Pid {
-        self.group.leader
-    }
-
-    /// Whether every process of the group is waiting for something.
+    /// Whether every process of its tree is waiting for something.
     pub fn is_asleep(&mut self) -> bool {
-        self.group.is_asleep()
+        self.process.is_asleep()
     }
 
     /// Records a late child as starved if it is asleep and `has_nothing_to_read`.
     pub fn explain_lateness(&mut self, has_nothing_to_read: impl FnOnce() -> bool) {
-        if let Some(Stop::Time { starved }) = &mut self.stop {
-            *starved = self.group.is_asleep() && has_nothing_to_read();
+        if let Some(StopReason::Time { starved }) = &mut self.stop {
+            *starved = self.process.is_asleep() && has_nothing_to_read();
         }
     }
 
     /// Ends a child whose answer is already known to be wrong.
     pub fn dismiss(&mut self) {
-        self.stop.get_or_insert(Stop::Dismissed);
+        self.stop.get_or_insert(StopReason::Dismissed);
     }
 
-    /// Waits for the child to end or break a limit, and removes its whole group. The output that
+    /// Waits for the child to end or break a limit, and removes its whole tree. The output that
     /// [`Child::read_line`] has not returned is thrown away.
     pub fn finish(mut self) -> Result<Ending> {
+        self.pinning.release();
         self.pipes.close_input();
         while !self.is_over() {
             self.pipes.output.truncate(self.handed_out);
-            self.wait(None);
+            self.wait();
         }
         let wall = self.ended.unwrap_or_else(Instant::now) - self.started;
-        if matches!(self.stop, Some(Stop::Time { .. } | Stop::Cancelled)) {
-            sys::signal_group(self.pid(), Signal::TERM);
+        if matches!(self.stop, Some(StopReason::Time { .. } | StopReason::Cancelled)) {
+            self.process.ask_to_end();
             let asked = Instant::now();
             while self.ended.is_none() && asked.elapsed() < GRACE {
                 self.pipes.output.truncate(self.handed_out);
                 exchange(&mut [&mut self], &[], TICK);
             }
         }
-        let (status, usage) = self.kill_and_reap().context("cannot wait for a process")?;
+        let (status, usage) = self.process.kill_and_wait().context("cannot wait for a process")?;
         self.pipes.drain();
         self.pipes.output.truncate(self.handed_out);
-        // Linux starts a child's peak at its parent's, so a figure that low is only an upper bound.
-        let is_inherited =
-            cfg!(target_os = "linux") && usage.peak_kib <= sys::own_usage().peak_kib + 1024;
-        let memory_kib = if is_inherited {
+        let memory_kib = if sys::is_peak_inherited(usage.peak_kib) {
             self.sampled_kib.unwrap_or(usage.peak_kib.min(self.limits.memory_kib()))
         } else {
             usage.peak_kib.max(self.sampled_kib.unwrap_or(0))
@@ -264,22 +249,5 @@ impl<'a> Child<'a> {
             stderr,
             data,
         })
-    }
-
-    fn kill_and_reap(&mut self) -> std::io::Result<(std::process::ExitStatus, sys::Usage)> {
-        // The leader may have moved to another group.
-        sys::signal(self.pid(), Signal::KILL);
-        sys::signal_group(self.pid(), Signal::KILL);
-        self.supervisor.release(self.pid());
-        self.is_reaped = true;
-        sys::reap(self.pid())
-    }
-}
-
-impl Drop for Child<'_> {
-    fn drop(&mut self) {
-        if !self.is_reaped {
-            let _ = self.kill_and_reap();
-        }
     }
 }

@@ -1,27 +1,21 @@
 //! Waiting for children, and holding them to their limits meanwhile.
 
-use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use super::{Child, TICK};
-use crate::Stop;
-use crate::sys::{self, Alarm, PollFlags};
+use crate::StopReason;
+use crate::sys::{self, Waitable};
 
-/// Finding a group's members means listing every process, so it is done once in this many ticks.
-const TICKS_PER_CENSUS: u32 = 4;
-
-/// Something besides a child that [`attend`] can wait to read.
-pub type Readable<'a> = Option<&'a dyn AsFd>;
+/// A child's descendants are looked for once in this many ticks.
+const TICKS_PER_SEARCH: u32 = 4;
 
 impl Child<'_> {
     /// Waits for anything to happen, and enforces the limits. Says whether a plain `read`, which
-    /// an `alarm` makes safe, brought output.
-    pub(super) fn wait(&mut self, alarm: Option<&Alarm>) -> bool {
+    /// the pinning's alarm makes safe, brought output.
+    pub(super) fn wait(&mut self) -> bool {
         let mut timeout = self.enforce_limits();
-        if let Some(alarm) =
-            alarm.filter(|_| self.stop.is_none() && self.pipes.is_only_output_due())
-        {
-            if self.pipes.await_output(alarm) {
+        if self.pinning.has_alarm() && self.stop.is_none() && self.pipes.is_only_output_due() {
+            if self.pipes.await_output() {
                 return true;
             }
             timeout = Duration::ZERO;
@@ -39,36 +33,36 @@ impl Child<'_> {
         }
         if now >= deadline && self.stop.is_none() {
             let starved = self.pipes.is_input_drained() && self.is_asleep();
-            self.stop = Some(Stop::Time { starved });
+            self.stop = Some(StopReason::Time { starved });
         }
         if self.stop.is_some() { Duration::ZERO } else { TICK.min(deadline - now) }
     }
 
     fn tick(&mut self) {
         self.ticks += 1;
-        if self.ticks.is_multiple_of(TICKS_PER_CENSUS) {
-            self.group.census();
+        if self.ticks.is_multiple_of(TICKS_PER_SEARCH) {
+            self.process.find_descendants();
         }
         self.sample_memory();
         if self.supervisor.is_cancelled() {
-            self.stop = Some(Stop::Cancelled);
+            self.stop = Some(StopReason::Cancelled);
         } else if self.sampled_kib > Some(self.limits.memory_kib()) {
-            self.stop = Some(Stop::Memory);
+            self.stop = Some(StopReason::Memory);
         }
     }
 
     pub(super) fn sample_memory(&mut self) {
-        self.sampled_kib = self.sampled_kib.max(self.group.memory_kib());
+        self.sampled_kib = self.sampled_kib.max(self.process.memory_kib());
     }
 }
 
 /// Enforces the limits of several children, and waits up to `longest` for anything to happen to
-/// them. Says which of `others` can be read.
+/// them. Returns the place of the first of `others` that has come.
 pub fn attend(
     children: &mut [&mut Child<'_>],
-    others: &[Readable<'_>],
+    others: &[Waitable<'_>],
     longest: Duration,
-) -> Vec<bool> {
+) -> Option<usize> {
     let timeouts = children.iter_mut().map(|child| child.enforce_limits());
     let timeout = timeouts.fold(longest, Duration::min);
     exchange(children, others, timeout)
@@ -77,25 +71,26 @@ pub fn attend(
 /// Moves what can be moved within `timeout`, and notices the children that end.
 pub(super) fn exchange(
     children: &mut [&mut Child<'_>],
-    others: &[Readable<'_>],
+    others: &[Waitable<'_>],
     mut timeout: Duration,
-) -> Vec<bool> {
-    let mut sources = Vec::with_capacity(4 * children.len() + others.len());
+) -> Option<usize> {
+    let mut awaited = Vec::with_capacity(4 * children.len() + others.len());
     for child in children.iter() {
-        sources.extend(child.pipes.sources());
-        sources.push((child.exit_notice.as_ref().map(AsFd::as_fd), PollFlags::IN));
-        if child.exit_notice.is_none() && child.pipes.is_leaving() {
+        let exit_notice = child.process.exit_notice();
+        awaited.extend(child.pipes.awaited());
+        awaited.push(exit_notice.unwrap_or_default());
+        if exit_notice.is_none() && child.pipes.is_leaving() {
             timeout = timeout.min(Duration::from_millis(1));
         }
     }
-    sources.extend(others.iter().map(|other| (other.map(AsFd::as_fd), PollFlags::IN)));
-    let mut ready = sys::poll(&sources, timeout);
+    awaited.extend(others);
+    let ready = sys::wait_for_any(&awaited, timeout);
     for (child, &[output, errors, room, exit]) in children.iter_mut().zip(ready.as_chunks().0) {
         child.pipes.serve([output, errors, room]);
-        if exit || (child.exit_notice.is_none() && sys::has_ended(child.pid())) {
+        if exit || (child.process.exit_notice().is_none() && child.process.has_ended()) {
             child.ended = Some(Instant::now());
             child.pipes.drain();
         }
     }
-    ready.split_off(4 * children.len())
+    ready[4 * children.len()..].iter().position(|&has_come| has_come)
 }

@@ -10,7 +10,7 @@ use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use treant_core::model::{Host, Warning};
-use treant_process::{Detached, Scratch, interrupt, sys};
+use treant_process::{Detached, Scratch, interrupt, raise_file_limit};
 
 use super::archive::Archive;
 use super::connection::{Connection, Site};
@@ -45,7 +45,7 @@ impl Parallel {
         }
         // A socket's path must be short, which `$TMPDIR` on macOS is not.
         let scratch = Scratch::within("/tmp".as_ref())?;
-        sys::raise_file_limit();
+        raise_file_limit();
         let site = Site { scratch: scratch.path().into(), ssh: ssh.to_vec() };
         let version = command(&site).arg("--version").stdin(Stdio::null()).output();
         ensure!(

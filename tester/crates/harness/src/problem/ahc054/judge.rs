@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use treant_core::model::{Limits, Verdict};
-use treant_process::{Child, Ending, Failure, Input, Launch, Pinning, Reading, Supervisor};
+use treant_process::{Child, Ending, Failure, Input, Launch, Reading, Supervisor};
 use treant_tools::protocol::{Answer, write_turn};
 use treant_tools::{Case, Referee};
 
@@ -32,7 +32,6 @@ pub fn play(
 }
 
 fn converse(child: &mut Child<'_>, referee: &mut Referee<'_>) -> Result<u32, Failure> {
-    let mut pinning = Pinning::new(child.pid());
     let mut message = Vec::new();
     referee.game().forest().write(&mut message);
     let mut answer = Answer::Plant;
@@ -43,11 +42,10 @@ fn converse(child: &mut Child<'_>, referee: &mut Referee<'_>) -> Result<u32, Fai
             if referee.game().is_over() {
                 break;
             }
-            pinning.count_turn();
             child.send(&message);
             message.clear();
         }
-        let played = match child.read_line((MAX_ANSWER_MIB << 20) as usize, &mut pinning) {
+        let played = match child.read_line((MAX_ANSWER_MIB << 20) as usize) {
             Reading::Line(line) => referee.play_line(line, |_| {}).map_err(Failure::wrong),
             Reading::TooLong => {
                 Err(Failure::wrong(format!("the output passed {MAX_ANSWER_MIB} MiB")))

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use anyhow::Result;
 use treant_core::model::{Limits, Score};
-use treant_process::{Child, Ending, Failure, Input, Stop};
+use treant_process::{Child, Ending, Failure, Input, StopReason};
 
 use super::judge::Judge;
 use super::{MAX_ANSWER_MIB, Trial};
@@ -19,7 +19,7 @@ pub fn play(trial: &Trial<'_>) -> Result<Attempt> {
     let outcome = match ending.failure(trial.limits) {
         _ if super::is_too_long(&ending) => Err(Failure::wrong(super::too_long())),
         Some(failure) => Err(failure),
-        None if ending.stop == Some(Stop::Cancelled) => Err(Failure::wrong("cancelled")),
+        None if ending.stop == Some(StopReason::Cancelled) => Err(Failure::wrong("cancelled")),
         None => score(trial, &mut ending)?,
     };
     Ok(Attempt::new(outcome, ending))
@@ -36,7 +36,7 @@ fn score(trial: &Trial<'_>, solved: &mut Ending) -> Result<Result<Score, Failure
         let judged = judge.collect(MAX_ANSWER_MIB << 20)?;
         let ruling = trial.judge.ruling(&judged, limits);
         tries += 1;
-        if judged.stop == Some(Stop::Cancelled) {
+        if judged.stop == Some(StopReason::Cancelled) {
             solved.stop = judged.stop;
         } else if ruling.as_ref().is_err_and(|failure| super::is_worth_another_try(failure, tries))
         {

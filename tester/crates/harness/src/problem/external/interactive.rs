@@ -1,38 +1,38 @@
-//! An interactive problem: `tester solver < in > out`, with a [`StandIn`] as the solver.
+//! An interactive problem: `tester solver < in > out`, with a [`StandInProgram`] as the solver.
 
 use std::fs::File;
-use std::io::Read;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use treant_core::model::{Limits, Score, Verdict};
-use treant_process::stand_in::{Handover, Socket, StandIn};
-use treant_process::{self as process, Cause, Child, Ending, Failure, Input, Readable, Stop};
+use treant_process::stand_in::{Endpoint, Handover, StandInProgram, UnreadInput};
+use treant_process::{self as process, Cause, Child, Ending, Failure, Input, StopReason, Waitable};
 
 use super::judge::Judge;
 use super::{MAX_ANSWER_MIB, Trial};
 use crate::problem::{Attempt, placeholders};
 
-pub const SOCKET: &str = "socket";
 /// The longest that a judge may spend on the last lines of a solver that has failed.
 const CATCH_UP: Duration = Duration::from_secs(1);
 /// A judge that starts the solver more often than this on one case has gone astray.
 const MAX_STARTS: usize = 100;
-const GLANCE: Duration = Duration::from_millis(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-pub fn play(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
+pub fn play(trial: &Trial<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
     let mut attempt = play_once(trial, stand_in)?;
     let mut tries = 1;
     while let Err(failure) = &attempt.outcome
         && super::is_worth_another_try(failure, tries)
-        && attempt.ending.stop != Some(Stop::Cancelled)
+        && attempt.ending.stop != Some(StopReason::Cancelled)
         && !trial.solver.starts_once
     {
-        std::fs::remove_file(trial.folder.join(SOCKET))?;
         let again = play_once(trial, stand_in)?;
         // If the solver now plays otherwise, it may well have been its move that broke the judge.
         let is_same_game = again.ending.stdout.starts_with(&attempt.ending.stdout);
-        if !is_same_game && !failure.is_unjudged() && again.ending.stop != Some(Stop::Cancelled) {
+        if !is_same_game
+            && !failure.is_unjudged()
+            && again.ending.stop != Some(StopReason::Cancelled)
+        {
             break;
         }
         (attempt, tries) = (again, tries + 1);
@@ -40,19 +40,17 @@ pub fn play(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
     Ok(attempt)
 }
 
-fn play_once(trial: &Trial<'_>, stand_in: &StandIn) -> Result<Attempt> {
-    let path = trial.folder.join(SOCKET);
-    let socket = Socket::bind(&path)
-        .with_context(|| format!("cannot make the socket {}", path.display()))?;
+fn play_once(trial: &Trial<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
+    let endpoint = stand_in.listen(trial.folder)?;
     let mut launch = trial.judge.launch(trial, None);
     let place = launch.args.iter().position(|word| word == placeholders::SOLVER);
     let end = launch.args.len();
-    launch.args.splice(place.map_or(end..end, |place| place..place + 1), stand_in.words(&path));
+    launch.args.splice(place.map_or(end..end, |place| place..place + 1), endpoint.words());
     let limits = Limits { time: Limits::MAX_TIME, memory_mib: Judge::memory_mib(trial.limits) };
     let case = Input::File(File::open(trial.case)?);
     let judge = Child::spawn(trial.supervisor, &launch, case, limits)?;
     let mut game = Game { trial, limits, judge: Some(judge), judged: None };
-    let solved = game.serve(&socket)?;
+    let solved = game.serve(&endpoint)?;
     game.end_judge()?;
     conclude(trial.limits, solved, game.judged.context("the judge has no ending")?)
 }
@@ -70,7 +68,9 @@ impl Solved {
         if self.ending.failure(limits).is_some() {
             return self;
         }
-        if later.ending.failure(limits).is_some() || later.ending.stop == Some(Stop::Cancelled) {
+        if later.ending.failure(limits).is_some()
+            || later.ending.stop == Some(StopReason::Cancelled)
+        {
             return later;
         }
         self.ending.wall = self.ending.wall.max(later.ending.wall);
@@ -93,20 +93,19 @@ struct Game<'a> {
 impl<'a> Game<'a> {
     /// Runs the solver each time that the judge asks for it, one start after another, and sees the
     /// judge out. `None` if it never asks.
-    fn serve(&mut self, socket: &Socket) -> Result<Option<Solved>> {
+    fn serve(&mut self, endpoint: &Endpoint<'_>) -> Result<Option<Solved>> {
         let mut solved: Option<Solved> = None;
-        let mut unread: Option<File> = None;
+        let mut unread: Option<UnreadInput> = None;
         let mut deadline = Instant::now() + self.trial.judge.time;
         let mut starts = 0;
         loop {
-            let input = unread.as_ref().map(|input| input as _);
-            let Some(ready) = self.wait_for([Some(socket), input], deadline)? else {
+            let input = unread.as_ref().map(UnreadInput::readable).unwrap_or_default();
+            let Some(ready) = self.wait_for(&[endpoint.call(), input], deadline)? else {
                 return Ok(solved);
             };
             if ready == 1 {
-                // A solver need not read all its input, so the judge's writes must neither block nor fail.
-                unread.take_if(|input| !matches!(input.read(&mut [0; 1 << 14]), Ok(1..)));
-            } else if let Some(pipes) = Handover::receive(socket)? {
+                unread.take_if(|input| !input.discard());
+            } else if let Some(pipes) = endpoint.accept()? {
                 starts += 1;
                 ensure!(
                     starts <= MAX_STARTS,
@@ -143,7 +142,7 @@ impl<'a> Game<'a> {
     }
 
     fn has_rejected(&self) -> bool {
-        matches!(&self.judged, Some((ending, Err(_))) if ending.stop != Some(Stop::Cancelled))
+        matches!(&self.judged, Some((ending, Err(_))) if ending.stop != Some(StopReason::Cancelled))
     }
 
     /// Lets the judge finish what a failed solver wrote, and says whether that made it leave. The
@@ -152,7 +151,7 @@ impl<'a> Game<'a> {
         let deadline = Instant::now() + CATCH_UP;
         while !pipes.is_abandoned() && Instant::now() < deadline {
             let was_waiting = self.is_judge_waiting(pipes);
-            self.wait_for([], Instant::now() + GLANCE)?;
+            self.wait_for(&[], Instant::now() + POLL_INTERVAL)?;
             if self.judge.is_none() || (was_waiting && self.is_judge_waiting(pipes)) {
                 break;
             }
@@ -164,18 +163,12 @@ impl<'a> Game<'a> {
         pipes.is_output_drained() && self.judge.as_mut().is_none_or(Child::is_asleep)
     }
 
-    /// The first of `sources` that can be read, unless the judge's end or the deadline comes first.
-    fn wait_for<const COUNT: usize>(
-        &mut self,
-        sources: [Readable<'_>; COUNT],
-        deadline: Instant,
-    ) -> Result<Option<usize>> {
+    /// The first of `awaited` to come, unless the judge's end or the deadline comes first.
+    fn wait_for(&mut self, awaited: &[Waitable<'_>], deadline: Instant) -> Result<Option<usize>> {
         while let Some(left) = deadline.checked_duration_since(Instant::now())
             && self.judge.is_some()
         {
-            if let Some(ready) =
-                self.attend(None, &sources, left)?.iter().position(|&is_ready| is_ready)
-            {
+            if let Some(ready) = self.attend(None, awaited, left)? {
                 return Ok(self.judge.is_some().then_some(ready));
             }
         }
@@ -186,9 +179,9 @@ impl<'a> Game<'a> {
     fn attend(
         &mut self,
         solver: Option<&mut Child<'a>>,
-        others: &[Readable<'_>],
+        others: &[Waitable<'_>],
         longest: Duration,
-    ) -> Result<Vec<bool>> {
+    ) -> Result<Option<usize>> {
         let mut children: Vec<_> = self.judge.iter_mut().chain(solver).collect();
         let ready = process::attend(&mut children, others, longest);
         self.judge.iter_mut().for_each(|judge| judge.limit_output(MAX_ANSWER_MIB << 20));
@@ -216,7 +209,7 @@ fn conclude(
     solved: Option<Solved>,
     (judged, ruling): (Ending, Result<Score, Failure>),
 ) -> Result<Attempt> {
-    let is_cancelled = judged.stop == Some(Stop::Cancelled);
+    let is_cancelled = judged.stop == Some(StopReason::Cancelled);
     let Some(Solved { mut ending, was_left }) = solved else {
         if ruling.is_ok() && !is_cancelled {
             bail!(

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use treant_core::model::{Limits, Objective, Score};
 use treant_core::text::printable;
-use treant_process::{Cause, Ending, Failure, Launch, Stop, explain};
+use treant_process::{Cause, Ending, Failure, Launch, StopReason, explain};
 
 use super::{Trial, programs};
 use crate::config::{self, ProblemConfig, ScorePattern};
@@ -73,7 +73,9 @@ impl Judge {
         };
         let stdout = if self.trusts_stdout { end(&ending.stdout) } else { String::new() };
         let trouble = match ending.stop {
-            Some(Stop::Time { .. } | Stop::Dismissed) if !super::is_too_long(ending) => {
+            Some(StopReason::Time { .. } | StopReason::Dismissed)
+                if !super::is_too_long(ending) =>
+            {
                 Some((Cause::Time, format!("still running after {} s", self.time.as_secs_f64())))
             }
             _ if super::is_too_long(ending) => Some((Cause::Rejected, super::too_long())),

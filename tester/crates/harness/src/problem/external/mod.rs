@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use treant_core::model::{Limits, Role};
-use treant_process::stand_in::StandIn;
+use treant_process::stand_in::StandInProgram;
 use treant_process::watch::Observer;
 use treant_process::{self as process, Cause, Ending, Failure, Launch, Scratch, Supervisor};
 
@@ -36,7 +36,7 @@ pub struct External {
     judge: Judge,
     judge_program: Program,
     /// Only for an interactive problem.
-    stand_in: Option<StandIn>,
+    stand_in: Option<StandInProgram>,
     scratch: Scratch,
 }
 
@@ -72,7 +72,10 @@ impl External {
             cases: Cases::new(config, folders, generator)?,
             judge_program: Program::new(Role::Judge, command, launch, folders.root, &foreign)?,
             judge,
-            stand_in: config.interactive.then(|| StandIn::new(scratch.path())).transpose()?,
+            stand_in: config
+                .interactive
+                .then(|| StandInProgram::new(scratch.path()))
+                .transpose()?,
             scratch,
         })
     }
@@ -115,11 +118,10 @@ impl Problem for External {
         // A judge that would not start may have been refused a file, and that is the better reason.
         let judge_used = visit.finish()?;
         // Most judges leave nothing, and then this is much quicker than listing the folder.
-        let names = [
-            case,
-            &folder.join(self.stand_in.as_ref().map_or(batch::ANSWER, |_| interactive::SOCKET)),
-        ];
-        if names.iter().all(|path| fs::remove_file(path).is_ok()) && fs::remove_dir(folder).is_ok()
+        let has_answer = self.stand_in.is_none();
+        if fs::remove_file(case).is_ok()
+            && (!has_answer || fs::remove_file(folder.join(batch::ANSWER)).is_ok())
+            && fs::remove_dir(folder).is_ok()
         {
             let _ = scratch.keep();
         }

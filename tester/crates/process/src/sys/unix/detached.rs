@@ -4,8 +4,8 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 
+use super::calls::{self, Pid, Signal};
 use super::guardian;
-use super::sys::{self, Pid, Signal};
 
 /// Gives `command` a process group of its own, which Ctrl-C at the terminal does not reach.
 pub fn own_group(command: &mut Command) -> &mut Command {
@@ -25,14 +25,14 @@ impl Detached {
 
     /// Does to the program what Ctrl-C would. Call it only before the program has been waited for.
     pub fn interrupt(&self) {
-        sys::signal(self.0.id() as Pid, Signal::INT);
+        calls::signal(self.0.id() as Pid, Signal::INT);
     }
 }
 
 impl Drop for Detached {
     fn drop(&mut self) {
         let group = self.0.id() as Pid;
-        sys::signal_group(group, Signal::KILL);
+        calls::signal_group(group, Signal::KILL);
         guardian::release(group);
         let _ = self.0.wait();
     }

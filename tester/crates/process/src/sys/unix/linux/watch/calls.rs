@@ -20,16 +20,16 @@ pub const ARCHITECTURE: u32 = 0xc000_00b7;
 const HARMLESS_SOCKETS: [&[u8]; 4] = [b"/nscd/", b"/systemd/", b"/sss/", b"/tester-"];
 
 /// A call, and the places of its arguments.
-pub struct Call {
+pub struct FileCall {
     pub number: c_long,
     /// The descriptor of the folder that a relative path starts from.
     folder: Option<usize>,
     path: usize,
-    pub kind: Kind,
+    pub kind: CallKind,
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum CallKind {
     Plain(Access),
     Open {
         flags: usize,
@@ -45,23 +45,23 @@ pub enum Kind {
     Connect,
 }
 
-const fn plain(number: c_long, path: usize, kind: Kind) -> Call {
-    Call { number, folder: None, path, kind }
+const fn plain(number: c_long, path: usize, kind: CallKind) -> FileCall {
+    FileCall { number, folder: None, path, kind }
 }
 
-const fn at(number: c_long, folder: usize, kind: Kind) -> Call {
-    Call { number, folder: Some(folder), path: folder + 1, kind }
+const fn at(number: c_long, folder: usize, kind: CallKind) -> FileCall {
+    FileCall { number, folder: Some(folder), path: folder + 1, kind }
 }
 
-const LOOK: Kind = Kind::Plain(Access::Look);
-const WRITE: Kind = Kind::Plain(Access::Write);
-const RUN: Kind = Kind::Plain(Access::Run);
+const LOOK: CallKind = CallKind::Plain(Access::Look);
+const WRITE: CallKind = CallKind::Plain(Access::Write);
+const RUN: CallKind = CallKind::Plain(Access::Run);
 
-pub const CALLS: &[Call] = &[
-    at(libc::SYS_openat, 0, Kind::Open { flags: 2 }),
-    at(libc::SYS_openat2, 0, Kind::OpenHow { how: 2 }),
-    at(libc::SYS_newfstatat, 0, Kind::Stat { flags: 3 }),
-    at(libc::SYS_statx, 0, Kind::Stat { flags: 2 }),
+pub const CALLS: &[FileCall] = &[
+    at(libc::SYS_openat, 0, CallKind::Open { flags: 2 }),
+    at(libc::SYS_openat2, 0, CallKind::OpenHow { how: 2 }),
+    at(libc::SYS_newfstatat, 0, CallKind::Stat { flags: 3 }),
+    at(libc::SYS_statx, 0, CallKind::Stat { flags: 2 }),
     at(libc::SYS_faccessat, 0, LOOK),
     at(libc::SYS_faccessat2, 0, LOOK),
     plain(libc::SYS_chdir, 0, LOOK),
@@ -71,13 +71,13 @@ pub const CALLS: &[Call] = &[
     at(libc::SYS_linkat, 2, WRITE),
     at(libc::SYS_symlinkat, 1, WRITE),
     plain(libc::SYS_truncate, 0, WRITE),
-    plain(libc::SYS_connect, 1, Kind::Connect),
+    plain(libc::SYS_connect, 1, CallKind::Connect),
     #[cfg(target_arch = "aarch64")]
     at(38, 2, WRITE), // renameat
     #[cfg(target_arch = "x86_64")]
     at(libc::SYS_renameat, 2, WRITE),
     #[cfg(target_arch = "x86_64")]
-    plain(libc::SYS_open, 0, Kind::Open { flags: 1 }),
+    plain(libc::SYS_open, 0, CallKind::Open { flags: 1 }),
     #[cfg(target_arch = "x86_64")]
     plain(libc::SYS_creat, 0, WRITE),
     #[cfg(target_arch = "x86_64")]
@@ -95,7 +95,7 @@ pub const CALLS: &[Call] = &[
 ];
 
 /// What a waiting call is about.
-pub enum Subject {
+pub enum Operand {
     File {
         path: PathBuf,
         access: Access,
@@ -106,41 +106,42 @@ pub enum Subject {
     Unknown,
 }
 
-pub fn subject(waiting: &seccomp_notif) -> Subject {
+pub fn operand(waiting: &seccomp_notif) -> Operand {
     let call = CALLS.iter().find(|call| call.number == c_long::from(waiting.data.nr));
     let Some(call) = call.filter(|_| waiting.data.arch == ARCHITECTURE) else {
-        return Subject::Unknown;
+        return Operand::Unknown;
     };
     match decode(call, waiting) {
-        Ok(subject) => subject,
-        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Subject::Unknown,
+        Ok(operand) => operand,
+        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Operand::Unknown,
         // The caller has died, or gave an address or a descriptor that the kernel will refuse too.
-        Err(_) => Subject::Nothing,
+        Err(_) => Operand::Nothing,
     }
 }
 
-fn decode(call: &Call, waiting: &seccomp_notif) -> std::io::Result<Subject> {
-    let (pid, arguments) = (waiting.pid, waiting.data.args);
+fn decode(call: &FileCall, waiting: &seccomp_notif) -> std::io::Result<Operand> {
+    let pid = waiting.pid;
+    let arguments = waiting.data.args;
     let (access, flags) = match call.kind {
-        Kind::Plain(access) => (access, 0),
-        Kind::Stat { .. } => (Access::Look, 0),
-        Kind::Open { flags } => opening(arguments[flags]),
-        Kind::OpenHow { how } => {
+        CallKind::Plain(access) => (access, 0),
+        CallKind::Stat { .. } => (Access::Look, 0),
+        CallKind::Open { flags } => opening(arguments[flags]),
+        CallKind::OpenHow { how } => {
             let mut flags = [0; 8];
             read(pid, arguments[how], &mut flags)?;
             opening(u64::from_ne_bytes(flags))
         }
-        Kind::Connect => {
+        CallKind::Connect => {
             let mut address = vec![0; (arguments[2] as usize).min(128)];
             read(pid, arguments[call.path], &mut address)?;
             let is_named = |name: &&[u8]| memchr::memmem::find(&address, name).is_some();
             let is_harmless = HARMLESS_SOCKETS.iter().any(is_named);
-            return Ok(if is_harmless { Subject::Nothing } else { Subject::Unknown });
+            return Ok(if is_harmless { Operand::Nothing } else { Operand::Unknown });
         }
     };
     let mut path = read_path(pid, arguments[call.path])?;
     if path.as_os_str().is_empty() {
-        return Ok(Subject::Nothing);
+        return Ok(Operand::Nothing);
     }
     if path.is_relative() {
         let start = match call.folder.map(|place| arguments[place] as i32) {
@@ -149,7 +150,7 @@ fn decode(call: &Call, waiting: &seccomp_notif) -> std::io::Result<Subject> {
         };
         path = fs::read_link(start)?.join(path);
     }
-    Ok(Subject::File { path, access, closes_on_exec: flags & libc::O_CLOEXEC != 0 })
+    Ok(Operand::File { path, access, closes_on_exec: flags & libc::O_CLOEXEC != 0 })
 }
 
 fn opening(flags: u64) -> (Access, i32) {
@@ -182,7 +183,7 @@ fn read_path(pid: u32, mut address: u64) -> std::io::Result<PathBuf> {
 }
 
 /// Reads another process's memory.
-pub fn read(pid: u32, address: u64, into: &mut [u8]) -> std::io::Result<()> {
+fn read(pid: u32, address: u64, into: &mut [u8]) -> std::io::Result<()> {
     let ours = libc::iovec { iov_base: into.as_mut_ptr().cast(), iov_len: into.len() };
     let theirs = libc::iovec { iov_base: address as *mut _, iov_len: into.len() };
     // SAFETY: the kernel writes only to `into`, and checks the other address itself.

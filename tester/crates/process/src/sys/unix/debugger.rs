@@ -16,9 +16,11 @@ use anyhow::{Context, Result, ensure};
 use treant_core::model::Limits;
 use treant_core::text::quote;
 
-use super::{Launch, Scratch, interrupt, sys};
+use super::signals::IgnoreCtrlC;
+use super::{extras, resources};
+use crate::{Launch, Scratch, interrupt};
 
-const GLANCE: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// A background job's input would be /dev/null, hence descriptor 3.
 const RELAY: &str = r#"exec 3<&0 4>"$1"; cat <&3 >&4 2>&- & exec cat "$2" 3<&- 4>&-"#;
 const REDIRECT: &str = r#"exec <"$1" >"$2"; shift 2; exec "$@""#;
@@ -27,13 +29,13 @@ const REDIRECT: &str = r#"exec <"$1" >"$2"; shift 2; exec "$@""#;
 pub struct Debugger {
     child: Child,
     pipes: Scratch,
-    _deaf: Deaf,
+    _ignoring: IgnoreCtrlC,
 }
 
 impl Debugger {
     /// Starts `words`, which are a debugger and its flags, on `solver`.
     pub fn start(words: &[String], solver: &Launch, limits: Limits) -> Result<Self> {
-        sys::allow_stack(limits);
+        resources::allow_stack(limits);
         let pipes = Scratch::new()?;
         let [input, output] = ["in", "out"].map(|name| pipes.path().join(name));
         make_pipe(&input)?;
@@ -44,17 +46,11 @@ impl Debugger {
         let args = arguments(words, solver, &input, &output);
         let mut command = Launch { program, args, ..solver.clone() }.command();
         // It shares our process group, so the guardian cannot end it.
-        #[cfg(target_os = "linux")]
-        // SAFETY: the closure makes one system call, and allocates nothing.
-        unsafe {
-            use rustix::process::{Signal, set_parent_process_death_signal};
-            let tie = || Ok(set_parent_process_death_signal(Some(Signal::KILL))?);
-            std::os::unix::process::CommandExt::pre_exec(&mut command, tie);
-        }
-        let deaf = Deaf::new();
+        extras::die_with_parent(&mut command);
+        let ignoring = IgnoreCtrlC::new();
         let child =
             command.spawn().with_context(|| format!("cannot start the debugger `{name}`"))?;
-        Ok(Self { child, pipes, _deaf: deaf })
+        Ok(Self { child, pipes, _ignoring: ignoring })
     }
 
     /// Waits until the solver starts, and returns the relay that a judge must then run as its
@@ -68,7 +64,7 @@ impl Debugger {
             if self.child.try_wait()?.is_some() {
                 return Ok(None);
             }
-            std::thread::sleep(GLANCE);
+            std::thread::sleep(POLL_INTERVAL);
         }
         // A solver that outlives its game, at a breakpoint, must not be taken for a new one.
         std::fs::rename(&input, &taken)?;
@@ -129,29 +125,4 @@ fn make_pipe(path: &Path) -> Result<()> {
     let status = Command::new("mkfifo").arg(path).status().context("cannot run mkfifo")?;
     ensure!(status.success(), "cannot make the pipe {}", path.display());
     Ok(())
-}
-
-/// Ignores Ctrl-C while it lives.
-struct Deaf(libc::sigaction);
-
-impl Deaf {
-    fn new() -> Self {
-        // A child would inherit SIG_IGN, but not a handler.
-        extern "C" fn do_nothing(_: libc::c_int) {}
-        // SAFETY: zeroes are a valid `sigaction`, and both pointers are to whole ones.
-        unsafe {
-            let (mut ignore, mut former): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
-            ignore.sa_sigaction = do_nothing as extern "C" fn(libc::c_int) as libc::sighandler_t;
-            ignore.sa_flags = libc::SA_RESTART;
-            libc::sigaction(libc::SIGINT, &ignore, &mut former);
-            Self(former)
-        }
-    }
-}
-
-impl Drop for Deaf {
-    fn drop(&mut self) {
-        // SAFETY: this is the action that the system gave us.
-        unsafe { libc::sigaction(libc::SIGINT, &self.0, std::ptr::null_mut()) };
-    }
 }

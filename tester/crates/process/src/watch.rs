@@ -1,27 +1,16 @@
 //! Seeing which files a program and its descendants use, with no privilege and no tracing.
 //!
-//! A thread that has [begun](begin) to watch carries a seccomp filter, which its children inherit.
-//! Each of their calls that names a file waits until an [`Observer`] has seen it. Nothing is loaded
-//! into them, so static programs are seen too, and sanitizers and debuggers work as ever.
-
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-#[path = "linux/mod.rs"]
-mod platform;
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-#[path = "elsewhere.rs"]
-mod platform;
+//! The children of a thread that has [begun](begin) to watch are held up at each call that names a
+//! file, until an [`Observer`] has seen it. Nothing is loaded into them, so static programs are seen
+//! too, and sanitizers and debuggers work as ever.
 
 use std::fs::File;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(super) use self::platform::Watched;
-pub use self::platform::{begin, keep, needs_privilege};
-use super::sys;
-
-/// The hidden subcommand that runs [`keep`].
-pub const SUBCOMMAND: &str = "internal-keeper";
+use crate::sys;
+pub use crate::sys::watch::{begin, needs_privilege};
 
 static IS_GIVEN_UP: AtomicBool = AtomicBool::new(false);
 
@@ -46,7 +35,7 @@ pub enum Reply {
     Instead(File),
 }
 
-/// Hears of a program's files while the program waits.
+/// Hears of a program's files while the program waits. It must use no file while it holds a lock.
 pub trait Observer: Send + Sync + std::fmt::Debug {
     /// `path` is absolute, and may hold `..`.
     fn sees(&self, path: &Path, access: Access) -> Reply;
@@ -57,9 +46,8 @@ pub trait Observer: Send + Sync + std::fmt::Debug {
 
 /// Whether programs can be watched here. `TESTER_NO_WATCH=1` turns it off.
 pub fn is_available() -> bool {
-    static WORKS: LazyLock<bool> = LazyLock::new(|| {
-        sys::has_proc() && std::env::var_os("TESTER_NO_WATCH").is_none() && platform::works()
-    });
+    static WORKS: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("TESTER_NO_WATCH").is_none() && sys::watch::works());
     *WORKS && !IS_GIVEN_UP.load(Ordering::Relaxed)
 }
 
@@ -69,17 +57,17 @@ pub fn give_up() {
     IS_GIVEN_UP.store(true, Ordering::Relaxed);
 }
 
-/// Calls `work` on a thread that watches. A filter cannot be taken off, so it needs a new one.
+/// Calls `work` on a thread that watches. A thread cannot stop that, so it needs a new one.
 pub fn within<T: Send>(work: impl Fn() -> T + Sync) -> T {
     if !is_available() {
         return work();
     }
     let watching = || {
         begin();
-        (work(), platform::end())
+        (work(), sys::watch::end())
     };
     let ended = std::thread::scope(|scope| scope.spawn(watching).join());
-    let (outcome, rest) = ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-    rest.hand_over();
+    let (outcome, hand_over) = ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    hand_over();
     if is_available() { outcome } else { work() }
 }

@@ -7,7 +7,9 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::sys::{self, Pid};
+use super::calls::{self, Pid};
+use super::has_proc;
+use crate::files;
 
 /// `ps` is a process of its own, so all the cases share one listing for this long.
 const LISTING_AGE: Duration = Duration::from_millis(200);
@@ -15,8 +17,8 @@ const LISTING_AGE: Duration = Duration::from_millis(200);
 /// The processes of one group.
 pub struct Group {
     pub leader: Pid,
-    /// As of the last [`Group::census`].
-    pub members: Vec<Pid>,
+    /// As of the last [`Group::find_members`].
+    members: Vec<Pid>,
 }
 
 impl Group {
@@ -25,16 +27,16 @@ impl Group {
     }
 
     /// Finds the members, which means listing every process.
-    pub fn census(&mut self) {
-        if sys::has_proc() {
-            let is_other = |&pid: &Pid| pid != self.leader && sys::group_of(pid) == self.leader;
+    pub fn find_members(&mut self) {
+        if has_proc() {
+            let is_other = |&pid: &Pid| pid != self.leader && calls::group_of(pid) == self.leader;
             self.members = ids("/proc").filter(is_other).chain([self.leader]).collect();
         }
     }
 
     /// The resident memory of all the members together, or the peak of one if that is more.
     pub fn memory_kib(&self) -> Option<u64> {
-        if !sys::has_proc() {
+        if !has_proc() {
             return listed_kib(self.leader);
         }
         let samples: Vec<_> = self.members.iter().filter_map(|&pid| memory_of(pid)).collect();
@@ -44,8 +46,8 @@ impl Group {
 
     /// Whether every thread of the group is waiting for something right now.
     pub fn is_asleep(&mut self) -> bool {
-        self.census();
-        let states: Vec<u8> = if sys::has_proc() {
+        self.find_members();
+        let states: Vec<u8> = if has_proc() {
             self.members.iter().flat_map(|&pid| thread_states(pid)).collect()
         } else {
             listing().iter().filter(|row| row.group == self.leader).map(|row| row.state).collect()
@@ -62,7 +64,8 @@ pub fn ids(folder: &str) -> impl Iterator<Item = Pid> + use<> {
 
 /// A process's resident memory and its peak, in KiB.
 fn memory_of(pid: Pid) -> Option<(u64, u64)> {
-    let status = std::fs::read(format!("/proc/{pid}/status")).ok()?;
+    let status = files::open(format!("/proc/{pid}/status").as_ref()).ok()?;
+    let status = files::read_within(status, 1).ok()?;
     let status = String::from_utf8_lossy(&status);
     let field = |name| status.split_once(name)?.1.split_whitespace().next()?.parse().ok();
     field("\nVmRSS:").zip(field("\nVmHWM:"))
@@ -75,22 +78,9 @@ pub fn thread_states(pid: Pid) -> impl Iterator<Item = u8> {
     })
 }
 
-/// The threads of a process and of all its descendants.
-pub fn family_threads(pid: Pid) -> Vec<Pid> {
-    let mut threads = Vec::new();
-    for thread in ids(&format!("/proc/{pid}/task")) {
-        threads.push(thread);
-        let children = std::fs::read_to_string(format!("/proc/{pid}/task/{thread}/children"));
-        for child in children.unwrap_or_default().split_whitespace().flat_map(str::parse) {
-            threads.extend(family_threads(child));
-        }
-    }
-    threads
-}
-
 /// The processes that were started with `entry`, a `NAME=value`, in their environment.
 pub fn with_variable(entry: &str) -> Vec<Pid> {
-    if sys::has_proc() {
+    if has_proc() {
         let has_it = |pid: &Pid| {
             let variables = std::fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
             variables.split(|&byte| byte == 0).any(|variable| variable == entry.as_bytes())
@@ -108,18 +98,18 @@ fn ps(args: &[&str]) -> String {
 }
 
 /// A process, as `ps` describes it.
-struct Row {
+struct PsRow {
     group: Pid,
     resident_kib: u64,
     state: u8,
 }
 
-fn listing() -> Vec<Row> {
+fn listing() -> Vec<PsRow> {
     let row = |line: &str| {
         let mut fields = line.split_whitespace();
         let group = fields.next()?.parse().ok()?;
         let resident_kib = fields.next()?.parse().ok()?;
-        Some(Row { group, resident_kib, state: fields.next()?.bytes().next()? })
+        Some(PsRow { group, resident_kib, state: fields.next()?.bytes().next()? })
     };
     ps(&["-A", "-o", "pgid=", "-o", "rss=", "-o", "state="]).lines().filter_map(row).collect()
 }
@@ -127,7 +117,7 @@ fn listing() -> Vec<Row> {
 /// A group's memory in the latest listing. Another thread renews that, so no game waits for `ps`.
 fn listed_kib(group: Pid) -> Option<u64> {
     struct Latest {
-        rows: Vec<Row>,
+        rows: Vec<PsRow>,
         taken: Option<Instant>,
         is_being_renewed: bool,
     }

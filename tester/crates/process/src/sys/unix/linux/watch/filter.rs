@@ -7,7 +7,8 @@ use std::time::Duration;
 use libc::{seccomp_notif, sock_filter};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
-use super::calls::{ARCHITECTURE, CALLS, Kind};
+use super::calls::{ARCHITECTURE, CALLS, CallKind};
+use crate::sys::system::extras::EXEMPT;
 use crate::watch::Reply;
 
 /// Has the kernel hand each call over on one processor, which is several times quicker.
@@ -79,14 +80,14 @@ impl Notifications {
             Reply::Proceed => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
             Reply::Missing => response.error = -libc::ENOENT,
             Reply::Instead(file) => {
-                let mut gift = libc::seccomp_notif_addfd {
+                let mut addition = libc::seccomp_notif_addfd {
                     id,
                     flags: libc::SECCOMP_ADDFD_FLAG_SEND as u32,
                     srcfd: file.as_raw_fd() as u32,
                     newfd: 0,
                     newfd_flags: if closes_on_exec { libc::O_CLOEXEC as u32 } else { 0 },
                 };
-                if self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift) {
+                if self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut addition) {
                     return;
                 }
                 response.error = -libc::EMFILE;
@@ -132,9 +133,14 @@ fn program() -> Vec<sock_filter> {
     let mut program = vec![load(ARCH), skip_if_native, notify, load(NUMBER)];
     for call in CALLS {
         let mut body = Vec::new();
-        if let Kind::Stat { flags } = call.kind {
+        if let CallKind::Stat { flags } = call.kind {
             body.push(load(ARGUMENTS + 8 * flags as u32));
             body.extend([skip_unless(BPF_JSET, libc::AT_EMPTY_PATH as u32, 1), allow]);
+        }
+        if [libc::SYS_openat, libc::SYS_chdir, libc::SYS_execve].contains(&call.number) {
+            // The upper and the lower half of the sixth argument.
+            body.extend([load(ARGUMENTS + 44), skip_unless(BPF_JEQ, EXEMPT, 3)]);
+            body.extend([load(ARGUMENTS + 40), skip_unless(BPF_JEQ, call.number as u32, 1), allow]);
         }
         body.push(notify);
         program.push(skip_unless(BPF_JEQ, call.number as u32, body.len() as u8));

@@ -1,22 +1,27 @@
-//! Each watching thread has a second one, which takes its children's calls to their observers.
+//! A watching thread carries a seccomp filter, which its children inherit. A second thread takes
+//! their calls to their observers.
 
 mod calls;
 mod filter;
 
 use std::cell::RefCell;
 use std::collections::HashSet;
-use std::os::fd::AsFd;
+use std::ffi::CString;
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, FromRawFd};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
-use self::calls::Subject;
+use self::calls::Operand;
 use self::filter::Notifications;
-use super::{Access, Observer, Reply};
-use crate::sys::{self, Pid};
+use crate::Launch;
+use crate::sys::system::calls::{Pid, group_of};
+use crate::sys::system::{has_proc, helpers};
+use crate::watch::{Access, Observer, Reply, give_up, is_available};
 
 /// The first kernel that can hand a waiting call another file in one step.
 const OLDEST_KERNEL: [u32; 2] = [5, 14];
@@ -27,19 +32,19 @@ const MAX_INTERRUPTED_CALLS: u64 = 8;
 const LINGER: Duration = Duration::from_millis(50);
 
 thread_local! {
-    static WATCH: RefCell<Option<Arc<Watch>>> = const { RefCell::new(None) };
+    static WATCHER: RefCell<Option<Arc<Watcher>>> = const { RefCell::new(None) };
 }
 
-struct Watch {
+struct Watcher {
     notifications: Notifications,
     /// The watching thread, whose own calls are held up too.
     thread: Pid,
-    children: Mutex<Vec<Entry>>,
+    children: Mutex<Vec<WatchedChild>>,
     /// Those that its children have started.
     programs: Mutex<HashSet<PathBuf>>,
 }
 
-struct Entry {
+struct WatchedChild {
     /// `None` while the child starts.
     group: Option<Pid>,
     observer: Arc<dyn Observer>,
@@ -47,44 +52,63 @@ struct Entry {
 }
 
 /// Has one child's calls shown to an observer, until it is dropped.
-pub struct Watched {
-    watch: Arc<Watch>,
+pub struct Observation {
+    watcher: Arc<Watcher>,
     observer: Arc<dyn Observer>,
 }
 
-impl Watched {
+impl Observation {
     /// Call it just before the child is started, in a group of its own.
-    pub fn expect(observer: &Arc<dyn Observer>) -> Option<Self> {
-        let Some(watch) = WATCH.with_borrow(Clone::clone) else {
+    pub fn begin(launch: &Launch) -> Option<Self> {
+        let observer = launch.observer.clone()?;
+        let Some(watcher) = WATCHER.with_borrow(Clone::clone) else {
             observer.loses_sight();
             return None;
         };
-        let entry = Entry { group: None, observer: observer.clone(), interrupted_calls: 0 };
-        watch.children().push(entry);
-        Some(Self { watch, observer: observer.clone() })
+        let child = WatchedChild { group: None, observer: observer.clone(), interrupted_calls: 0 };
+        watcher.children().push(child);
+        Some(Self { watcher, observer })
     }
 
-    pub fn started(&mut self, group: Pid) {
-        if let Some(entry) = self.watch.children().last_mut() {
+    /// Shows the observer the child's folder and program, and says whether it lets both be used.
+    /// The child need then not be held up for them.
+    pub fn announce(&self, launch: &Launch) -> bool {
+        let allows = |path: &Path, access| {
+            path.is_absolute()
+                && matches!(self.watcher.show(&*self.observer, path, access), Reply::Proceed)
+        };
+        launch.folder.as_ref().is_none_or(|folder| allows(folder, Access::Look))
+            && allows(&launch.program, Access::Run)
+    }
+
+    pub fn attach(&self, group: Pid) {
+        if let Some(entry) = self.watcher.children().last_mut() {
             entry.group = Some(group);
         }
     }
 }
 
-impl Drop for Watched {
+impl Drop for Observation {
     fn drop(&mut self) {
-        self.watch.children().retain(|entry| !Arc::ptr_eq(&entry.observer, &self.observer));
+        self.watcher.children().retain(|entry| !Arc::ptr_eq(&entry.observer, &self.observer));
     }
 }
 
-impl Watch {
-    fn children(&self) -> MutexGuard<'_, Vec<Entry>> {
+impl Watcher {
+    fn children(&self) -> MutexGuard<'_, Vec<WatchedChild>> {
         self.children.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn is_new(&self, program: &Path) -> bool {
         let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         !programs.contains(program) && programs.insert(program.into())
+    }
+
+    fn show(&self, observer: &dyn Observer, path: &Path, access: Access) -> Reply {
+        if access == Access::Run && self.is_new(path) && needs_privilege(path) {
+            give_up();
+        }
+        observer.sees(path, access)
     }
 
     fn serve(&self) {
@@ -104,7 +128,7 @@ impl Watch {
     fn consider(&self, waiting: &libc::seccomp_notif, missed: u64) -> (Reply, bool) {
         // Held throughout, so that an observer hears nothing once its child has been dropped.
         let mut children = self.children();
-        let group = (children.len() > 1).then(|| sys::group_of(waiting.pid as Pid));
+        let group = (children.len() > 1).then(|| group_of(waiting.pid as Pid));
         // One that has left its group is taken for the youngest child's, which is the solver.
         let place = children.iter().position(|entry| entry.group == group);
         let Some(place) = place.or(children.len().checked_sub(1)) else {
@@ -113,17 +137,14 @@ impl Watch {
         let entry = &mut children[place];
         entry.interrupted_calls += missed;
         if entry.interrupted_calls >= MAX_INTERRUPTED_CALLS {
-            super::give_up();
+            give_up();
         }
-        match calls::subject(waiting) {
-            Subject::File { path, access, closes_on_exec } => {
-                if access == Access::Run && self.is_new(&path) && needs_privilege(&path) {
-                    super::give_up();
-                }
-                return (entry.observer.sees(&path, access), closes_on_exec);
+        match calls::operand(waiting) {
+            Operand::File { path, access, closes_on_exec } => {
+                return (self.show(&*entry.observer, &path, access), closes_on_exec);
             }
-            Subject::Unknown => entry.observer.loses_sight(),
-            Subject::Nothing => {}
+            Operand::Unknown => entry.observer.loses_sight(),
+            Operand::Nothing => {}
         }
         (Reply::Proceed, false)
     }
@@ -133,7 +154,9 @@ impl Watch {
 pub fn works() -> bool {
     // A filter that has no listener would refuse every call, so the thread must make none.
     let installs = || Notifications::install().is_ok();
-    is_kernel_at_least(OLDEST_KERNEL) && std::thread::spawn(installs).join().unwrap_or(false)
+    has_proc()
+        && is_kernel_at_least(OLDEST_KERNEL)
+        && std::thread::spawn(installs).join().unwrap_or(false)
 }
 
 fn is_kernel_at_least(version: [u32; 2]) -> bool {
@@ -155,54 +178,65 @@ pub fn needs_privilege(program: &Path) -> bool {
 /// Has this thread's children watched from now on, if that can be done. It is not for the main
 /// thread, whose other children may outlive the tester.
 pub fn begin() {
-    if !super::is_available() {
+    if !is_available() {
         return;
     }
-    let (sender, receiver) = mpsc::channel::<Arc<Watch>>();
+    let (sender, receiver) = mpsc::channel::<Arc<Watcher>>();
     // First, so that it does not inherit the filter.
     let listener = std::thread::Builder::new().spawn(move || receiver.recv().map(|it| it.serve()));
     if listener.is_ok()
         && let Ok(notifications) = Notifications::install()
     {
         let thread = rustix::thread::gettid().as_raw_nonzero().get();
-        let watch = Arc::new(Watch {
+        let watcher = Arc::new(Watcher {
             notifications,
             thread,
             children: Mutex::default(),
             programs: Mutex::default(),
         });
-        let _ = sender.send(watch.clone());
-        WATCH.set(Some(watch));
+        let _ = sender.send(watcher.clone());
+        WATCHER.set(Some(watcher));
     }
 }
 
-/// The watch of a thread that is about to end.
-pub struct Rest(Option<Arc<Watch>>);
-
-pub fn end() -> Rest {
-    Rest(WATCH.take())
+/// Call it as a watching thread ends, and the result once that has gone.
+///
+/// A build may leave a compiler's server running, which could open nothing once we had gone. So it
+/// gets a process that answers for it.
+pub fn end() -> impl FnOnce() + Send {
+    let watcher = WATCHER.take();
+    let start_keeper = |watcher: Arc<Watcher>| {
+        let notifications = watcher.notifications.0.try_clone()?;
+        helpers::command(helpers::KEEPER)?.current_dir("/").stdin(notifications).spawn()
+    };
+    move || drop(watcher.filter(|it| it.notifications.is_in_use(LINGER)).map(start_keeper))
 }
 
-impl Rest {
-    /// A build may leave a compiler's server running, which could open nothing once we had gone.
-    /// So it gets a process that answers for it.
-    pub fn hand_over(self) {
-        let Some(watch) = self.0.filter(|watch| watch.notifications.is_in_use(LINGER)) else {
-            return;
-        };
-        let start = || {
-            let mut keeper = Command::new(std::env::current_exe()?);
-            keeper.arg(super::SUBCOMMAND).current_dir("/").process_group(0);
-            keeper.stdin(watch.notifications.0.try_clone()?);
-            keeper.stdout(Stdio::null()).stderr(Stdio::null()).spawn()
-        };
-        let _ = start();
-    }
+/// Opens a file without being held up by this thread's own filter. `None` if it has none.
+pub fn open_unwatched(path: &Path, access: Access) -> Option<io::Result<File>> {
+    let flags = match access {
+        Access::Look => libc::O_PATH,
+        Access::Read | Access::Run => libc::O_RDONLY,
+        Access::Update => libc::O_RDWR,
+        Access::Write => libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC,
+    };
+    WATCHER.with_borrow(Option::is_some).then(|| {
+        let path = CString::new(path.as_os_str().as_bytes())?;
+        let flags = (flags | libc::O_CLOEXEC) as usize;
+        let arguments = [libc::AT_FDCWD as usize, path.as_ptr() as usize, flags, 0o666];
+        // SAFETY: the pointer is to a C string, and the call returns a new descriptor.
+        unsafe {
+            match super::call(libc::SYS_openat, arguments, true) {
+                ..0 => Err(io::Error::last_os_error()),
+                descriptor => Ok(File::from_raw_fd(descriptor as i32)),
+            }
+        }
+    })
 }
 
 /// The keeper's whole life: it lets every call on its standard input proceed.
-pub fn keep() {
-    sys::rename(c"treant-keeper");
+pub fn serve_leftovers() {
+    super::rename(c"treant-keeper");
     let Ok(descriptor) = std::io::stdin().as_fd().try_clone_to_owned() else { return };
     let notifications = Notifications(descriptor);
     while let Some(waiting) = notifications.next() {

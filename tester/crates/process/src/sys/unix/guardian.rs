@@ -1,8 +1,8 @@
 //! A small second process that clears up if the tester is killed outright.
 //!
 //! It learns through a pipe what there is to clear up, and acts when that pipe closes. It hears of a
-//! process group only once the group exists, so each child also carries a mark in its environment,
-//! which the guardian knows beforehand. The mark finds a child that was starting as the tester
+//! process group only once the group exists, so each child also carries a tag in its environment,
+//! which the guardian knows beforehand. The tag finds a child that was starting as the tester
 //! died, and those that have left their group. A parent-death signal would reach only a group's
 //! leader, exists only on Linux, and makes each start slower.
 
@@ -10,20 +10,17 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
-use super::sample;
-use super::sys::{self, Pid, Signal};
+use super::calls::{self, Pid, Signal};
+use super::{extras, helpers, sample};
 
-/// The hidden subcommand that runs [`serve`].
-pub const SUBCOMMAND: &str = "internal-guardian";
 /// Messages pile up for this long, so that the guardian does not wake for each.
-const NAP: Duration = Duration::from_millis(10);
+const READ_INTERVAL: Duration = Duration::from_millis(10);
 /// The time between SIGTERM and SIGKILL, in which a compiler removes its unfinished files.
 const GRACE: Duration = Duration::from_millis(50);
 
@@ -32,9 +29,8 @@ static GUARDIAN: OnceLock<Option<Child>> = OnceLock::new();
 /// Starts the guardian, unless it runs already. Without one, all still works short of `kill -9`.
 pub fn start() {
     GUARDIAN.get_or_init(|| {
-        let mut command = Command::new(std::env::current_exe().ok()?);
-        command.arg(SUBCOMMAND).process_group(0).env_remove(Mark::VARIABLE);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+        let mut command = helpers::command(helpers::GUARDIAN).ok()?;
+        command.env_remove(FamilyTag::VARIABLE).stdin(Stdio::piped()).spawn().ok()
     });
 }
 
@@ -68,17 +64,17 @@ pub fn remove_later(path: &Path) {
 }
 
 /// Every process that carries this is killed if the tester dies before dropping it.
-pub(super) struct Mark(String);
+pub(super) struct FamilyTag(String);
 
-impl Mark {
+impl FamilyTag {
     const VARIABLE: &str = "TESTER_MARK";
 
     pub fn new() -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        let mark = format!("{}-{}-{now}", std::process::id(), MADE.fetch_add(1, Ordering::Relaxed));
-        tell(b'(', mark.as_bytes());
-        Self(mark)
+        let tag = format!("{}-{}-{now}", std::process::id(), MADE.fetch_add(1, Ordering::Relaxed));
+        tell(b'(', tag.as_bytes());
+        Self(tag)
     }
 
     /// The name and the value that a child carries it by.
@@ -91,16 +87,16 @@ impl Mark {
         let entry = format!("{}={}", Self::VARIABLE, self.0);
         // One may start another while they are listed; the bound is for one that cannot be killed.
         for _ in 0..100 {
-            let marked = sample::with_variable(&entry);
-            if marked.is_empty() {
+            let tagged = sample::with_variable(&entry);
+            if tagged.is_empty() {
                 return;
             }
-            marked.into_iter().for_each(|pid| sys::signal(pid, Signal::KILL));
+            tagged.into_iter().for_each(|pid| calls::signal(pid, Signal::KILL));
         }
     }
 }
 
-impl Drop for Mark {
+impl Drop for FamilyTag {
     fn drop(&mut self) {
         tell(b')', self.0.as_bytes());
     }
@@ -109,35 +105,36 @@ impl Drop for Mark {
 /// The guardian's whole life.
 pub fn serve() {
     // So that `killall tester` leaves it to do its work.
-    sys::rename(c"treant-guardian");
+    extras::rename(c"treant-guardian");
     for signal in [Signal::HUP, Signal::INT, Signal::TERM] {
         let _ = signal_hook::flag::register(signal.as_raw(), Default::default());
     }
     let mut groups = HashSet::<Pid>::new();
-    let mut marks = HashSet::new();
+    let mut tags = HashSet::new();
     let mut scratch = Vec::new();
-    let (mut input, mut message) = (BufReader::with_capacity(1 << 16, io::stdin()), Vec::new());
+    let mut input = BufReader::with_capacity(1 << 16, io::stdin());
+    let mut message = Vec::new();
     while input.read_until(0, &mut message).is_ok() {
         let [kind, subject @ .., 0] = &message[..] else { break };
         let text = String::from_utf8_lossy(subject).into_owned();
         match kind {
             b'+' => _ = groups.insert(text.parse().unwrap_or(0)),
             b'-' => _ = groups.remove(&text.parse().unwrap_or(0)),
-            b'(' => _ = marks.insert(text),
-            b')' => _ = marks.remove(&text),
+            b'(' => _ = tags.insert(text),
+            b')' => _ = tags.remove(&text),
             b'x' => scratch.push(PathBuf::from(OsStr::from_bytes(subject))),
             _ => {}
         }
         message.clear();
-        if input.buffer().is_empty() && !marks.is_empty() {
-            std::thread::sleep(NAP);
+        if input.buffer().is_empty() && !tags.is_empty() {
+            std::thread::sleep(READ_INTERVAL);
         }
     }
-    if !groups.is_empty() || !marks.is_empty() {
-        groups.iter().for_each(|&group| sys::signal_group(group, Signal::TERM));
+    if !groups.is_empty() || !tags.is_empty() {
+        groups.iter().for_each(|&group| calls::signal_group(group, Signal::TERM));
         std::thread::sleep(GRACE);
-        groups.iter().for_each(|&group| sys::signal_group(group, Signal::KILL));
-        marks.into_iter().for_each(|mark| Mark(mark).kill_all());
+        groups.iter().for_each(|&group| calls::signal_group(group, Signal::KILL));
+        tags.into_iter().for_each(|tag| FamilyTag(tag).kill_all());
     }
     for path in scratch {
         let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));

@@ -1,0 +1,174 @@
+//! Starting each child in a process group of its own, and ending all that it starts.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
+use std::process::ExitStatus;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustix::event::PollFlags;
+
+use super::calls::{self, Pid, Signal};
+use super::guardian::{self, FamilyTag};
+use super::pipe::Waitable;
+use super::sample::Group;
+use super::watch::Observation;
+use super::{extras, has_proc};
+use crate::{Launch, ResourceUsage};
+
+/// The children of one supervisor, and their descendants.
+pub struct Family {
+    groups: Mutex<HashSet<Pid>>,
+    tag: FamilyTag,
+    /// If it ends strays: this thread's earlier children, which are not ours to end.
+    spared: Option<Vec<Pid>>,
+}
+
+impl Family {
+    /// Processes that leave their child's tree are left alone.
+    pub fn without_strays() -> Self {
+        Self { groups: Mutex::default(), tag: FamilyTag::new(), spared: None }
+    }
+
+    /// Processes that leave their child's tree die with it. Only for the main thread.
+    pub fn with_strays() -> Self {
+        extras::adopt_orphans(true);
+        let mut family = Self::without_strays();
+        family.spared = Some(extras::children_of_this_thread());
+        family
+    }
+
+    /// Starts a program with this input, output and standard error.
+    pub fn spawn(&self, launch: &Launch, streams: [&File; 3]) -> io::Result<Process<'_>> {
+        let observation = Observation::begin(launch);
+        let tag = self.tag.variable();
+        let is_announced = observation.as_ref().is_some_and(|it| it.announce(launch));
+        let pid = extras::spawn_quickly(launch, tag, streams, is_announced)
+            .unwrap_or_else(|| spawn_plainly(launch, tag, streams))?;
+        self.groups().insert(pid);
+        guardian::watch(pid);
+        observation.iter().for_each(|observation| observation.attach(pid));
+        Ok(Process {
+            family: self,
+            group: Group::of(pid),
+            exit_notice: extras::exit_notice(pid),
+            is_reaped: false,
+            _observation: observation,
+        })
+    }
+
+    /// Ends the processes that belong to no running child.
+    pub fn kill_strays(&self) {
+        let Some(spared) = &self.spared else { return };
+        let is_stray = |&pid: &Pid| {
+            !spared.contains(&pid)
+                && guardian::pid() != Some(pid)
+                && !self.groups().contains(&calls::group_of(pid))
+        };
+        // Each round uncovers the next generation; the bound keeps a batch responsive.
+        for _ in 0..100 {
+            let mut strays = extras::children_of_this_thread();
+            strays.retain(is_stray);
+            if strays.is_empty() {
+                return;
+            }
+            strays.iter().for_each(|&pid| calls::signal(pid, Signal::KILL));
+            strays.into_iter().for_each(|pid| drop(calls::reap(pid)));
+        }
+    }
+
+    /// Kills all that its children started, wherever it is now.
+    pub fn kill_all(&self) {
+        self.tag.kill_all();
+    }
+
+    fn groups(&self) -> MutexGuard<'_, HashSet<Pid>> {
+        self.groups.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        if self.spared.is_some() {
+            self.kill_strays();
+            extras::adopt_orphans(false);
+            if !has_proc() {
+                self.kill_all();
+            }
+        }
+    }
+}
+
+fn spawn_plainly(
+    launch: &Launch,
+    [name, value]: [&str; 2],
+    streams: [&File; 3],
+) -> io::Result<Pid> {
+    let mut command = launch.command();
+    let [input, output, errors] = streams.map(File::try_clone);
+    command.stdin(input?).stdout(output?).stderr(errors?).env(name, value).process_group(0);
+    if guardian::pid().is_none() || crate::watch::is_available() {
+        extras::die_with_parent(&mut command);
+    }
+    Ok(command.spawn()?.id() as Pid)
+}
+
+/// A child and the tree of processes under it. Dropping it kills them.
+pub struct Process<'a> {
+    family: &'a Family,
+    pub(super) group: Group,
+    exit_notice: Option<OwnedFd>,
+    is_reaped: bool,
+    _observation: Option<Observation>,
+}
+
+impl Process<'_> {
+    /// Comes when the child ends. Without one, ask [`Process::has_ended`] now and then.
+    pub fn exit_notice(&self) -> Option<Waitable<'_>> {
+        Some(Waitable::new(self.exit_notice.as_ref()?, PollFlags::IN))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        calls::has_ended(self.group.leader)
+    }
+
+    /// Finds the processes that [`Process::memory_kib`] counts, which is slow.
+    pub fn find_descendants(&mut self) {
+        self.group.find_members();
+    }
+
+    pub fn memory_kib(&self) -> Option<u64> {
+        self.group.memory_kib()
+    }
+
+    /// Whether every thread of the tree is waiting for something right now.
+    pub fn is_asleep(&mut self) -> bool {
+        self.group.is_asleep()
+    }
+
+    pub fn ask_to_end(&self) {
+        calls::signal_group(self.group.leader, Signal::TERM);
+    }
+
+    /// Kills what is left of the tree, and says how the child ended. Call it once.
+    pub fn kill_and_wait(&mut self) -> io::Result<(ExitStatus, ResourceUsage)> {
+        let pid = self.group.leader;
+        // The leader may have moved to another group.
+        calls::signal(pid, Signal::KILL);
+        calls::signal_group(pid, Signal::KILL);
+        self.family.groups().remove(&pid);
+        guardian::release(pid);
+        self.is_reaped = true;
+        calls::reap(pid)
+    }
+}
+
+impl Drop for Process<'_> {
+    fn drop(&mut self) {
+        if !self.is_reaped {
+            let _ = self.kill_and_wait();
+        }
+    }
+}
