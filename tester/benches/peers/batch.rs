@@ -21,9 +21,11 @@ fn seconds(millis: f64) -> String {
     format!("{:.2} s", millis / 1e3)
 }
 
-fn pahcer_row(work: &str, theirs: Cost, ours: Cost, ratio: &str) {
-    let peer = format!("pahcer: {} of wall time", seconds(theirs.wall_ms));
-    row(work, &peer, &seconds(ours.wall_ms), ratio);
+fn pahcer_row(work: &str, theirs: Cost, ours: Cost) {
+    let times = |cost: Cost| format!("{}, {} of CPU", seconds(cost.wall_ms), seconds(cost.cpu_ms));
+    let (wall, cpu) = (ours.wall_ms / theirs.wall_ms, ours.cpu_ms / theirs.cpu_ms);
+    let ratio = format!("{wall:.2}× as long, {cpu:.2}× the CPU");
+    row(work, &format!("pahcer: {}", times(theirs)), &times(ours), &ratio);
 }
 
 /// Has pahcer run these steps on `count` seeds, and checks that it scores them all.
@@ -79,14 +81,19 @@ fn peer(bench: &Bench, name: &str) -> Vec<String> {
 /// Both harnesses with the same judge, as for any other contest.
 pub fn other_contests(bench: &Bench) -> Result<()> {
     cost(bench.ours("gen", "--seeds 0-999"))?;
+    race_contests(bench, "fresh folder")?;
+    cost(run(bench, "--seeds 0-29999 -j 2 --in more-in --out more-out", "give-up")?)?;
+    for _ in 0..100 {
+        cost(run(bench, "--seeds 0-49 -j 2", "give-up")?)?;
+    }
+    race_contests(bench, "folder with 30,000 more cases and answers, and 100 more runs")
+}
+
+fn race_contests(bench: &Bench, folder: &str) -> Result<()> {
     for (work, judge, role) in [
-        (
-            "1000 interactive cases, through the contest's `tester`",
-            peer(bench, "tester"),
-            "give-up",
-        ),
-        ("1000 batch cases, through the contest's `vis`", peer(bench, "vis"), "answer"),
-        ("The same, through a judge that does no work", stand_ins::words("score")?, "answer"),
+        ("interactive cases, through the contest's `tester`", peer(bench, "tester"), "give-up"),
+        ("batch cases, through the contest's `vis`", peer(bench, "vis"), "answer"),
+        ("batch cases, through a judge that does no work", stand_ins::words("score")?, "answer"),
     ] {
         let is_interactive = role == "give-up";
         let solver = stand_ins::words(role)?;
@@ -111,8 +118,7 @@ pub fn other_contests(bench: &Bench) -> Result<()> {
                 "the scores of seed {seed} differ"
             );
         }
-        let ratio = format!("{:.2}× as long", ours.wall_ms / theirs.wall_ms);
-        pahcer_row(work, theirs, ours, &ratio);
+        pahcer_row(&format!("1000 {work}, in a {folder}"), theirs, ours);
     }
     Ok(())
 }
@@ -126,33 +132,22 @@ pub fn against_pahcer(bench: &Bench) -> Result<()> {
     set_pahcer_up(bench, 3000, &[solving_step(&judged)])?;
 
     let [theirs, cached, uncached] = race(5, [&pahcer, &cached, &uncached])?;
-    for (work, ours) in
-        [("3000 seeds of `-1`, targets cached", cached), ("The same, none cached", uncached)]
-    {
-        let ratio = format!("{:.1}× less", theirs.wall_ms / ours.wall_ms);
-        pahcer_row(work, theirs, ours, &ratio);
-    }
+    pahcer_row("3000 seeds of `-1`, targets cached", theirs, cached);
+    pahcer_row("The same, none cached", theirs, uncached);
     Ok(())
 }
 
 pub fn size(bench: &Bench) -> Result<()> {
     let [small, large] = [3000, 30_000].map(|count| {
         let _ = fs::remove_dir_all(bench.path(".tester"));
-        cost(run(
-            bench,
-            &format!("--seeds 0-{} -j 2 --in in{count} --out out{count}", count - 1),
-            "give-up",
-        )?)
+        let flags = format!("--seeds 0-{} -j 2 --in in{count} --out out{count}", count - 1);
+        cost(run(bench, &flags, "give-up")?)
     });
     let (small, large) = (small?, large?);
     let ours = format!("{}, peak {:.0} MiB", seconds(large.wall_ms), large.peak_mib);
     let ratio = format!("{:.1}× the time", large.wall_ms / small.wall_ms);
-    row(
-        "30,000 new seeds of `-1`",
-        &format!("3000 of them: {}", seconds(small.wall_ms)),
-        &ours,
-        &ratio,
-    );
+    let beside = format!("3000 of them: {}", seconds(small.wall_ms));
+    row("30,000 new seeds of `-1`", &beside, &ours, &ratio);
     Ok(())
 }
 
@@ -160,12 +155,8 @@ pub fn jobs(bench: &Bench) -> Result<()> {
     let with = |jobs| run(bench, &format!("--seeds 0-39 -j {jobs}"), "busy");
     let [one, two] = race(3, [&|| with(1), &|| with(2)])?;
     let ratio = format!("{:.2}× the throughput", one.wall_ms / two.wall_ms);
-    row(
-        "A CPU-bound solver, two jobs",
-        &format!("one job: {}", seconds(one.wall_ms)),
-        &seconds(two.wall_ms),
-        &ratio,
-    );
+    let beside = format!("one job: {}", seconds(one.wall_ms));
+    row("A CPU-bound solver, two jobs", &beside, &seconds(two.wall_ms), &ratio);
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use clap::Parser;
 
-#[derive(Parser)]
+#[derive(Clone, Parser)]
 struct Args {
     /// The folder that holds the contest's built `gen`, `vis` and `tester` (an absolute path)
     peers: PathBuf,
@@ -43,7 +43,7 @@ const PARTS: [(&str, Part); 8] = [
     ("jobs", batch::jobs),
 ];
 
-/// Where the programs are, and the scratch folder that they run in.
+/// Where the programs are, and the scratch folder of one part.
 struct Bench {
     args: Args,
     folder: tempfile::TempDir,
@@ -79,9 +79,9 @@ fn main() -> Result<()> {
     if let Some(played) = stand_ins::play() {
         return played;
     }
-    let bench = Bench { args: Args::parse(), folder: tempfile::tempdir()? };
+    let args = Args::parse();
     for name in ["gen", "vis", "tester"] {
-        let path = bench.args.peers.join(name);
+        let path = args.peers.join(name);
         ensure!(
             path.is_absolute() && path.is_file(),
             "{} is not a file, or not an absolute path",
@@ -92,7 +92,10 @@ fn main() -> Result<()> {
     ensure!(Command::new(env!("CARGO")).args(build).status()?.success(), "the build failed");
     row("Work", "Beside", "Ours", "Ratio");
     row("---", "---", "---", "---");
-    let is_wanted =
-        |name: &str| bench.args.only.is_empty() || bench.args.only.iter().any(|part| part == name);
-    PARTS.iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, part)| part(&bench))
+    for (name, part) in PARTS {
+        if args.only.is_empty() || args.only.iter().any(|wanted| wanted == name) {
+            part(&Bench { args: args.clone(), folder: tempfile::tempdir()? })?;
+        }
+    }
+    Ok(())
 }

@@ -17,10 +17,8 @@ fn cpu_row(work: &str, peer: &str, theirs: f64, ours: f64) {
 }
 
 pub fn generate(bench: &Bench) -> Result<()> {
-    fs::write(
-        bench.path("seeds.txt"),
-        (0..3000).map(|seed| format!("{seed}\n")).collect::<String>(),
-    )?;
+    let seeds: String = (0..3000).map(|seed| format!("{seed}\n")).collect();
+    fs::write(bench.path("seeds.txt"), seeds)?;
     // A new folder each time: making files is the usual job, and overwriting costs differently.
     let round = std::cell::Cell::new(0);
     let args = || format!("seeds.txt -d gen{}", round.replace(round.get() + 1));
@@ -40,10 +38,8 @@ fn find_game(bench: &Bench) -> Result<(Case, Vec<u8>)> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let seed =
             name.split(|c: char| !c.is_ascii_digit()).next().and_then(|seed| seed.parse().ok());
-        return Ok((
-            treant_gen::generate(seed.context("the answer's name must start with its seed")?),
-            fs::read(path)?,
-        ));
+        let seed = seed.context("the answer's name must start with its seed")?;
+        return Ok((treant_gen::generate(seed), fs::read(path)?));
     }
     for case in (0..3000).map(treant_gen::generate) {
         fs::write(bench.path("case.txt"), case.to_bytes())?;
@@ -86,19 +82,11 @@ pub fn game(bench: &Bench) -> Result<()> {
     }
 
     let [theirs, ours] = race(101, [&vis, &score])?;
-    cpu_row(
-        &format!("Replay a {turns}-turn answer"),
-        "contest's `vis`",
-        theirs.cpu_ms,
-        ours.cpu_ms,
-    );
+    let work = format!("Replay a {turns}-turn answer");
+    cpu_row(&work, "contest's `vis`", theirs.cpu_ms, ours.cpu_ms);
     let replay_ms = median((0..1001).map(|_| timed(|| replay(&case, &answer)).1));
-    row(
-        "The simulation alone",
-        "",
-        &format!("{:.1} million turns a second", f64::from(turns) / replay_ms / 1e3),
-        "",
-    );
+    let pace = format!("{:.1} million turns a second", f64::from(turns) / replay_ms / 1e3);
+    row("The simulation alone", "", &pace, "");
 
     let ping =
         |how: &str| Ok(bench.command(&std::env::current_exe()?, &format!("as ping {turns} {how}")));
@@ -107,11 +95,12 @@ pub fn game(bench: &Bench) -> Result<()> {
     cpu_row("Judge that game live", "contest's `tester`", theirs.cpu_ms, ours.cpu_ms);
     for (floor, cost) in [("bare pipe ping-pong", bare), ("ping-pong pinned to one core", pinned)] {
         let (theirs, ours) = (cost.cpu_ms, ours.cpu_ms);
+        let ratio = format!("{:.2}× as much", ours / theirs);
         row(
             "The same",
             &format!("{floor}: {theirs:.2} ms of CPU"),
             &format!("{ours:.2} ms"),
-            &format!("{:.2}× as much", ours / theirs),
+            &ratio,
         );
     }
     Ok(())
