@@ -35,8 +35,10 @@ impl Answers {
             let _ = fs::remove_file(stderr);
             return Ok(());
         }
-        files::make_folder(&self.stderr_folder)?;
-        overwrite(&stderr, &case.stderr)
+        overwrite(&stderr, &case.stderr).or_else(|_| {
+            files::make_folder(&self.stderr_folder)?;
+            overwrite(&stderr, &case.stderr)
+        })
     }
 }
 
@@ -47,7 +49,8 @@ fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut file = OpenOptions::new().write(true).create(true).truncate(false).open(path)?;
         let _ = file.lock();
         file.write_all(bytes)?;
-        file.set_len(bytes.len() as u64)
+        let length = bytes.len() as u64;
+        if file.metadata()?.len() > length { file.set_len(length) } else { Ok(()) }
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,13 +1,12 @@
 //! Running cases on this machine.
 
 use std::collections::HashSet;
-use std::ops::ControlFlow;
-use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, SyncSender, sync_channel};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use rayon::prelude::*;
 use treant_core::model::{Limits, Load, Verdict, Warning};
 use treant_process::{LoadMeter, Supervisor, interrupt, pressure, watch};
 
@@ -16,7 +15,7 @@ use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
 
 /// How often strays are ended and the machine's load is sampled.
-const PATROL: Duration = Duration::from_millis(200);
+const SWEEP_INTERVAL: Duration = Duration::from_millis(200);
 /// With this many runnable tasks for each processor, a solver waits a quarter of the time.
 const OVERLOAD: f64 = 1.33;
 /// A build tool that finds nothing to do still writes this many files in its cache.
@@ -42,7 +41,8 @@ impl Engine for Local<'_> {
             batch.jobs.iter().flat_map(|job| job.solvers.iter().map(|&place| (place, job.case)));
         let mut tasks = Vec::from_iter(tasks);
         let was_watching = watch::is_available();
-        let (mut done, mut is_over) = (HashSet::new(), false);
+        let mut done = HashSet::new();
+        let mut is_over = false;
         let report = self.run_tasks(batch.solvers, &tasks, &mut |place, played| {
             done.insert((place, played.result.seed));
             listener(place, played).inspect(|flow| is_over = flow.is_break())
@@ -56,9 +56,6 @@ impl Engine for Local<'_> {
     }
 }
 
-/// Whether a solver has been given time to build itself.
-type Rehearsal = Mutex<bool>;
-
 impl Local<'_> {
     fn run_tasks(
         &self,
@@ -67,46 +64,51 @@ impl Local<'_> {
         listener: &mut Listener,
     ) -> Result<BatchReport> {
         let jobs = self.jobs.min(tasks.len()).max(1);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs);
-        let pool = pool.start_handler(|_| watch::begin()).build()?;
-        let rehearsals = &Vec::from_iter(solvers.iter().map(|_| Rehearsal::default()));
+        // Whether each solver has been given time to build itself.
+        let has_built = Vec::from_iter(solvers.iter().map(|_| Mutex::new(false)));
         let supervisor = &Supervisor::for_batch();
         let meter = LoadMeter::start();
         let mut pressures = Vec::new();
-        let (sender, receiver) = sync_channel(2 * jobs);
-        let mut outcome = Ok(());
-        pool.in_place_scope(|scope| {
-            // `par_bridge` hands cases out in order, where `par_iter` would split them into blocks.
-            scope.spawn(|_| {
-                let wanted = tasks.iter().copied().take_while(|_| !supervisor.is_cancelled());
-                wanted.par_bridge().for_each_with(sender, |sender, (place, case)| {
-                    let played = self.attempt(case, solvers[place], &rehearsals[place], supervisor);
-                    if let Some(played) = played.transpose() {
-                        let _ = sender.send((place, played));
-                    }
-                });
-            });
-            let (mut last_patrol, mut is_listening) = (Instant::now(), true);
-            loop {
-                match receiver.recv_timeout(PATROL) {
-                    Ok((place, finished)) if is_listening => {
-                        let flow = finished.and_then(|played| listener(place, played));
-                        if !matches!(flow, Ok(ControlFlow::Continue(()))) {
-                            (outcome, is_listening) = (flow.map(drop), false);
-                            supervisor.cancel();
-                        }
-                    }
-                    Err(RecvTimeoutError::Disconnected) => break,
-                    _ => {}
-                }
-                if last_patrol.elapsed() >= PATROL {
-                    last_patrol = Instant::now();
-                    supervisor.sweep();
-                    pressures.extend(pressure());
+        let taken = AtomicUsize::new(0);
+        let work = &|sender: SyncSender<_>| {
+            watch::begin();
+            while let Some(&(place, case)) = tasks.get(taken.fetch_add(1, Ordering::Relaxed))
+                && !supervisor.is_cancelled()
+            {
+                let played = self.attempt(case, solvers[place], &has_built[place], supervisor);
+                if played.transpose().is_some_and(|played| sender.send((place, played)).is_err()) {
+                    return;
                 }
             }
-        });
-        outcome?;
+        };
+        std::thread::scope(|scope| {
+            let (sender, receiver) = sync_channel(2 * jobs);
+            let listen = || -> Result<()> {
+                for sender in std::iter::repeat_n(sender, jobs) {
+                    std::thread::Builder::new().spawn_scoped(scope, move || work(sender))?;
+                }
+                let mut last_sweep = Instant::now();
+                loop {
+                    match receiver.recv_timeout(SWEEP_INTERVAL) {
+                        Ok((place, played)) => {
+                            if listener(place, played?)?.is_break() {
+                                return Ok(());
+                            }
+                        }
+                        Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                        Err(RecvTimeoutError::Timeout) => {}
+                    }
+                    if last_sweep.elapsed() >= SWEEP_INTERVAL {
+                        last_sweep = Instant::now();
+                        supervisor.sweep();
+                        pressures.extend(pressure());
+                    }
+                }
+            };
+            let outcome = listen();
+            supervisor.cancel();
+            outcome
+        })?;
         let load = Load { jobs, cores: Some(num_cpus::get()), others: meter.others() };
         Ok(BatchReport {
             warnings: Vec::from_iter(load_warning(jobs, &pressures)),
@@ -119,13 +121,14 @@ impl Local<'_> {
         &self,
         case: &CaseInfo,
         solver: &Solver,
-        rehearsal: &Rehearsal,
+        has_built: &Mutex<bool>,
         supervisor: &Supervisor,
     ) -> Result<Option<Played>> {
         let was_watching = watch::is_available();
         let mut may_be_building = true;
         loop {
-            let (resumptions, built) = (interrupt::resumptions(), solver.view.files_built());
+            let resumptions = interrupt::resumptions();
+            let built = solver.view.files_built();
             let played = play(self.problem, case, solver, &solver.launch, self.limits, supervisor)?;
             if supervisor.is_cancelled() && played.as_ref().is_none_or(Played::may_be_cut_short) {
                 return Ok(None);
@@ -135,10 +138,13 @@ impl Local<'_> {
             }
             let Some(played) = played else { continue };
             // It may also have waited for another case's build, which is silent for long stretches.
-            let has_built =
-                || solver.view.files_built() > built + LOCK_FILES || rehearsal.try_lock().is_err();
-            if !played.result.is_accepted() && std::mem::take(&mut may_be_building) && has_built() {
-                self.rehearse(case, solver, rehearsal, supervisor)?;
+            let was_building =
+                || solver.view.files_built() > built + LOCK_FILES || has_built.try_lock().is_err();
+            if !played.result.is_accepted()
+                && std::mem::take(&mut may_be_building)
+                && was_building()
+            {
+                self.let_build(case, solver, has_built, supervisor)?;
             } else if interrupt::resumptions() == resumptions {
                 return Ok(Some(played));
             }
@@ -146,14 +152,14 @@ impl Local<'_> {
     }
 
     /// Lets a solver that builds itself, as `cargo run` does, finish that off the clock.
-    fn rehearse(
+    fn let_build(
         &self,
         case: &CaseInfo,
         solver: &Solver,
-        rehearsal: &Rehearsal,
+        has_built: &Mutex<bool>,
         supervisor: &Supervisor,
     ) -> Result<()> {
-        let mut is_done = rehearsal.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut is_done = has_built.lock().unwrap_or_else(PoisonError::into_inner);
         let mut limits = Limits { time: self.limits.time.max(FIRST_BUILD), memory_mib: u64::MAX };
         while !*is_done {
             let built = solver.view.files_built();

@@ -30,11 +30,11 @@ pub fn play(
     limits: Limits,
     supervisor: &Supervisor,
 ) -> Result<Option<Played>> {
-    let visit = solver.view.visit();
-    let launch = Launch { observer: Some(visit.clone()), ..launch.clone() };
+    let observer = solver.view.observer();
+    let launch = Launch { observer: Some(observer.clone()), ..launch.clone() };
     let attempt = problem.attempt(case, &launch, limits, supervisor);
     // A program that would not start may have been refused a file, and that is the better reason.
-    let used = visit.finish()?;
+    let used = observer.finish()?;
     let attempt = attempt?;
     Ok(used.and_then(|used| Played::new(problem, case, attempt, used)))
 }

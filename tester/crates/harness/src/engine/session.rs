@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 use rand::seq::SliceRandom;
 use treant_core::model::{CaseFiles, CaseResult, Fact, Role, Run, same_hash};
 
-use super::{Answers, Batch, BatchReport, Engine, Job, Played};
+use super::{Answers, Batch, BatchReport, Engine, Job};
 use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
 use crate::store::history::{History, Journal, StoredRun};
 
 /// Which of a run's answers are stored.
-pub enum Keep<'a> {
+pub enum Retention<'a> {
     Failures,
     /// All, with what the solver read, in this history. `Answers` gets the latest as plain files.
     All(&'a History, Option<Answers>),
@@ -36,7 +36,7 @@ pub struct Session<'a> {
     pub journal: Journal,
     /// The seeds on which the judge was killed.
     pub unjudged: Vec<u64>,
-    keep: Keep<'a>,
+    retention: Retention<'a>,
     problem: &'a dyn Problem,
     /// How many of each program's facts the run has.
     facts: [usize; 3],
@@ -48,7 +48,7 @@ impl<'a> Session<'a> {
         solver: &'a Solver,
         cases: &'a [CaseInfo],
         problem: &'a dyn Problem,
-        keep: Keep<'a>,
+        retention: Retention<'a>,
     ) -> Result<Self> {
         let journal =
             stored.journal()?.with_context(|| format!("run {} is still going", stored.id))?;
@@ -57,7 +57,7 @@ impl<'a> Session<'a> {
             solver,
             cases,
             journal,
-            keep,
+            retention,
             problem,
             facts: [0; 3],
             unjudged: Vec::new(),
@@ -77,16 +77,17 @@ impl<'a> Session<'a> {
         if let Some(already) = already {
             findings.retain(|(role, fact, _)| !already.contains(&(*role, fact.clone())));
         }
-        let history = if let Keep::All(history, _) = self.keep { Some(history) } else { None };
+        let history =
+            if let Retention::All(history, _) = self.retention { Some(history) } else { None };
         self.stored.add_facts(history, &findings)
     }
 
     fn store(&mut self, result: &CaseResult, mut files: CaseFiles) -> Result<()> {
         // In this order, a case that a resumed run skips always has its answer.
-        match &self.keep {
-            Keep::All(_, Some(answers)) => answers.save(result.seed, &files)?,
-            Keep::Failures if result.is_accepted() => files = CaseFiles::default(),
-            Keep::Failures | Keep::All(..) => {}
+        match &self.retention {
+            Retention::All(_, Some(answers)) => answers.save(result.seed, &files)?,
+            Retention::Failures if result.is_accepted() => files = CaseFiles::default(),
+            Retention::Failures | Retention::All(..) => {}
         }
         self.store_facts(None)?;
         self.journal.append(result, &files)
@@ -106,21 +107,17 @@ pub fn run_sessions(
         return Ok(BatchReport::default());
     }
     let solvers = &Vec::from_iter(sessions.iter().map(|session| session.solver));
-    let report = engine.run(
-        Batch { solvers, jobs },
-        &mut |place, Played { result, files, is_unjudged, .. }| {
-            if is_unjudged {
-                sessions[place].unjudged.push(result.seed);
-                return Ok(ControlFlow::Continue(()));
+    let report = engine.run(Batch { solvers, jobs }, &mut |place, played| {
+        if played.is_unjudged {
+            sessions[place].unjudged.push(played.result.seed);
+        } else {
+            sessions[place].store(&played.result, played.files)?;
+            if is_enough(place, &played.result) {
+                return Ok(ControlFlow::Break(()));
             }
-            sessions[place].store(&result, files)?;
-            Ok(if is_enough(place, &result) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
-        },
-    )?;
+        }
+        Ok(ControlFlow::Continue(()))
+    })?;
     for session in sessions {
         session.journal.sync()?;
     }

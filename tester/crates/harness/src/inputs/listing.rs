@@ -25,7 +25,7 @@ impl View {
         let names = BTreeSet::from_iter(names.filter(|name| !name.starts_with('.')));
         let is_data = |name: &str| !name.contains('/') && !is_code(name.as_ref());
         let state = inputs.state();
-        let known = state.pins.iter().filter(|(_, pin)| pin.is_told && pin.file.is_some());
+        let known = state.pins.iter().filter(|(_, pin)| pin.is_recorded && pin.file.is_some());
         let known = known.filter_map(|(it, _)| it.strip_prefix(&prefix)).filter(|it| is_data(it));
         let gone = known.filter(|it| !names.contains(*it)).find(|it| !path.join(it).exists());
         let gone = gone.map(|name| format!("{prefix}{name}"));

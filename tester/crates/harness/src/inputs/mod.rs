@@ -3,12 +3,12 @@
 
 mod listing;
 mod mirror;
+mod observer;
 mod pins;
 mod places;
 pub mod stale;
 mod unwatched;
 pub mod variables;
-mod visit;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -22,9 +22,9 @@ use treant_process::files::Stamp;
 use treant_process::watch::Access;
 
 pub use self::mirror::{Lending, Mirror};
+pub use self::observer::StartObserver;
 pub use self::pins::Inputs;
 pub use self::places::{BUILDS, Place, Places, normal};
-pub use self::visit::Visit;
 use crate::store::source::{self, Rules};
 
 /// How one program reaches its inputs.
@@ -69,8 +69,8 @@ impl View {
     }
 
     /// The observer of one start of the program.
-    pub fn visit(self: &Arc<Self>) -> Arc<Visit> {
-        Arc::new(Visit::new(self.clone()))
+    pub fn observer(self: &Arc<Self>) -> Arc<StartObserver> {
+        Arc::new(StartObserver::new(self.clone()))
     }
 
     /// Where the program finds the file that has this key.
@@ -119,8 +119,8 @@ impl View {
     }
 
     fn supply(&self, key: &str) -> Result<()> {
-        let (mirror, places) =
-            (self.mirror.as_ref().filter(|_| self.works_in_mirror), &self.inputs.places);
+        let places = &self.inputs.places;
+        let mirror = self.mirror.as_ref().filter(|_| self.works_in_mirror);
         mirror.map_or(Ok(()), |mirror| mirror.supply(places, &places.path(key), Access::Look))
     }
 
@@ -135,7 +135,7 @@ impl View {
                 Fact::Absent(key) => (key, None),
                 Fact::Written(key) => {
                     inputs.state().write(key.clone());
-                    self.tell_written(key.clone());
+                    self.record_written(key.clone());
                     continue;
                 }
                 Fact::Unwatched => {
@@ -144,13 +144,16 @@ impl View {
                 }
                 _ => continue,
             };
-            let (original, path) = (inputs.places.path(key), self.physical(key));
+            let path = self.physical(key);
             differing.extend(self.missed_in_listing(key, facts)?);
             if !inputs.state().pins.contains_key(key) {
                 self.supply(key)?;
                 // What lies outside the project there, and not here, is that machine's own.
                 let is_theirs = key.starts_with("../") && !path.exists();
-                if is_theirs || path.is_dir() || inputs.places.of(&original) == Place::Foreign {
+                if is_theirs
+                    || path.is_dir()
+                    || inputs.places.of(&inputs.places.path(key)) == Place::Foreign
+                {
                     continue;
                 }
                 if let Ok(meta) = path.metadata() {
@@ -171,7 +174,7 @@ impl View {
         self.inputs.state().cached_files
     }
 
-    fn tell_written(&self, key: String) {
+    fn record_written(&self, key: String) {
         let fact = Fact::Written(key);
         let mut state = self.inputs.state();
         // A log is written on every case, and so is among the latest facts if it is there at all.

@@ -28,12 +28,12 @@ pub struct Inputs {
     /// Where a copy of each file is kept, to stand in for it after an edit. Without one, an edit
     /// stops the run.
     copies: Option<PathBuf>,
-    state: Mutex<State>,
+    state: Mutex<InputsState>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct State {
-    pub pins: HashMap<String, Pin>,
+pub(super) struct InputsState {
+    pub pins: HashMap<String, PinnedInput>,
     pub written: HashSet<String>,
     /// The caches that the program fills itself, as `cargo run` does.
     pub own_caches: Vec<PathBuf>,
@@ -56,15 +56,15 @@ pub(super) struct State {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Pin {
+pub(super) struct PinnedInput {
     /// `None` if it was absent.
-    pub file: Option<Pinned>,
+    pub file: Option<PinnedFile>,
     /// Whether it is among the facts. A file that a command only names may prove to be a log.
-    pub is_told: bool,
+    pub is_recorded: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Pinned {
+pub(super) struct PinnedFile {
     /// `None` until a large file has been hashed.
     pub content: Option<Content>,
     pub copy: Option<PathBuf>,
@@ -79,7 +79,7 @@ impl Inputs {
         Self { role, places, copies, state: Mutex::default() }
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, InputsState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -119,7 +119,7 @@ impl Inputs {
     /// Whether it is known to read a file, and not only thought to.
     pub fn is_seen_to_read(&self, key: &str) -> bool {
         let state = self.state();
-        !state.is_unwatched && state.pins.get(key).is_some_and(|pin| pin.is_told)
+        !state.is_unwatched && state.pins.get(key).is_some_and(|pin| pin.is_recorded)
     }
 
     pub fn is_unwatched(&self) -> bool {
@@ -143,16 +143,16 @@ impl Inputs {
         if !self.state().pins.contains_key(key) {
             let meta = fs::metadata(path).ok().filter(Metadata::is_file);
             let file = meta.map(|meta| self.read(path, &meta)).transpose()?;
-            self.state().pins.entry(key.into()).or_insert(Pin { file, is_told: false });
+            self.state().pins.entry(key.into()).or_insert(PinnedInput { file, is_recorded: false });
         }
-        if is_read { self.tell(key, path) } else { Ok(()) }
+        if is_read { self.record(key, path) } else { Ok(()) }
     }
 
     /// Pins a file to a content that is known, which `copy` has.
     pub fn pin_to(&self, key: &str, content: Content, copy: Option<PathBuf>) {
         let checked = Vec::from_iter(copy.as_deref().and_then(Stamp::of).map(|it| (it, true)));
-        let file = Pinned { content: Some(content), copy, checked, may_be_output: false };
-        self.state().pins.insert(key.into(), Pin { file: Some(file), is_told: false });
+        let file = PinnedFile { content: Some(content), copy, checked, may_be_output: false };
+        self.state().pins.insert(key.into(), PinnedInput { file: Some(file), is_recorded: false });
     }
 
     /// Pins a file that a waiting program has just named.
@@ -166,9 +166,12 @@ impl Inputs {
             self.read(path, meta)?
         } else {
             let checked = vec![(Stamp::from(meta), true)];
-            Pinned { content: None, copy: None, checked, may_be_output: false }
+            PinnedFile { content: None, copy: None, checked, may_be_output: false }
         };
-        self.state().pins.entry(key.into()).or_insert(Pin { file: Some(file), is_told: false });
+        self.state()
+            .pins
+            .entry(key.into())
+            .or_insert(PinnedInput { file: Some(file), is_recorded: false });
         Ok(())
     }
 
@@ -231,8 +234,9 @@ impl Inputs {
     }
 
     /// Makes a pinned file one of the facts, with the variables that it names.
-    pub(super) fn tell(&self, key: &str, path: &Path) -> Result<()> {
-        let Some(mut pin) = self.state().pins.get(key).filter(|pin| !pin.is_told).cloned() else {
+    pub(super) fn record(&self, key: &str, path: &Path) -> Result<()> {
+        let Some(mut pin) = self.state().pins.get(key).filter(|pin| !pin.is_recorded).cloned()
+        else {
             return Ok(());
         };
         if let Some(file) = &mut pin.file {
@@ -245,15 +249,15 @@ impl Inputs {
             }
             self.search(file.copy.as_deref().unwrap_or(path), Text::Compiled, |_| true);
         }
-        self.tell_unsearched(key, pin);
+        self.record_unsearched(key, pin);
         Ok(())
     }
 
-    pub(super) fn tell_unsearched(&self, key: &str, pin: Pin) {
+    pub(super) fn record_unsearched(&self, key: &str, pin: PinnedInput) {
         let mut state = self.state();
-        if state.pins.get(key).is_some_and(|known| !known.is_told) {
+        if state.pins.get(key).is_some_and(|known| !known.is_recorded) {
             state.facts.push(pin.fact(key));
-            state.pins.insert(key.into(), Pin { is_told: true, ..pin });
+            state.pins.insert(key.into(), PinnedInput { is_recorded: true, ..pin });
         }
     }
 
@@ -297,7 +301,7 @@ impl Inputs {
         found.into_keys().filter(|name| !values.contains_key(name)).collect()
     }
 
-    fn read(&self, path: &Path, meta: &Metadata) -> Result<Pinned> {
+    fn read(&self, path: &Path, meta: &Metadata) -> Result<PinnedFile> {
         let stamp = Stamp::from(meta);
         let mut state = self.state();
         let has_room = meta.len() <= MAX_INPUT_MIB << 20
@@ -317,7 +321,7 @@ impl Inputs {
         if Stamp::of(path) != Some(stamp) {
             return self.changed(&self.places.key(path));
         }
-        Ok(Pinned {
+        Ok(PinnedFile {
             content: Some(content),
             copy,
             checked: vec![(stamp, true)],
@@ -340,14 +344,14 @@ impl Inputs {
     }
 }
 
-impl State {
+impl InputsState {
     fn take_variable(&mut self, name: &str, value: &str) {
         self.variables.insert(name.into(), value.into());
         self.facts.push(Fact::Variable(name.into(), value.into()));
     }
 
     pub fn write(&mut self, key: String) {
-        if self.pins.remove(&key).is_some_and(|pin| pin.is_told) {
+        if self.pins.remove(&key).is_some_and(|pin| pin.is_recorded) {
             self.facts.push(Fact::Written(key.clone()));
         }
         self.written.insert(key);
@@ -360,7 +364,7 @@ impl State {
     }
 }
 
-impl Pin {
+impl PinnedInput {
     pub fn fact(&self, key: &str) -> Fact {
         match self.file.as_ref().and_then(|file| file.content.clone()) {
             Some(content) => Fact::Read(key.into(), content),

@@ -34,7 +34,7 @@ impl View {
                     .search(&path, Text::Compiled, |name| is_named || !variables::is_secret(name));
             }
             let pin = inputs.state().pins.get(&key).cloned();
-            pin.into_iter().for_each(|pin| inputs.tell_unsearched(&key, pin));
+            pin.into_iter().for_each(|pin| inputs.record_unsearched(&key, pin));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use treant_core::model::{Fact, Identity, Role};
 use treant_process::{Launch, watch};
 
-use crate::inputs::{Inputs, Places, Suspects, View, normal, variables};
+use crate::inputs::{Inputs, Place, Places, Suspects, View, normal, variables};
 use crate::store::source::{content_of, is_compiled};
 
 pub struct Program {
@@ -32,7 +32,7 @@ impl Program {
             .flat_map(|it| [&*it.program].into_iter().chain(it.args.iter().map(Path::new)));
         for path in words.filter(|word| word.is_absolute() && word.is_file()).map(normal) {
             let places = &inputs.places;
-            if places.of(&path) != crate::inputs::Place::Foreign || places.is_users_program(&path) {
+            if places.of(&path) != Place::Foreign || places.is_users_program(&path) {
                 let key = places.key(&path);
                 inputs.pin(&key, &path, true)?;
                 view.named.insert(key);
@@ -78,13 +78,10 @@ impl Program {
 
     /// Its fingerprint on a case on which it `used` these files, unless that is just its command's.
     pub fn fingerprint_on(&self, used: &[Fact]) -> Option<Arc<str>> {
+        let read = used.iter().filter(|it| matches!(it, Fact::Read(..)) && self.is_news(it));
+        let variables = self.view.inputs.variables().into_iter();
         let mut facts = vec![Fact::Command(self.command.clone())];
-        facts.extend(
-            used.iter().filter(|it| matches!(it, Fact::Read(..)) && self.is_news(it)).cloned(),
-        );
-        facts.extend(
-            self.view.inputs.variables().into_iter().map(|(name, it)| Fact::Variable(name, it)),
-        );
+        facts.extend(read.cloned().chain(variables.map(|(name, it)| Fact::Variable(name, it))));
         (facts.len() > 1).then(|| Identity::from_iter(facts).fingerprint())?.map(Arc::from)
     }
 

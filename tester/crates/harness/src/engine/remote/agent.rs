@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use treant_process::interrupt;
 
-use super::message::{Event, Message};
+use super::message::{Message, Payload};
 use crate::engine::usual_jobs;
 
 const AGENT: &str = "agent.lock";
@@ -33,20 +33,20 @@ pub fn serve(jobs: Option<usize>) -> Result<()> {
     [AGENT, WORKERS, QUEUE].iter().try_for_each(|name| fs::write(name, ""))?;
     let presence = open(AGENT)?;
     presence.lock()?;
-    Message::print("", Event::Ready(jobs))?;
+    Message::print("", Payload::Ready(jobs))?;
     let _ = io::copy(&mut io::stdin(), &mut io::sink());
     drop(presence);
     Ok(open(WORKERS)?.lock()?)
 }
 
-/// A worker's stay on a kept host.
-pub struct Visit {
+/// A worker's share of a host that has an agent.
+pub struct HostLease {
     slots: Vec<PathBuf>,
     queue: PathBuf,
     _presence: File,
 }
 
-impl Visit {
+impl HostLease {
     /// From now on, this process is told to stop when the agent goes.
     pub fn begin(archive: &Path) -> Result<Self> {
         let (presence, agent) = (open(archive.join(WORKERS))?, open(archive.join(AGENT))?);

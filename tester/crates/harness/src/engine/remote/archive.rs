@@ -1,4 +1,4 @@
-//! The folder that workers start in. It holds this program, the order, and a tree for the problem
+//! The folder that workers start in. It holds this program, the settings, and a tree for the problem
 //! and for each solver. A copy lies there at the path that it has here, so relative paths still hold.
 
 use std::fs;
@@ -19,7 +19,7 @@ use crate::solver::Solver;
 use crate::store::source::is_secret;
 
 const PROJECT: &str = "root";
-const ORDER_FILE: &str = "order.json";
+const SETTINGS_FILE: &str = "settings.json";
 /// The most that is copied for a run, beside this program and cases.
 const MAX_MIB: u64 = 4096;
 
@@ -32,7 +32,7 @@ pub enum Reach {
 
 /// What every worker of a run is told. Relative paths start from the archive.
 #[derive(Serialize, Deserialize)]
-pub struct Order {
+pub struct WorkerSettings {
     pub project: PathBuf,
     pub in_dir: PathBuf,
     pub time_limit: Duration,
@@ -42,9 +42,9 @@ pub struct Order {
     pub generator: Option<Vec<String>>,
 }
 
-impl Order {
+impl WorkerSettings {
     pub fn read(archive: &Path) -> Result<Self> {
-        Ok(serde_json::from_slice(&files::read(&archive.join(ORDER_FILE), 16)?)?)
+        Ok(serde_json::from_slice(&files::read(&archive.join(SETTINGS_FILE), 16)?)?)
     }
 
     /// The settings in `archive`, with a problem that needs no building.
@@ -91,7 +91,7 @@ impl Archive {
             .with_context(|| format!("cannot copy {}", tester.display()))?;
 
         let problem = work.config.problem.as_ref();
-        let mut order = Order {
+        let mut settings = WorkerSettings {
             project: here.clone(),
             in_dir: archive.in_dir.clone(),
             time_limit: work.limits.time,
@@ -101,9 +101,9 @@ impl Archive {
         };
         Shipped::of(work.solver, &mut archive)?;
         if reach == Reach::Copies {
-            (order.project, order.in_dir) = (mirror(PROJECT, &here), "in".into());
-            files::make_folder(&archive.path().join(&order.project))?;
-            for word in order.judge.iter_mut().chain(&mut order.generator).flatten() {
+            (settings.project, settings.in_dir) = (mirror(PROJECT, &here), "in".into());
+            files::make_folder(&archive.path().join(&settings.project))?;
+            for word in settings.judge.iter_mut().chain(&mut settings.generator).flatten() {
                 archive.add_named(word, &here)?;
             }
             for extra in archive.extras.clone().into_iter().filter(|_| problem.is_some()) {
@@ -113,7 +113,7 @@ impl Archive {
         if problem.is_some() {
             fs::copy(here.join(config::FILE), archive.path().join(config::FILE))?;
         }
-        fs::write(archive.path().join(ORDER_FILE), serde_json::to_vec(&order)?)?;
+        fs::write(archive.path().join(SETTINGS_FILE), serde_json::to_vec(&settings)?)?;
         Ok(archive)
     }
 

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use treant_core::model::Host;
 use treant_process::own_group;
 
-use super::message::{Event, Message};
+use super::message::{Message, Payload};
 use super::{cannot_run_tester, log_tail, worker};
 
 /// ssh keeps the first value that it meets, so the user's own `--ssh` options win over these.
@@ -28,18 +28,18 @@ const SSH_OPTIONS: &[&str] = &[
 /// Joins the connection whose socket is named next, and never makes one of its own.
 const JOIN: [&str; 6] = ["ssh", "-F", "/dev/null", "-o", "ProxyCommand=false", "-S"];
 /// How long a host gets to clear up before its connection is cut.
-const FAREWELL: Duration = Duration::from_secs(20);
+const CLEAR_UP_TIME: Duration = Duration::from_secs(20);
 const CANNOT_CONNECT: i32 = 255;
 const CANNOT_RUN: i32 = 126;
 
 /// What a run's connections share.
-pub struct Site {
+pub struct SshSetup {
     /// A local folder for sockets and logs. Its name is also that of the hosts' folders.
     pub scratch: PathBuf,
     pub ssh: Vec<String>,
 }
 
-impl Site {
+impl SshSetup {
     /// The archive of the host called `alias`, as a word for that host's shell.
     pub fn archive_word(&self, alias: &str) -> String {
         let name = self.scratch.file_name().unwrap_or_default().display();
@@ -59,19 +59,19 @@ pub struct Connection {
 
 impl Connection {
     /// Connects, unpacks `tar` on the host and waits until its agent is ready.
-    pub fn open(site: &Site, place: usize, host: &Host, tar: &Path) -> Result<Self> {
+    pub fn open(setup: &SshSetup, place: usize, host: &Host, tar: &Path) -> Result<Self> {
         let alias = host.destination.as_ref().map_or(":".into(), |_| format!("host{place}"));
-        let log = site.scratch.join(format!("{place}.log"));
+        let log = setup.scratch.join(format!("{place}.log"));
         let mut tar = File::open(tar)?;
-        let script = agent_script(&site.archive_word(&alias), tar.metadata()?.len(), host.jobs);
+        let script = agent_script(&setup.archive_word(&alias), tar.metadata()?.len(), host.jobs);
         let mut command = match &host.destination {
-            None => local_shell(site, &script),
+            None => local_shell(setup, &script),
             Some(destination) => {
-                let mut command = Command::new(site.ssh.first().map_or("ssh", String::as_str));
-                command.args(site.ssh.iter().skip(1));
+                let mut command = Command::new(setup.ssh.first().map_or("ssh", String::as_str));
+                command.args(setup.ssh.iter().skip(1));
                 command.args(SSH_OPTIONS.iter().flat_map(|option| ["-o", option]));
                 command.args(host.port.map(|port| format!("-p{port}")));
-                command.args(["-T", "-S"]).arg(site.scratch.join(&alias));
+                command.args(["-T", "-S"]).arg(setup.scratch.join(&alias));
                 command.args(["--", destination, &for_login_shell(&script)]);
                 command
             }
@@ -88,7 +88,7 @@ impl Connection {
         let _ = input.as_mut().map(|input| io::copy(&mut tar, input).and(input.flush()));
         let lines = output.into_iter().flat_map(|output| BufReader::new(output).split(b'\n'));
         match lines.map_while(Result::ok).find_map(|line| Message::parse(&line)) {
-            Some(Message { event: Event::Ready(jobs), .. }) => connection.jobs = jobs,
+            Some(Message { payload: Payload::Ready(jobs), .. }) => connection.jobs = jobs,
             _ => bail!(connection.refusal()?),
         }
         Ok(connection)
@@ -118,14 +118,14 @@ impl Connection {
     }
 
     /// Unpacks `tar` into the host's archive.
-    pub fn send(&self, site: &Site, tar: &Path) -> Result<()> {
-        let script = format!("cd {} && tar -xmf -", site.archive_word(&self.alias));
-        let mut command = local_shell(site, &script);
+    pub fn send(&self, setup: &SshSetup, tar: &Path) -> Result<()> {
+        let script = format!("cd {} && tar -xmf -", setup.archive_word(&self.alias));
+        let mut command = local_shell(setup, &script);
         if self.host.destination.is_some() {
             command = Command::new(JOIN[0]);
             command.args(&JOIN[1..]).args([&self.alias, &self.alias, &for_login_shell(&script)]);
         }
-        own_group(&mut command).current_dir(&site.scratch).stdin(File::open(tar)?);
+        own_group(&mut command).current_dir(&setup.scratch).stdin(File::open(tar)?);
         let output = command.output()?;
         if !output.status.success() {
             bail!(": cannot send it files{}", log_tail(&output.stderr));
@@ -147,7 +147,7 @@ impl Drop for Connection {
     fn drop(&mut self) {
         self.hang_up();
         let asked = Instant::now();
-        while !self.has_ended() && asked.elapsed() < FAREWELL {
+        while !self.has_ended() && asked.elapsed() < CLEAR_UP_TIME {
             std::thread::sleep(Duration::from_millis(5));
         }
         let _ = self.child.kill().and_then(|()| self.child.wait());
@@ -175,8 +175,8 @@ fn for_login_shell(script: &str) -> String {
     format!("exec sh -c '{script}'")
 }
 
-fn local_shell(site: &Site, script: &str) -> Command {
+fn local_shell(setup: &SshSetup, script: &str) -> Command {
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", script]).env("TMPDIR", &site.scratch);
+    command.args(["-c", script]).env("TMPDIR", &setup.scratch);
     command
 }

@@ -14,11 +14,11 @@ const SEPARATOR: u8 = 0x1e;
 pub struct Message {
     /// A node's name, or a host's alias.
     pub from: String,
-    pub event: Event,
+    pub payload: Payload,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub enum Event {
+pub enum Payload {
     /// The host will run this many cases at a time.
     Ready(usize),
     Finished {
@@ -53,8 +53,8 @@ impl Packed {
 }
 
 impl Message {
-    pub fn print(from: &str, event: Event) -> Result<()> {
-        let line = Self { from: from.into(), event }.to_line()?;
+    pub fn print(from: &str, payload: Payload) -> Result<()> {
+        let line = Self { from: from.into(), payload }.to_line()?;
         Ok(io::stdout().write_all(&line)?)
     }
 
@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn a_record_is_found_after_a_torn_one() {
-        let message = Message { from: "a".into(), event: Event::Error("\x1e\n".into()) };
+        let message = Message { from: "a".into(), payload: Payload::Error("\x1e\n".into()) };
         let line = message.to_line().unwrap();
         let torn = &line[..line.len() - 2];
         assert_eq!(Message::parse(torn), None);

@@ -13,9 +13,9 @@ use treant_core::model::{Host, Warning};
 use treant_process::{Detached, Scratch, interrupt, raise_file_limit};
 
 use super::archive::Archive;
-use super::connection::{Connection, Site};
+use super::connection::{Connection, SshSetup};
 use super::message::Message;
-use super::rounds::{Cluster, Receiver, TICK, chunk_word};
+use super::rounds::{Cluster, MessageHandler, TICK, chunk_word};
 use super::{MAX_CHUNK, log_tail, worker};
 use crate::engine::Job;
 
@@ -24,7 +24,7 @@ const CONNECTING: usize = 16;
 
 pub struct Parallel {
     connections: Vec<Connection>,
-    site: Site,
+    setup: SshSetup,
     archive: Archive,
     may_stop_early: bool,
     _scratch: Scratch,
@@ -46,20 +46,20 @@ impl Parallel {
         // A socket's path must be short, which `$TMPDIR` on macOS is not.
         let scratch = Scratch::within("/tmp".as_ref())?;
         raise_file_limit();
-        let site = Site { scratch: scratch.path().into(), ssh: ssh.to_vec() };
-        let version = command(&site).arg("--version").stdin(Stdio::null()).output();
+        let setup = SshSetup { scratch: scratch.path().into(), ssh: ssh.to_vec() };
+        let version = command(&setup).arg("--version").stdin(Stdio::null()).output();
         ensure!(
             version.is_ok_and(|output| output.stdout.starts_with(b"GNU parallel")),
             "--hosts needs GNU Parallel on this machine; install the package `parallel`"
         );
-        let tar = site.scratch.join("archive.tar");
+        let tar = setup.scratch.join("archive.tar");
         archive.tar(&tar)?;
         let open = |(place, host): (usize, &Host)| {
             let host = Host { jobs: host.jobs.or(jobs), ..host.clone() };
-            Connection::open(&site, place, &host, &tar)
+            Connection::open(&setup, place, &host, &tar)
         };
         let opened = in_parallel(|| hosts.par_iter().enumerate().map(open).collect::<Result<_>>())?;
-        Ok(Self { connections: opened?, site, archive, may_stop_early, _scratch: scratch })
+        Ok(Self { connections: opened?, setup, archive, may_stop_early, _scratch: scratch })
     }
 
     /// Dropping the result starts no more jobs; the agents end those that run.
@@ -70,19 +70,17 @@ impl Parallel {
         let logins = logins.map(|(connection, slots)| format!("{slots}/{}\n", connection.login()));
         let mut rest = cases;
         let chunks = sizes.into_iter().filter_map(|size| rest.split_off(..size));
-        let path = |name| self.site.scratch.join(name);
+        let path = |name| self.setup.scratch.join(name);
         fs::write(path("logins"), logins.collect::<String>())?;
-        fs::write(
-            path("chunks"),
-            chunks.map(|cases| chunk_word(cases) + "\n").collect::<String>(),
-        )?;
+        let chunks: String = chunks.map(|cases| chunk_word(cases) + "\n").collect();
+        fs::write(path("chunks"), chunks)?;
 
         let job = format!(
             "cd {} && exec ./tester {} --solvers={solvers} --name \"$PARALLEL_SSHHOST\" {{}}",
-            self.site.archive_word("$PARALLEL_SSHHOST"),
+            self.setup.archive_word("$PARALLEL_SSHHOST"),
             worker::SUBCOMMAND
         );
-        let mut command = command(&self.site);
+        let mut command = command(&self.setup);
         command.args(["--line-buffer", "--jobs", "100%", "--sshloginfile", "./logins", &job]);
         command.stdin(File::open(path("chunks"))?).stdout(Stdio::piped());
         command.stderr(File::create(path("parallel.log"))?);
@@ -99,7 +97,7 @@ impl Cluster for Parallel {
         self.connections.iter().map(|connection| connection.jobs).sum()
     }
 
-    fn round(&mut self, jobs: &[Job], solvers: &str, take: &mut Receiver) -> Result<String> {
+    fn round(&mut self, jobs: &[Job], solvers: &str, take: &mut MessageHandler) -> Result<String> {
         let mut running = self.start(jobs, solvers)?;
         let output = BufReader::new(running.0.stdout.take().context("no pipe from Parallel")?);
         let (sender, messages) = sync_channel(64);
@@ -123,7 +121,7 @@ impl Cluster for Parallel {
                 break;
             }
         }
-        Ok(log_tail(&fs::read(self.site.scratch.join("parallel.log"))?))
+        Ok(log_tail(&fs::read(self.setup.scratch.join("parallel.log"))?))
     }
 
     fn regroup(&mut self) -> Result<Vec<Warning>> {
@@ -133,9 +131,9 @@ impl Cluster for Parallel {
         for lost in self.connections.extract_if(.., Connection::has_ended) {
             lose(&lost.host, lost.log_tail());
         }
-        let tar = self.site.scratch.join("more.tar");
+        let tar = self.setup.scratch.join("more.tar");
         if self.archive.tar_unsent(&tar)? {
-            let send = |connection: &Connection| connection.send(&self.site, &tar);
+            let send = |connection: &Connection| connection.send(&self.setup, &tar);
             let mut outcomes =
                 in_parallel(|| self.connections.par_iter().map(send).collect::<Vec<_>>())?
                     .into_iter();
@@ -164,12 +162,12 @@ fn in_parallel<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     Ok(rayon::ThreadPoolBuilder::new().num_threads(CONNECTING).build()?.install(work))
 }
 
-/// Parallel, deaf to the user's profile and with all its files in the scratch folder.
-fn command(site: &Site) -> Command {
+/// Parallel, without the user's profile and with all its files in the scratch folder.
+fn command(setup: &SshSetup) -> Command {
     let mut command = Command::new("parallel");
-    command.arg("--plain").current_dir(&site.scratch).env("PARALLEL_SHELL", "/bin/sh");
-    command.env("PARALLEL_HOME", &site.scratch).env("TMPDIR", &site.scratch);
-    command.env("XDG_CACHE_HOME", &site.scratch).env_remove("PARALLEL_ENV");
+    command.arg("--plain").current_dir(&setup.scratch).env("PARALLEL_SHELL", "/bin/sh");
+    command.env("PARALLEL_HOME", &setup.scratch).env("TMPDIR", &setup.scratch);
+    command.env("XDG_CACHE_HOME", &setup.scratch).env_remove("PARALLEL_ENV");
     command
 }
 

@@ -9,7 +9,7 @@ use treant_core::model::{CaseFiles, CaseResult, Fact, Load, Variables, Warning};
 use treant_process::interrupt;
 
 use super::archive::Archive;
-use super::message::{Event, Message};
+use super::message::{Message, Payload};
 use crate::engine::{Batch, BatchReport, Engine, Job, Listener, Played};
 use crate::inputs::View;
 use crate::problem::Program;
@@ -23,7 +23,7 @@ const MAX_IDLE_ROUNDS: u32 = 3;
 const MAX_EARLY_ENDS: u32 = 3;
 
 /// Takes each message, and may end the round.
-pub type Receiver<'a> = dyn FnMut(Message) -> Result<ControlFlow<()>> + 'a;
+pub type MessageHandler<'a> = dyn FnMut(Message) -> Result<ControlFlow<()>> + 'a;
 
 /// Workers and the engine that schedules them. Dropping it ends their work and clears up.
 pub trait Cluster {
@@ -38,7 +38,7 @@ pub trait Cluster {
     /// Submits `jobs` once, for the list of `solvers` in that file of the archive. Returns when the
     /// engine is done with them, `take` breaks or the user interrupts, with what the engine has to
     /// say about any that did not come back.
-    fn round(&mut self, jobs: &[Job], solvers: &str, take: &mut Receiver) -> Result<String>;
+    fn round(&mut self, jobs: &[Job], solvers: &str, take: &mut MessageHandler) -> Result<String>;
 }
 
 /// The engine over a cluster.
@@ -53,32 +53,32 @@ impl<C: Cluster> Engine for Rounds<'_, C> {
     }
 
     fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<BatchReport> {
-        let (cluster, judge) = (&mut self.cluster, self.judge);
-        let mut tally = Tally { solvers: batch.solvers, judge, ..Tally::default() };
+        let Self { ref mut cluster, judge } = *self;
+        let mut returns = Returns { solvers: batch.solvers, judge, ..Returns::default() };
         for job in batch.jobs {
-            tally.awaited.extend(job.solvers.iter().map(|&place| (place, job.case.seed)));
+            returns.awaited.extend(job.solvers.iter().map(|&place| (place, job.case.seed)));
         }
         let mut warnings = Vec::new();
         let mut sent = HashSet::new();
         let mut idle_rounds = 0;
         loop {
-            tally.note_sent();
+            returns.note_sent();
             let solvers = cluster.archive().add_solvers(batch.solvers, judge)?;
             warnings.extend(cluster.regroup()?);
-            let awaited = tally.awaited.len();
-            let left = tally.left(batch.jobs);
+            let awaited = returns.awaited.len();
+            let left = returns.left(batch.jobs);
             let log =
-                cluster.round(&left, &solvers, &mut |message| tally.take(message, listener))?;
-            if tally.awaited.is_empty() || tally.is_stopped || interrupt::requested() {
-                warnings.extend(tally.warnings.into_values());
+                cluster.round(&left, &solvers, &mut |message| returns.take(message, listener))?;
+            if returns.awaited.is_empty() || returns.is_stopped || interrupt::requested() {
+                warnings.extend(returns.warnings.into_values());
                 let load = Load { jobs: cluster.slots(), ..Load::default() };
                 return Ok(BatchReport { warnings, load: Some(load) });
             }
-            let mut lacking = std::mem::take(&mut tally.lacking);
+            let mut lacking = std::mem::take(&mut returns.lacking);
             lacking.retain(|&seed| sent.insert(seed));
-            let has_missed = std::mem::take(&mut tally.has_missed);
-            tally.rounds_with_misses += u32::from(has_missed);
-            let is_idle = tally.awaited.len() == awaited && lacking.is_empty() && !has_missed;
+            let has_missed = std::mem::take(&mut returns.has_missed);
+            returns.rounds_with_misses += u32::from(has_missed);
+            let is_idle = returns.awaited.len() == awaited && lacking.is_empty() && !has_missed;
             idle_rounds = if is_idle { idle_rounds + 1 } else { 0 };
             ensure!(
                 idle_rounds < MAX_IDLE_ROUNDS,
@@ -91,7 +91,7 @@ impl<C: Cluster> Engine for Rounds<'_, C> {
 
 /// What has come back so far.
 #[derive(Default)]
-struct Tally<'a> {
+struct Returns<'a> {
     solvers: &'a [&'a Solver],
     /// By the solver's place and the seed.
     awaited: HashSet<(usize, u64)>,
@@ -113,7 +113,7 @@ struct Sent {
     is_unwatched: bool,
 }
 
-impl Tally<'_> {
+impl Returns<'_> {
     fn views(&self) -> impl Iterator<Item = &View> {
         let solvers = self.solvers.iter().map(|solver| &*solver.view);
         solvers.chain(self.judge.map(|judge| &*judge.view))
@@ -165,38 +165,35 @@ impl Tally<'_> {
     }
 
     fn take(&mut self, message: Message, listener: &mut Listener<'_>) -> Result<ControlFlow<()>> {
-        let Message { from, event } = message;
-        match event {
-            Event::Finished { place, result, answer, stderr, used, is_unjudged }
+        let Message { from, payload } = message;
+        match payload {
+            Payload::Finished { place, result, answer, stderr, used, is_unjudged }
                 if self.awaited.contains(&(place, result.seed)) =>
             {
                 if !self.had_its_files(place, &used).with_context(|| format!("on {from}"))? {
                     // Most cases miss the same files, so it is quickest to send them at once.
                     self.has_missed = true;
-                    let is_early = self.rounds_with_misses < MAX_EARLY_ENDS;
-                    return Ok(if is_early {
-                        ControlFlow::Break(())
-                    } else {
-                        ControlFlow::Continue(())
+                    return Ok(match self.rounds_with_misses < MAX_EARLY_ENDS {
+                        true => ControlFlow::Break(()),
+                        false => ControlFlow::Continue(()),
                     });
                 }
                 self.awaited.remove(&(place, result.seed));
                 let judge = self.judge.and_then(|judge| judge.fingerprint_on(&used[1]));
                 let result = CaseResult { host: Some(from.into()), judge, ..*result };
                 let files = CaseFiles { answer: answer.unpack()?, stderr: stderr.unpack()? };
-                let flow = listener(
-                    place,
-                    Played { result, files, used: *used, was_cancelled: false, is_unjudged },
-                )?;
+                let played =
+                    Played { result, files, used: *used, was_cancelled: false, is_unjudged };
+                let flow = listener(place, played)?;
                 self.is_stopped = flow.is_break();
                 return Ok(flow);
             }
-            Event::Lacks(seed) => self.lacking.push(seed),
-            Event::Warning(warning) => {
+            Payload::Lacks(seed) => self.lacking.push(seed),
+            Payload::Warning(warning) => {
                 self.warnings.entry(from.clone()).or_insert(Warning::OnHost(from, warning.into()));
             }
-            Event::Error(text) => bail!("on {from}: {text}"),
-            Event::Finished { .. } | Event::Ready(_) => {}
+            Payload::Error(text) => bail!("on {from}: {text}"),
+            Payload::Finished { .. } | Payload::Ready(_) => {}
         }
         Ok(ControlFlow::Continue(()))
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use treant_core::model::{Content, Role, Variables};
 use treant_process::{Launch, files, symlink, warm_up};
 
-use super::archive::{Archive, Order, mirror, route};
+use super::archive::{Archive, WorkerSettings, mirror, route};
 use crate::inputs::{Inputs, Lending, Mirror, Places, Suspects, View};
 use crate::solver::Solver;
 use crate::store::source::{is_code, is_secret};
@@ -41,6 +41,7 @@ impl Shipped {
         view.inputs.begin(SystemTime::now());
         let mut env = view.inputs.variables();
         env.extend(launch.env);
+        let pins = view.inputs.pinned().into_iter();
         let mut shipped = Self {
             program: launch.program,
             args: launch.args,
@@ -53,12 +54,7 @@ impl Shipped {
             is_copied: false,
             programs: view.programs.iter().cloned().collect(),
             named: view.named.iter().cloned().collect(),
-            pins: view
-                .inputs
-                .pinned()
-                .into_iter()
-                .map(|(key, (it, copy))| (key, it, copy))
-                .collect(),
+            pins: pins.map(|(key, (content, copy))| (key, content, copy)).collect(),
         };
         if let Some(tree) = archive.tree_of(solver)? {
             shipped.copy_into(&tree, solver, archive)?;
@@ -103,12 +99,8 @@ impl Shipped {
                 Some(word.to_path_buf())
                     .filter(|it| it.is_absolute() && view.named.contains(&places.key(it)))
             };
-            moved
-                .iter()
-                .find(is_it)
-                .map(|(_, original)| original.clone())
-                .or_else(private)
-                .or_else(named)
+            let moved = moved.iter().find(is_it).map(|(_, original)| original.clone());
+            moved.or_else(private).or_else(named)
         };
         if let Some(original) = original(&self.program) {
             self.program = mirror(tree, &original);
@@ -123,8 +115,9 @@ impl Shipped {
     }
 
     /// The solver, on a worker.
-    pub fn unpack(self, archive: &Path, order: &Order) -> Result<Solver> {
-        let places = Places::at(self.root.clone(), &[&self.in_dir, &archive.join(&order.in_dir)]);
+    pub fn unpack(self, archive: &Path, settings: &WorkerSettings) -> Result<Solver> {
+        let places =
+            Places::at(self.root.clone(), &[&self.in_dir, &archive.join(&settings.in_dir)]);
         let inputs = Arc::new(Inputs::new(Role::Solver, places, None));
         // A file's age is judged at home, by that machine's clock.
         inputs.begin(SystemTime::now() + Duration::from_secs(u32::MAX.into()));
@@ -142,7 +135,7 @@ impl Shipped {
             let cases = mirror.copy_of(&self.in_dir);
             files::make_folder(files::folder_of(&cases))?;
             // Another worker may have made it.
-            let _ = symlink(archive.join(&order.in_dir), cases);
+            let _ = symlink(archive.join(&settings.in_dir), cases);
         }
         let launch = Launch {
             program: locate(archive.join(self.program))?,

@@ -8,13 +8,13 @@ use anyhow::{Context, Result, bail};
 use treant_core::model::{Limits, Warning};
 use treant_process::{Cause, Ending, Failure, Launch, Scratch, Supervisor, files, interrupt};
 
-use super::agent::{self, Visit};
-use super::archive::Order;
+use super::agent::{self, HostLease};
+use super::archive::WorkerSettings;
 use super::log_tail;
-use super::message::{Event, Message, Packed};
+use super::message::{Message, Packed, Payload};
 use super::shipped::Shipped;
 use crate::engine::local::Local;
-use crate::engine::{Batch, Engine, Job, Played};
+use crate::engine::{Batch, Engine, Job};
 use crate::events::Events;
 use crate::problem::{Attempt, CaseInfo, Problem, ProblemFolders};
 use crate::solver::Solver;
@@ -32,13 +32,13 @@ pub fn serve(name: &str, jobs: Option<usize>, solvers: &str, chunk: &[String]) -
     }
     interrupt::catch();
     let archive = std::env::current_dir()?;
-    let visit = jobs.is_none().then(|| Visit::begin(&archive)).transpose()?;
+    let lease = jobs.is_none().then(|| HostLease::begin(&archive)).transpose()?;
 
-    let jobs = visit.as_ref().map(Visit::jobs).or(jobs).unwrap_or(1);
-    match run_chunk(name, jobs, solvers, chunk, &archive, visit.as_ref()) {
+    let jobs = lease.as_ref().map(HostLease::jobs).or(jobs).unwrap_or(1);
+    match run_chunk(name, jobs, solvers, chunk, &archive, lease.as_ref()) {
         _ if interrupt::requested() => bail!("interrupted"),
         Ok(()) => Ok(true),
-        Err(error) => Message::print(name, Event::Error(format!("{error:#}"))).map(|()| false),
+        Err(error) => Message::print(name, Payload::Error(format!("{error:#}"))).map(|()| false),
     }
 }
 
@@ -48,18 +48,15 @@ fn run_chunk(
     solvers: &str,
     chunk: &[String],
     archive: &Path,
-    visit: Option<&Visit>,
+    lease: Option<&HostLease>,
 ) -> Result<()> {
-    let tell = |event| Message::print(name, event);
-    let order = Order::read(archive)?;
-    let scratch = match visit {
-        Some(_) => Scratch::within(archive)?,
-        None => Scratch::new()?,
-    };
+    let tell = |payload| Message::print(name, payload);
+    let settings = WorkerSettings::read(archive)?;
+    let scratch = if lease.is_some() { Scratch::within(archive) } else { Scratch::new() }?;
 
-    let config = order.config(archive)?;
-    std::env::set_current_dir(archive.join(&order.project))?;
-    let in_dir = &archive.join(&order.in_dir);
+    let config = settings.config(archive)?;
+    std::env::set_current_dir(archive.join(&settings.project))?;
+    let in_dir = &archive.join(&settings.in_dir);
     let folders = ProblemFolders {
         root: Path::new("."),
         in_dir,
@@ -68,8 +65,9 @@ fn run_chunk(
     };
     let problem = crate::problem::open(config.problem.as_ref(), folders)?;
 
-    let entries = chunk.iter().map(|entry| Entry::parse(entry));
-    let entries: Vec<Entry> = entries.collect::<Option<_>>().context("the chunk is garbled")?;
+    let entries = chunk.iter().map(|entry| ChunkEntry::parse(entry));
+    let entries: Vec<ChunkEntry> =
+        entries.collect::<Option<_>>().context("the chunk is garbled")?;
     let mut seeds = Vec::from_iter(entries.iter().map(|entry| entry.seed));
     seeds.sort_unstable();
     seeds.dedup();
@@ -78,63 +76,60 @@ fn run_chunk(
         |_| seeds.iter().flat_map(|&seed| problem.prepare(&[seed])).flatten().collect();
     let cases = problem.prepare(&seeds).unwrap_or_else(one_by_one);
     let mut wanted = Vec::new();
-    for Entry { seed, hash, solvers } in entries {
+    for ChunkEntry { seed, hash, solvers } in entries {
         match cases.iter().find(|case| case.seed == seed && case.hash == hash) {
             Some(case) => wanted.push(Job { case, solvers }),
-            None if visit.is_some() => tell(Event::Lacks(seed))?,
-            None => bail!("the case of seed {seed} in {} is not the same", order.in_dir.display()),
+            None if lease.is_some() => tell(Payload::Lacks(seed))?,
+            None => {
+                bail!("the case of seed {seed} in {} is not the same", settings.in_dir.display())
+            }
         }
     }
 
-    let solvers = read_solvers(archive, solvers, &order)?;
+    let solvers = read_solvers(archive, solvers, &settings)?;
     let batch = Batch { solvers: &Vec::from_iter(&solvers), jobs: &wanted };
-    let limits = Limits { time: order.time_limit, memory_mib: order.memory_limit_mib };
-    let mut engine = Local { problem: &Hosted { problem: &*problem, visit, name }, limits, jobs };
-    let report =
-        engine.run(batch, &mut |place, Played { result, files, used, is_unjudged, .. }| {
-            let (answer, stderr) = (Packed::of(&files.answer), Packed::of(&files.stderr));
-            tell(Event::Finished {
-                place,
-                result: result.into(),
-                answer,
-                stderr,
-                used: used.into(),
-                is_unjudged,
-            })
-            .map(ControlFlow::Continue)
-        })?;
-    report.warnings.into_iter().try_for_each(|warning| tell(Event::Warning(warning)))
+    let limits = Limits { time: settings.time_limit, memory_mib: settings.memory_limit_mib };
+    let mut engine = Local { problem: &Hosted { problem: &*problem, lease, name }, limits, jobs };
+    let report = engine.run(batch, &mut |place, played| {
+        tell(Payload::Finished {
+            place,
+            result: played.result.into(),
+            answer: Packed::of(&played.files.answer),
+            stderr: Packed::of(&played.files.stderr),
+            used: played.used.into(),
+            is_unjudged: played.is_unjudged,
+        })
+        .map(ControlFlow::Continue)
+    })?;
+    report.warnings.into_iter().try_for_each(|warning| tell(Payload::Warning(warning)))
 }
 
 /// One job of a chunk.
-struct Entry<'a> {
+struct ChunkEntry<'a> {
     seed: u64,
     hash: &'a str,
     solvers: Vec<usize>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> ChunkEntry<'a> {
     fn parse(entry: &'a str) -> Option<Self> {
         let mut parts = entry.split(':');
         let seed = parts.next()?.parse().ok()?;
         let hash = parts.next()?;
-        Some(Self {
-            seed,
-            hash,
-            solvers: parts.map(|place| place.parse().ok()).collect::<Option<_>>()?,
-        })
+        let solvers = parts.map(|place| place.parse().ok()).collect::<Option<_>>()?;
+        Some(Self { seed, hash, solvers })
     }
 }
 
-fn read_solvers(archive: &Path, list: &str, order: &Order) -> Result<Vec<Solver>> {
+fn read_solvers(archive: &Path, list: &str, settings: &WorkerSettings) -> Result<Vec<Solver>> {
     let list: Vec<Shipped> = serde_json::from_slice(&files::read(&archive.join(list), 64)?)?;
-    list.into_iter().map(|shipped| shipped.unpack(archive, order)).collect()
+    list.into_iter().map(|shipped| shipped.unpack(archive, settings)).collect()
 }
 
 /// A problem whose attempts wait for room on the host, and do not blame the solver for the host.
 struct Hosted<'a> {
     problem: &'a dyn Problem,
-    visit: Option<&'a Visit>,
+    lease: Option<&'a HostLease>,
     name: &'a str,
 }
 
@@ -150,7 +145,7 @@ impl Problem for Hosted<'_> {
         limits: Limits,
         supervisor: &Supervisor,
     ) -> Result<Attempt> {
-        let slot = self.visit.map(Visit::take_slot).transpose()?;
+        let slot = self.lease.map(HostLease::take_slot).transpose()?;
         let attempt = self.problem.attempt(case, solver, limits, supervisor);
         drop(slot);
         let attempt = attempt.context("cannot run a case")?;
@@ -170,7 +165,7 @@ impl Hosted<'_> {
             Cause::CannotLoad => bail!("cannot run the solver{}", log_tail(&ending.stderr)),
             Cause::Killed => std::thread::sleep(SIGNAL_GRACE),
             Cause::IllegalInstruction => {
-                Message::print(self.name, Event::Warning(Warning::IllegalInstruction))?
+                Message::print(self.name, Payload::Warning(Warning::IllegalInstruction))?
             }
             _ => {}
         }

@@ -12,7 +12,7 @@ use treant_process::{files, interrupt};
 use treant_seeds::file_name;
 
 use super::generator::Generator;
-use super::origins::{Origin, Origins};
+use super::origins::{CaseOrigin, Origins};
 use crate::config::{self, FeatureNames, ProblemConfig};
 use crate::events::Events;
 use crate::problem::{CaseInfo, ProblemFolders};
@@ -24,7 +24,7 @@ pub(super) const SEEDS_FILE: &str = "seeds.txt";
 /// differs, so are the rest.
 const SAMPLES: usize = 3;
 
-pub(super) struct Cases {
+pub(super) struct CaseFolder {
     in_dir: PathBuf,
     pub generator: Option<Generator>,
     names: FeatureNames,
@@ -33,7 +33,7 @@ pub(super) struct Cases {
     events: Events,
 }
 
-impl Cases {
+impl CaseFolder {
     /// `command` is the hash of the generator's.
     pub fn new(
         config: &ProblemConfig,
@@ -78,7 +78,8 @@ impl Cases {
     /// Finds files that today's generator would not make for their seeds.
     fn doubt(&self, cases: &[CaseInfo], origins: &mut Origins) -> Option<String> {
         let from = |origin| Vec::from_iter(cases.iter().filter(|case| origins.of(case) == origin));
-        let (mut suspects, mut unknown) = (from(Origin::OtherGenerator), from(Origin::Unknown));
+        let (mut suspects, mut unknown) =
+            (from(CaseOrigin::OtherGenerator), from(CaseOrigin::Unknown));
         unknown.sort_by_key(|case| case.seed);
         for (line, seed) in misplaced(&self.in_dir) {
             if let Ok(place) = unknown.binary_search_by_key(&line, |case| case.seed) {
@@ -139,7 +140,7 @@ impl Cases {
         outcome
     }
 
-    /// The text of a case that [`Cases::prepare`] has described.
+    /// The text of a case that [`CaseFolder::prepare`] has described.
     pub fn read_unchanged(&self, info: &CaseInfo) -> Result<String> {
         let path = self.path(info.seed);
         let text = read(&path)?;

@@ -45,7 +45,7 @@ fn of(words: &Words, settings: &str, config: &ProblemConfig, root: &Path) -> Res
                 }
                 parts.push(name.to_string_lossy().into());
             }
-            None if is_ours => parts.push(content(&path)?),
+            None if is_ours => parts.push(files::short_hash_of(&path)?),
             None => parts.push(word.clone()),
         }
     }
@@ -76,10 +76,6 @@ fn add_source(path: &Path, name: &std::ffi::OsStr, parts: &mut Vec<String>) -> R
         }
     }
     Ok(())
-}
-
-fn content(path: &Path) -> Result<String> {
-    Ok(short_hash(&files::read(path, MAX_PROGRAM_MIB)?))
 }
 
 /// The files beyond the package's `src/` that cargo says went into its program `name`.

@@ -17,7 +17,7 @@ use crate::problem::placeholders::{self, CASE, PADDED_SEED, SEED, SEED_LIST};
 use crate::problem::{ProblemFolders, Program};
 
 /// Takes the bytes of one seed's case.
-type Keep<'a> = dyn Fn(u64, Vec<u8>) -> Result<()> + Sync + 'a;
+type CaseSink<'a> = dyn Fn(u64, Vec<u8>) -> Result<()> + Sync + 'a;
 
 pub struct Generator {
     pub program: Program,
@@ -40,20 +40,23 @@ impl Generator {
         let launch = programs::locate(&words, "gen", folders.root).ok();
         let scratch = Scratch::new()?;
         let memo = folders.cache.join(format!("generator-{command}.json"));
-        let program = Program::new(
-            Role::Generator,
-            command,
-            launch.as_ref(),
-            folders.root,
-            &[scratch.path()],
-        )?;
+        let foreign = &[scratch.path()];
+        let program =
+            Program::new(Role::Generator, command, launch.as_ref(), folders.root, foreign)?;
         let known =
             fs::read(&memo).ok().and_then(|text| serde_json::from_slice::<Vec<String>>(&text).ok());
         for key in known.iter().flatten() {
             program.view.inputs.pin(key, &program.view.physical(key), true)?;
         }
-        let (reads_stdin, time_per_case) = (config.gen_stdin, judge::time_limit(config));
-        Ok(Some(Self { program, words, reads_stdin, time_per_case, memo, scratch }))
+        let time_per_case = judge::time_limit(config);
+        Ok(Some(Self {
+            program,
+            words,
+            reads_stdin: config.gen_stdin,
+            time_per_case,
+            memo,
+            scratch,
+        }))
     }
 
     pub fn fingerprint(&self) -> String {
@@ -61,8 +64,17 @@ impl Generator {
     }
 
     /// Makes the cases of `seeds` in a scratch folder, and gives each to `keep`.
-    pub fn make(&self, seeds: &[u64], root: &Path, keep: &Keep<'_>) -> Result<()> {
-        self.make_unrecorded(seeds, root, keep)?;
+    pub fn make(&self, seeds: &[u64], root: &Path, keep: &CaseSink<'_>) -> Result<()> {
+        let launch = programs::locate(&self.words, "gen", root)?;
+        let scratch = tempfile::tempdir_in(self.scratch.path())?;
+        if placeholders::mentions(&launch, &[SEED, PADDED_SEED]) {
+            seeds.par_iter().try_for_each(|&seed| {
+                let folder = tempfile::tempdir_in(scratch.path())?;
+                keep(seed, self.make_one(&launch, seed, folder.path())?)
+            })?;
+        } else {
+            self.make_all(launch, seeds, scratch.path(), keep)?;
+        }
         let identity = self.program.identity();
         let read = Vec::from_iter(identity.read().map(|(key, _)| key));
         if !read.is_empty() {
@@ -72,28 +84,16 @@ impl Generator {
         Ok(())
     }
 
-    fn make_unrecorded(&self, seeds: &[u64], root: &Path, keep: &Keep<'_>) -> Result<()> {
-        let launch = programs::locate(&self.words, "gen", root)?;
-        let scratch = tempfile::tempdir_in(self.scratch.path())?;
-        if !placeholders::mentions(&launch, &[SEED, PADDED_SEED]) {
-            return self.make_all(launch, seeds, scratch.path(), keep);
-        }
-        seeds.par_iter().try_for_each(|&seed| {
-            let folder = tempfile::tempdir_in(scratch.path())?;
-            keep(seed, self.make_one(&launch, seed, folder.path())?)
-        })
-    }
-
     /// One call, with a list. Not every version takes `-d`, but all write `in/`, by line.
     fn make_all(
         &self,
         mut launch: Launch,
         seeds: &[u64],
         folder: &Path,
-        keep: &Keep<'_>,
+        keep: &CaseSink<'_>,
     ) -> Result<()> {
         let list: String = seeds.iter().map(|seed| format!("{seed}\n")).collect();
-        super::write(&folder.join(SEEDS_FILE), list.as_bytes())?;
+        files::write(&folder.join(SEEDS_FILE), list.as_bytes())?;
         if placeholders::mentions(&launch, &[SEED_LIST]) {
             placeholders::replace(&mut launch, SEED_LIST, SEEDS_FILE);
         } else if !self.reads_stdin {
@@ -120,10 +120,8 @@ impl Generator {
         let headline = format!("`{name}` failed to make the case of seed {seed}");
         let filled = placeholders::fill(launch, seed, &by_seed, None);
         let ending = self.run(filled, folder, None, 1, &headline)?;
-        let case = match [by_seed, folder.join("in").join(file_name(0))]
-            .iter()
-            .find(|path| path.is_file())
-        {
+        let places = [by_seed, folder.join("in").join(file_name(0))];
+        let case = match places.iter().find(|path| path.is_file()) {
             Some(path) => files::read(path, MAX_CASE_MIB)?,
             None if placeholders::mentions(launch, &[CASE]) => Vec::new(),
             None => ending.stdout,
@@ -141,8 +139,9 @@ impl Generator {
         headline: &str,
     ) -> Result<Ending> {
         files::make_folder(&folder.join("in"))?;
-        let visit = self.program.view.visit();
-        (launch.folder, launch.observer) = (Some(folder.into()), Some(visit.clone() as _));
+        let observer = self.program.view.observer();
+        launch.folder = Some(folder.into());
+        launch.observer = Some(observer.clone());
         let ending = watch::within(|| {
             let task = Task::new(&launch).time_limit(self.time_per_case.mul_f64(cases as f64));
             match input {
@@ -150,7 +149,7 @@ impl Generator {
                 None => task.succeed(headline),
             }
         });
-        ensure!(visit.finish()?.is_some(), "{headline}: it changed while it ran");
+        ensure!(observer.finish()?.is_some(), "{headline}: it changed while it ran");
         ending
     }
 }

@@ -1,6 +1,5 @@
 //! An interactive problem: `tester solver < in > out`, with a [`StandInProgram`] as the solver.
 
-use std::fs::File;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,7 +8,7 @@ use treant_process::stand_in::{Endpoint, Handover, StandInProgram, UnreadInput};
 use treant_process::{self as process, Cause, Child, Ending, Failure, Input, StopReason, Waitable};
 
 use super::judge::Judge;
-use super::{MAX_ANSWER_MIB, Trial};
+use super::{AttemptSetup, MAX_ANSWER_MIB};
 use crate::problem::{Attempt, placeholders};
 
 /// The longest that a judge may spend on the last lines of a solver that has failed.
@@ -18,15 +17,15 @@ const CATCH_UP: Duration = Duration::from_secs(1);
 const MAX_STARTS: usize = 100;
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-pub fn play(trial: &Trial<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
-    let mut attempt = play_once(trial, stand_in)?;
+pub fn play(setup: &AttemptSetup<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
+    let mut attempt = play_once(setup, stand_in)?;
     let mut tries = 1;
     while let Err(failure) = &attempt.outcome
         && super::is_worth_another_try(failure, tries)
         && attempt.ending.stop != Some(StopReason::Cancelled)
-        && !trial.solver.starts_once
+        && !setup.solver.starts_once
     {
-        let again = play_once(trial, stand_in)?;
+        let again = play_once(setup, stand_in)?;
         // If the solver now plays otherwise, it may well have been its move that broke the judge.
         let is_same_game = again.ending.stdout.starts_with(&attempt.ending.stdout);
         if !is_same_game
@@ -35,34 +34,35 @@ pub fn play(trial: &Trial<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
         {
             break;
         }
-        (attempt, tries) = (again, tries + 1);
+        attempt = again;
+        tries += 1;
     }
     Ok(attempt)
 }
 
-fn play_once(trial: &Trial<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
-    let endpoint = stand_in.listen(trial.folder)?;
-    let mut launch = trial.judge.launch(trial, None);
+fn play_once(setup: &AttemptSetup<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
+    let endpoint = stand_in.listen(setup.folder)?;
+    let mut launch = setup.command.clone();
     let place = launch.args.iter().position(|word| word == placeholders::SOLVER);
     let end = launch.args.len();
     launch.args.splice(place.map_or(end..end, |place| place..place + 1), endpoint.words());
-    let limits = Limits { time: Limits::MAX_TIME, memory_mib: Judge::memory_mib(trial.limits) };
-    let case = Input::File(File::open(trial.case)?);
-    let judge = Child::spawn(trial.supervisor, &launch, case, limits)?;
-    let mut game = Game { trial, limits, judge: Some(judge), judged: None };
+    let limits = Limits { time: Limits::MAX_TIME, memory_mib: Judge::memory_mib(setup.limits) };
+    let case = Input::File(process::files::open(setup.case)?);
+    let judge = Child::spawn(setup.supervisor, &launch, case, limits)?;
+    let mut game = Interaction { setup, limits, judge: Some(judge), judged: None };
     let solved = game.serve(&endpoint)?;
     game.end_judge()?;
-    conclude(trial.limits, solved, game.judged.context("the judge has no ending")?)
+    conclude(setup.limits, solved, game.judged.context("the judge has no ending")?)
 }
 
 /// The solver's part of a game.
-struct Solved {
+struct SolverPart {
     ending: Ending,
     /// Whether the judge stopped listening of its own accord, and not because the solver failed.
     was_left: bool,
 }
 
-impl Solved {
+impl SolverPart {
     /// Two starts as one: the first that failed, or else the first with the larger figures of both.
     fn then(mut self, later: Self, limits: Limits) -> Self {
         if self.ending.failure(limits).is_some() {
@@ -81,8 +81,8 @@ impl Solved {
 }
 
 /// A judge at work. One thread watches both it and the solver.
-struct Game<'a> {
-    trial: &'a Trial<'a>,
+struct Interaction<'a> {
+    setup: &'a AttemptSetup<'a>,
     /// The judge's own limits.
     limits: Limits,
     judge: Option<Child<'a>>,
@@ -90,13 +90,13 @@ struct Game<'a> {
     judged: Option<(Ending, Result<Score, Failure>)>,
 }
 
-impl<'a> Game<'a> {
+impl<'a> Interaction<'a> {
     /// Runs the solver each time that the judge asks for it, one start after another, and sees the
     /// judge out. `None` if it never asks.
-    fn serve(&mut self, endpoint: &Endpoint<'_>) -> Result<Option<Solved>> {
-        let mut solved: Option<Solved> = None;
+    fn serve(&mut self, endpoint: &Endpoint<'_>) -> Result<Option<SolverPart>> {
+        let mut solved: Option<SolverPart> = None;
         let mut unread: Option<UnreadInput> = None;
-        let mut deadline = Instant::now() + self.trial.judge.time;
+        let mut deadline = Instant::now() + self.setup.judge.time;
         let mut starts = 0;
         loop {
             let input = unread.as_ref().map(UnreadInput::readable).unwrap_or_default();
@@ -112,15 +112,15 @@ impl<'a> Game<'a> {
                     "the judge started the solver over {MAX_STARTS} times on one case"
                 );
                 let ending = self.run_solver(&pipes)?;
-                let has_failed = ending.failure(self.trial.limits).is_some();
+                let has_failed = ending.failure(self.setup.limits).is_some();
                 let was_left =
                     !has_failed || (ending.stop.is_none() && self.leaves_unprompted(&pipes)?);
                 unread = Some(pipes.release(!has_failed));
                 deadline =
-                    Instant::now() + if has_failed { CATCH_UP } else { self.trial.judge.time };
-                let start = Solved { ending, was_left };
+                    Instant::now() + if has_failed { CATCH_UP } else { self.setup.judge.time };
+                let start = SolverPart { ending, was_left };
                 solved = Some(match solved {
-                    Some(earlier) => earlier.then(start, self.trial.limits),
+                    Some(earlier) => earlier.then(start, self.setup.limits),
                     None => start,
                 });
             }
@@ -128,7 +128,7 @@ impl<'a> Game<'a> {
     }
 
     fn run_solver(&mut self, pipes: &Handover) -> Result<Ending> {
-        let Trial { supervisor, solver, limits, .. } = *self.trial;
+        let AttemptSetup { supervisor, solver, limits, .. } = *self.setup;
         let mut solver = Child::spawn_on(supervisor, solver, pipes.streams(), limits)?;
         while !solver.is_over() {
             if self.has_rejected() {
@@ -197,7 +197,7 @@ impl<'a> Game<'a> {
                 judge.dismiss();
             }
             let ending = judge.collect(MAX_ANSWER_MIB << 20)?;
-            let ruling = self.trial.judge.ruling(&ending, self.limits);
+            let ruling = self.setup.judge.ruling(&ending, self.limits);
             self.judged = Some((ending, ruling));
         }
         Ok(())
@@ -206,11 +206,11 @@ impl<'a> Game<'a> {
 
 fn conclude(
     limits: Limits,
-    solved: Option<Solved>,
+    solved: Option<SolverPart>,
     (judged, ruling): (Ending, Result<Score, Failure>),
 ) -> Result<Attempt> {
     let is_cancelled = judged.stop == Some(StopReason::Cancelled);
-    let Some(Solved { mut ending, was_left }) = solved else {
+    let Some(SolverPart { mut ending, was_left }) = solved else {
         if ruling.is_ok() && !is_cancelled {
             bail!(
                 "the judge gave a score without starting the solver; is the problem interactive?"

@@ -8,9 +8,8 @@ use treant_core::model::{Limits, Objective, Score};
 use treant_core::text::printable;
 use treant_process::{Cause, Ending, Failure, Launch, StopReason, explain};
 
-use super::{Trial, programs};
+use super::programs;
 use crate::config::{self, ProblemConfig, ScorePattern};
-use crate::problem::placeholders;
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
 /// How much of the end of each stream is searched for the score.
@@ -53,14 +52,6 @@ impl Judge {
         })
     }
 
-    /// The call for one trial.
-    pub fn launch(&self, trial: &Trial<'_>, answer: Option<&Path>) -> Launch {
-        let mut launch = placeholders::fill(&self.command, trial.seed, trial.case, answer);
-        launch.folder.get_or_insert_with(|| trial.folder.into());
-        launch.observer.clone_from(&trial.observer);
-        launch
-    }
-
     /// The memory that a judge may use, in MiB, beside a solver with these limits.
     pub fn memory_mib(limits: Limits) -> u64 {
         limits.memory_mib.max(Limits::CONTEST.memory_mib)
@@ -73,17 +64,13 @@ impl Judge {
         };
         let stdout = if self.trusts_stdout { end(&ending.stdout) } else { String::new() };
         let trouble = match ending.stop {
-            Some(StopReason::Time { .. } | StopReason::Dismissed)
-                if !super::is_too_long(ending) =>
-            {
+            _ if super::is_too_long(ending) => Some((Cause::Rejected, super::too_long())),
+            Some(StopReason::Time { .. } | StopReason::Dismissed) => {
                 Some((Cause::Time, format!("still running after {} s", self.time.as_secs_f64())))
             }
-            _ if super::is_too_long(ending) => Some((Cause::Rejected, super::too_long())),
-            _ => ending.failure(limits).map(|failure| {
-                (
-                    if ending.could_not_load() { Cause::CannotLoad } else { failure.cause },
-                    failure.reason,
-                )
+            _ => ending.failure(limits).map(|failure| match ending.could_not_load() {
+                true => (Cause::CannotLoad, failure.reason),
+                false => (failure.cause, failure.reason),
             }),
         };
         self.read(&stdout, &end(&ending.stderr), trouble)
@@ -117,15 +104,13 @@ impl Judge {
                 )))
             }
             (Some(score), None) => Ok(score),
-            (None, None) => Err(Failure::of_judge(
-                Cause::NoScore,
-                match score {
-                    Some(text) => {
-                        format!("the judge's score `{}` is not a number", printable(text))
-                    }
+            (None, None) => {
+                let reason = match score.map(printable) {
+                    Some(text) => format!("the judge's score `{text}` is not a number"),
                     None => format!("the judge printed no score{said}"),
-                },
-            )),
+                };
+                Err(Failure::of_judge(Cause::NoScore, reason))
+            }
         }
     }
 }
@@ -145,15 +130,12 @@ fn is_rejection(score: Score, remark: &str) -> bool {
         "unexpected",
         "wrong",
     ];
-    let (value, remark) = (score.value(), remark.to_lowercase());
+    const LARGEST: [f64; 4] = [i32::MAX as f64, u32::MAX as f64, i64::MAX as f64, u64::MAX as f64];
+    let value = score.value();
     let round = 10f64.powi(value.log10().round() as i32);
     let is_odd = value < 0.0 || round >= 1e9 && [round, round - 1.0].contains(&value);
-    is_error_code(score) || is_odd && COMPLAINTS.iter().any(|word| remark.contains(word))
-}
-
-fn is_error_code(score: Score) -> bool {
-    let largest = [i32::MAX as f64, u32::MAX as f64, i64::MAX as f64, u64::MAX as f64];
-    [0.0, -1.0].contains(&score.value()) || largest.contains(&score.value())
+    let complains = || COMPLAINTS.iter().any(|word| remark.to_lowercase().contains(word));
+    [0.0, -1.0].contains(&value) || LARGEST.contains(&value) || is_odd && complains()
 }
 
 /// The line that likeliest gives the reason: a panic's message, or else the last that is no figure.
@@ -166,10 +148,9 @@ fn remark<'a>(texts: &[&'a str]) -> Option<&'a str> {
 
 /// Whether a line could be a reason. Judges also print figures, as `name = number`.
 fn is_remark(line: &str) -> bool {
-    let is_figure = line.split_once('=').is_some_and(|(name, value)| {
+    !line.split_once('=').is_some_and(|(name, value)| {
         !name.contains([':', '(', '<', '>', '!']) && Score::parse(value.trim()).is_some()
-    });
-    !is_figure
+    })
 }
 
 #[cfg(test)]

@@ -12,15 +12,13 @@ pub mod tools;
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use treant_core::model::{Limits, Role};
 use treant_process::stand_in::StandInProgram;
-use treant_process::watch::Observer;
-use treant_process::{self as process, Cause, Ending, Failure, Launch, Scratch, Supervisor};
+use treant_process::{self as process, Cause, Ending, Failure, Launch, Scratch, Supervisor, files};
 
-use self::cases::Cases;
+use self::cases::CaseFolder;
 use self::judge::Judge;
 use super::{Attempt, CaseInfo, Problem, ProblemFolders, Program, placeholders};
 use crate::config::ProblemConfig;
@@ -29,10 +27,12 @@ use crate::config::ProblemConfig;
 pub const NAME: &str = "custom";
 /// The most that a solver or a judge may write to standard output.
 const MAX_ANSWER_MIB: usize = 64;
+/// What a batch judge gets the answer in.
+const ANSWER_FILE: &str = "out.txt";
 
 /// Any contest's problem.
 pub struct External {
-    cases: Cases,
+    cases: CaseFolder,
     judge: Judge,
     judge_program: Program,
     /// Only for an interactive problem.
@@ -41,11 +41,10 @@ pub struct External {
 }
 
 /// One solver's try at one case, before it starts.
-struct Trial<'a> {
-    seed: u64,
+struct AttemptSetup<'a> {
     judge: &'a Judge,
-    /// The judge's.
-    observer: Option<Arc<dyn Observer>>,
+    /// The judge's, for this case.
+    command: Launch,
     solver: &'a Launch,
     limits: Limits,
     supervisor: &'a Supervisor,
@@ -67,10 +66,16 @@ impl External {
         let scratch = Scratch::quick()?;
         let judge = Judge::new(config, folders.root)?;
         let (command, generator) = fingerprint::both(config, folders.root)?;
-        let (launch, foreign) = (Some(&judge.command), [scratch.path(), folders.in_dir]);
+        let foreign = [scratch.path(), folders.in_dir];
         Ok(Self {
-            cases: Cases::new(config, folders, generator)?,
-            judge_program: Program::new(Role::Judge, command, launch, folders.root, &foreign)?,
+            cases: CaseFolder::new(config, folders, generator)?,
+            judge_program: Program::new(
+                Role::Judge,
+                command,
+                Some(&judge.command),
+                folders.root,
+                &foreign,
+            )?,
             judge,
             stand_in: config
                 .interactive
@@ -102,35 +107,37 @@ impl Problem for External {
         supervisor: &Supervisor,
     ) -> Result<Attempt> {
         let scratch = tempfile::tempdir_in(self.scratch.path())?;
-        let (folder, case) =
-            (scratch.path(), &scratch.path().join(treant_seeds::file_name(info.seed)));
-        write(case, self.cases.read_unchanged(info)?.as_bytes())?;
+        let folder = scratch.path();
+        let case = &folder.join(treant_seeds::file_name(info.seed));
+        files::write(case, self.cases.read_unchanged(info)?.as_bytes())?;
         process::allow_stack(limits);
         let solver = &placeholders::seeded(solver, info.seed);
-        let visit = self.judge_program.view.visit();
-        let (judge, observer) = (&self.judge, Some(visit.clone() as _));
-        let trial =
-            Trial { seed: info.seed, judge, observer, solver, limits, supervisor, folder, case };
+        let observer = self.judge_program.view.observer();
+        let answer = self.stand_in.is_none().then(|| folder.join(ANSWER_FILE));
+        let mut command =
+            placeholders::fill(&self.judge.command, info.seed, case, answer.as_deref());
+        command.folder.get_or_insert_with(|| folder.into());
+        command.observer = Some(observer.clone());
+        let setup =
+            AttemptSetup { judge: &self.judge, command, solver, limits, supervisor, folder, case };
         let attempt = match &self.stand_in {
-            Some(stand_in) => interactive::play(&trial, stand_in),
-            None => batch::play(&trial),
+            Some(stand_in) => interactive::play(&setup, stand_in),
+            None => batch::play(&setup),
         };
         // A judge that would not start may have been refused a file, and that is the better reason.
-        let judge_used = visit.finish()?;
+        let judge_used = observer.finish()?;
         // Most judges leave nothing, and then this is much quicker than listing the folder.
-        let has_answer = self.stand_in.is_none();
-        if fs::remove_file(case).is_ok()
-            && (!has_answer || fs::remove_file(folder.join(batch::ANSWER)).is_ok())
-            && fs::remove_dir(folder).is_ok()
+        if answer
+            .iter()
+            .chain([case])
+            .try_for_each(fs::remove_file)
+            .and_then(|()| fs::remove_dir(folder))
+            .is_ok()
         {
             let _ = scratch.keep();
         }
         Ok(Attempt { judge_used, ..attempt?.on(info) })
     }
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Whether to ask the judge again after it has failed so, `tries` times.

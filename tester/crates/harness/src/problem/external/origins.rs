@@ -26,7 +26,7 @@ pub struct Origins {
 
 /// Who made a case.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Origin {
+pub enum CaseOrigin {
     TodaysGenerator,
     OtherGenerator,
     Unknown,
@@ -73,14 +73,14 @@ impl Origins {
         let _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
     }
 
-    pub fn of(&self, case: &CaseInfo) -> Origin {
+    pub fn of(&self, case: &CaseInfo) -> CaseOrigin {
         let was_kept = |is_todays| self.kept.contains(&(case.seed, case.hash.clone(), is_todays));
         if was_kept(true) {
-            Origin::TodaysGenerator
+            CaseOrigin::TodaysGenerator
         } else if was_kept(false) {
-            Origin::OtherGenerator
+            CaseOrigin::OtherGenerator
         } else {
-            Origin::Unknown
+            CaseOrigin::Unknown
         }
     }
 

@@ -11,16 +11,16 @@ use anyhow::Result;
 use treant_core::text::log_tail;
 
 use crate::engine::Job;
-use crate::engine::remote::message::{Event, Message};
-use crate::engine::remote::rounds::Receiver;
+use crate::engine::remote::message::{Message, Payload};
+use crate::engine::remote::rounds::MessageHandler;
 
 pub struct Inbox<'a> {
     folder: &'a Path,
     /// The tasks that still owe results, by the name of their file.
-    tasks: HashMap<OsString, Task>,
+    tasks: HashMap<OsString, TaskOutput>,
 }
 
-struct Task {
+struct TaskOutput {
     bytes_read: u64,
     owed: usize,
 }
@@ -29,7 +29,7 @@ impl<'a> Inbox<'a> {
     pub fn new(folder: &'a Path, chunks: &[&[Job]]) -> Self {
         let tasks = chunks.iter().enumerate().map(|(task, chunk)| {
             let owed = chunk.iter().map(|job| job.solvers.len()).sum();
-            (format!("{task}.out").into(), Task { bytes_read: 0, owed })
+            (format!("{task}.out").into(), TaskOutput { bytes_read: 0, owed })
         });
         Self { folder, tasks: tasks.collect() }
     }
@@ -39,8 +39,8 @@ impl<'a> Inbox<'a> {
     }
 
     /// Passes on the new messages, and says whether there were any.
-    pub fn read(&mut self, receiver: &mut Receiver<'_>) -> Result<ControlFlow<(), bool>> {
-        let (mut has_events, mut line) = (false, Vec::new());
+    pub fn read(&mut self, receiver: &mut MessageHandler<'_>) -> Result<ControlFlow<(), bool>> {
+        let (mut has_messages, mut line) = (false, Vec::new());
         for entry in fs::read_dir(self.folder)? {
             let entry = entry?;
             let Some(task) = self.tasks.get_mut(&entry.file_name()) else { continue };
@@ -50,8 +50,8 @@ impl<'a> Inbox<'a> {
             while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
                 task.bytes_read += line.len() as u64;
                 if let Some(message) = Message::parse(&line) {
-                    has_events = true;
-                    if matches!(message.event, Event::Finished { .. }) {
+                    has_messages = true;
+                    if matches!(message.payload, Payload::Finished { .. }) {
                         task.owed = task.owed.saturating_sub(1);
                     }
                     if receiver(message)?.is_break() {
@@ -65,7 +65,7 @@ impl<'a> Inbox<'a> {
                 self.tasks.remove(&entry.file_name());
             }
         }
-        Ok(ControlFlow::Continue(has_events))
+        Ok(ControlFlow::Continue(has_messages))
     }
 
     /// What the unfinished tasks wrote to standard error, to follow a message.

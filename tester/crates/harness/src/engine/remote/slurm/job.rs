@@ -26,13 +26,13 @@ done
 "#;
 
 /// A submitted array. Dropping it cancels what is left of it.
-pub struct Job {
+pub struct JobArray {
     child: Child,
     /// `ID` or `ID;CLUSTER`.
     pub id: String,
 }
 
-impl Job {
+impl JobArray {
     /// Runs sbatch with `words`. What it says goes to `log`.
     pub fn submit(words: &[OsString], log: &Path) -> Result<Self> {
         let mut command = Command::new("/bin/sh");
@@ -69,7 +69,7 @@ impl Job {
     }
 }
 
-impl Drop for Job {
+impl Drop for JobArray {
     fn drop(&mut self) {
         // Waiting closes standard input first.
         let _ = self.child.wait();

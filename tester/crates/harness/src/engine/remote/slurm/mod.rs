@@ -16,12 +16,12 @@ use treant_core::model::{Placement, Warning};
 use treant_process::interrupt;
 
 use self::inbox::Inbox;
-use self::job::Job;
+use self::job::JobArray;
 use super::archive::Archive;
-use super::message::{Event, Message};
-use super::rounds::{Cluster, Receiver, TICK, chunk_word};
+use super::message::{Message, Payload};
+use super::rounds::{Cluster, MessageHandler, TICK, chunk_word};
 use super::{MAX_CHUNK, cannot_run_tester, worker};
-use crate::engine::{self, Work};
+use crate::engine::{Job, Work};
 use crate::events::Events;
 
 /// Slurm's default `MaxArraySize` allows this many. Cases beyond it wait for the next array.
@@ -71,7 +71,7 @@ impl Slurm {
     }
 
     /// The batch script. It holds none of the user's text.
-    fn script(&self, chunks: &[&[engine::Job]], solvers: &str) -> Result<String> {
+    fn script(&self, chunks: &[&[Job]], solvers: &str) -> Result<String> {
         let mut script = String::from("#!/bin/sh\ncase $SLURM_ARRAY_TASK_ID in\n");
         for (task, chunk) in chunks.iter().enumerate() {
             let _ = writeln!(script, "{task}) chunk={} ;;", chunk_word(chunk));
@@ -79,7 +79,7 @@ impl Slurm {
         let jobs = self.jobs.map_or("${SLURM_CPUS_PER_TASK:-1}".into(), |jobs| jobs.to_string());
         let (round, worker) = (self.rounds, worker::SUBCOMMAND);
         let trouble = format!("the node (%s) {}", cannot_run_tester());
-        let unfit = Message { from: "%s".into(), event: Event::Error(trouble) }.to_line()?;
+        let unfit = Message { from: "%s".into(), payload: Payload::Error(trouble) }.to_line()?;
         let unfit = String::from_utf8(unfit)?;
         let _ = write!(
             script,
@@ -95,7 +95,7 @@ exec ./tester {worker} --solvers={solvers} --name="$SLURMD_NODENAME" --jobs="{jo
         Ok(script)
     }
 
-    fn submit(&self, chunks: &[&[engine::Job]], solvers: &str, folder: &Path) -> Result<Job> {
+    fn submit(&self, chunks: &[&[Job]], solvers: &str, folder: &Path) -> Result<JobArray> {
         let (script, log) = (folder.join("array.sh"), folder.join("sbatch.log"));
         fs::write(&script, self.script(chunks, solvers)?)?;
         let mut words = vec![OsString::from("--job-name=tester"), "--output=/dev/null".into()];
@@ -105,7 +105,7 @@ exec ./tester {worker} --solvers={solvers} --name="$SLURMD_NODENAME" --jobs="{jo
         words.extend(self.options.iter().map(OsString::from));
         words.push(format!("--array=0-{}{}", chunks.len() - 1, self.throttle).into());
         words.extend(["--chdir".into(), self.archive.path().into(), script.into()]);
-        Job::submit(&words, &log)
+        JobArray::submit(&words, &log)
     }
 }
 
@@ -119,12 +119,7 @@ impl Cluster for Slurm {
         tasks * self.jobs.map_or(1, |jobs| usize::from(jobs.get()))
     }
 
-    fn round(
-        &mut self,
-        cases: &[engine::Job],
-        solvers: &str,
-        take: &mut Receiver,
-    ) -> Result<String> {
+    fn round(&mut self, cases: &[Job], solvers: &str, take: &mut MessageHandler) -> Result<String> {
         self.rounds += 1;
         let folder = self.archive.path().join(self.rounds.to_string());
         fs::create_dir(&folder)?;
@@ -137,18 +132,22 @@ impl Cluster for Slurm {
         self.events.note(format_args!("Submitted Slurm job {}{again}.", job.id));
 
         let mut inbox = Inbox::new(&folder, &chunks);
-        let (mut last_heard, mut failures, mut is_over) = (Instant::now(), 0, false);
+        let mut last_heard = Instant::now();
+        let mut failures = 0;
+        let mut is_over = false;
         let mut has_explained = false;
         while !interrupt::requested() {
-            let ControlFlow::Continue(has_events) = inbox.read(take)? else { break };
+            let ControlFlow::Continue(has_messages) = inbox.read(take)? else { break };
             if is_over || inbox.is_complete() {
                 break;
-            } else if has_events {
-                (last_heard, has_explained) = (Instant::now(), true);
+            } else if has_messages {
+                last_heard = Instant::now();
+                has_explained = true;
             } else if last_heard.elapsed() > QUIET {
                 match job.waits() {
                     Ok(waits) => {
-                        (failures, is_over) = (0, waits.is_empty());
+                        failures = 0;
+                        is_over = waits.is_empty();
                         if !has_explained && !is_over && waits.iter().all(Option::is_some) {
                             let reason = waits[0].as_deref().unwrap_or_default();
                             self.events.note(format_args!("It waits in the queue ({reason})."));

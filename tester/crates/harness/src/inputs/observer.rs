@@ -7,22 +7,22 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, ensure};
 use treant_core::model::Fact;
-use treant_process::files::Stamp;
+use treant_process::files::{self, Stamp};
 use treant_process::watch::{Access, Observer, Reply};
 
-use super::pins::{MAX_FILES, Pin};
+use super::pins::{MAX_FILES, PinnedInput};
 use super::places::{Place, normal};
 use super::{View, stale};
 use crate::store::source::is_prose;
 
 #[derive(Debug)]
-pub struct Visit {
+pub struct StartObserver {
     view: Arc<View>,
-    log: Mutex<Log>,
+    log: Mutex<AccessLog>,
 }
 
 #[derive(Debug, Default)]
-struct Log {
+struct AccessLog {
     /// Each file that it used, with the stamp of the real file if that is what it got.
     used: BTreeMap<String, (PathBuf, Option<Stamp>)>,
     written: BTreeSet<(String, PathBuf)>,
@@ -31,7 +31,7 @@ struct Log {
     is_unwatched: bool,
 }
 
-impl Observer for Visit {
+impl Observer for StartObserver {
     fn sees(&self, path: &Path, access: Access) -> Reply {
         self.reply(path, access).unwrap_or_else(|error| {
             self.log().trouble.get_or_insert(error);
@@ -44,13 +44,13 @@ impl Observer for Visit {
     }
 }
 
-impl Visit {
+impl StartObserver {
     pub(super) fn new(view: Arc<View>) -> Self {
         view.inputs.begin(std::time::SystemTime::now());
         Self { view, log: Mutex::default() }
     }
 
-    fn log(&self) -> MutexGuard<'_, Log> {
+    fn log(&self) -> MutexGuard<'_, AccessLog> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -99,7 +99,7 @@ impl Visit {
         if place == Place::Foreign && !is_installed() {
             return Ok(Reply::Proceed);
         }
-        let meta = fs::metadata(&path).ok();
+        let meta = files::metadata(&path).ok();
         if access == Access::Read && meta.as_ref().is_some_and(fs::Metadata::is_dir) {
             self.log().listed.insert((key.clone(), path.clone()));
         }
@@ -194,7 +194,7 @@ impl Visit {
     ) -> Result<Reply> {
         let inputs = &self.view.inputs;
         let is_same = stamp.is_some_and(|stamp| inputs.matches(&key, &path, stamp));
-        let Some(Pin { file, is_told }) = inputs.state().pins.get(&key).cloned() else {
+        let Some(PinnedInput { file, is_recorded }) = inputs.state().pins.get(&key).cloned() else {
             return Ok(Reply::Proceed);
         };
         let (reply, stamp) = match (file, access) {
@@ -207,7 +207,7 @@ impl Visit {
             // An empty file that appears while the program keeps looking for it is a signal to it.
             (None, Access::Look)
                 if stamp.is_some_and(|it| it.size == 0)
-                    && (!is_told || self.log().used.contains_key(&key)) =>
+                    && (!is_recorded || self.log().used.contains_key(&key)) =>
             {
                 inputs.state().write(key);
                 return Ok(Reply::Proceed);
@@ -236,7 +236,8 @@ impl Visit {
     /// What this start used. `None` if a file changed under it, so that it must be made again.
     pub fn finish(&self) -> Result<Option<Vec<Fact>>> {
         let inputs = &self.view.inputs;
-        let Log { used, written, listed, trouble, is_unwatched } = std::mem::take(&mut *self.log());
+        let AccessLog { used, written, listed, trouble, is_unwatched } =
+            std::mem::take(&mut *self.log());
         if let Some(error) = trouble {
             return Err(error);
         }
@@ -245,7 +246,7 @@ impl Visit {
             // Scratch files come and go, each under a new name.
             if path.exists() {
                 facts.push(Fact::Written(key.clone()));
-                self.view.tell_written(key);
+                self.view.record_written(key);
             }
         }
         for (key, path) in listed {
@@ -265,13 +266,13 @@ impl Visit {
                 state.write(key.clone());
                 drop(state);
                 facts.push(Fact::Written(key.clone()));
-                self.view.tell_written(key);
+                self.view.record_written(key);
                 continue;
             } else if !is_same {
                 return Ok(None);
             }
             drop(state);
-            inputs.tell(&key, &path)?;
+            inputs.record(&key, &path)?;
             facts.extend(inputs.state().pins.get(&key).map(|pin| pin.fact(&key)));
         }
         if is_unwatched {
