@@ -11,7 +11,7 @@ use super::Exit;
 #[derive(clap::Subcommand)]
 pub enum Command {
     #[command(name = helpers::SUBCOMMAND, hide = true)]
-    Helper { words: Vec<OsString> },
+    Helper { word: OsString },
     #[command(name = worker::SUBCOMMAND, hide = true)]
     Worker {
         #[arg(long, default_value = "")]
@@ -27,7 +27,7 @@ pub enum Command {
 
 pub fn run(command: Command) -> Result<Exit> {
     let is_well = match command {
-        Command::Helper { words } => helpers::serve(&words)?,
+        Command::Helper { word } => helpers::serve(&word)?,
         Command::Worker { name, jobs, solvers, chunk } => {
             worker::serve(&name, jobs, &solvers, &chunk)?
         }

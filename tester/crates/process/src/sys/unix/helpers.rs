@@ -1,11 +1,11 @@
 //! The small processes that supervision needs, which are the tester itself under a hidden subcommand.
 
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::{guardian, stand_in, watch};
 
@@ -14,15 +14,13 @@ pub const SUBCOMMAND: &str = "internal-helper";
 
 pub(super) const GUARDIAN: &str = "guardian";
 pub(super) const KEEPER: &str = "keeper";
-pub(super) const STAND_IN: &str = "stand-in";
 
-/// A helper's whole life. `words` follow the subcommand. Says whether all went well.
-pub fn serve(words: &[OsString]) -> Result<bool> {
-    match words {
-        [name, socket] if name == STAND_IN => return stand_in::serve(socket.as_ref()),
-        [name] if name == GUARDIAN => guardian::serve(),
-        [name] if name == KEEPER => watch::serve_leftovers(),
-        _ => bail!("there is no such helper"),
+/// A helper's whole life. `word` is its name, or else a stand-in's socket. Says whether all went well.
+pub fn serve(word: &OsStr) -> Result<bool> {
+    match word.to_str() {
+        Some(GUARDIAN) => guardian::serve(),
+        Some(KEEPER) => watch::serve_leftovers(),
+        _ => return stand_in::serve(word.as_ref()),
     }
     Ok(true)
 }

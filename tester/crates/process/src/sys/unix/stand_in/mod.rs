@@ -64,14 +64,9 @@ pub struct Endpoint<'a> {
 }
 
 impl Endpoint<'_> {
-    /// The command for a judge to start.
-    pub fn words(&self) -> [OsString; 4] {
-        [
-            self.program.into(),
-            helpers::SUBCOMMAND.into(),
-            helpers::STAND_IN.into(),
-            (&self.path).into(),
-        ]
+    /// The command for a judge to start. A judge's script may count on its three words.
+    pub fn words(&self) -> [OsString; 3] {
+        [self.program.into(), helpers::SUBCOMMAND.into(), (&self.path).into()]
     }
 
     /// Comes when a stand-in calls.
