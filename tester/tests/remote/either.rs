@@ -4,6 +4,7 @@ use std::fs;
 
 use crate::folder::{Folder, GIVE_UP, Ran, send, wait_until};
 use crate::rig::{ECHOING, Engine, assert_as_local, hosts_of, journal, word};
+use crate::tune::a_study_runs_on_the_workers_and_resumes_there;
 
 macro_rules! on_both_engines {
     ($($check:ident),* $(,)?) => {$(
@@ -34,6 +35,7 @@ on_both_engines!(
     an_old_revision_runs,
     a_worker_gets_the_files_and_variables_that_the_solver_uses,
     interleaved_solvers_share_a_host,
+    a_study_runs_on_the_workers_and_resumes_there,
 );
 
 #[track_caller]

@@ -23,7 +23,7 @@ fn kill_worker(folder: &Folder, daemon: &str, engine: Engine) {
         let is_worker = |pid: i32| workers.lines().any(|line| line.parse() == Ok(pid));
         for &(_, parent) in family.iter().filter(|pair| is_worker(pair.0)) {
             // An orphan's parent would be some process that is not ours to kill.
-            folder.run(&format!("ps -o comm= -p {parent}")).expect_stderr(0, "slurmstepd");
+            folder.run(&format!("ps -o comm= -p {parent}")).expect(0, "slurmstepd");
             doomed.push(parent);
         }
     }

@@ -32,7 +32,7 @@ fn folder() -> Folder {
     folder
 }
 
-fn a_study_runs_on_the_workers_and_resumes_there(engine: Engine) {
+pub fn a_study_runs_on_the_workers_and_resumes_there(engine: Engine) {
     let folder = folder();
     folder.write(".tester/hold", "");
     let line = engine.run().replacen("tester run", "tester tune --confirm 12", 1);
@@ -52,16 +52,4 @@ fn a_study_runs_on_the_workers_and_resumes_there(engine: Engine) {
     assert!(places.iter().all(|place| engine.workers().contains(place)), "{places:?}");
     assert_eq!(calls.lines().filter(|call| call.ends_with(" 0 0")).count(), 20 + 12);
     engine.wait_until_clean(&folder);
-}
-
-#[test]
-#[ignore = "needs .ci/engines"]
-fn hosts() {
-    a_study_runs_on_the_workers_and_resumes_there(Engine::Hosts);
-}
-
-#[test]
-#[ignore = "needs .ci/engines"]
-fn slurm() {
-    a_study_runs_on_the_workers_and_resumes_there(Engine::Slurm);
 }
