@@ -48,44 +48,27 @@ impl ContestFacts {
         let table = || "the table of past contests".to_string();
         let statements = statement::find(tools, survey);
 
-        let objective = Inferred::first(
-            options.objective,
-            [
-                pahcer.map(|file| (file.objective(), file.path.display().to_string())),
-                contest.as_ref().map(|row| (row.objective, table())),
-                statements.iter().find_map(Statement::objective),
-            ],
-        )
-        .unwrap_or_else(|| {
-            let usual = statements.iter().find_map(Statement::leaning).unwrap_or(Objective::Max);
-            let question = "Is the judge's score better high or low? (max, min)";
-            Inferred::answered(options.ask(question, |it| it.parse().ok()), usual)
-        });
-        let measure = Inferred::first(
-            options.measure,
-            [
-                contest.as_ref().map(|row| (row.measure, table())),
-                statements.iter().find_map(Statement::measure),
-            ],
-        )
-        .unwrap_or_else(|| {
-            let question = "What does the contest add up over the cases? (sum, relative, rank)";
-            Inferred::answered(options.ask(question, |it| it.parse().ok()), Measure::Geometric)
-        });
-        let time_limit = Inferred::first(
-            options.time_limit,
-            [
-                contest
-                    .as_ref()
-                    .and_then(|row| Some((Limits::time_from(row.time_limit?).ok()?, table()))),
-                statements.iter().find_map(Statement::time_limit),
-            ],
-        )
-        .unwrap_or_else(|| {
-            let read = |text: &str| Limits::time_from(text.parse().ok()?).ok();
-            let answer = options.ask("What is the time limit, in seconds?", read);
-            Inferred::answered(answer, Limits::CONTEST.time)
-        });
+        let found = pahcer
+            .map(|file| (file.objective(), file.path.display().to_string()))
+            .or(contest.as_ref().map(|row| (row.objective, table())))
+            .or(statements.iter().find_map(Statement::objective));
+        let question = "Is the judge's score better high or low? (max, min)";
+        let ask = || options.ask(question, |it| it.parse().ok());
+        let usual = statements.iter().find_map(Statement::leaning).unwrap_or(Objective::Max);
+        let objective = Inferred::first(options.objective, found, ask, usual);
+
+        let found = contest.as_ref().map(|row| (row.measure, table()));
+        let found = found.or(statements.iter().find_map(Statement::measure));
+        let question = "What does the contest add up over the cases? (sum, relative, rank)";
+        let ask = || options.ask(question, |it| it.parse().ok());
+        let measure = Inferred::first(options.measure, found, ask, Measure::Geometric);
+
+        let time = |seconds| Limits::time_from(seconds).ok();
+        let found = contest.as_ref().and_then(|row| Some((time(row.time_limit?)?, table())));
+        let found = found.or(statements.iter().find_map(Statement::time_limit));
+        let question = "What is the time limit, in seconds?";
+        let ask = || options.ask(question, |it| time(it.parse().ok()?));
+        let time_limit = Inferred::first(options.time_limit, found, ask, Limits::CONTEST.time);
 
         let conflict = contest.filter(|row| row.objective != objective.value).map(|row| {
             format!(
@@ -102,21 +85,16 @@ impl<T> Inferred<T> {
         self.basis == Basis::Assumed
     }
 
-    fn first<const COUNT: usize>(
+    /// The user is asked only for what was neither `given` nor `found`.
+    fn first(
         given: Option<T>,
-        sources: [Option<(T, String)>; COUNT],
-    ) -> Option<Self> {
-        if let Some(value) = given {
-            return Some(Self { value, basis: Basis::Given });
-        }
-        let (value, source) = sources.into_iter().flatten().next()?;
-        Some(Self { value, basis: Basis::From(source) })
-    }
-
-    fn answered(answer: Option<T>, usual: T) -> Self {
-        match answer {
-            Some(value) => Self { value, basis: Basis::Given },
-            None => Self { value: usual, basis: Basis::Assumed },
-        }
+        found: Option<(T, String)>,
+        ask: impl FnOnce() -> Option<T>,
+        usual: T,
+    ) -> Self {
+        let said = |value| Self { value, basis: Basis::Given };
+        let found = found.map(|(value, source)| Self { value, basis: Basis::From(source) });
+        let known = given.map(said).or(found).or_else(|| ask().map(said));
+        known.unwrap_or(Self { value: usual, basis: Basis::Assumed })
     }
 }

@@ -30,7 +30,7 @@ pub fn find(
     };
     let manifest = manifest_over(&folder)
         .with_context(|| format!("no Rust package to bundle in {}", folder.display()))?;
-    let packages = cargo::packages(&manifest)?;
+    let packages = cargo::metadata(&manifest, &["--no-deps"])?.packages;
 
     let mut binaries = Vec::new();
     for package in &packages {
@@ -102,7 +102,7 @@ fn of_file(file: &Path) -> Result<BinaryTarget> {
     let real = file.canonicalize().with_context(|| format!("cannot read {}", file.display()))?;
     let mut package = None;
     if let Some(manifest) = manifest_over(files::folder_of(&real)) {
-        let packages = cargo::packages(&manifest)?;
+        let packages = cargo::metadata(&manifest, &["--no-deps"])?.packages;
         package = packages.into_iter().find(|package| package.manifest_path == manifest);
     }
     Ok(BinaryTarget { root: file.into(), package })

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use cargo_metadata::{DependencyKind, Metadata, Package, PackageId, TargetKind};
 use treant_process::files;
+
+use super::cargo;
 
 /// The module that holds the libraries in the bundle.
 pub const ROOT: &str = "_bundled";
@@ -70,31 +71,21 @@ pub struct Graph {
 impl Graph {
     /// Asks cargo about `package`, built with these feature `flags`.
     pub fn of(package: &Package, flags: &[String]) -> Result<Self> {
-        let ask = |arguments: &[&str]| {
-            let mut cargo = Command::new("cargo");
-            cargo.args(arguments).args(flags).arg("--manifest-path").arg(&package.manifest_path);
-            let output = cargo.output().context("cannot run cargo")?;
-            ensure!(output.status.success(), "cargo: {}", files::decode(output.stderr).trim());
-            Ok(files::decode(output.stdout))
-        };
-        let metadata =
-            ask(&["metadata", "--format-version=1", "--filter-platform", JUDGES_PLATFORM])?;
+        let manifest = package.manifest_path.as_std_path();
+        let flags = Vec::from_iter(flags.iter().map(String::as_str));
+        let platform = ["--filter-platform", JUDGES_PLATFORM];
+        let metadata = cargo::metadata(manifest, &[&platform, &flags[..]].concat())?;
         // The metadata's features are those of the whole workspace and its tests, taken together.
-        let tree = ask(&[
-            "tree",
-            &format!("--package={}@{}", package.name, package.version),
-            &format!("--target={JUDGES_PLATFORM}"),
-            "--edges=normal",
-            "--prefix=none",
-            "--format={f}|{p}",
-        ])?;
+        let name = format!("{}@{}", package.name, package.version);
+        let tree = ["tree", "--edges=normal", "--prefix=none", "--format={f}|{p}"];
+        let subject = ["--package", &name, "--target", JUDGES_PLATFORM];
+        let tree = cargo::ask(manifest, &[&tree, &subject, &flags[..]].concat())?;
         let mut features = BTreeMap::<String, BTreeSet<String>>::new();
         for (list, package) in tree.lines().filter_map(|line| line.split_once('|')) {
             let key = package.split(" (").next().unwrap_or_default();
             let list = list.split(',').filter(|name| !name.is_empty());
             features.entry(key.into()).or_default().extend(list.map(String::from));
         }
-        let metadata = serde_json::from_str(&metadata).context("cannot read cargo's metadata")?;
         Ok(Self { metadata, features, libraries: BTreeMap::new(), modules: BTreeMap::new() })
     }
 
