@@ -85,3 +85,20 @@ fn pahcers_results_are_read_once_and_again_when_they_change() {
         folder.run("tester run --seeds 0").expect_stderr(0, "result_1.json: line 1");
     }
 }
+
+#[test]
+fn folders_of_cases_are_not_read_as_source() {
+    let folder = project();
+    for number in 0..500 {
+        folder.write(&format!("gen0/{number:04}.txt"), [b'.'; 1000]);
+        folder.write(&format!("mixed/{number:04}.txt"), [b'.'; 1000]);
+    }
+    folder.write("mixed/make2.py", "pass");
+    let history = store(&folder).history;
+    let read = bytes_read(|| {
+        let capture = history.sources().capture(&folder.path(""), &Default::default()).unwrap();
+        let paths = Vec::from_iter(capture.source.files.iter().map(|file| &file.path));
+        assert_eq!(paths, ["judge", "mixed/make2.py", "solver", "tester.toml"]);
+    });
+    assert!(read < 100_000, "{read}");
+}

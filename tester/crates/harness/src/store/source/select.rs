@@ -96,6 +96,7 @@ impl Selector {
             let path = selector.relative(entry.path());
             let is_out = !is_folder && selector.is_crowd(&path)
                 || selector.rules_out(&path, is_folder)
+                || is_folder && holds_only_a_crowd(entry.path())
                 || entry.path_is_symlink() && selector.leads_home(entry.path());
             !is_out
         });
@@ -156,10 +157,6 @@ impl Selector {
 
     /// Whether this is one of a great many numbered files, whatever their folder is called.
     fn is_crowd(&self, file: &Path) -> bool {
-        let is_numbered = |file: &Path| {
-            let stem = file.file_stem().unwrap_or_default().as_encoded_bytes();
-            stem.iter().any(u8::is_ascii_digit) && !is_code(file)
-        };
         let folder = file.parent().unwrap_or(file);
         let count = || {
             let entries = fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
@@ -198,6 +195,23 @@ impl Selector {
             // .NET builds into both.
             || (matches!(name, "bin" | "obj") && has_beside("obj/project.assets.json"))
     }
+}
+
+fn is_numbered(file: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default().as_encoded_bytes();
+    let is_text = file.as_os_str().as_encoded_bytes().ends_with(b".txt");
+    stem.iter().any(u8::is_ascii_digit) && (is_text || !is_code(file))
+}
+
+/// Such a folder is not searched, which would take several times as long as listing it.
+fn holds_only_a_crowd(folder: &Path) -> bool {
+    let mut count = 0;
+    let are_numbered = fs::read_dir(folder).into_iter().flatten().flatten().all(|entry| {
+        count += 1;
+        entry.file_type().is_ok_and(|kind| kind.is_file())
+            && is_numbered(entry.file_name().as_ref())
+    });
+    are_numbered && count > CROWD
 }
 
 /// `0007.txt` at the top, or in a folder such as `tools/in` or `out_beam`.
