@@ -31,7 +31,7 @@ fn a_small_run_reads_no_more_after_a_large_one() {
             assert_eq!(pack_bytes(&store.history) / 10_000, 1);
             let bests = store.bests_with_entrants(Objective::Max, &[&run]).unwrap();
             assert_eq!(bests.best(&run.results[0]), Some(90u64.into()));
-            assert_eq!(bests.place(&run.results[0]).better, 1);
+            assert_eq!(bests.rank_share(&run.results[0]), 0.5);
             assert!(store.risky_seeds(&bests).unwrap().is_empty());
             let mut copy = Run { stored: None, ..run };
             store.link_to_history(&mut copy).unwrap();
@@ -66,7 +66,9 @@ fn pahcers_results_are_read_once_and_again_when_they_change() {
     };
     let seen = || {
         let bests = store.bests_on(Objective::Max, &[], &[0], Entrants::Everywhere).unwrap();
-        (bests.best(&case(0, 1)).unwrap().value(), bests.place(&case(0, 1)).entrants)
+        // The last of N entrants earns 1/N.
+        let entrants = bests.rank_share(&case(0, 1)).recip().round() as usize;
+        (bests.best(&case(0, 1)).unwrap().value(), entrants)
     };
     for score in 1..=30 {
         write(&format!("result_{score}"), score);

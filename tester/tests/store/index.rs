@@ -111,8 +111,9 @@ fn a_few_seeds_meet_every_score_that_they_have_had() {
     for seed in [0, 1023, 1024, 2047, 2048, 2099, 1 << 18, 1 << 40, u64::MAX] {
         let few = store.bests_on(Objective::Max, &[], &[seed], Entrants::Everywhere).unwrap();
         let result = case(seed, 25);
-        let seen =
-            |bests: &Bests| (bests.best(&result), bests.worst(&result), bests.place(&result));
+        let seen = |bests: &Bests| {
+            (bests.best(&result), bests.rivals((&result).into()).worst, bests.rank_share(&result))
+        };
         assert_eq!(seen(&few), seen(&all), "seed {seed}");
     }
 }
