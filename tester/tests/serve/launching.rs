@@ -96,19 +96,27 @@ fn a_card_has_the_figures_of_the_runs_own_events() {
     // The run has logged nothing against the twin, whose scores are the baseline's.
     assert_same_figures(&served.get(&format!("cards?against={twin}"))[0], &told["comparison"]);
 
-    folder.write(".tester/gate", "60");
-    let summary = events.last().unwrap()["summary"].take();
-    assert_eq!(child.wait().unwrap().code(), Some(1));
-    let card = &served.get("cards")[0];
-    assert_same_figures(card, &summary["comparison"]);
+    // A run that is cut short has no verdict but that of its last event.
+    send(libc::SIGINT, &child);
+    assert!(events.any(|it| it["event"] == "finished"));
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_same_figures(&served.get("cards")[0], &told["comparison"]);
 
-    // Earlier releases kept no log.
+    let resumed = folder.run("tester run --resume --events").exits(1).stdout;
+    let finished: Value = serde_json::from_str(resumed.lines().last().unwrap()).unwrap();
+    let summary = &finished["summary"];
+    let last_milestone = || {
+        let card = &served.get("cards")[0];
+        assert_same_figures(card, &summary["comparison"]);
+        card["comparison"]["milestones"].as_array().unwrap().last().unwrap().clone()
+    };
+    let logged = last_milestone();
     let log = format!(".tester/runs/{}/progress.jsonl", summary["run"].as_str().unwrap());
+    folder.write(&log, format!("{told}\n"));
+    assert_eq!(last_milestone()["pairs"], waits_at, "the log is read, and not worked out again");
+    // Earlier releases kept no log.
     std::fs::remove_file(folder.path(&log)).unwrap();
-    let unlogged = &served.get("cards")[0];
-    assert_same_figures(unlogged, &summary["comparison"]);
-    let [logged, replayed] = [card, unlogged].map(|it| &it["comparison"]["milestones"][40]);
-    assert!(logged.is_object() && logged == replayed, "{logged} and {replayed}");
+    assert_eq!(last_milestone(), logged);
 }
 
 #[test]
