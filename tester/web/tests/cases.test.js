@@ -6,22 +6,6 @@ import { readFileSync } from "node:fs";
 import { HOSTILE, Project, pageTest } from "./harness.js";
 import { contest, cutOff, drawnCharts, shownSeeds } from "./reports.js";
 
-/** @type {(project: Project, comment: string, script: string) => string} */
-const run = (project, comment, script) =>
-  project.tester(
-    "run",
-    "--seeds",
-    "0-11",
-    "--time-limit",
-    "60",
-    "-m",
-    comment,
-    "--",
-    "sh",
-    "-c",
-    script,
-  );
-
 /** Chart.js knows the colours of CSS by name. */
 const FOREST = /forest(?!green)/i;
 
@@ -29,11 +13,11 @@ const forest = new Project();
 pageTest(
   "a row with no replay has the command that opens its own game",
   () => {
-    run(forest, "first", "echo -1");
-    run(forest, "second", "read n rest; echo 1 1 $((n / 2)); echo -1");
+    forest.runScript("first", "echo -1");
+    forest.runScript("second", "read n rest; echo 1 1 $((n / 2)); echo -1");
     forest.tester("report", "latest~1", "latest", "--replays", "1");
     // Now `latest` is another run.
-    run(forest, "third", "echo word");
+    forest.runScript("third", "echo word");
     return forest.path("report.html");
   },
   async (page) => {
@@ -58,7 +42,7 @@ pageTest(
   "a failure's standard error is in the report, whose short lists say what they leave out",
   () => {
     crashing.write("last-words.txt", `\u001b[31mpanicked\u001b[0m at ${HOSTILE}`);
-    run(crashing, "crash", `cat '${crashing.path("last-words.txt")}' >&2; exit 3`);
+    crashing.runScript("crash", `cat '${crashing.path("last-words.txt")}' >&2; exit 3`);
     crashing.tester("report", "latest");
     return crashing.path("report.html");
   },
@@ -108,9 +92,8 @@ const tour = contest(CURIOUS);
 pageTest(
   "listed cases open the contest's own pictures, each in a sandbox",
   () => {
-    run(tour, "old", "read seed; echo $((100 + seed))");
-    run(
-      tour,
+    tour.runScript("old", "read seed; echo $((100 + seed))");
+    tour.runScript(
       "new",
       "read seed; [ $seed = 5 ] && echo oops >&2 && exit 1; echo $((90 + 3 * seed))",
     );

@@ -3,12 +3,7 @@ import assert from "node:assert/strict";
 import { pageTest } from "./harness.js";
 import { cutOff, drawnCharts, reportOf, seeds } from "./reports.js";
 
-/**
- * Where each dataset's points are, as shares of the chart's area from its bottom left.
- * @param {import("./harness.js").Page} page
- * @param {string} kind
- * @returns {Promise<Record<string, {right: number, up: number}[]>>}
- */
+/** Where each dataset's points are, as shares of the chart's area from its bottom left. */
 function places(page, kind) {
   return page
     .locator(`[data-chart=${kind}]`)
@@ -55,7 +50,7 @@ for (const [objective, factor] of [
 
       assert.match(await page.textContent("#picks"), /Largest regressions1 −20\.0%/);
       await page.fill("#filter", "2");
-      assert.match(await page.textContent("td.change.good"), /^\+2\d\.\d%$/);
+      assert.match(await page.textContent("td.change .good"), /^\+2\d\.\d%$/);
     },
   );
 }

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 
-import { contest, dashboardTest, look, run, sees, start } from "./dashboard/served.js";
-import { HOSTILE } from "./harness.js";
+import { contest, dashboardTest, run, sees, start } from "./dashboard/served.js";
+import { HOSTILE, look } from "./harness.js";
 
 function withBaseline() {
   const project = contest();

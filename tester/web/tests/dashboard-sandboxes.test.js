@@ -6,7 +6,8 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { after } from "node:test";
 
-import { contest, dashboardTest, look, run, sees } from "./dashboard/served.js";
+import { contest, dashboardTest, run, sees } from "./dashboard/served.js";
+import { look } from "./harness.js";
 
 /** A module with one function, `twice`. */
 const WASM = Buffer.from(
@@ -63,8 +64,7 @@ async function withVisualiser() {
 
 /**
  * What a script in `frame` can learn or change, even if it is told the secret address.
- * @param {import("playwright-core").Locator} element Any element of the frame.
- * @param {string} address
+ * @param element Any element of the frame.
  */
 function reachFrom(element, address) {
   return element.evaluate(async (_, secret) => {

@@ -3,18 +3,15 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
-import { contest, dashboardTest, inAddress, look, run, sees, settled } from "./dashboard/served.js";
-import { HOSTILE, Project } from "./harness.js";
+import { contest, dashboardTest, inAddress, run, sees, settled } from "./dashboard/served.js";
+import { HOSTILE, look, Project } from "./harness.js";
 
-/** @type {Project | undefined} */
 let shared;
-/** @type {Record<string, string>} */
 const ids = {};
 
 function history() {
   if (shared) return shared;
   const project = (shared = contest());
-  /** @type {(name: string, ...flags: string[]) => void} */
   const add = (name, ...flags) =>
     (ids[name] = run(project, "--seeds", "0-119", "--name", name, ...flags));
   add("base", "-m", "first attempt");
@@ -26,7 +23,6 @@ function history() {
   return project;
 }
 
-/** @param {import("playwright-core").Page} page */
 const namesInTable = (page) =>
   page.locator("#all-runs .name input").evaluateAll((boxes) => boxes.map((box) => box.value));
 
@@ -154,10 +150,9 @@ dashboardTest("a study shows its trials and its confirmation", history, async ({
   for (const { x, y } of points) assert.ok(Math.abs(y - x / (1100 - x)) < 0.03, `${x}: ${y}`);
 });
 
-for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+for (const colorScheme of ["light", "dark"]) {
   for (const width of [1280, 420]) {
     const name = `every view fits ${width} px (${colorScheme})`;
-    /** @param {import("./dashboard/served.js").Visit} visit */
     const check = async ({ page, open }) => {
       const pair = `a=${ids.base}&b=${ids.large}`;
       for (const [view, route, part] of [

@@ -25,7 +25,6 @@ function report() {
   ]);
 }
 
-/** @type {(page: import("./harness.js").Page) => Promise<string>} */
 const passing = async (page) => (await shownSeeds(page)).sort((a, b) => a - b).join(" ");
 
 const EXAMPLES = new URL("../../crates/core/src/model/filter_examples.json", import.meta.url);

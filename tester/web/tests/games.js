@@ -1,14 +1,6 @@
 // Cases and answers whose games can be worked out on paper.
 
-/** @typedef {[number, number]} Cell */
-
-/**
- * A case file. The queue starts with `first`, and goes on row by row.
- * @param {number} n
- * @param {Cell} flower
- * @param {Cell[]} trees
- * @param {Cell[]} first
- */
+/** A case file. The queue starts with `first`, and goes on row by row. */
 export function caseFile(n, flower, trees, first) {
   const rows = Array.from({ length: n }, () => Array(n).fill("."));
   for (const [row, column] of trees) rows[row][column] = "T";
@@ -17,10 +9,6 @@ export function caseFile(n, flower, trees, first) {
   return [`${n} ${flower.join(" ")}`, ...rows.map((row) => row.join("")), ...queue, ""].join("\n");
 }
 
-/**
- * @param {number} n
- * @returns {Cell[]}
- */
 function allCells(n) {
   return Array.from({ length: n * n }, (_, cell) => [Math.floor(cell / n), cell % n]);
 }
@@ -31,7 +19,6 @@ function allCells(n) {
  */
 export function longGame() {
   const n = 40;
-  /** @type {(inner: number, outer: number) => Cell[]} */
   const arm = (inner, outer) => {
     const cells = [];
     const step = Math.sign(outer - inner);

@@ -10,8 +10,6 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
-/** @typedef {import("playwright-core").Page} Page */
-
 export const TESTER =
   process.env.TESTER ?? fileURLToPath(new URL("../../../target/debug/tester", import.meta.url));
 
@@ -27,7 +25,6 @@ function findChromium() {
   return found;
 }
 
-/** @type {import("playwright-core").Browser} */
 let browser;
 const scratch = mkdtempSync(path.join(tmpdir(), "pages-"));
 
@@ -41,45 +38,45 @@ after(async () => {
   rmSync(scratch, { recursive: true });
 });
 
-/** @param {import("playwright-core").BrowserContextOptions} [options] */
-export function newPage(options) {
-  return browser.newPage(options);
+/** A page that closes with its test. */
+export async function newPage(context, options) {
+  const page = await browser.newPage(options);
+  context.after(() => page.close());
+  page.setDefaultTimeout(Number(process.env.TIMEOUT_MS ?? 120_000));
+  return page;
 }
 
 /** An empty folder to run the tester in. */
 export class Project {
   folder = mkdtempSync(path.join(scratch, "project-"));
 
-  /** @param {string} name */
   path(name) {
     return path.join(this.folder, name);
   }
 
-  /**
-   * @param {string} name
-   * @param {string} text
-   */
   write(name, text) {
     mkdirSync(path.dirname(this.path(name)), { recursive: true });
     writeFileSync(this.path(name), text);
   }
 
-  /**
-   * Returns standard output. Cases may fail; the command may not.
-   * @param {...string} args
-   */
+  /** Returns standard output. Cases may fail; the command may not. */
   tester(...args) {
     const options = { cwd: this.folder, encoding: "utf8", maxBuffer: 1 << 28 };
     const { status, stdout, stderr, error } = spawnSync(TESTER, args, options);
     assert.ok(status === 0 || status === 1, error ?? stderr);
     return stdout;
   }
+
+  /** Stores a run of a shell script. */
+  runScript(comment, script, { seeds = "0-11", timeLimit = "60" } = {}) {
+    const flags = ["--seeds", seeds, "--time-limit", timeLimit, "-m", comment];
+    this.tester("run", ...flags, "--", "sh", "-c", script);
+  }
 }
 
 /**
  * A function that gives the milliseconds of CPU time that the page's thread has used since its last
  * call. Tests print these figures and assert nothing about them.
- * @param {Page} page
  */
 async function stopwatch(page) {
   const session = await page.context().newCDPSession(page);
@@ -96,25 +93,28 @@ async function stopwatch(page) {
   };
 }
 
+export async function assertNothingInjected(page) {
+  assert.equal(await page.evaluate(() => window.injected ?? document.images.length), 0);
+}
+
+/** Checks that the page fits its window. With SCREENSHOTS set to a folder, saves it there too. */
+export async function look(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  if (folder) await page.screenshot({ path: path.join(folder, `${name}.png`), fullPage: true });
+  const overflow = () => document.documentElement.scrollWidth - window.innerWidth;
+  assert.ok((await page.evaluate(overflow)) <= 0, `${name} scrolls sideways`);
+}
+
 /**
  * A test of one page. It also fails on a console error, a request, injected markup or overflow.
- * @param {string} name
- * @param {() => string} makeFile Writes the page and returns its path.
- * @param {(page: Page, cpuTime: () => Promise<number>) => Promise<void>} check
- * @param {{schemes?: ("light" | "dark")[], width?: number}} [options]
+ * @param makeFile Writes the page and returns its path.
  */
 export function pageTest(name, makeFile, check, { schemes = ["light"], width = 1280 } = {}) {
   for (const colorScheme of schemes) {
     test(`${name} (${colorScheme})`, async (context) => {
       const url = pathToFileURL(makeFile()).href;
-      const page = await newPage({
-        colorScheme,
-        offline: true,
-        viewport: { width, height: 860 },
-      });
-      context.after(() => page.close());
-      page.setDefaultTimeout(Number(process.env.TIMEOUT_MS ?? 120_000));
-      /** @type {string[]} */
+      const viewport = { width, height: 860 };
+      const page = await newPage(context, { colorScheme, offline: true, viewport });
       const problems = [];
       page.on("pageerror", (error) => problems.push(String(error)));
       page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
@@ -124,20 +124,14 @@ export function pageTest(name, makeFile, check, { schemes = ["light"], width = 1
       assert.deepEqual(problems, []);
       await check(page, cpuTime);
       assert.deepEqual(problems, []);
-      assert.equal(await page.evaluate(() => window.injected ?? document.images.length), 0);
-      const overflow = () => document.documentElement.scrollWidth - window.innerWidth;
-      assert.ok((await page.evaluate(overflow)) <= 0, "the page scrolls sideways");
+      await assertNothingInjected(page);
+      await look(page, `${name} (${colorScheme})`);
     });
   }
 }
 
 /**
  * The colour in the middle of a cell of the first board, and the palette's colour of that name.
- * @param {Page} page
- * @param {number} n
- * @param {[number, number]} cell
- * @param {string} name
- * @returns {Promise<[string, string]>}
  */
 export function cellColour(page, n, cell, name) {
   const read = (canvas, [side, [row, column], tint]) => {

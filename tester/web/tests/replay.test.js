@@ -32,7 +32,6 @@ const long = longGame();
 project.write("long-case.txt", long.case);
 project.write("long.txt", long.answer);
 
-/** @type {(...args: string[]) => () => string} */
 const vis =
   (...args) =>
   () => {
@@ -40,10 +39,8 @@ const vis =
     return project.path("replay.html");
   };
 
-/** @type {(page: import("./harness.js").Page) => Promise<number>} */
 const turn = async (page) => Number(await page.inputValue("#turn"));
 
-/** @type {(page: import("./harness.js").Page, expected: Record<string, [number, number]>) => Promise<void>} */
 async function assertCells(page, expected) {
   for (const [name, cell] of Object.entries(expected)) {
     const [found, wanted] = await cellColour(page, 5, cell, name);

@@ -4,14 +4,9 @@ import { statSync } from "node:fs";
 import { HOSTILE, Project, pageTest } from "./harness.js";
 import { drawnCharts, reportOf, seeds, shownSeeds } from "./reports.js";
 
-/** @typedef {import("./harness.js").Page} Page */
-
 const BOTH = { schemes: ["light", "dark"] };
 
-/**
- * Clicks the first point of the scatter plot.
- * @param {Page} page
- */
+/** Clicks the first point of the scatter plot. */
 async function clickFirstPoint(page) {
   const scatter = page.locator("[data-chart=scatter]");
   const position = await scatter.evaluate((canvas) =>
@@ -23,23 +18,9 @@ async function clickFirstPoint(page) {
 /** Two stored runs of AHC054. The second plants one treant, or on 20 by 20 forests an illegal one. */
 function storedRuns() {
   const project = new Project();
-  /** @type {(comment: string, script: string) => string} */
-  const run = (comment, script) =>
-    project.tester(
-      "run",
-      "--seeds",
-      "0-59",
-      "--time-limit",
-      comment === HOSTILE ? "60" : "50",
-      "-m",
-      comment,
-      "--",
-      "sh",
-      "-c",
-      script,
-    );
-  run(HOSTILE, "echo -1");
-  run("one treant", 'read n rest; [ "$n" = 20 ] && echo 1 0 10 || echo 1 1 $((n / 2)); echo -1');
+  const plant = 'read n rest; [ "$n" = 20 ] && echo 1 0 10 || echo 1 1 $((n / 2)); echo -1';
+  project.runScript(HOSTILE, "echo -1", { seeds: "0-59" });
+  project.runScript("one treant", plant, { seeds: "0-59", timeLimit: "50" });
   project.tester("report", "latest~1", "latest");
   return project.path("report.html");
 }

@@ -2,13 +2,9 @@
 
 import { Project } from "./harness.js";
 
-/** @typedef {import("./harness.js").Page} Page */
-
 /**
  * Writes CSV files into a new folder, and their report.
- * @param {string} header
- * @param {(string | number)[][][]} files The rows of each.
- * @param {...string} flags
+ * @param files The rows of each.
  */
 export function reportOf(header, files, ...flags) {
   const project = new Project();
@@ -20,13 +16,11 @@ export function reportOf(header, files, ...flags) {
   return project.path("report.html");
 }
 
-/** @type {<T>(count: number, row: (seed: number) => T) => T[]} */
 export const seeds = (count, row) => Array.from({ length: count }, (_, seed) => row(seed));
 
-/** @type {(page: Page) => Promise<string[]>} */
 export const shownSeeds = (page) => page.locator("#cases tbody td:first-child").allTextContents();
 
-/** @type {(page: Page) => Promise<string[]>} Each chart that has something drawn inside its axes. */
+/** Each chart that has something drawn inside its axes. */
 export const drawnCharts = (page) =>
   page.locator("canvas[data-chart]").evaluateAll((canvases) => {
     const hasPoint = (chart) =>
@@ -38,9 +32,6 @@ export const drawnCharts = (page) =>
 
 /**
  * Whatever is cut off on the screen: text that is wider than its box, or that leaves the window.
- * @param {Page} page
- * @param {string} selector
- * @returns {Promise<string[]>}
  */
 export function cutOff(page, selector) {
   return page.locator(selector).evaluateAll((elements) => {
