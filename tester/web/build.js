@@ -1,6 +1,6 @@
 // Writes dist/, which is committed, so that building the tester needs no Node.js.
 
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 
 import { build } from "esbuild";
 
@@ -10,8 +10,7 @@ import { build } from "esbuild";
  */
 function bundle(entries, loader) {
   const options = { bundle: true, minify: true, format: "iife", target: "es2022", loader };
-  const present = Object.entries(entries).filter(([, source]) => existsSync(source));
-  return build({ entryPoints: Object.fromEntries(present), outdir: "dist", ...options });
+  return build({ entryPoints: entries, outdir: "dist", ...options });
 }
 
 await bundle(

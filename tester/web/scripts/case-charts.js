@@ -1,13 +1,12 @@
 // The charts that are drawn from single cases: the scatter plot, the spread and the times.
 
 import { textAt } from "./cases.js";
-import { axis, goodWayUp, line, numberAxis } from "./chart.js";
+import { axis, goodWayUp, level, line, numberAxis, scatterPlot } from "./chart.js";
 import { colour, grouped } from "./dom.js";
 import { figureFormat } from "./format.js";
 
-/** @typedef {import("./cases.js").Cases} Cases */
-/** @typedef {import("./chart.js").ChartConfig} ChartConfig */
-/** @typedef {ChartConfig["data"]["datasets"][0]} Dataset */
+/** @import { Cases } from "./cases.js" */
+/** @import { ChartConfig, Dataset } from "./chart.js" */
 /** @typedef {{x: number, y: number, row: number}} CasePoint */
 
 /** Points that share a square of a grid this fine would cover each other, so one stands for all. */
@@ -135,12 +134,10 @@ export function scatterChart(cases, choose) {
   });
   const outcomes = cases.outcomes;
   /** @type {(outcome: string, tint: string) => Dataset} */
-  const having = (outcome, tint) =>
-    dots(
-      outcome,
-      accepted.filter(({ row }) => outcomes?.[row] === outcome),
-      tint,
-    );
+  const having = (outcome, tint) => {
+    const chosen = accepted.filter(({ row }) => outcomes?.[row] === outcome);
+    return dots(outcome, chosen, tint);
+  };
   const diagonal = [low, high].map(yRuler.value).map((value) => ({ x: value, y: value }));
   const datasets = [
     ...(outcomes
@@ -153,14 +150,10 @@ export function scatterChart(cases, choose) {
   /** @type {(column: typeof up, along: typeof xRuler) => ReturnType<typeof numberAxis>} */
   const scale = ({ title, lowerIsBetter }, along) =>
     goodWayUp(numberAxis(title, along.isLog, along.value(low), along.value(high)), lowerIsBetter);
-  return {
-    type: "scatter",
-    data: { datasets: datasets.filter(({ data }) => data.length) },
-    options: {
-      ...pickable(cases, [scatter.x, scatter.y, measure], choose),
-      scales: { x: scale(across, xRuler), y: scale(up, yRuler) },
-    },
-  };
+  return scatterPlot(datasets, {
+    ...pickable(cases, [scatter.x, scatter.y, measure], choose),
+    scales: { x: scale(across, xRuler), y: scale(up, yRuler) },
+  });
 }
 
 /**
@@ -176,9 +169,9 @@ export function spreadChart(cases) {
   const bins = Math.min(SPREAD_BINS, 2 * Math.ceil(Math.sqrt(values.length)) + 1);
   const counts = new Array(bins).fill(0);
   for (const value of values) counts[Math.min(bins - 1, Math.floor(along.place(value) * bins))]++;
-  const outline = [0, ...counts, 0].map((y, edge) => ({
+  const outline = [0, ...counts, 0].map((count, edge) => ({
     x: along.value(Math.max(0, edge - 1) / bins),
-    y,
+    y: count,
   }));
   const bars = {
     stepped: true,
@@ -186,29 +179,17 @@ export function spreadChart(cases) {
     backgroundColor: `${colour("b")}66`,
     borderWidth: 1,
   };
-  const level = [0, Math.max(...counts)].map((y) => ({ x: 1, y }));
   const [least, most] = [along.value(-0.02), along.value(1.02)];
   const hasLevel = ["ratio", "change"].includes(column.kind) && least < 1 && most > 1;
-  const format = figureFormat(column);
-  return {
-    type: "scatter",
-    data: {
-      datasets: [
-        { ...line("accepted cases", outline, "b", false), ...bars, pointStyle: "rect" },
-        ...(hasLevel ? [line("equal", level, "a", true)] : []),
-      ],
-    },
-    options: {
-      events: [],
-      scales: {
-        x: goodWayUp(
-          numberAxis(column.title, along.isLog, least, most, format),
-          column.lowerIsBetter,
-        ),
-        y: { ...axis("cases"), min: 0, ticks: { precision: 0 } },
-      },
-    },
-  };
+  const equal = hasLevel ? [0, Math.max(...counts)].map((top) => ({ x: 1, y: top })) : [];
+  const histogram = { ...line("accepted cases", outline, "b"), ...bars, pointStyle: "rect" };
+  const figures = numberAxis(column.title, along.isLog, least, most, figureFormat(column));
+  const x = goodWayUp(figures, column.lowerIsBetter);
+  const y = { ...axis("cases"), min: 0, ticks: { precision: 0 } };
+  return scatterPlot([histogram, line("equal", equal, "a", true)], {
+    events: [],
+    scales: { x, y },
+  });
 }
 
 /**
@@ -235,27 +216,15 @@ export function timeChart(cases, choose) {
   });
   if (curves.every(({ data }) => !data.length)) return null;
   const limits = [...new Set(runs.flatMap((run) => run.limit ?? []))].map((limit) => ({
-    ...line(
-      `limit, ${grouped(limit)} ms`,
-      [0, 100].map((x) => ({ x, y: limit })),
-      "bad",
-      false,
-    ),
+    ...level(`limit, ${grouped(limit)} ms`, [0, 100], limit, "bad"),
+    borderWidth: 2,
     borderDash: [2, 3],
   }));
-  return {
-    type: "scatter",
-    data: { datasets: [...curves.filter(({ data }) => data.length), ...limits] },
-    options: {
-      ...pickable(
-        cases,
-        runs.map((run) => run.time),
-        choose,
-      ),
-      scales: {
-        x: { ...axis("% of cases, quickest first"), min: 0, max: 100 },
-        y: { ...axis("ms"), beginAtZero: true, grace: "5%" },
-      },
-    },
-  };
+  const times = runs.map((run) => run.time);
+  const x = { ...axis("% of cases, quickest first"), min: 0, max: 100 };
+  const y = { ...axis("ms"), beginAtZero: true, grace: "5%" };
+  return scatterPlot([...curves, ...limits], {
+    ...pickable(cases, times, choose),
+    scales: { x, y },
+  });
 }

@@ -57,7 +57,7 @@ export function mountCase(root, { title, command, sides, replay }, options = {})
       ? makeRemarks(side, sides.length > 1 ? `Standard error of ${"AB"[place]}` : "Standard error")
       : makeSide(side, options.frameUrl?.(place)),
   );
-  const element = make("div", "case", header);
+  const element = make("div", "case stack", header);
   if (cards.length) element.append(make("div", replay ? "sides remarks" : "sides", ...cards));
   root.replaceChildren(element);
   const player = replay && mountReplay(element, replay.recording, options);
@@ -67,14 +67,8 @@ export function mountCase(root, { title, command, sides, replay }, options = {})
         make("p", "muted", "This command writes the case's own page, with its picture:"),
       );
     }
-    element.append(
-      make(
-        "p",
-        "command card",
-        make("code", "", command),
-        makeCopyButton(() => command),
-      ),
-    );
+    const copy = makeCopyButton(() => command);
+    element.append(make("p", "command card", make("code", "", command), copy));
   }
   // The last lines say why a program ended.
   for (const text of element.querySelectorAll("pre")) text.scrollTop = text.scrollHeight;

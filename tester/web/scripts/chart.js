@@ -4,6 +4,7 @@ import { colour } from "./dom.js";
 import { tickFormat } from "./format.js";
 
 /** @typedef {import("chart.js").ChartConfiguration<"scatter">} ChartConfig */
+/** @typedef {ChartConfig["data"]["datasets"][0]} Dataset */
 
 /**
  * Draws a chart in the page's colours, in place of any that the canvas holds.
@@ -20,6 +21,17 @@ export function drawChart(canvas, config) {
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
   Object.assign(Chart.defaults.plugins.legend.labels, { usePointStyle: true, boxHeight: 8 });
   return new Chart(canvas, config);
+}
+
+/**
+ * Every chart is a scatter plot. An empty dataset is left out, so that it has no legend.
+ * @param {Dataset[]} datasets
+ * @param {ChartConfig["options"]} options
+ * @returns {ChartConfig}
+ */
+export function scatterPlot(datasets, options) {
+  const filled = datasets.filter(({ data }) => data.length);
+  return { type: "scatter", data: { datasets: filled }, options };
 }
 
 /**
@@ -53,9 +65,8 @@ export function axis(text) {
  * @param {string} label
  * @param {{x: number, y: number}[]} data
  * @param {string} tint A name in the palette.
- * @param {boolean} dashed
  */
-export function line(label, data, tint, dashed) {
+export function line(label, data, tint, dashed = false) {
   return {
     label,
     data,
@@ -69,13 +80,23 @@ export function line(label, data, tint, dashed) {
 }
 
 /**
+ * A dashed line at height `y`.
+ * @type {(label: string, ends: number[], y: number, tint: string) => Dataset}
+ */
+export function level(label, ends, y, tint) {
+  const data = ends.map((x) => ({ x, y }));
+  return line(label, data, tint, true);
+}
+
+/**
  * Round numbers from `least` to `most`, about evenly spaced on a log axis. Chart.js's own crowd
  * together over several decades.
  * @param {number} least
  * @param {number} most
  */
 function logTicks(least, most) {
-  const [first, decades] = [Math.floor(Math.log10(least)), Math.log10(most / least)];
+  const first = Math.floor(Math.log10(least));
+  const decades = Math.log10(most / least);
   const multiples = decades > 2.6 ? [1] : decades > 1.2 ? [1, 2, 5] : [1, 1.5, 2, 3, 5, 7];
   const stride = Math.ceil(decades / 8);
   const powers = Array.from(

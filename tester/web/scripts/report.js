@@ -112,13 +112,10 @@ function showCharts(root, cases, choose, openRun) {
     ...figure("scatter", scatter.title, scatterChart(cases, choose)),
     ...figure("spread", `${measureTitle}, case by case${unit}`, spreadChart(cases)),
   ];
-  const bands = features.flatMap((feature) =>
-    figure(
-      "bands",
-      `${measureTitle} by ${feature.name}, with 95% intervals`,
-      bandChart(feature, measure),
-    ),
-  );
+  const bands = features.flatMap((feature) => {
+    const title = `${measureTitle} by ${feature.name}, with 95% intervals`;
+    return figure("bands", title, bandChart(feature, measure));
+  });
   const others = [
     ...figure("time", "Time on each case", timeChart(cases, choose)),
     ...figure("trend", "Trend over runs and commits", trend && trendChart(trend, openRun)),
@@ -145,7 +142,7 @@ function showCharts(root, cases, choose, openRun) {
  * @returns {Mounted & {setState(state: URLSearchParams): void, seeds(): string[]}}
  */
 export function mountReport(root, report, options) {
-  const element = make("div", "report", fromMarkup(markup));
+  const element = make("div", "report stack", fromMarkup(markup));
   root.replaceChildren(element);
   const cases = new Cases(report);
   /** @param {string} seed */

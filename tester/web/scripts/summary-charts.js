@@ -1,10 +1,10 @@
 // The charts of figures that the tester worked out: bands of a feature, and the trend.
 
-import { axis, goodWayUp, line } from "./chart.js";
+import { axis, goodWayUp, line, scatterPlot } from "./chart.js";
 import { colour, grouped } from "./dom.js";
 import { figureFormat, share, tickFormat } from "./format.js";
 
-/** @typedef {import("./chart.js").ChartConfig} ChartConfig */
+/** @import { ChartConfig, Dataset } from "./chart.js" */
 
 /**
  * An axis with one named place for each label.
@@ -40,15 +40,8 @@ export function bandChart({ name, bands }, measure) {
   const whiskers = bands.flatMap(({ interval }, x) => {
     if (!interval) return [];
     const caps = { pointRadius: 6, pointHitRadius: 0, pointBorderWidth: 2 };
-    return {
-      ...line(
-        "interval",
-        interval.map((y) => ({ x, y })),
-        tint(interval),
-        false,
-      ),
-      ...caps,
-    };
+    const ends = interval.map((y) => ({ x, y }));
+    return { ...line("interval", ends, tint(interval)), ...caps };
   });
   const backgroundColor = means.map(({ band }) => colour(tint(band.interval)));
   const dots = { data: means, pointRadius: 4.5, pointHitRadius: 12, clip: 8, backgroundColor };
@@ -63,29 +56,25 @@ export function bandChart({ name, bands }, measure) {
   const labels = bands.map(({ from, to }) =>
     from === to ? `${from}` : [from, to].map(short).join(from < 0 ? " to " : "–"),
   );
-  return {
-    type: "scatter",
-    data: { datasets: [dots, ...whiskers] },
-    options: {
-      scales: {
-        x: namedAxis(name, labels),
-        y: {
-          ...goodWayUp(axis(measure.title), measure.lowerIsBetter),
-          ...(isChange && { suggestedMin: 1, suggestedMax: 1 }),
-          ticks: { callback: (value) => format(Number(value)), maxTicksLimit: 7 },
-          grid: { color: ({ tick }) => colour(isChange && tick?.value === 1 ? "muted" : "grid") },
-        },
-      },
-      plugins: {
-        legend: { display: false },
-        tooltip: {
-          displayColors: false,
-          filter: (item) => item.datasetIndex === 0,
-          callbacks: { label },
-        },
+  return scatterPlot([dots, ...whiskers], {
+    scales: {
+      x: namedAxis(name, labels),
+      y: {
+        ...goodWayUp(axis(measure.title), measure.lowerIsBetter),
+        ...(isChange && { suggestedMin: 1, suggestedMax: 1 }),
+        ticks: { callback: (value) => format(Number(value)), maxTicksLimit: 7 },
+        grid: { color: ({ tick }) => colour(isChange && tick?.value === 1 ? "muted" : "grid") },
       },
     },
-  };
+    plugins: {
+      legend: { display: false },
+      tooltip: {
+        displayColors: false,
+        filter: (item) => !item.dataset.label,
+        callbacks: { label },
+      },
+    },
+  });
 }
 
 /**
@@ -97,7 +86,7 @@ export function trendChart(trend, onPick) {
   const points = trend.points.map((entry, x) => ({ x, y: entry.value, entry }));
   const mostCases = Math.max(...trend.points.map(({ cases }) => cases));
   const radius = points.length > 100 ? 2 : 4.5;
-  /** @type {(kind: string, label: string, tint: string, pointStyle: string) => ChartConfig["data"]["datasets"][0]} */
+  /** @type {(kind: string, label: string, tint: string, pointStyle: string) => Dataset} */
   const series = (kind, label, tint, pointStyle) => {
     const data = points.filter(({ entry }) => entry.kind === kind);
     // Other seeds give another mean, so a short run must not look like the others.
@@ -140,30 +129,26 @@ export function trendChart(trend, onPick) {
   const margin = (most - least) / 10;
   const min = least >= 0 && least < margin ? 0 : undefined;
   const max = trend.isShare && most + margin >= 1 ? 1 : undefined;
-  return {
-    type: "scatter",
-    data: { datasets: datasets.filter(({ data }) => data.length) },
-    options: {
-      onClick: (_, [hit], chart) => {
-        const entry = hit && entryOf(chart.data.datasets[hit.datasetIndex].data[hit.index]);
-        if (entry?.kind === "run") onPick?.(entry.id);
-      },
-      scales: {
-        x: namedAxis(
-          hasShortRun ? "oldest first; hollow marks have fewer cases" : "oldest first",
-          trend.points.map(({ name }) => (name.length > 14 ? `${name.slice(0, 13)}…` : name)),
-        ),
-        y: {
-          ...goodWayUp(axis(trend.title), trend.lowerIsBetter),
-          min,
-          max,
-          grace: "10%",
-          ticks: { callback: (value) => format(Number(value)) },
-        },
-      },
-      plugins: {
-        tooltip: { displayColors: false, filter: (_, place) => place === 0, callbacks: { label } },
+  return scatterPlot(datasets, {
+    onClick: (_, [hit], chart) => {
+      const entry = hit && entryOf(chart.data.datasets[hit.datasetIndex].data[hit.index]);
+      if (entry?.kind === "run") onPick?.(entry.id);
+    },
+    scales: {
+      x: namedAxis(
+        hasShortRun ? "oldest first; hollow marks have fewer cases" : "oldest first",
+        trend.points.map(({ name }) => (name.length > 14 ? `${name.slice(0, 13)}…` : name)),
+      ),
+      y: {
+        ...goodWayUp(axis(trend.title), trend.lowerIsBetter),
+        min,
+        max,
+        grace: "10%",
+        ticks: { callback: (value) => format(Number(value)) },
       },
     },
-  };
+    plugins: {
+      tooltip: { displayColors: false, filter: (_, place) => place === 0, callbacks: { label } },
+    },
+  });
 }

@@ -1,6 +1,6 @@
 // The runs in progress, or else the latest, each against its baseline.
 
-import { axis, line } from "../chart.js";
+import { axis, level, line, scatterPlot } from "../chart.js";
 import { colour, grouped, make } from "../dom.js";
 import { percent, withoutIdleZero } from "../format.js";
 import { makeGauge } from "../gauge.js";
@@ -72,14 +72,8 @@ class LiveCard {
     const mood = { better: "good", worse: "bad", unclear: "" }[comparison?.verdict ?? "unclear"];
     this.element.className = `card stack live ${mood}`;
     const state = make("span", isRunning ? "pill good" : "pill", isRunning ? "running" : "latest");
-    replaceIfNew(
-      this.title,
-      state,
-      " ",
-      runLink(run),
-      " ",
-      make("span", "muted", run.comment ?? ""),
-    );
+    const comment = make("span", "muted", run.comment ?? "");
+    replaceIfNew(this.title, state, " ", runLink(run), " ", comment);
     Object.assign(this.meter, { max: planned, value: done, hidden: !isRunning });
     const failed = `${grouped(failures)} failed`;
     const cases = `${grouped(done)} of ${grouped(planned)} cases`;
@@ -148,12 +142,11 @@ function narrowingChart({ milestones }, planned) {
   const [least, most] = [Math.min(...values), Math.max(...values)];
   const margin = (most - least) / 8 || 0.01;
   const band = { borderWidth: 0, backgroundColor: `${colour("b")}33` };
-  const zero = [0, planned].map((x) => ({ x, y: 0 }));
   const datasets = [
-    line("gain", gains, "b", false),
-    line("no change", zero, "muted", true),
-    { ...line("low", edge(0), "b", false), ...band },
-    { ...line("high", edge(1), "b", false), ...band, fill: "-1" },
+    line("gain", gains, "b"),
+    level("no change", [0, planned], 0, "muted"),
+    { ...line("low", edge(0), "b"), ...band },
+    { ...line("high", edge(1), "b"), ...band, fill: "-1" },
   ];
   /** @param {number | string} value */
   const callback = (value) => withoutIdleZero(percent(Number(value)));
@@ -165,5 +158,5 @@ function narrowingChart({ milestones }, planned) {
   };
   const y = { ...axis("Gain"), min: least - margin, max: most + margin, ticks };
   const plugins = { legend: { display: false }, tooltip: { enabled: false } };
-  return { type: "scatter", data: { datasets }, options: { scales: { x, y }, plugins } };
+  return scatterPlot(datasets, { scales: { x, y }, plugins });
 }

@@ -41,7 +41,7 @@ async function openView() {
   if (signal.aborted) return;
   shown.abort();
   shown = loading;
-  const root = make("div", "view");
+  const root = make("div", "view stack");
   main.replaceChildren(root);
   isLoading = main.inert = false;
   main.ariaBusy = null;

@@ -1,6 +1,6 @@
 // The chart of one seed's score in every run that has it.
 
-import { axis, numberAxis } from "../chart.js";
+import { axis, numberAxis, scatterPlot } from "../chart.js";
 import { colour } from "../dom.js";
 import { describeRun } from "./controls.js";
 
@@ -45,14 +45,10 @@ export function historyChart({ history, lowerIsBetter }, shown, pick) {
   /** @param {{dataIndex: number}} item */
   const label = ({ dataIndex }) =>
     `${history[dataIndex].text}: ${describeRun(history[dataIndex].run)}`;
-  return {
-    type: "scatter",
-    data: { datasets: [points] },
-    options: {
-      scales: { x, y },
-      plugins: { legend: { display: false }, tooltip: { callbacks: { label } } },
-      // Chart.js still uses the chart after this returns, and leaving the view destroys it.
-      onClick: (_event, [hit]) => hit && setTimeout(() => pick(history[hit.index].run.id)),
-    },
-  };
+  return scatterPlot([points], {
+    scales: { x, y },
+    plugins: { legend: { display: false }, tooltip: { callbacks: { label } } },
+    // Chart.js still uses the chart after this returns, and leaving the view destroys it.
+    onClick: (_event, [hit]) => hit && setTimeout(() => pick(history[hit.index].run.id)),
+  });
 }

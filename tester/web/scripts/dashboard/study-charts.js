@@ -1,10 +1,10 @@
 // A study's trials against their gain: in order, and by each parameter.
 
-import { axis, line, numberAxis } from "../chart.js";
+import { axis, level, numberAxis, scatterPlot } from "../chart.js";
 import { colour, grouped } from "../dom.js";
 import { percent, withoutIdleZero } from "../format.js";
 
-/** @import { ChartConfig } from "../chart.js" */
+/** @import { ChartConfig, Dataset } from "../chart.js" */
 /** @import { StudyTrial, StudyView } from "./types" */
 
 /** @param {StudyView} study */
@@ -52,7 +52,7 @@ function gainChart({ trials }, across, x, hasLegend) {
   const margin = (Math.max(...gains) - Math.min(...gains)) / 12 || 0.01;
   const [min, max] = [Math.min(...gains) - margin, Math.max(...gains) + margin];
   const mostCases = Math.max(1, ...trials.map(({ cases }) => cases));
-  /** @type {(label: string, tint: string, pointStyle: string, is: (trial: StudyTrial) => boolean) => ChartConfig["data"]["datasets"][0]} */
+  /** @type {(label: string, tint: string, pointStyle: string, is: (trial: StudyTrial) => boolean) => Dataset} */
   const series = (label, tint, pointStyle, is) => {
     const data = trials
       .filter(is)
@@ -63,13 +63,12 @@ function gainChart({ trials }, across, x, hasLegend) {
     const colours = { backgroundColor: `${colour(tint)}a0`, borderColor: colour(tint) };
     return { label, data, pointStyle, pointRadius, clip: 8, ...colours };
   };
-  const defaults = [x.min, x.max].map((at) => ({ x: at, y: 0 }));
   const datasets = [
     series("winner", "warning", "rectRot", (trial) => trial.isWinner),
     series("failed", "bad", "crossRot", (trial) => trial.isFailed),
     series("trials; larger ran more cases", "b", "circle", (it) => !it.isWinner && !it.isFailed),
-    line("defaults", defaults, "muted", true),
-  ].filter(({ data }) => data.length);
+    level("defaults", [x.min, x.max], 0, "muted"),
+  ];
   /** @param {import("chart.js").TooltipItem<"scatter">} item */
   const label = ({ raw }) => {
     const { trial } = /** @type {{trial?: StudyTrial}} */ (raw);
@@ -82,5 +81,5 @@ function gainChart({ trials }, across, x, hasLegend) {
   };
   const y = numberAxis("Gain", false, min, max, (gain) => withoutIdleZero(percent(gain)));
   const plugins = { legend: { display: hasLegend }, tooltip: { callbacks: { label } } };
-  return { type: "scatter", data: { datasets }, options: { scales: { x, y }, plugins } };
+  return scatterPlot(datasets, { scales: { x, y }, plugins });
 }

@@ -7,10 +7,17 @@ import { go, here } from "./route.js";
 
 /** @import { Grid, MapCell } from "./types" */
 
-/** @param {number} place */
-export function swatch(place) {
-  return make("span", `swatch run-${place}`);
+/** One for each run of a grid. All are dark enough for white text. */
+const COLOURS = "#1f6fc0 #b85400 #0b7d62 #a83f8c #6650c8 #7d6c00 #0a7891 #c02f45 #4b7a1c #5f6b7c";
+
+/** @type {<T extends HTMLElement>(element: T, run: number) => T} */
+function inColourOf(element, run) {
+  element.style.setProperty("--run", COLOURS.split(" ")[run]);
+  return element;
 }
+
+/** @param {number} place */
+export const swatch = (place) => inColourOf(make("span", "swatch"), place);
 
 /**
  * @param {Grid} grid
@@ -28,19 +35,9 @@ export function winnersMap(grid, choose) {
   const options = features.map((name) => [name, name]);
   /** @param {import("./route.js").Changes} changes */
   const turn = (changes) => go(here({ x: map.x.name, y: map.y?.name, cell: null, ...changes }));
-  const axes = [
-    field(
-      "Across",
-      select(options, map.x.name, (x) => turn({ x })),
-    ),
-  ];
-  if (map.y)
-    axes.push(
-      field(
-        "Up",
-        select(options, map.y.name, (y) => turn({ y })),
-      ),
-    );
+  const across = select(options, map.x.name, (x) => turn({ x }));
+  const up = map.y && select(options, map.y.name, (y) => turn({ y }));
+  const axes = [field("Across", across), up ? field("Up", up) : ""];
 
   const buttons = map.cells.map((cell, place) => {
     const button = showCell(grid, cell);
@@ -91,7 +88,7 @@ function showCell({ runs }, { cases, leader, second, gain, interval, isClear }) 
   }
   const lead = make("span", "", gain === null ? "" : percent(gain));
   const name = make("b", "", runs[leader].run.label);
-  const button = make("button", `run-${leader} ${isClear ? "clear" : ""}`, name, lead, count);
+  const button = inColourOf(make("button", isClear ? "clear" : "", name, lead, count), leader);
   const range = interval?.map((end) => percent(end)).join(" to ");
   const verb = isClear ? "clearly beats" : "leads, perhaps by chance,";
   button.title = `${name.textContent} ${verb} ${runs[second].run.label}`;

@@ -12,6 +12,7 @@ use crate::pages::{Trend, TrendPoint};
 
 page_data! {
     /// What a run is called.
+    #[derive(Default)]
     pub struct RunLabel {
         id: String,
         /// The four letters that end its id.
@@ -69,14 +70,14 @@ impl RunLabel {
         let request = &run.info.request;
         let tag = run.id.rsplit('-').next().unwrap_or_default().to_string();
         let label = request.name.clone().unwrap_or_else(|| tag.clone());
-        let (name, comment) = (request.name.clone(), request.comment.clone());
-        Self { id: run.id.clone(), tag, name, label, comment }
+        let comment = request.comment.clone();
+        Self { id: run.id.clone(), tag, name: request.name.clone(), label, comment }
     }
 
     /// Results that came from a file have no id.
     pub fn of_run(run: &Run) -> Self {
-        let (id, tag, label) = (String::new(), run.label.clone(), run.label.clone());
-        run.stored.as_ref().map_or(Self { id, tag, name: None, label, comment: None }, Self::of)
+        let of_file = Self { tag: run.label.clone(), label: run.label.clone(), ..Self::default() };
+        run.stored.as_ref().map_or(of_file, Self::of)
     }
 }
 
