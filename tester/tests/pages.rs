@@ -211,9 +211,7 @@ fn a_loose_answer_is_used_only_if_it_replays_to_the_row() {
         folder.write(&format!("out/000{seed}.txt"), answer);
     }
     assert_eq!(data(&report(&folder, "mine.csv"), "report")["replays"], json!(["0"]));
-    folder
-        .run("tester vis --seed 1 --run mine.csv")
-        .expect_stderr(2, "does not replay to the score");
+    folder.run("tester vis --seed 1 --run mine.csv").expect_stderr(2, "is not seen to score 99999");
     folder.write("other.csv", "seed,score,case_hash\n0,18,abcdefabcdefabcd\n");
     assert_eq!(data(&report(&folder, "other.csv"), "report")["replays"], json!([]));
     folder.run("tester report mine.csv -o mine.csv").expect_stderr(2, "ends in .html");

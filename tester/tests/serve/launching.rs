@@ -102,6 +102,7 @@ fn a_card_has_the_figures_of_the_runs_own_events() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_same_figures(&served.get("cards")[0], &told["comparison"]);
 
+    folder.write(".tester/gate", "60");
     let resumed = folder.run("tester run --resume --events").exits(1).stdout;
     let finished: Value = serde_json::from_str(resumed.lines().last().unwrap()).unwrap();
     let summary = &finished["summary"];
