@@ -54,3 +54,19 @@ fn overwrite(path: &Path, bytes: &[u8]) -> Result<()> {
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_is_left_of_an_earlier_answer() {
+        let folder = tempfile::tempdir().unwrap();
+        let answers = Answers::open(folder.path(), "in".as_ref()).unwrap();
+        let read = |name| fs::read_to_string(folder.path().join(name)).unwrap_or_default();
+        for (answer, stderr) in [("long\n", "log\n"), ("a\n", "longer\n"), ("longer\n", "")] {
+            answers.save(7, &CaseFiles { answer: answer.into(), stderr: stderr.into() }).unwrap();
+            assert_eq!([read("0007.txt"), read("stderr/0007.txt")], [answer, stderr]);
+        }
+    }
+}
