@@ -162,7 +162,7 @@ fn first_failures(mut failed: Vec<&CaseResult>) -> Vec<FailedCase> {
     let explain = |result: &CaseResult| FailedCase {
         seed: result.seed,
         verdict: result.verdict,
-        reason: result.reason.clone().unwrap_or_default(),
+        reason: result.reason.as_deref().unwrap_or_default().into(),
         stderr_tail: Vec::new(),
         reproduce: String::new(),
     };

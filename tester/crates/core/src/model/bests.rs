@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::num::NonZeroU32;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
+use smol_str::SmolStr;
 
-use super::{CaseResult, Measure, Objective, Score, hashes_agree};
+use super::{CaseResult, Measure, Objective, Score, SharedText, hashes_agree};
 
 /// Seeds below this are looked up by their place, which is far quicker than hashing a million.
 const SMALL_SEEDS: u64 = 1 << 21;
@@ -24,14 +24,14 @@ pub struct Bests {
     by_large_seed: HashMap<u64, PoolId>,
     pools: Vec<Pool>,
     /// The judges and time limits of the pools, which neighbours share.
-    rules: Vec<(Option<Arc<str>>, Option<f64>)>,
+    rules: Vec<(Option<SharedText>, Option<f64>)>,
     is_sorted: bool,
 }
 
 /// One case under one judge and one time limit.
 #[derive(Clone, Debug, Default)]
 struct Pool {
-    case_hash: Option<String>,
+    case_hash: Option<SmolStr>,
     /// Its place in [`Bests::rules`].
     rule: u32,
     /// The next older pool on its seed.
@@ -47,7 +47,7 @@ struct Pool {
 pub struct Ground<'a> {
     pub seed: u64,
     pub case_hash: Option<&'a str>,
-    pub judge: Option<&'a Arc<str>>,
+    pub judge: Option<&'a SharedText>,
     pub time_limit: Option<f64>,
 }
 
@@ -282,7 +282,7 @@ mod tests {
         CaseResult {
             score: score.into(),
             verdict,
-            judge: judge.map(Arc::from),
+            judge: judge.map(Into::into),
             ..Default::default()
         }
     }

@@ -183,6 +183,9 @@ impl fmt::Display for Score {
     }
 }
 
+/// Text that many results have in common, and hold with no copy.
+pub type SharedText = Arc<str>;
+
 /// One case of one run. Files from elsewhere may give no more than the seed and the score.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
@@ -197,15 +200,15 @@ pub struct CaseResult {
     pub case_hash: Option<String>,
     pub features: Features,
     /// The machine that ran the case.
-    pub host: Option<Arc<str>>,
+    pub host: Option<SharedText>,
     /// The solver's fingerprint.
-    pub solver: Option<Arc<str>>,
+    pub solver: Option<SharedText>,
     /// The judge's, with the files that it read on this case. A stored run keeps it only once if
     /// there were none, as it does the generator's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub judge: Option<Arc<str>>,
+    pub judge: Option<SharedText>,
     #[serde(skip)]
-    pub generator: Option<Arc<str>>,
+    pub generator: Option<SharedText>,
     /// Its run's, in seconds.
     #[serde(skip)]
     pub time_limit: Option<f64>,

@@ -169,7 +169,7 @@ impl Comparison {
         let failure = |result: &CaseResult| FailedSeed {
             seed: result.seed,
             verdict: result.verdict,
-            reason: result.reason.clone(),
+            reason: result.reason.as_deref().map(String::from),
         };
         let if_ratios = |wanted: &dyn Fn(&Pair, Outcome) -> bool| {
             having(wanted).filter(|_| scale.measure().is_ratio()).map(|pair| pair.seed()).collect()

@@ -1,9 +1,7 @@
 //! Joining the results of one solver from several files.
 
-use std::sync::Arc;
-
 use anyhow::{Result, bail, ensure};
-use treant_core::model::{CaseResult, Conditions, Disparity, Role, Run, same_case};
+use treant_core::model::{CaseResult, Conditions, Disparity, Role, Run, SharedText, same_case};
 
 /// One run with every seed of `parts`. A seed may be in several if they agree on its case, verdict
 /// and score; the first row is kept.
@@ -34,8 +32,8 @@ pub fn merge(parts: Vec<Run>) -> Result<Run> {
         }
     }
     rows.dedup_by_key(|(_, result)| result.seed);
-    let [solver, generator] =
-        [&conditions.solver, &conditions.generator].map(|it| it.fingerprint().map(Arc::from));
+    let [solver, generator] = [&conditions.solver, &conditions.generator]
+        .map(|it| it.fingerprint().map(SharedText::from));
     let stamp = |(_, result): (_, CaseResult)| CaseResult {
         solver: result.solver.and(solver.clone()),
         generator: result.generator.and(generator.clone()),

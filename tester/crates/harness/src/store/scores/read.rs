@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use treant_core::model::{CaseResult, Features, Objective, Score, Verdict};
+use treant_core::model::{CaseResult, Features, Objective, Score, SharedText, Verdict};
 
 use super::cell::{Statistic, is_missing, is_rounded_hash, quoted};
 use super::columns::{FIXED, Fixed, feature_name};
@@ -79,13 +79,13 @@ impl Layout {
 /// The hosts and fingerprints met so far, so that a million rows share one copy.
 #[derive(Default)]
 struct SharedNames {
-    all: HashSet<Arc<str>>,
+    all: HashSet<SharedText>,
     /// Of each column, since most rows repeat it.
-    latest: [Option<Arc<str>>; FIXED.len()],
+    latest: [Option<SharedText>; FIXED.len()],
 }
 
 impl SharedNames {
-    fn get(&mut self, column: Fixed, name: Option<&str>) -> Option<Arc<str>> {
+    fn get(&mut self, column: Fixed, name: Option<&str>) -> Option<SharedText> {
         let name = name?;
         let latest = &mut self.latest[column as usize];
         if latest.as_deref() != Some(name) {
