@@ -11,12 +11,12 @@ use super::Subject;
 #[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
 pub struct Feature {
     name: String,
-    bands: Vec<Band>,
+    bands: Vec<BandPoint>,
 }
 
 #[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-struct Band {
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Band", export_to = "types.ts"))]
+struct BandPoint {
     from: f64,
     to: f64,
     cases: usize,
@@ -33,7 +33,7 @@ impl Feature {
 /// The comparison's own bands, with each gain as a factor.
 pub fn of_pair(comparison: &Comparison) -> Vec<Feature> {
     let feature = |FeatureBands { feature, bands }: &FeatureBands| {
-        let bands = bands.iter().map(|band| Band {
+        let bands = bands.iter().map(|band| BandPoint {
             from: band.from,
             to: band.to,
             cases: band.pairs,
@@ -57,7 +57,7 @@ pub fn of_run(subject: &Subject) -> Vec<Feature> {
             let inside = cases.iter().filter(|(value, _)| (from..=to).contains(value));
             let results: Vec<&CaseResult> = inside.map(|&(_, result)| result).collect();
             let (headline, _) = subject.headline(&results);
-            Band {
+            BandPoint {
                 from,
                 to,
                 cases: results.len(),

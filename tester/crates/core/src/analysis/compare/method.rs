@@ -23,9 +23,9 @@ pub enum Method {
 }
 
 /// Some cases of a comparison, which can be gone through again with no copy.
-pub(super) trait Sample<'a>: Iterator<Item = &'a Difference> + Clone {}
+pub(super) trait Differences<'a>: Iterator<Item = &'a Difference> + Clone {}
 
-impl<'a, T: Iterator<Item = &'a Difference> + Clone> Sample<'a> for T {}
+impl<'a, T: Iterator<Item = &'a Difference> + Clone> Differences<'a> for T {}
 
 pub(super) struct TestResult {
     pub verdict: Conclusion,
@@ -39,7 +39,7 @@ impl Method {
         self,
         scale: &Scale,
         rule: StopRule,
-        cases: impl Sample<'a>,
+        cases: impl Differences<'a>,
         out_of_turn: &[Difference],
     ) -> TestResult {
         match self {
@@ -57,7 +57,7 @@ impl Method {
     }
 }
 
-fn fixed<'a>(scale: &Scale, rule: StopRule, cases: impl Sample<'a>) -> TestResult {
+fn fixed<'a>(scale: &Scale, rule: StopRule, cases: impl Differences<'a>) -> TestResult {
     let gains = Vec::from_iter(gains(cases.clone()));
     let moments = Moments::of(&gains);
     let tally: Tally = cases.clone().collect();
@@ -91,7 +91,7 @@ fn conclude(scale: &Scale, tally: &Tally, side: Ordering) -> Conclusion {
 fn replay<'a>(
     scale: &Scale,
     rule: StopRule,
-    cases: impl Sample<'a>,
+    cases: impl Differences<'a>,
     late: &[Difference],
 ) -> StoppingTest {
     let mut test = StoppingTest::new(scale, rule);
@@ -104,6 +104,6 @@ fn replay<'a>(
     test
 }
 
-pub(super) fn gains<'a>(cases: impl Sample<'a>) -> impl Iterator<Item = f64> {
+pub(super) fn gains<'a>(cases: impl Differences<'a>) -> impl Iterator<Item = f64> {
     cases.filter_map(|difference| difference.gain)
 }
