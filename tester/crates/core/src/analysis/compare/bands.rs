@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::change::Change;
 use super::design::TestDesign;
+use super::method::TestResult;
 use super::stopping::StopRule;
 use super::tally::Tally;
 use crate::analysis::Scale;
@@ -54,9 +55,9 @@ impl FeatureBands {
         let band = |(from, to): (f64, f64)| {
             let inside = values.iter().zip(cases).filter(|(value, _)| (from..=to).contains(value));
             let inside = Vec::from_iter(inside.map(|(_, case)| case));
-            let inside = inside.iter().copied();
-            let Tally { cases: pairs, wins, losses, new_failures, .. } = inside.clone().collect();
-            let change = design.method.test(scale, rule, inside, &[]).change;
+            let TestResult { change, tally, .. } =
+                design.method.test(scale, rule, inside.iter().copied(), &[]);
+            let Tally { cases: pairs, wins, losses, new_failures, .. } = tally;
             Band { from, to, pairs, change, wins, losses, new_failures }
         };
         let bands: Vec<Band> = ranges.into_par_iter().map(band).collect();

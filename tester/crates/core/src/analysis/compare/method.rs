@@ -31,6 +31,8 @@ pub(super) struct TestResult {
     pub verdict: Conclusion,
     pub change: Change,
     pub within_tolerance: bool,
+    /// Of the cases that counted.
+    pub tally: Tally,
 }
 
 impl Method {
@@ -51,6 +53,7 @@ impl Method {
                     verdict: settled.map_or(Conclusion::Unclear, |settled| settled.verdict),
                     change: settled.map_or_else(|| test.change(), |settled| settled.change),
                     within_tolerance: settled.is_some_and(|settled| settled.within_tolerance),
+                    tally: test.tally,
                 }
             }
         }
@@ -71,7 +74,7 @@ fn fixed<'a>(scale: &Scale, rule: StopRule, cases: impl Differences<'a>) -> Test
         None => rule.tolerance.is_some() && replay(scale, rule, cases, &[]).is_within_tolerance(),
     };
     let change = Change::new(scale, moments.mean(), interval, tally.unit());
-    TestResult { verdict, change, within_tolerance }
+    TestResult { verdict, change, within_tolerance, tally }
 }
 
 /// The verdict of the fixed test alone, which costs far less than its interval.

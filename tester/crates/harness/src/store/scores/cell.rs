@@ -40,6 +40,10 @@ pub fn letters(cell: &str) -> impl Iterator<Item = char> {
 /// Whether a hash may have been taken for a number, as `0123456789012345` or `12345678901234e5` is.
 /// A spreadsheet saves it with no leading zeros, and in 15 digits or as few as three.
 pub fn is_rounded_hash(cell: &str) -> bool {
+    // Nearly every hash has a letter that no number has.
+    if cell.contains(['a', 'b', 'c', 'd']) {
+        return false;
+    }
     if cell.len() == 16 && cell.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         let is_whole_number = cell.bytes().all(|byte| byte.is_ascii_digit());
         return is_whole_number && !cell.starts_with('0') && cell.ends_with('0');
