@@ -100,7 +100,7 @@ pub fn run(args: Args) -> Result<Exit> {
         false => listeners::terminal_with_summary(printer.clone(), Format::json_if(args.json)),
     };
     let ended = Project::open(".", events).and_then(|project| {
-        super::init::surprise(&project.root).iter().for_each(|text| project.events.warn(text));
+        treant_setup::surprise(&project.root).iter().for_each(|text| project.events.warn(text));
         run::run(&project, &args.into_options()?)
     });
     if let Some(error) = ended.as_ref().err().filter(|_| prints_events) {

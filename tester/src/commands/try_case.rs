@@ -44,7 +44,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open(".", terminal())?;
-    init::surprise(&project.root).into_iter().for_each(warn);
+    treant_setup::surprise(&project.root).into_iter().for_each(warn);
     let in_dir = args.case.options().in_dir(&project);
     let limits = args.case.options().limits(&project);
     let solver = project.solver_for_one_case(&args.solver.choice(), &in_dir)?;

@@ -6,7 +6,7 @@ use treant_core::text::{count, percent, seed_list};
 use treant_harness::problem::{CaseInfo, Problem};
 use treant_harness::project::Project;
 use treant_harness::store::scores;
-use treant_harness::store::study::{Choice, Confirmation, Entry, Goal, Slot};
+use treant_harness::store::study::{Choice, Confirmation, TrialRecord, Goal, Slot};
 use treant_process::files;
 
 use super::runner::Runner;
@@ -129,7 +129,7 @@ impl Stages<'_> {
             for Allocation { trial, setting, seeds } in &round {
                 let trials = &mut self.runner.study.record.trials;
                 if *trial == trials.len() {
-                    trials.push(Entry { setting: setting.clone(), ..Entry::default() });
+                    trials.push(TrialRecord { setting: setting.clone(), ..TrialRecord::default() });
                 }
                 let find = |seed| cases.binary_search_by_key(seed, |case| case.seed).ok();
                 let own = seeds.iter().map(|seed| find(seed).map(|at| cases[at].clone()));

@@ -16,7 +16,7 @@ use treant_harness::problem::{CaseInfo, Problem};
 use treant_harness::project::Project;
 use treant_harness::run::CaseOptions;
 use treant_harness::solver::{Solver, SolverChoice};
-use treant_harness::store::study::{Entry, Goal, Lock, Record, Slot, Study, Terms};
+use treant_harness::store::study::{TrialRecord, Goal, Lock, StudyRecord, Slot, Study, Terms};
 use treant_process::interrupt;
 
 use crate::clock::Clock;
@@ -109,7 +109,7 @@ pub fn tune(project: &Project, options: &TuneOptions) -> Result<Study> {
 
     let record = &mut study.record;
     if record.trials.is_empty() {
-        record.trials.push(Entry { setting: defaults, ..Entry::default() });
+        record.trials.push(TrialRecord { setting: defaults, ..TrialRecord::default() });
     }
     let goal = set_goal(project, record, options, starts);
     let earlier = options.resume.then(|| record.placement.clone());
@@ -220,7 +220,7 @@ pub fn stored(project: &Project, name: Option<&str>) -> Result<Study> {
 /// leaves room for more trials opens a finished search again.
 fn set_goal(
     project: &Project,
-    record: &mut Record,
+    record: &mut StudyRecord,
     options: &TuneOptions,
     starts: Vec<Setting>,
 ) -> Goal {

@@ -8,7 +8,7 @@ use similar::TextDiff;
 use treant_core::model::Content;
 use treant_core::text::{grouped, quote};
 use treant_harness::store::history::StoredRun;
-use treant_harness::store::source::{Change, MAX_FILE_MIB, Source, SourceFile, has_secret_name};
+use treant_harness::store::source::{FileChange, MAX_FILE_MIB, Source, SourceFile, has_secret_name};
 use treant_process::files::decode;
 
 const CONTEXT_LINES: usize = 3;
@@ -103,10 +103,10 @@ impl SourceDiff {
 }
 
 impl FileDiff {
-    fn new(change: Change, contents: Option<(Vec<u8>, Vec<u8>)>, deadline: Instant) -> Self {
+    fn new(change: FileChange, contents: Option<(Vec<u8>, Vec<u8>)>, deadline: Instant) -> Self {
         let kind = match change {
-            Change { old: None, .. } => FileChange::Added,
-            Change { new: None, .. } => FileChange::Removed,
+            FileChange { old: None, .. } => FileChange::Added,
+            FileChange { new: None, .. } => FileChange::Removed,
             _ => FileChange::Changed,
         };
         let path = change.path.to_string();

@@ -8,9 +8,9 @@ use treant_harness::problem::Scene;
 use treant_harness::project::Project;
 use treant_harness::store::history::StoredRun;
 
-use super::guests::{Files, Guests, PAGE};
-use super::reply::Author;
-use crate::dashboard::{Answer, CaseFacts, RunLabel};
+use super::sandboxes::{Files, Sandboxes, PAGE};
+use super::response::Author;
+use crate::dashboard::{RunAnswer, CaseFacts, RunLabel};
 use crate::pages::CaseView;
 
 pub const PLAYER: &str = crate::pages::PLAYER;
@@ -45,7 +45,7 @@ pub fn facts(
     Ok(CaseFacts::new(shown.seed, runs, answers, &history.collect::<Vec<_>>()))
 }
 
-fn answer(project: &Project, run: &Run, seed: u64) -> Answer {
+fn answer(project: &Project, run: &Run, seed: u64) -> RunAnswer {
     let read = || {
         run.get(seed).with_context(|| format!("this run has no seed {seed}"))?;
         let entry = run.stored.clone().context("this run is not stored")?;
@@ -55,7 +55,7 @@ fn answer(project: &Project, run: &Run, seed: u64) -> Answer {
     };
     let text = read();
     let note = text.as_ref().err().map(|error| format!("No answer: {error:#}"));
-    Answer { run: RunLabel::of_run(run), text: text.ok(), note }
+    RunAnswer { run: RunLabel::of_run(run), text: text.ok(), note }
 }
 
 /// Each picture is replaced by the address at which a frame can load it.
@@ -63,7 +63,7 @@ pub fn picture(
     project: &Project,
     runs: &[Run],
     seed: Option<&str>,
-    guests: &Guests,
+    sandboxes: &Sandboxes,
 ) -> Result<CaseView> {
     let seed = result_on(runs, seed)?.seed;
     let mut scene = Scene::of(&Vec::from_iter(runs), &[], &[seed])?.remove(0);
@@ -71,7 +71,7 @@ pub fn picture(
     let mut view = CaseView::new(scene);
     for side in &mut view.sides {
         let keep = |html: String| Files::from([(PAGE.into(), html.into())]);
-        side.picture = side.picture.take().map(|html| guests.add(Author::Picture, keep(html)));
+        side.picture = side.picture.take().map(|html| sandboxes.add(Author::Picture, keep(html)));
     }
     Ok(view)
 }

@@ -1,4 +1,4 @@
-//! Finding and building a solver, and freezing it for the length of a run.
+//! NewFact and building a solver, and freezing it for the length of a run.
 
 mod build;
 mod command;
@@ -27,7 +27,7 @@ use crate::config::Config;
 use crate::events::Events;
 use crate::inputs::View;
 use crate::inputs::variables::Text;
-use crate::store::history::{Finding, History};
+use crate::store::history::{NewFact, History};
 use crate::store::source::{self, Rules, Source};
 
 /// Which solver the user asked for. The default is the project's own.
@@ -142,7 +142,7 @@ impl Solver {
     }
 
     /// What has been learnt of it since the first `known` facts, which moves past them.
-    pub fn findings(&self, known: &mut usize) -> Vec<Finding> {
+    pub fn findings(&self, known: &mut usize) -> Vec<NewFact> {
         let mut found = self.facts.get(*known..).unwrap_or_default().to_vec();
         let learnt = self.view.inputs.facts_since(known.saturating_sub(self.facts.len()));
         *known += found.len() + learnt.len();
