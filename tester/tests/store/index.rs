@@ -3,7 +3,7 @@
 use std::fs;
 
 use rand::{Rng, SeedableRng};
-use treant_core::model::{Bests, CaseFiles, CaseResult, Objective, Run, Score};
+use treant_core::model::{Bests, CaseFiles, CaseResult, Measure, Objective, Run, Score};
 use treant_harness::store::{Entrants, Store};
 
 use crate::{add_results, add_run, case, info, project, store};
@@ -83,7 +83,8 @@ fn the_room_of_replaced_values_is_used_again() {
     let run = store.history.create(info(), &[]).unwrap();
     let mut journal = run.journal().unwrap().unwrap();
     // Each new case replaces the list of cases and their extremes: 20 MB in all.
-    let long = |seed| CaseResult { case_hash: Some("x".repeat(50_000)), ..case(seed, 50 + seed) };
+    let long =
+        |seed| CaseResult { case_hash: Some("x".repeat(50_000).into()), ..case(seed, 50 + seed) };
     for seed in 0..20 {
         journal.append(&long(seed), &CaseFiles::default()).unwrap();
         let bests = store.bests_seen(Objective::Max, &[]).unwrap();
@@ -138,8 +139,8 @@ fn totals_equal_those_worked_out_from_every_result() {
         for (run, (stored, totals)) in runs.iter().zip(&overviews.stored) {
             assert_eq!((&stored.id, totals.cases), (&run.label, run.results.len()));
             let [relative, rank] = naive_means(&runs, run);
-            assert!((totals.relative.unwrap() - relative).abs() < 1e-12);
-            assert!((totals.rank.unwrap() - rank).abs() < 1e-12);
+            assert!((totals.figure(Measure::Relative).unwrap() - relative).abs() < 1e-12);
+            assert!((totals.figure(Measure::Rank).unwrap() - rank).abs() < 1e-12);
             let bests = store.bests_with_entrants(objective, &[run, run]).unwrap();
             let ranks: f64 = run.results.iter().map(|result| bests.rank_share(result)).sum();
             assert!((ranks / totals.cases as f64 - rank).abs() < 1e-12);
@@ -180,7 +181,7 @@ fn scores_keep_every_digit_and_their_own_case() {
         .map(|text| Score::parse(text).unwrap());
     let results = Vec::from_iter(scores.map(|score| CaseResult {
         score,
-        case_hash: Some(format!("case{score}")),
+        case_hash: Some(format!("case{score}").into()),
         ..case(0, 1)
     }));
     for result in &results {
@@ -202,7 +203,9 @@ fn runs_of_the_built_in_problem_stay_apart_from_the_projects() {
     store.history = store.history.with_objective(Objective::Min, "built-in");
     let listed = store.overviews(Objective::Min, &[], false).unwrap().stored;
     let listed = Vec::from_iter(
-        listed.iter().map(|(run, totals)| (run.info.record.objective, totals.relative)),
+        listed
+            .iter()
+            .map(|(run, totals)| (run.info.record.objective, totals.figure(Measure::Relative))),
     );
     assert_eq!(listed, [(Objective::Max, Some(1.0)), (Objective::Min, Some(1.0))]);
 }

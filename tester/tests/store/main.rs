@@ -65,7 +65,7 @@ fn case(seed: u64, score: u64) -> CaseResult {
         seed,
         score: score.into(),
         verdict,
-        case_hash: Some(format!("case{seed}")),
+        case_hash: Some(format!("case{seed}").into()),
         time_limit: Some(2.0),
         ..Default::default()
     }

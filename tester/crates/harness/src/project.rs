@@ -132,7 +132,9 @@ impl Project {
         let named = flag.or(self.measure());
         let objective = runs.first().map_or(self.objective(), |run| run.objective);
         let bests = match named {
-            Some(Measure::Rank) => self.store.bests_with_entrants(objective, runs)?,
+            Some(measure) if measure.needs_entrants() => {
+                self.store.bests_with_entrants(objective, runs)?
+            }
             _ => self.store.bests_seen(objective, runs)?,
         };
         let mut scale = Scale::new(objective, named, bests);

@@ -91,7 +91,7 @@ impl RunsView {
     ) -> Self {
         let mut rows: Vec<RunsRow> =
             runs.iter().map(|(run, totals)| RunsRow::new(run, totals, measure)).collect();
-        let lower_is_better = measure == Measure::Sum && objective == Objective::Min;
+        let lower_is_better = measure.lower_is_better(objective);
         mark_bests(&mut rows, runs, if lower_is_better { -1.0 } else { 1.0 });
         rows.reverse();
         let point = |(run, totals): &(StoredRun, Totals)| {

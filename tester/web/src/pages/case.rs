@@ -96,7 +96,9 @@ impl CaseSide {
         };
         Self {
             label: panel.label.clone(),
-            failure: failed.map(|row| row.reason.clone().unwrap_or(format!("Failed: {outcome}"))),
+            failure: failed.map(|row| {
+                row.reason.as_deref().map_or(format!("Failed: {outcome}"), String::from)
+            }),
             outcome,
             stderr: panel.stderr.as_deref().map(stderr_text),
             picture: picture.map(|picture| [START, &picture.text].concat()),

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, ensure};
 use hyper::{Method, StatusCode};
 use serde::Deserialize;
-use treant_core::model::{Measure, Run};
+use treant_core::model::Run;
 use treant_core::text::count;
 use treant_harness::events::{Event, Events};
 use treant_harness::project::Project;
@@ -225,7 +225,7 @@ fn load_run(project: &Project, id: &str) -> Result<Run> {
 
 fn runs_view(project: &Project, warnings: &Mutex<BTreeSet<String>>) -> Result<RunsView> {
     let (measure, objective) = (project.measure().unwrap_or_default(), project.objective());
-    let mut runs = project.store.overviews(objective, &[], measure == Measure::Rank)?.stored;
+    let mut runs = project.store.overviews(objective, &[], measure.needs_entrants())?.stored;
     let all = runs.len();
     runs.retain(|(run, _)| run.info.record.problem == project.problem_name());
     let mut warnings = Vec::from_iter(std::mem::take(&mut *lock(warnings)));

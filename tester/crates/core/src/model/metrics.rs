@@ -9,7 +9,7 @@ use super::{CaseResult, Filter, Run, feature_names};
 
 /// What the runs show of a name.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Standing {
+pub enum NumberKind {
     /// It is read from the case, or two runs agree on it.
     Feature,
     /// A solver printed it, and no second run has it on any seed.
@@ -18,10 +18,10 @@ pub enum Standing {
     Metric(u64),
 }
 
-pub fn standing_of(name: &str, runs: &[&Run]) -> Standing {
+pub fn kind_of(name: &str, runs: &[&Run]) -> NumberKind {
     let is_read = |run: &&Run| run.conditions.features.iter().flatten().any(|known| known == name);
     if runs.iter().any(is_read) {
-        return Standing::Feature;
+        return NumberKind::Feature;
     }
     let has_it = |run: &&&Run| run.results.iter().any(|result| result.features.get(name).is_some());
     let holders = Vec::from_iter(runs.iter().filter(has_it));
@@ -33,14 +33,14 @@ pub fn standing_of(name: &str, runs: &[&Run]) -> Standing {
                 continue;
             };
             match agree(name, earlier, result) {
-                Some(false) => return Standing::Metric(result.seed),
+                Some(false) => return NumberKind::Metric(result.seed),
                 agreed => is_confirmed |= agreed.is_some() && later.label != holders[0].label,
             }
         }
     }
     // Nothing says where a column of another harness's file came from.
     let is_printed = holders.iter().any(|run| run.conditions.features.is_some());
-    if is_confirmed || !is_printed { Standing::Feature } else { Standing::Unconfirmed }
+    if is_confirmed || !is_printed { NumberKind::Feature } else { NumberKind::Unconfirmed }
 }
 
 /// `None` if there is nothing to compare. A solver that fails may not get as far as printing it.
@@ -56,7 +56,7 @@ fn agree(name: &str, one: &CaseResult, other: &CaseResult) -> Option<bool> {
 /// The names by which these runs' cases may be chosen or cut into bands.
 pub fn case_features<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
     let mut names = feature_names(runs);
-    names.retain(|name| standing_of(name, runs) == Standing::Feature);
+    names.retain(|name| kind_of(name, runs) == NumberKind::Feature);
     names
 }
 
@@ -64,7 +64,7 @@ impl Filter {
     /// Refuses a condition on a name that is known to be an outcome.
     pub fn refuse_metrics(&self, runs: &[&Run]) -> Result<()> {
         for name in self.features() {
-            if let Standing::Metric(seed) = standing_of(name, runs) {
+            if let NumberKind::Metric(seed) = kind_of(name, runs) {
                 bail!(
                     "--where: `{name}` is an outcome, not a feature of the case: it differs between \
                      runs on seed {seed}. Choosing cases by it would show effects that are not there"
@@ -78,7 +78,7 @@ impl Filter {
     pub fn check_features(&self, runs: &[&Run]) -> Result<()> {
         self.check(&feature_names(runs))?;
         self.refuse_metrics(runs)?;
-        if let Some(name) = self.features().find(|it| standing_of(it, runs) != Standing::Feature) {
+        if let Some(name) = self.features().find(|it| kind_of(it, runs) != NumberKind::Feature) {
             bail!(
                 "--where: only one run printed `{name}`, so it may be an outcome of that run and not \
                  a feature of the case; choosing cases by it could show effects that are not there"

@@ -27,7 +27,7 @@ pub use self::identity::{Content, Fact, Identity, Mismatch};
 pub use self::info::{Load, RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
 pub use self::limits::Limits;
 pub use self::measure::{COLLAPSE, Measure};
-pub use self::metrics::{Standing, case_features, standing_of};
+pub use self::metrics::{NumberKind, case_features, kind_of};
 pub use self::placement::{Host, Placement};
 pub use self::result::*;
 pub use self::run::{Run, RunEntry, StandIn, feature_names};

@@ -41,8 +41,7 @@ impl FromStr for Host {
             None => (None, text.trim()),
         };
         if name == ":" {
-            let name = gethostname::gethostname().to_string_lossy().into();
-            return Ok(Self { name, jobs, destination: None, port: None });
+            return Ok(Self { name: name.into(), jobs, destination: None, port: None });
         }
         // ssh itself may put the name into the shell command of a proxy.
         let is_plain = |letter: char| letter.is_alphanumeric() || "._-@:[]+".contains(letter);
@@ -73,8 +72,7 @@ impl TryFrom<String> for Host {
 
 impl From<Host> for String {
     fn from(host: Host) -> Self {
-        let name = if host.destination.is_some() { &host.name } else { ":" };
-        host.jobs.map_or_else(|| name.into(), |jobs| format!("{jobs}/{name}"))
+        host.jobs.map_or_else(|| host.name.clone(), |jobs| format!("{jobs}/{}", host.name))
     }
 }
 

@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
@@ -184,7 +183,7 @@ impl fmt::Display for Score {
 }
 
 /// Text that many results have in common, and hold with no copy.
-pub type SharedText = Arc<str>;
+pub type SharedText = arcstr::ArcStr;
 
 /// One case of one run. Files from elsewhere may give no more than the seed and the score.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -197,7 +196,7 @@ pub struct CaseResult {
     pub cpu_ms: Option<f64>,
     pub memory_kib: Option<u64>,
     /// The first 16 hex digits of the SHA-256 of the case file.
-    pub case_hash: Option<String>,
+    pub case_hash: Option<smol_str::SmolStr>,
     pub features: Features,
     /// The machine that ran the case.
     pub host: Option<SharedText>,
@@ -213,7 +212,7 @@ pub struct CaseResult {
     #[serde(skip)]
     pub time_limit: Option<f64>,
     /// Why the case failed, on one line.
-    pub reason: Option<String>,
+    pub reason: Option<SharedText>,
 }
 
 impl CaseResult {
@@ -237,10 +236,6 @@ pub struct CaseFiles {
 /// False only if both results have a hash and the two differ.
 pub fn same_case(one: &CaseResult, other: &CaseResult) -> bool {
     hashes_agree(one.case_hash.as_deref(), other.case_hash.as_deref())
-}
-
-pub fn same_hash(one: &str, other: &str) -> bool {
-    one == other
 }
 
 /// False only if both hashes are known and differ.

@@ -1,10 +1,10 @@
 //! One solver's try at one case, watched, and as it is stored.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::Result;
-use treant_core::model::{CaseFiles, CaseResult, Fact, Limits, Role, Score, Verdict};
+use treant_core::model::{CaseFiles, CaseResult, Fact, Limits, Role, Score, SharedText, Verdict};
 use treant_process::{Launch, StopReason, Supervisor, interrupt};
 
 use crate::problem::{Attempt, CaseInfo, Problem};
@@ -47,14 +47,14 @@ impl Played {
         attempt: Attempt,
         used: Vec<Fact>,
     ) -> Option<Self> {
-        static HOST: LazyLock<Arc<str>> =
+        static HOST: LazyLock<SharedText> =
             LazyLock::new(|| gethostname::gethostname().to_string_lossy().into());
         let Attempt { outcome, ending, target, features: found, judge_used } = attempt;
         let judge_used = judge_used?;
         let is_unjudged = outcome.as_ref().is_err_and(|failure| failure.is_unjudged());
         let (score, verdict, reason) = match outcome {
             Ok(score) => (score, Verdict::Accepted, None),
-            Err(failure) => (Score::default(), failure.verdict, Some(failure.reason)),
+            Err(failure) => (Score::default(), failure.verdict, Some(failure.reason.into())),
         };
         let mut features = case.features.clone();
         for (name, value) in found.iter() {
@@ -69,7 +69,7 @@ impl Played {
             time_ms: millis(ending.wall),
             cpu_ms: millis(ending.cpu),
             memory_kib: Some(ending.memory_kib),
-            case_hash: Some(case.hash.clone()),
+            case_hash: Some(case.hash.as_str().into()),
             features,
             reason,
             host: Some(HOST.clone()),

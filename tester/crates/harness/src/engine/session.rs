@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use anyhow::{Context, Result, ensure};
 use rand::seq::SliceRandom;
-use treant_core::model::{CaseFiles, CaseResult, Fact, Role, Run, same_hash};
+use treant_core::model::{CaseFiles, CaseResult, Fact, Role, Run};
 
 use super::{Answers, Batch, BatchReport, Engine, Job};
 use crate::problem::{CaseInfo, Problem};
@@ -153,9 +153,9 @@ fn missing<'a>(sessions: &[Session<'a>], pairing: Pairing) -> Result<Vec<Job<'a>
 /// Fails if `run` was made on other case files than these.
 pub fn check_same_cases(run: &Run, cases: &[CaseInfo]) -> Result<()> {
     for case in cases {
-        if let Some(hash) = run.get(case.seed).and_then(|result| result.case_hash.as_ref()) {
+        if let Some(hash) = run.get(case.seed).and_then(|result| result.case_hash.as_deref()) {
             ensure!(
-                same_hash(hash, &case.hash),
+                hash == case.hash,
                 "seed {} is a different case in {} (case_hash {hash}, here {})",
                 case.seed,
                 run.label,

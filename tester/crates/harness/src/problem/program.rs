@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use treant_core::model::{Fact, Identity, Role};
+use treant_core::model::{Fact, Identity, Role, SharedText};
 use treant_process::{Launch, watch};
 
 use crate::inputs::{Inputs, Place, Places, Suspects, View, normal, variables};
@@ -77,12 +77,12 @@ impl Program {
     }
 
     /// Its fingerprint on a case on which it `used` these files, unless that is just its command's.
-    pub fn fingerprint_on(&self, used: &[Fact]) -> Option<Arc<str>> {
+    pub fn fingerprint_on(&self, used: &[Fact]) -> Option<SharedText> {
         let read = used.iter().filter(|it| matches!(it, Fact::Read(..)) && self.is_news(it));
         let variables = self.view.inputs.variables().into_iter();
         let mut facts = vec![Fact::Command(self.command.clone())];
         facts.extend(read.cloned().chain(variables.map(|(name, it)| Fact::Variable(name, it))));
-        (facts.len() > 1).then(|| Identity::from_iter(facts).fingerprint())?.map(Arc::from)
+        (facts.len() > 1).then(|| Identity::from_iter(facts).fingerprint())?.map(SharedText::from)
     }
 
     /// The command stands for the files that it names. What is absent for the tools that start it

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
-use treant_core::model::{Filter, Run, SeedList, Standing, standing_of};
+use treant_core::model::{Filter, NumberKind, Run, SeedList, kind_of};
 use treant_core::text::count;
 
 use crate::problem::CaseInfo;
@@ -81,13 +81,13 @@ pub fn keep_matching(
     let mut passes = known.iter().map(|case| filter.matches(case.seed, &case.features));
     cases.retain(|_| passes.next() == Some(true));
     ensure!(!cases.is_empty(), "none of the seeds passes --where");
-    Ok(filter.features().any(|name| standing_of(name, &witnesses) == Standing::Unconfirmed))
+    Ok(filter.features().any(|name| kind_of(name, &witnesses) == NumberKind::Unconfirmed))
 }
 
 /// Gives each case the features that it lacks and `run` has.
 fn recall(cases: &mut [CaseInfo], run: &Run) {
     for CaseInfo { seed, hash, features } in cases {
-        let earlier = run.get(*seed).filter(|row| row.case_hash.as_ref() == Some(hash));
+        let earlier = run.get(*seed).filter(|row| row.case_hash.as_deref() == Some(hash));
         for (name, value) in earlier.iter().flat_map(|row| row.features.iter()) {
             features.set(name, features.get(name).unwrap_or(value));
         }

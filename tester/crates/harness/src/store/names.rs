@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use treant_core::model::{CaseResult, Objective, Run, hashes_agree, same_case, same_hash};
+use treant_core::model::{CaseResult, Objective, Run, hashes_agree, same_case};
 use treant_process::files;
 
 use super::index::Index;
@@ -159,7 +159,7 @@ impl Store {
         }
         let judge = run.results.first().and_then(|result| result.judge.as_deref());
         let has_judged = |stored: StoredRun| {
-            judge.zip(stored.entry.info.record.judge).is_some_and(|(a, b)| same_hash(a, &b))
+            judge.zip(stored.entry.info.record.judge).is_some_and(|(a, b)| a == b)
         };
         if files::within(&self.root, file) == files::within(&self.root, CSV)
             || self.history.newest_first()?.any(has_judged)

@@ -22,8 +22,6 @@ pub struct Totals {
     pub failures: usize,
     /// Over accepted cases.
     pub mean_score: Option<f64>,
-    pub relative: Option<f64>,
-    pub rank: Option<f64>,
     pub max_time_ms: Option<f64>,
     figures: [Option<f64>; Measure::ALL.len()],
 }
@@ -187,8 +185,6 @@ impl RunningTotals {
             cases: any.cases,
             failures: any.failures,
             mean_score: any.mean_score(),
-            relative: figures[Measure::Relative as usize],
-            rank: figures[Measure::Rank as usize],
             max_time_ms,
             figures,
         }

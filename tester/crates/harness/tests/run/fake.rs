@@ -40,7 +40,7 @@ impl Engine for FakeEngine {
             let mut result = CaseResult {
                 seed: case.seed,
                 score: (level + case.seed % 7 + self.bonus).into(),
-                case_hash: Some(case.hash.clone()),
+                case_hash: Some(case.hash.as_str().into()),
                 time_ms: time,
                 cpu_ms: time,
                 ..CaseResult::default()

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use serde_json::Value;
 use treant_core::analysis::compare::{Outcome, feature_names};
-use treant_core::model::{CaseResult, Measure, Score};
+use treant_core::model::{CaseResult, Score};
 
 use super::{Reference, Subject};
 
@@ -100,7 +100,7 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
         table.add("change", subject.change_word(), ColumnKind::Change, |row| {
             Some(rounded(1.0 + scale.gain_fraction(row.baseline?, row.result?)?, 9))
         });
-        if scale.measure() == Measure::Sum {
+        if scale.measure().is_score() {
             table.add("points", "Points gained", ColumnKind::Number, |row| {
                 Some(rounded(scale.gain(row.baseline?, row.result?)?, 11))
             });
@@ -126,11 +126,7 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
     }
     if !subject.is_by_score() {
         let key = subject.figure_key();
-        let kind = if scale.measure() == Measure::Geometric {
-            ColumnKind::Ratio
-        } else {
-            ColumnKind::Share
-        };
+        let kind = if scale.measure().is_ratio() { ColumnKind::Ratio } else { ColumnKind::Share };
         table.add(key, &of_run(key), kind, |row| Some(rounded(subject.figure(row.result?), 9)));
     }
 

@@ -81,7 +81,11 @@ impl Connection {
         let child = command.stderr(File::create(&log)?).spawn().with_context(|| {
             format!("--hosts needs `{}`, which cannot be run", command.get_program().display())
         })?;
-        let mut connection = Self { host: host.clone(), alias, jobs: 0, child, log };
+        let mut host = host.clone();
+        if host.destination.is_none() {
+            host.name = gethostname::gethostname().to_string_lossy().into();
+        }
+        let mut connection = Self { host, alias, jobs: 0, child, log };
 
         let (mut input, output) = (connection.child.stdin.as_ref(), connection.child.stdout.take());
         // If the host stops reading, its exit code and log say why.

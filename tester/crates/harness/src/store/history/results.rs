@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, ErrorKind, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-use treant_core::model::{CaseFiles, CaseResult, Run};
+use treant_core::model::{CaseFiles, CaseResult, Run, SharedText};
 
 use super::pack::{self, Location};
 use crate::events::Events;
@@ -37,8 +36,8 @@ impl<R> ResultLine<R> {
 pub struct Follower {
     lines: Lines,
     events: Events,
-    judge: Option<Arc<str>>,
-    generator: Option<Arc<str>>,
+    judge: Option<SharedText>,
+    generator: Option<SharedText>,
     time_limit: f64,
 }
 
@@ -75,8 +74,8 @@ impl StoredRun {
         Follower {
             lines: Lines::of(&self.folder),
             events: self.events.clone(),
-            judge: self.info.record.judge.as_deref().map(Arc::from),
-            generator: self.info.record.generator.as_deref().map(Arc::from),
+            judge: self.info.record.judge.as_deref().map(SharedText::from),
+            generator: self.info.record.generator.as_deref().map(SharedText::from),
             time_limit: self.info.request.time_limit,
         }
     }

@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 use std::ops::{Deref, DerefMut};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use treant_core::model::{Run, RunEntry, RunInfo};
+use treant_core::model::{Run, RunEntry, RunInfo, SharedText};
 use treant_process::files;
 
 use super::journal::{self, Journal};
@@ -138,8 +137,8 @@ impl StoredRun {
             Default::default()
         });
         if self.has_facts() {
-            let solver = conditions.solver.fingerprint().map(Arc::from);
-            let generator = conditions.generator.fingerprint().map(Arc::from);
+            let solver = conditions.solver.fingerprint().map(SharedText::from);
+            let generator = conditions.generator.fingerprint().map(SharedText::from);
             for result in &mut results {
                 result.solver.clone_from(&solver);
                 result.generator.clone_from(&generator);

@@ -1,9 +1,9 @@
 //! What the index keeps of a run: its results, as columns.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
-use treant_core::model::{Bests, CaseResult, Ground, Objective, PoolId, Rivals, Score, Verdict};
+use treant_core::model::{
+    Bests, CaseResult, Ground, Objective, PoolId, Rivals, Score, SharedText, Verdict,
+};
 
 /// The cases of a run, sorted by seed. Most runs of a history have the same ones.
 pub struct CaseList {
@@ -16,7 +16,7 @@ pub struct CaseList {
 pub struct IndexedCase {
     pub seed: u64,
     pub hash: Option<String>,
-    pub judge: Option<Arc<str>>,
+    pub judge: Option<SharedText>,
     pub target: Option<f64>,
 }
 
@@ -63,7 +63,7 @@ impl IndexedCase {
     pub fn of(result: CaseResult) -> Self {
         Self {
             seed: result.seed,
-            hash: result.case_hash,
+            hash: result.case_hash.map(String::from),
             judge: result.judge,
             target: result.target,
         }
@@ -110,7 +110,7 @@ impl CaseList {
             },
             target: case.target,
             time_ms: microseconds.map(|time| time as f64 / 1e3),
-            case_hash: case.hash.clone(),
+            case_hash: case.hash.as_deref().map(Into::into),
             judge: case.judge.clone(),
             time_limit: self.time_limit,
             ..CaseResult::default()

@@ -3,11 +3,10 @@
 //! They are stored in buckets by seed, and a command reads and writes only those of its own seeds.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use treant_core::model::{Bests, Ground, Objective, PoolId};
+use treant_core::model::{Bests, Ground, Objective, PoolId, SharedText};
 
 use super::columns::{CaseList, IndexedProblem, IndexedScore};
 use super::values::{Key, Values};
@@ -20,7 +19,7 @@ type ProblemExtremes = (IndexedProblem, Vec<CaseExtremes>);
 struct CaseExtremes {
     seed: u64,
     case_hash: Option<String>,
-    judge: Option<Arc<str>>,
+    judge: Option<SharedText>,
     time_limit: Option<f64>,
     scores: [IndexedScore; 2],
 }

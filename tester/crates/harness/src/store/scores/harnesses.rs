@@ -96,7 +96,7 @@ fn pahcer_result(text: &str) -> Result<Vec<CaseResult>> {
         let reason = case.error_message.filter(|message| !message.is_empty());
         let result = CaseResult {
             time_ms: case.execution_time.map(|seconds| seconds * 1000.0),
-            reason: reason.as_ref().map(|message| message.replace(char::is_control, " ")),
+            reason: reason.as_ref().map(|message| message.replace(char::is_control, " ").into()),
             ..result_of(case.seed, case.score.filter(|_| reason.is_none()))
         };
         rows.push(result, start)?;

@@ -187,7 +187,7 @@ impl ResultRow<'_> {
             time_ms: value(Fixed::TimeMs)?,
             cpu_ms: value(Fixed::CpuMs)?,
             memory_kib: value(Fixed::MemoryKib)?.map(|kib| kib as u64),
-            case_hash: self.hash(Fixed::CaseHash).map(str::to_ascii_lowercase),
+            case_hash: self.hash(Fixed::CaseHash).map(|hash| hash.to_ascii_lowercase().into()),
             features: self.features(holds_text),
             host: names.get(Fixed::Host, self.text(Fixed::Host)),
             solver: names.get(Fixed::Solver, self.hash(Fixed::Solver)),
