@@ -1,7 +1,7 @@
 //! A solver for AHC054 (Treant's Forest).
 //!
 //! [`Plan::new`] searches for what to plant in a forest, [`play`] plays a plan against a judge,
-//! and [`Plan::simulate`] against a case. `docs/solver.md` explains the method.
+//! and [`Plan::simulate`] against a case. `docs/reference/solver.md` explains the method.
 
 mod blocking;
 mod budget;

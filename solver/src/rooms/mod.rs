@@ -1,5 +1,5 @@
 //! Blocking the adventurer's view inside a room, turn by turn, so that each trip reveals little
-//! and the room gives as many destinations as it can. `docs/training.md` has the method.
+//! and the room gives as many destinations as it can. `docs/reference/training.md` has the method.
 
 // The hidden modules are public for the trainer's sake alone.
 #[doc(hidden)]

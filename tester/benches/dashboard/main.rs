@@ -1,5 +1,5 @@
 //! Times the dashboard's views in Chromium on a long history, and takes the server's peak memory.
-//! `docs/dashboard.md` gives the method.
+//! `docs/measurements/speed.md` gives the method.
 
 #[path = "../history/make.rs"]
 mod make;
@@ -14,7 +14,6 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use treant_process::sys;
 
 use self::measure::{cost, median};
 
@@ -109,7 +108,7 @@ fn visit(mut serve: Command, routes: &[String]) -> Result<(Vec<f64>, f64)> {
     let browser =
         Command::new("node").arg(BROWSER).args(addresses).stderr(Stdio::inherit()).output();
     server.kill()?;
-    let (_, usage) = sys::reap(server.id() as sys::Pid)?;
+    let (_, usage) = treant_process::usage::wait(server)?;
 
     let browser = browser.context("cannot start node")?;
     ensure!(browser.status.success(), "the browser failed; has `npm ci` been run in tester/web?");

@@ -1,4 +1,4 @@
-//! Times commands on a long history, beside a tester that has no index. `docs/history.md` gives
+//! Times commands on a long history, beside a tester that has no index. `docs/measurements/speed.md` gives
 //! the method.
 
 mod make;

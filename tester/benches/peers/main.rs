@@ -1,5 +1,5 @@
 //! Times the workspace beside the contest's programs and pahcer, and prints the table.
-//! `docs/performance.md` gives the method.
+//! `docs/measurements/speed.md` gives the method.
 
 mod batch;
 mod measure;

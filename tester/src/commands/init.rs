@@ -8,7 +8,6 @@ use anyhow::Result;
 use treant_core::model::{Measure, Objective};
 use treant_core::text::quote;
 use treant_harness::config::{FILE, FeatureNames, Words};
-pub use treant_setup::surprise;
 use treant_setup::{Basis, ContestFacts, InitOptions, Setup};
 
 use super::check::{explain_failure, print_plain};

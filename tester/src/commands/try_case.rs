@@ -15,8 +15,8 @@ use treant_process::{Launch, Supervisor, clipboard, files, interrupt, watch};
 use treant_seeds::file_name;
 use treant_web::pages::CaseView;
 
+use super::Exit;
 use super::choice::{CaseArgs, SolverArgs};
-use super::{Exit, init};
 use crate::output::attempt::Tried;
 use crate::output::{note, print, terminal, warn};
 
@@ -86,7 +86,7 @@ pub fn run(args: Args) -> Result<Exit> {
         is_debugged: args.debugger.is_some(),
         sanitizer: sanitizer::excerpt(&String::from_utf8_lossy(&written.stderr)),
         objective: project.objective(),
-        best: project.store.bests_seen(project.objective(), &[])?.best(&result),
+        best: project.store.bests_on(project.objective(), &[], &[args.seed], false)?.best(&result),
         latest: earlier.last(),
         answer: &answer,
         picture,

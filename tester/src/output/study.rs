@@ -4,14 +4,14 @@ use anyhow::Result;
 use console::Style;
 use treant_core::text::{count, grouped, percent};
 use treant_tune::assignments;
-use treant_tune::search::{Bands, Outcome};
+use treant_tune::search::{Bands, StudyOutcome};
 
 use super::document::{Document, Format, json};
 
 const LEADERS_SHOWN: usize = 5;
 
 /// `solver` is the NAME of the `[solvers.NAME]` that was tuned.
-pub fn render(outcome: &Outcome, format: Format, solver: Option<&str>) -> Result<String> {
+pub fn render(outcome: &StudyOutcome, format: Format, solver: Option<&str>) -> Result<String> {
     if format == Format::Json {
         return json(outcome);
     }
@@ -47,7 +47,7 @@ pub fn render(outcome: &Outcome, format: Format, solver: Option<&str>) -> Result
     Ok(text + &toml::to_string(&winner.setting)?)
 }
 
-fn write_leaders(outcome: &Outcome, page: &mut Document) {
+fn write_leaders(outcome: &StudyOutcome, page: &mut Document) {
     let is_winner = |number| outcome.winner.as_ref().is_some_and(|winner| winner.number == number);
     let mut leaders = Vec::new();
     for trial in &outcome.trials {
@@ -71,7 +71,7 @@ fn write_leaders(outcome: &Outcome, page: &mut Document) {
     }
 }
 
-fn write_parameters(outcome: &Outcome, page: &mut Document) {
+fn write_parameters(outcome: &StudyOutcome, page: &mut Document) {
     let mut parameters = Vec::from_iter(&outcome.parameters);
     parameters.sort_by(|a, b| b.loss.unwrap_or(0.0).total_cmp(&a.loss.unwrap_or(0.0)));
     let mut rows = Vec::new();
@@ -82,7 +82,7 @@ fn write_parameters(outcome: &Outcome, page: &mut Document) {
     page.table(&["parameter", "with a random value in place of the best"], rows);
 }
 
-fn write_bands(outcome: &Outcome, page: &mut Document) {
+fn write_bands(outcome: &StudyOutcome, page: &mut Document) {
     match &outcome.bands {
         Some(Bands { feature, confirmed: true, bands, confirmation }) => {
             let seeds = count(confirmation.pairs, "fresh seed");

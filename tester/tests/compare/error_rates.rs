@@ -1,5 +1,5 @@
 //! How often the verdicts are wrong, by simulation. The ignored tests print the tables of
-//! `docs/compare.md`.
+//! `docs/measurements/error-rates.md`.
 
 use rand::Rng;
 use rand::seq::SliceRandom;

@@ -3,7 +3,6 @@
 use std::fs;
 
 use treant_core::model::{Objective, Run};
-use treant_harness::store::Entrants;
 
 use crate::{add_results, add_run, answer, case, info, pack_bytes, project, store};
 
@@ -25,11 +24,11 @@ fn a_small_run_reads_no_more_after_a_large_one() {
         let store = store(&folder);
         let large = add_results(&store.history, (1..size).map(|seed| case(seed, 90)));
         large.journal().unwrap().unwrap().append(&case(0, 90), &answer(7)).unwrap();
-        store.bests_seen(Objective::Max, &[]).unwrap();
+        store.bests_on(Objective::Max, &[], &[], false).unwrap();
         bytes_read(|| {
             let run = add_run(&store.history, info(), &[(50, 7)]).load().unwrap();
             assert_eq!(pack_bytes(&store.history) / 10_000, 1);
-            let bests = store.bests_with_entrants(Objective::Max, &[&run]).unwrap();
+            let bests = store.bests_on(Objective::Max, &[&run], &[], true).unwrap();
             assert_eq!(bests.best(&run.results[0]), Some(90u64.into()));
             assert_eq!(bests.rank_share(&run.results[0]), 0.5);
             assert!(store.risky_seeds(&bests).unwrap().is_empty());
@@ -65,7 +64,7 @@ fn pahcers_results_are_read_once_and_again_when_they_change() {
         folder.write(&format!("pahcer/json/{name}.json"), text + &" ".repeat(PADDING));
     };
     let seen = || {
-        let bests = store.bests_on(Objective::Max, &[], &[0], Entrants::Everywhere).unwrap();
+        let bests = store.bests_on(Objective::Max, &[], &[0], true).unwrap();
         // The last of N entrants earns 1/N.
         let entrants = bests.rank_share(&case(0, 1)).recip().round() as usize;
         (bests.best(&case(0, 1)).unwrap().value(), entrants)

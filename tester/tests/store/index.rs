@@ -4,7 +4,7 @@ use std::fs;
 
 use rand::{Rng, SeedableRng};
 use treant_core::model::{Bests, CaseFiles, CaseResult, Measure, Objective, Run, Score};
-use treant_harness::store::{Entrants, Store};
+use treant_harness::store::Store;
 
 use crate::{add_results, add_run, case, info, project, store};
 
@@ -13,7 +13,11 @@ const INDEX: &str = ".tester/cache/index-4/runs";
 fn best(store: &Store, objective: Objective) -> Option<u64> {
     let history = store.history.clone().with_objective(objective, "built-in");
     let store = Store { history, root: store.root.clone(), objective, usual: Default::default() };
-    store.bests_seen(objective, &[]).unwrap().best(&case(0, 1)).map(|score| score.value() as u64)
+    store
+        .bests_on(objective, &[], &[], false)
+        .unwrap()
+        .best(&case(0, 1))
+        .map(|score| score.value() as u64)
 }
 
 #[test]
@@ -87,7 +91,7 @@ fn the_room_of_replaced_values_is_used_again() {
         |seed| CaseResult { case_hash: Some("x".repeat(50_000).into()), ..case(seed, 50 + seed) };
     for seed in 0..20 {
         journal.append(&long(seed), &CaseFiles::default()).unwrap();
-        let bests = store.bests_seen(Objective::Max, &[]).unwrap();
+        let bests = store.bests_on(Objective::Max, &[], &[], false).unwrap();
         assert!((0..=seed).all(|seed| bests.best(&long(seed)) == Some((50 + seed).into())));
     }
     assert!(folder.path(INDEX).join("values").metadata().unwrap().len() < 5_100_000);
@@ -104,13 +108,13 @@ fn a_few_seeds_meet_every_score_that_they_have_had() {
     for step in [1, 2, 7, 1] {
         let cases = seeds.iter().step_by(step).map(|&seed| case(seed, random.gen_range(0..50)));
         runs.push(add_results(&store.history, cases).load().unwrap());
-        store.bests_seen(Objective::Max, &[]).unwrap();
+        store.bests_on(Objective::Max, &[], &[], false).unwrap();
     }
     fs::remove_dir_all(&runs.remove(1).stored.unwrap().folder).unwrap();
     let mut all = Bests::new(Objective::Max);
     runs.iter().for_each(|run| all.add(&run.results));
     for seed in [0, 1023, 1024, 2047, 2048, 2099, 1 << 18, 1 << 40, u64::MAX] {
-        let few = store.bests_on(Objective::Max, &[], &[seed], Entrants::Everywhere).unwrap();
+        let few = store.bests_on(Objective::Max, &[], &[seed], true).unwrap();
         let result = case(seed, 25);
         let seen = |bests: &Bests| {
             (bests.best(&result), bests.rivals((&result).into()).worst, bests.rank_share(&result))
@@ -141,7 +145,7 @@ fn totals_equal_those_worked_out_from_every_result() {
             let [relative, rank] = naive_means(&runs, run);
             assert!((totals.figure(Measure::Relative).unwrap() - relative).abs() < 1e-12);
             assert!((totals.figure(Measure::Rank).unwrap() - rank).abs() < 1e-12);
-            let bests = store.bests_with_entrants(objective, &[run, run]).unwrap();
+            let bests = store.bests_on(objective, &[run, run], &[], true).unwrap();
             let ranks: f64 = run.results.iter().map(|result| bests.rank_share(result)).sum();
             assert!((ranks / totals.cases as f64 - rank).abs() < 1e-12);
         }
@@ -188,7 +192,7 @@ fn scores_keep_every_digit_and_their_own_case() {
         let run = store.history.create(info(), &[]).unwrap();
         run.journal().unwrap().unwrap().append(result, &CaseFiles::default()).unwrap();
     }
-    let bests: Bests = store.bests_seen(Objective::Max, &[]).unwrap();
+    let bests: Bests = store.bests_on(Objective::Max, &[], &[], false).unwrap();
     assert!(results.iter().all(|result| bests.best(result) == Some(result.score)));
 }
 

@@ -8,7 +8,7 @@ use treant_core::analysis::progress::Progress;
 use treant_core::analysis::summary::Summary;
 use treant_core::model::CaseResult;
 
-/// One line of `tester run --events`. `docs/events.md` gives the keys.
+/// One line of `tester run --events`. `docs/reference/events.md` gives the keys.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event<'a> {

@@ -125,18 +125,23 @@ impl Project {
     /// The scale on which to judge `runs`, among all stored runs. The measure is the flag's, else the one
     /// that they were run with, else the project's. Of two, the candidate comes last.
     pub fn scale(&self, flag: Option<Measure>, runs: &[&Run]) -> Result<Scale> {
+        self.scale_on(flag, runs, &[])
+    }
+
+    /// As [`Project::scale`], for the seeds that are `coming` too.
+    pub fn scale_on(&self, flag: Option<Measure>, runs: &[&Run], coming: &[u64]) -> Result<Scale> {
         let own = |run: &&Run| run.stored.as_ref()?.info.request.measure;
         let last = runs.last().and_then(own);
         let flag =
             flag.or(last.filter(|_| runs.len() <= 2 || runs.iter().all(|run| own(run) == last)));
         let named = flag.or(self.measure());
         let objective = runs.first().map_or(self.objective(), |run| run.objective);
-        let bests = match named {
-            Some(measure) if measure.needs_entrants() => {
-                self.store.bests_with_entrants(objective, runs)?
-            }
-            _ => self.store.bests_seen(objective, runs)?,
-        };
+        let bests = self.store.bests_on(
+            objective,
+            runs,
+            coming,
+            named.is_some_and(Measure::needs_entrants),
+        )?;
         let mut scale = Scale::new(objective, named, bests);
         scale.assumed = self.doubts(flag, runs);
         Ok(scale)

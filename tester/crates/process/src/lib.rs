@@ -14,7 +14,7 @@ mod pipes;
 mod scratch;
 mod stderr;
 mod supervisor;
-pub mod sys;
+mod sys;
 mod task;
 pub mod watch;
 
@@ -26,7 +26,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 pub use self::child::{Child, Input, Reading, attend};
-pub use self::ending::{Cause, Ending, Failure, ResourceUsage, StopReason, StopReason as Stop};
+pub use self::ending::{Cause, Ending, Failure, ResourceUsage, StopReason};
 pub use self::load::{LoadMeter, crowded};
 pub use self::scratch::Scratch;
 pub use self::supervisor::Supervisor;

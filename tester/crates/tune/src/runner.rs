@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use treant_core::analysis::Scale;
 use treant_core::analysis::progress::Monitor;
 use treant_core::model::{RunInfo, Warning};
-use treant_harness::engine::{self, Engine, Keep, Pairing, Session, check_same_cases};
+use treant_harness::engine::{self, Engine, Pairing, Retention, Session, check_same_cases};
 use treant_harness::events::{Event, Events};
 use treant_harness::problem::{CaseInfo, Problem};
 use treant_harness::run::Ticker;
@@ -131,7 +131,7 @@ impl<'a> Runner<'a> {
         for ((slot, cases), stored) in assignments.iter().zip(&stored) {
             let solver = self.variants.get(&slot.trial).unwrap_or(self.solver);
             // Answers would take most of a study's space, and only a failure's is ever wanted.
-            sessions.push(Session::open(stored, solver, cases, self.problem, Keep::Failures)?);
+            sessions.push(Session::open(stored, solver, cases, self.problem, Retention::Failures)?);
         }
         // In a confirmation, a change in the machine's load must fall on every setting alike.
         let is_confirmation = assignments.iter().any(|(slot, _)| slot.confirmation.is_some());

@@ -6,7 +6,7 @@ use treant_core::text::{count, percent, seed_list};
 use treant_harness::problem::{CaseInfo, Problem};
 use treant_harness::project::Project;
 use treant_harness::store::scores;
-use treant_harness::store::study::{Choice, Confirmation, TrialRecord, Goal, Slot};
+use treant_harness::store::study::{Choice, Confirmation, Goal, Slot, TrialRecord};
 use treant_process::files;
 
 use super::runner::Runner;

@@ -16,12 +16,12 @@ use treant_harness::problem::{CaseInfo, Problem};
 use treant_harness::project::Project;
 use treant_harness::run::CaseOptions;
 use treant_harness::solver::{Solver, SolverChoice};
-use treant_harness::store::study::{TrialRecord, Goal, Lock, StudyRecord, Slot, Study, Terms};
+use treant_harness::store::study::{Goal, Lock, Slot, Study, StudyRecord, Terms, TrialRecord};
 use treant_process::interrupt;
 
 use crate::clock::Clock;
 use crate::runner::Runner;
-use crate::search::Outcome;
+use crate::search::StudyOutcome;
 use crate::stages::Stages;
 use crate::starts;
 
@@ -50,8 +50,8 @@ pub struct TuneOptions {
 }
 
 /// What a study has found so far.
-pub fn outcome(project: &Project, study: &Study) -> Result<Outcome> {
-    Outcome::of(study, &scale_of(project, study)?)
+pub fn outcome(project: &Project, study: &Study) -> Result<StudyOutcome> {
+    StudyOutcome::of(study, &scale_of(project, study)?)
 }
 
 pub(crate) fn scale_of(project: &Project, study: &Study) -> Result<Scale> {

@@ -21,9 +21,9 @@ history: Array<PastScore>, lowerIsBetter: boolean, };
  */
 export type DiffLine = { a: number | null, b: number | null, text: string, };
 
-export type FileChange = "added" | "removed" | "changed";
+export type ChangeKind = "added" | "removed" | "changed";
 
-export type FileDiff = { path: string, change: FileChange, added: number, removed: number, hunks: Array<Array<DiffLine>>, 
+export type FileDiff = { path: string, change: ChangeKind, added: number, removed: number, hunks: Array<Array<DiffLine>>, 
 /**
  * Why no lines are shown.
  */

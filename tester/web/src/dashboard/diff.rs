@@ -8,7 +8,9 @@ use similar::TextDiff;
 use treant_core::model::Content;
 use treant_core::text::{grouped, quote};
 use treant_harness::store::history::StoredRun;
-use treant_harness::store::source::{FileChange, MAX_FILE_MIB, Source, SourceFile, has_secret_name};
+use treant_harness::store::source::{
+    FileChange, MAX_FILE_MIB, Source, SourceFile, has_secret_name,
+};
 use treant_process::files::decode;
 
 const CONTEXT_LINES: usize = 3;
@@ -29,7 +31,7 @@ page_data! {
 
     struct FileDiff {
         path: String,
-        change: FileChange,
+        change: ChangeKind,
         added: usize,
         removed: usize,
         hunks: Vec<Vec<DiffLine>>,
@@ -37,7 +39,7 @@ page_data! {
         note: Option<String>,
     }
 
-    enum FileChange {
+    enum ChangeKind {
         Added,
         Removed,
         Changed,
@@ -105,9 +107,9 @@ impl SourceDiff {
 impl FileDiff {
     fn new(change: FileChange, contents: Option<(Vec<u8>, Vec<u8>)>, deadline: Instant) -> Self {
         let kind = match change {
-            FileChange { old: None, .. } => FileChange::Added,
-            FileChange { new: None, .. } => FileChange::Removed,
-            _ => FileChange::Changed,
+            FileChange { old: None, .. } => ChangeKind::Added,
+            FileChange { new: None, .. } => ChangeKind::Removed,
+            _ => ChangeKind::Changed,
         };
         let path = change.path.to_string();
         let mut file = Self { path, change: kind, added: 0, removed: 0, hunks: vec![], note: None };

@@ -19,7 +19,7 @@ mod status;
 mod study;
 
 pub use self::card::{CardComparison, RunCard};
-pub use self::case::{CaseFacts, RunAnswer as Answer};
+pub use self::case::{CaseFacts, RunAnswer};
 pub use self::diff::SourceDiff;
 pub use self::grid::{Grid, MAX_GRID_RUNS};
 pub use self::runs::{RunLabel, RunsView};

@@ -4,7 +4,7 @@ use treant_core::analysis::compare::Conclusion;
 use treant_core::text::{count, grouped};
 use treant_harness::store::study::Study;
 use treant_tune::assignments;
-use treant_tune::search::{Bands, Outcome, TrialReport};
+use treant_tune::search::{Bands, StudyOutcome, TrialReport};
 
 use super::local_time;
 
@@ -77,7 +77,7 @@ impl StudyRow {
 }
 
 impl StudyView {
-    pub fn new(study: &Study, outcome: &Outcome) -> Self {
+    pub fn new(study: &Study, outcome: &StudyOutcome) -> Self {
         let winner = outcome.winner.as_ref();
         let confirmation = outcome.confirmation.as_ref();
         let (title, mood) = match (winner, confirmation.map(|it| it.verdict)) {
@@ -124,7 +124,7 @@ impl StudyView {
     }
 }
 
-fn parameters(outcome: &Outcome) -> Vec<StudyParameter> {
+fn parameters(outcome: &StudyOutcome) -> Vec<StudyParameter> {
     let parameters = outcome.parameters.iter().map(|parameter| StudyParameter {
         name: parameter.name.clone(),
         low: parameter.low,
@@ -138,7 +138,7 @@ fn parameters(outcome: &Outcome) -> Vec<StudyParameter> {
 }
 
 impl StudyTrial {
-    fn new(trial: &TrialReport, outcome: &Outcome) -> Self {
+    fn new(trial: &TrialReport, outcome: &StudyOutcome) -> Self {
         let value = |name: &String| trial.setting.get(name).cloned().unwrap_or_default();
         Self {
             number: trial.number,

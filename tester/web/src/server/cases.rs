@@ -8,9 +8,9 @@ use treant_harness::problem::Scene;
 use treant_harness::project::Project;
 use treant_harness::store::history::StoredRun;
 
-use super::sandboxes::{Files, Sandboxes, PAGE};
 use super::response::Author;
-use crate::dashboard::{RunAnswer, CaseFacts, RunLabel};
+use super::sandboxes::{Files, PAGE, Sandboxes};
+use crate::dashboard::{CaseFacts, RunAnswer, RunLabel};
 use crate::pages::CaseView;
 
 pub const PLAYER: &str = crate::pages::PLAYER;

@@ -21,7 +21,6 @@ use treant_process::interrupt;
 
 use self::guard::Guard;
 use self::routes::Dashboard;
-use self::{response as reply, sandboxes as guests};
 
 /// Serves until the user interrupts. `announce` gets the address as soon as it can be opened.
 pub fn serve(

@@ -9,8 +9,6 @@ use super::guard::{SANDBOX_PREFIX, new_secret};
 use super::lock;
 use super::response::{Author, Response, media_type};
 
-pub use self::Sandboxes as Guests;
-
 /// The name of a sandbox's page among its files.
 pub const PAGE: &str = "index.html";
 /// Older sandboxes are forgotten past this size. A view asks for new tickets each time it opens.

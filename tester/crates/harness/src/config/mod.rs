@@ -1,4 +1,4 @@
-//! `tester.toml`. `docs/config.md` gives every key.
+//! `tester.toml`. `docs/reference/config.md` gives every key.
 
 mod assumed;
 mod problem;

@@ -15,9 +15,7 @@ use treant_core::model::{Conditions, Limits, Load, Placement, Role, Warning};
 
 pub use self::answers::Answers;
 pub use self::play::{Played, play};
-pub use self::session::{
-    Pairing, Retention, Retention as Keep, Session, check_same_cases, run_sessions,
-};
+pub use self::session::{Pairing, Retention, Session, check_same_cases, run_sessions};
 use crate::config::Config;
 use crate::events::Events;
 use crate::problem::{CaseInfo, Problem};

@@ -1,5 +1,5 @@
 //! The files and variables that a program uses: learning them by watching it, and keeping them the
-//! same for the length of a run. `docs/solvers.md` gives the rules.
+//! same for the length of a run. `docs/reference/solvers.md` gives the rules.
 
 mod listing;
 mod mirror;

@@ -8,6 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result};
 use treant_process::files;
 
+use crate::language::LANGUAGES;
+
 /// Where the operating system and its packages are.
 const SYSTEM: &[&str] = &[
     "/bin",
@@ -35,26 +37,8 @@ const PACKAGED: [&str; 7] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/lib
 /// Users keep files in these too.
 const NOT_SYSTEM: [&str; 3] = ["/dev/shm", "/run/media", "/usr/src"];
 /// Where toolchains keep themselves and their settings, from the home folder, though these are not on `PATH`.
-const TOOL_HOMES: &[&str] = &[
-    ".cache",
-    ".cargo",
-    ".ccache",
-    ".config/go",
-    ".dotnet",
-    ".gradle",
-    ".gitconfig",
-    ".config/git",
-    ".npmrc",
-    ".local/bin",
-    ".local/lib",
-    ".m2",
-    ".npm",
-    ".nuget",
-    ".rustup",
-    "go/pkg",
-];
-const TOOL_VARIABLES: [&str; 6] =
-    ["CARGO_HOME", "RUSTUP_HOME", "PYENV_ROOT", "JAVA_HOME", "GOROOT", "DOTNET_ROOT"];
+const TOOL_HOMES: &[&str] =
+    &[".cache", ".gitconfig", ".config/git", ".npmrc", ".local/bin", ".local/lib", ".npm"];
 /// Builds of several files, as C# and Java make, lie in folders of this one.
 pub const BUILDS: &str = ".tester/build";
 
@@ -190,8 +174,10 @@ fn is_within(path: &Path, folder: &Path) -> bool {
 /// The folders of the toolchains that this user has.
 fn installations(commands: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     let home = std::env::home_dir().unwrap_or_default();
-    let mut found = Vec::from_iter(TOOL_HOMES.iter().map(|name| home.join(name)));
-    found.extend(TOOL_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from));
+    let homes = LANGUAGES.iter().flat_map(|language| language.homes).chain(TOOL_HOMES);
+    let mut found = Vec::from_iter(homes.map(|name| home.join(name)));
+    let variables = LANGUAGES.iter().flat_map(|language| language.home_variables);
+    found.extend(variables.filter_map(std::env::var_os).map(PathBuf::from));
     for folder in commands.iter().filter(|folder| !folder.starts_with(home.join(".local"))) {
         let in_home = folder.strip_prefix(&home).ok().and_then(|inner| inner.iter().next());
         match in_home.filter(|name| name.as_encoded_bytes().starts_with(b".")) {

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 use memchr::memmem;
 use treant_core::model::Variables;
 
+use crate::language::LANGUAGES;
+
 /// These describe the login or the CI service, and differ between any two terminals.
 const LOGIN: &[&str] = &[
     "_",
@@ -37,17 +39,8 @@ const LOGIN_PREFIXES: &[&str] = &[
     "TMUX", "WSL", "XDG_",
 ];
 /// A runtime reads these for any program, and they change its speed or its choices.
-const RUNTIMES: &[&str] = &[
-    "GOGC",
-    "GOMAXPROCS",
-    "JAVA_TOOL_OPTIONS",
-    "LD_PRELOAD",
-    "NODE_OPTIONS",
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "PYTHONHASHSEED",
-    "PYTHONOPTIMIZE",
-];
+const RUNTIMES: &[&str] =
+    &["LD_PRELOAD", "NODE_OPTIONS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"];
 /// Any large program holds a name this short by chance.
 const SHORT: usize = 3;
 /// Machine code seldom looks like text for this many bytes.
@@ -83,7 +76,8 @@ pub fn of_shell() -> &'static Variables {
 
 /// Those of [`of_shell`] that any program uses.
 pub fn of_runtimes() -> impl Iterator<Item = &'static String> {
-    of_shell().keys().filter(|name| RUNTIMES.contains(&name.as_str()))
+    let known = || LANGUAGES.iter().flat_map(|language| language.variables).chain(RUNTIMES);
+    of_shell().keys().filter(move |name| known().any(|known| known == name))
 }
 
 /// Those of [`of_shell`] that `bytes` name.

@@ -6,7 +6,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use treant_core::model::{Limits, Score};
 use treant_core::text::log_tail;
-use treant_process::{Child, Ending, Input, Launch, Scratch, Stop, Supervisor, files, interrupt};
+use treant_process::{
+    Child, Ending, Input, Launch, Scratch, StopReason, Supervisor, files, interrupt,
+};
 
 use super::external::{External, cases, programs};
 use super::{
@@ -85,7 +87,7 @@ impl Visualiser for Painter {
             interrupt::check()?;
             let failure = ending.failure(limits).map(|failure| failure.reason);
             match ending.stop {
-                Some(Stop::Dismissed) => bail!("`{name}` printed more than {MAX_MIB} MiB"),
+                Some(StopReason::Dismissed) => bail!("`{name}` printed more than {MAX_MIB} MiB"),
                 // Its file may be half written.
                 Some(_) => bail!("`{name}` was stopped: {}", failure.unwrap_or("cancelled".into())),
                 None => {}

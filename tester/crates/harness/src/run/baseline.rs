@@ -253,7 +253,7 @@ impl Baseline {
         let baseline = &self.run;
         let request = &plan.request;
         let mut order = Vec::from_iter(cases.iter().map(|case| case.seed));
-        let scale = project.scale(request.measure, &[baseline])?;
+        let scale = project.scale_on(request.measure, &[baseline], &order)?;
         let scale = scale.with_time_limit(request.time_limit);
         let live = if is_played {
             order.sort_by_cached_key(|&seed| turn(seed));

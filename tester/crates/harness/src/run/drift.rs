@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use treant_core::analysis::compare::{Comparison, Conclusion, Paired, speed};
 use treant_core::model::{Filter, Load, Run};
-use treant_process::{crowded, interrupt, sys};
+use treant_process::{crowded, interrupt};
 
 use crate::engine::{Batch, Engine, Job};
 use crate::problem::CaseInfo;
@@ -40,7 +40,7 @@ pub fn is_foreseen(baseline: &Run, slots: usize, is_local: bool) -> bool {
 fn is_busy_now() -> bool {
     let has_others = |_: &usize| {
         std::thread::sleep(SAMPLE_PAUSE);
-        sys::pressure().is_some_and(|pressure| pressure * num_cpus::get() as f64 >= 0.5)
+        treant_process::pressure().is_some_and(|pressure| pressure * num_cpus::get() as f64 >= 0.5)
     };
     (0..BUSY_SAMPLES).take_while(has_others).count() == BUSY_SAMPLES
 }

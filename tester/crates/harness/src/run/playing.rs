@@ -12,7 +12,7 @@ use treant_process::interrupt;
 use super::baseline::LiveTest;
 use super::record::{Recorder, Side};
 use super::ticker::Ticker;
-use crate::engine::{self, Answers, BatchReport, Engine, Keep, Pairing, Session};
+use crate::engine::{self, Answers, BatchReport, Engine, Pairing, Retention, Session};
 use crate::events::Event;
 use crate::problem::CaseInfo;
 
@@ -32,13 +32,18 @@ pub fn play(
     let request = &candidate.info.request;
     let mut sessions = Vec::new();
     for (side, answers) in sides.iter().zip([Some(answers), None]) {
-        let keep = Keep::All(&project.store.history, answers);
+        let keep = Retention::All(&project.store.history, answers);
         sessions.push(Session::open(&side.stored, side.solver, cases, problem, keep)?);
     }
     let (scale, live, risky) = match test {
         Some(test) => (test.scale, Some(test.live), test.risky),
         None if options.wants_headline => {
-            (project.scale(request.measure, &[])?.with_time_limit(request.time_limit), None, vec![])
+            let seeds = Vec::from_iter(cases.iter().map(|case| case.seed));
+            (
+                project.scale_on(request.measure, &[], &seeds)?.with_time_limit(request.time_limit),
+                None,
+                vec![],
+            )
         }
         None => (Scale::new(project.objective(), None, Bests::default()), None, vec![]),
     };

@@ -27,7 +27,7 @@ use crate::config::Config;
 use crate::events::Events;
 use crate::inputs::View;
 use crate::inputs::variables::Text;
-use crate::store::history::{NewFact, History};
+use crate::store::history::{History, NewFact};
 use crate::store::source::{self, Rules, Source};
 
 /// Which solver the user asked for. The default is the project's own.

@@ -11,22 +11,16 @@ use super::Store;
 use super::history::Family;
 use super::index::{Index, IndexedProblem};
 
-/// Where the stored runs and pahcer's are entered, which only ranks need.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Entrants {
-    Nowhere,
-    Everywhere,
-}
-
 impl Store {
     /// The best and worst of every stored run, of what pahcer has left in this folder, and of `runs`.
     /// It covers the seeds that `runs` have or plan and those that are `coming`; or all, if that is none.
+    /// Only ranks need the stored runs as entrants.
     pub fn bests_on(
         &self,
         objective: Objective,
         runs: &[&Run],
         coming: &[u64],
-        entrants: Entrants,
+        with_entrants: bool,
     ) -> Result<Bests> {
         let mut seeds = coming.to_vec();
         for run in runs {
@@ -39,24 +33,18 @@ impl Store {
         let seeds = Some(&*seeds).filter(|seeds| !seeds.is_empty());
         let is_projects = runs.is_empty() || runs.iter().any(|run| self.family_of(run).is_projects);
         let family = Family { objective, is_projects };
-        Index::read(&self.history, |index| self.gather_on(index, family, runs, seeds, entrants))
+        Index::read(&self.history, |index| {
+            self.gather_on(index, family, runs, seeds, with_entrants)
+        })
     }
 
-    pub fn bests_seen(&self, objective: Objective, runs: &[&Run]) -> Result<Bests> {
-        self.bests_on(objective, runs, &[], Entrants::Nowhere)
-    }
-
-    pub fn bests_with_entrants(&self, objective: Objective, runs: &[&Run]) -> Result<Bests> {
-        self.bests_on(objective, runs, &[], Entrants::Everywhere)
-    }
-
-    /// As [`Store::bests_seen`], but reads no history if every case has a target.
+    /// As [`Store::bests_on`], but reads no history if every case has a target.
     pub fn bests_for_ratios(&self, runs: &[&Run]) -> Result<Bests> {
         let objective = runs.first().map(|run| run.objective).unwrap_or_default();
         if runs.iter().flat_map(|run| run.accepted()).all(|case| case.target.is_some()) {
             return Ok(Bests::new(objective));
         }
-        self.bests_seen(objective, runs)
+        self.bests_on(objective, runs, &[], false)
     }
 
     pub(super) fn family_of(&self, run: &Run) -> Family {
@@ -71,9 +59,9 @@ impl Store {
         index: &Index,
         family: Family,
         runs: &[&Run],
-        entrants: Entrants,
+        with_entrants: bool,
     ) -> Result<Bests> {
-        self.gather_on(index, family, runs, None, entrants)
+        self.gather_on(index, family, runs, None, with_entrants)
     }
 
     fn gather_on(
@@ -82,7 +70,7 @@ impl Store {
         family: Family,
         runs: &[&Run],
         seeds: Option<&[u64]>,
-        entrants: Entrants,
+        with_entrants: bool,
     ) -> Result<Bests> {
         let objective = family.objective;
         // A run is one entrant, by however many names it comes.
@@ -96,13 +84,13 @@ impl Store {
                 |id: &str| pahcer.run_path(id).is_some_and(|it| !entered.contains(&real(&it)));
             bests = Index::read_newest(&self.history, &pahcer, usize::MAX, |index| {
                 let mut bests = Bests::new(objective);
-                add_index(&mut bests, index, seeds, entrants, |_| true, is_new)?;
+                add_index(&mut bests, index, seeds, with_entrants, |_| true, is_new)?;
                 Ok(bests)
             })?;
         }
         let is_member = |problem: &IndexedProblem| index.family(problem) == family;
         let is_new = |id: &str| !entered.contains(Path::new(id));
-        add_index(&mut bests, index, seeds, entrants, is_member, is_new)?;
+        add_index(&mut bests, index, seeds, with_entrants, is_member, is_new)?;
         runs.iter().for_each(|run| bests.add(&run.results));
         bests.usual_limit = self.usual.time_limit;
         Ok(bests)
@@ -114,12 +102,12 @@ fn add_index(
     bests: &mut Bests,
     index: &Index,
     seeds: Option<&[u64]>,
-    entrants: Entrants,
+    with_entrants: bool,
     is_wanted: impl Fn(&IndexedProblem) -> bool,
     is_new: impl Fn(&str) -> bool,
 ) -> Result<()> {
     index.widen(bests, seeds, &is_wanted)?;
-    if entrants == Entrants::Nowhere {
+    if !with_entrants {
         return Ok(());
     }
     index.for_each_group_on(seeds, |cases, group| {

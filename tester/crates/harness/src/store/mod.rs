@@ -21,7 +21,6 @@ use std::path::PathBuf;
 
 use treant_core::model::Objective;
 
-pub use self::bests::Entrants;
 use self::history::History;
 pub use self::names::is_copy_of;
 pub use self::overview::{Overviews, SeedResult, Totals};

@@ -7,9 +7,8 @@ use treant_core::analysis::headline::RunningHeadline;
 use treant_core::model::{Bests, CaseResult, Measure, Objective, Rivals, Run, Score};
 
 use super::Store;
-use super::bests::Entrants;
 use super::history::Family;
-use super::index::{Cases, Entry, Index};
+use super::index::{CaseList, Index, IndexedRun};
 use crate::store::history::StoredRun;
 
 /// How many runs are summed side by side, so that a case's entrants stay in the processor's cache.
@@ -68,7 +67,6 @@ impl Store {
                 families.push(family);
             }
         }
-        let entrants = if with_entrants { Entrants::Everywhere } else { Entrants::Nowhere };
         Index::read(&self.history, |index| {
             let mut overviews = Overviews {
                 stored: Vec::new(),
@@ -79,7 +77,7 @@ impl Store {
             for &family in &families {
                 let is_member = |run: &&Run| self.family_of(run) == family;
                 let members: Vec<&Run> = named.iter().copied().filter(is_member).collect();
-                let mut bests = self.gather(index, family, &members, entrants)?;
+                let mut bests = self.gather(index, family, &members, with_entrants)?;
                 bests.sort_entrants();
                 let start = RunningTotals::new(family.objective, with_entrants);
                 for (run, totals) in
@@ -107,7 +105,7 @@ impl Store {
     pub fn results_on(&self, seed: u64) -> Result<Vec<SeedResult>> {
         let mut found = Index::read(&self.history, |index| {
             let mut found = HashMap::new();
-            index.for_each_group(|cases, group| {
+            index.for_each_group_on(Some(&[seed]), |cases, group| {
                 let Some(place) = cases.place_of(seed) else { return Ok(()) };
                 for &(id, entry) in group {
                     let result = cases.result(
@@ -136,8 +134,8 @@ fn total_of_run(run: &Run, bests: &Bests, mut sums: RunningTotals) -> Totals {
 
 fn total_group(
     index: &Index,
-    cases: &Cases,
-    group: &[(&str, &Entry)],
+    cases: &CaseList,
+    group: &[(&str, &IndexedRun)],
     bests: &Bests,
     start: &RunningTotals,
     by_id: &mut HashMap<String, Totals>,

@@ -7,7 +7,6 @@
 #[path = "unix/mod.rs"]
 mod system;
 
-pub use self::system::calls::{Pid, reap};
 pub use self::system::detached::{Detached, own_group};
 pub use self::system::family::{Family, Process};
 pub use self::system::files::{

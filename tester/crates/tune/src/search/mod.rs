@@ -1,4 +1,4 @@
-//! Searching for a solver's best setting, and what a study found. `docs/tuning.md` gives the method.
+//! Searching for a solver's best setting, and what a study found. `docs/reference/tuning.md` gives the method.
 
 mod bands;
 mod cube;
@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use treant_harness::config::tune::Setting;
 
 pub use self::observations::{Observations, defaults_in_play};
-pub use self::outcome::{Bands, Outcome, TrialReport, trial_reports};
+pub use self::outcome::{Bands, StudyOutcome, TrialReport, trial_reports};
 pub use self::strategy::{Allocation, Allowance, Search};
 
 /// What is known of one setting.

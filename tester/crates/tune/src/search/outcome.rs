@@ -15,7 +15,7 @@ use super::observations::{Observations, defaults_in_play};
 use super::{bands, importance};
 
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct StudyOutcome {
     pub study: PathBuf,
     pub name: String,
     pub started: jiff::Timestamp,
@@ -92,7 +92,7 @@ pub struct BandReport {
     pub setting: Setting,
 }
 
-impl Outcome {
+impl StudyOutcome {
     /// `scale` must be in the study's measure, and hold its runs.
     pub fn of(study: &Study, scale: &Scale) -> Result<Self> {
         let record = &study.record;

@@ -1,4 +1,4 @@
-//! Statistics of paired differences, as pure functions. `docs/compare.md` has their error rates.
+//! Statistics of paired differences, as pure functions. `docs/measurements/error-rates.md` has their error rates.
 
 mod bootstrap;
 mod sequential;

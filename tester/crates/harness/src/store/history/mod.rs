@@ -1,4 +1,4 @@
-//! Every run, kept under `.tester/runs/<id>/`. `docs/history.md` gives the format.
+//! Every run, kept under `.tester/runs/<id>/`. `docs/reference/formats.md` gives the format.
 
 mod facts;
 mod journal;
@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use treant_core::model::{Objective, RunEntry, RunInfo};
 use treant_process::files;
 
-pub use self::facts::{NewFact, NewFact as Finding, has_facts};
+pub use self::facts::{NewFact, has_facts};
 pub use self::journal::Journal;
 pub use self::progress::ProgressLog;
 pub use self::prune::{Pruned, Spared};

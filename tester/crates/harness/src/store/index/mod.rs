@@ -16,8 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use treant_core::model::{Bests, CaseResult};
 
-pub use self::IndexedRun as Entry;
-pub use self::columns::{CaseList, CaseList as Cases, FileTags, IndexedProblem, IndexedScore};
+pub use self::columns::{CaseList, FileTags, IndexedProblem, IndexedScore};
 use self::extremes::Buckets;
 use self::values::{Key, Values};
 use super::disk;

@@ -7,9 +7,11 @@ use std::path::Path;
 
 use treant_process::files;
 
-const CODE_EXTENSIONS: &str = "c cc cpp cxx h hh hpp hxx inc rs py pyx cs csproj java kt go mod \
-                               sh rb pl php lua jl js mjs ts nim zig d hs ml swift toml lock";
-const UNIT_EXTENSIONS: &str = "c cc cpp cxx cs go java kt rs";
+use crate::language::Language;
+
+/// Beside those of the table of languages.
+const CODE_EXTENSIONS: &str = "h hh hpp hxx inc pyx csproj kt mod sh rb pl php lua jl js mjs ts nim \
+                               zig d hs ml swift toml lock";
 const INTERMEDIATE_EXTENSIONS: &str = "o a class pyc gch pch pdb dSYM swp";
 /// How ELF, Mach-O, Java and Windows programs start.
 const COMPILED_STARTS: [&[u8]; 4] =
@@ -49,12 +51,7 @@ fn has_extension(path: &Path, extensions: &str) -> bool {
 
 /// Whether its name is that of a program's text or of a build's settings.
 pub fn is_code(path: &Path) -> bool {
-    has_extension(path, CODE_EXTENSIONS)
-}
-
-/// Whether its name is that of a file that is compiled by itself, unlike a header or a makefile.
-pub fn is_unit(path: &Path) -> bool {
-    has_extension(path, UNIT_EXTENSIONS)
+    Language::of_file(path).is_some() || has_extension(path, CODE_EXTENSIONS)
 }
 
 /// Whether its name is that of something that a compiler or an editor leaves.

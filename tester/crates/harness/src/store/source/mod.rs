@@ -15,10 +15,9 @@ use treant_core::hash::short_hash;
 use treant_core::model::Content;
 use treant_process::files;
 
-pub use self::FileChange as Change;
 pub use self::capture::{Capture, SourceWarning};
 pub use self::kinds::{
-    has_secret_name, is_code, is_compiled, is_intermediate, is_prose, is_secret, is_unit,
+    has_secret_name, is_code, is_compiled, is_intermediate, is_prose, is_secret,
 };
 pub use self::select::{Rules, readable};
 use super::history::History;

@@ -1,4 +1,4 @@
-//! Tuning studies, each kept under `.tester/studies/<name>/`. `docs/tuning.md` gives the format.
+//! Tuning studies, each kept under `.tester/studies/<name>/`. `docs/reference/formats.md` gives the format.
 
 mod format_1;
 mod record;
@@ -16,7 +16,6 @@ use treant_process::files;
 use self::format_1::Format1Study;
 use self::record::FORMAT;
 pub use self::record::{Choice, Confirmation, Goal, Split, StudyRecord, Terms, TrialRecord};
-pub use self::{StudyRecord as Record, TrialRecord as Entry};
 use super::disk;
 use super::history::{History, StoredRun};
 
