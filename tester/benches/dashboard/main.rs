@@ -46,9 +46,7 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let scratch = tempfile::tempdir()?;
     let folder = args.folder.as_deref().unwrap_or(scratch.path());
-    if !folder.join(".tester").exists() {
-        make::history(folder, args.runs.into(), args.seeds)?;
-    }
+    make::history(folder, args.runs.into(), args.seeds)?;
     let tester = |line: &str| {
         let mut command = Command::new(&args.tester);
         command.args(line.split(' ')).current_dir(folder);
@@ -82,11 +80,7 @@ fn main() -> Result<()> {
 
 /// The views in turn, on other runs in each round.
 fn routes(folder: &Path, rounds: usize) -> Result<Vec<String>> {
-    let mut ids = Vec::new();
-    for entry in fs::read_dir(folder.join(".tester/runs"))? {
-        ids.push(entry?.file_name().to_string_lossy().into_owned());
-    }
-    ids.sort();
+    let ids = make::run_ids(folder)?;
     let mut routes = Vec::new();
     for round in 0..rounds {
         let runs = (0..5).map(|step| &*ids[(round * 37 + step * ids.len() / 5) % ids.len()]);

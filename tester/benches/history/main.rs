@@ -41,10 +41,8 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let scratch = tempfile::tempdir()?;
     let folder = args.folder.as_deref().unwrap_or(scratch.path());
-    if !folder.join(".tester").exists() {
-        make::history(folder, args.runs, args.seeds)?;
-    }
-    let made = run_folders(folder)?;
+    make::history(folder, args.runs, args.seeds)?;
+    let made = make::run_ids(folder)?;
     let time = |tester: &Path, line: &str| -> Result<Cost> {
         let mut command = Command::new(tester);
         command.args(line.split(' ')).current_dir(folder);
@@ -74,17 +72,8 @@ fn main() -> Result<()> {
         });
         println!("| `{line}` | {:.2} s | {peak_mib:.0} MiB | {beside}", cpu_ms / 1e3);
     }
-    for run in &run_folders(folder)?[made.len()..] {
-        fs::remove_dir_all(run)?;
+    for id in &make::run_ids(folder)?[made.len()..] {
+        fs::remove_dir_all(folder.join(".tester/runs").join(id))?;
     }
     Ok(())
-}
-
-/// Oldest first.
-fn run_folders(project: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(project.join(".tester/runs"))?;
-    let mut folders: Vec<PathBuf> =
-        entries.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-    folders.sort();
-    Ok(folders)
 }

@@ -20,9 +20,23 @@ run = \"echo 1000\"
 const JUDGE: &str = "read score < \"$2\"; echo \"Score = $score\"\n";
 const FIRST_START: i64 = 1_700_000_000;
 
+/// The ids of a project's runs, oldest first.
+pub fn run_ids(project: &Path) -> Result<Vec<String>> {
+    let mut ids = Vec::new();
+    for entry in fs::read_dir(project.join(".tester/runs"))? {
+        ids.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    ids.sort();
+    Ok(ids)
+}
+
 /// Makes `folder` a project with `runs` runs on `seeds` seeds. Its cases have two features and no
 /// target, scores rise slowly from run to run, and one case in a thousand fails.
+/// A folder that has a history is left as it is.
 pub fn history(folder: &Path, runs: usize, seeds: u64) -> Result<()> {
+    if folder.join(".tester").exists() {
+        return Ok(());
+    }
     fs::create_dir_all(folder.join("in"))?;
     fs::write(folder.join("tester.toml"), SETTINGS)?;
     fs::write(folder.join("judge.sh"), JUDGE)?;

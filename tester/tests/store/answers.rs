@@ -2,12 +2,15 @@
 
 use std::fs;
 
-use crate::{add_run, answer, assert_answers, case, info, pack_bytes, packs, project, store};
+use treant_harness::store::Store;
+
+use crate::{
+    add_run, answer, assert_answers, case, info, pack_bytes, packs, project, store, with_store,
+};
 
 #[test]
 fn an_answer_is_stored_once_whichever_run_and_seed_gave_it() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (folder, Store { history, .. }) = with_store();
     let first = add_run(&history, info(), &[(1, 10), (1, 11), (1, 10)]);
     add_run(&history, info(), &[(1, 12)]);
     fs::remove_dir_all(folder.path(".tester/cache")).unwrap();
@@ -22,8 +25,7 @@ fn an_answer_is_stored_once_whichever_run_and_seed_gave_it() {
 
 #[test]
 fn damage_anywhere_in_a_pack_is_an_error_and_does_not_spread() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (folder, Store { history, .. }) = with_store();
     let run = add_run(&history, info(), &[(1, 10)]);
     let pack = &packs(&run.folder)[0];
     let whole = fs::read(pack).unwrap();

@@ -1,9 +1,10 @@
 //! The project's objective and judge, as `list`, `show`, `compare` and `merge` respect them.
 
 use serde_json::json;
+use treant_harness::store::Store;
 
 use crate::folder::Folder;
-use crate::{add_run, info, project, store};
+use crate::{add_run, info, project, store, with_store};
 
 fn listed(folder: &Folder, flags: &str, key: &str) -> serde_json::Value {
     let entries = folder.run(&format!("tester list --json {flags}")).exits(0).json();
@@ -43,17 +44,14 @@ fn scores_of_two_judges_are_not_mixed() {
 
 #[test]
 fn list_and_show_give_the_measure_asked_for() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (folder, Store { history, .. }) = with_store();
     for scores in [[10, 40], [20, 0], [20, 20]] {
         add_run(&history, info(), &scores.map(|score| (score, 0)));
     }
     assert_eq!(listed(&folder, "--measure sum", "figure"), json!([25.0, 10.0, 20.0]));
     assert_eq!(listed(&folder, "--measure relative", "figure"), json!([0.75, 0.5, 0.75]));
-    folder.write(
-        "tester.toml",
-        folder.read("tester.toml").replace("[problem]", "[problem]\nmeasure = 'rank'"),
-    );
+    let ranked = folder.read("tester.toml").replace("[problem]", "[problem]\nmeasure = 'rank'");
+    folder.write("tester.toml", ranked);
     folder.run("tester list").expect(0, "66.667%").expect(0, "41.667%").expect(0, "75.000%");
     folder.run("tester show latest~1").expect(0, "41.667%");
     folder.run("tester show latest~1 --measure relative").expect(0, "50.000%");
@@ -81,9 +79,7 @@ fn control_characters_do_not_reach_the_terminal() {
     ] {
         let ran = folder.run(&format!("tester {}", line.replace('F', &format!("'{TEXT}'"))));
         let shown = ran.stdout + &ran.stderr;
-        assert!(
-            !shown.is_empty() && !shown.replace('\n', "").contains(char::is_control),
-            "{line}: {shown:?}"
-        );
+        let is_plain = !shown.replace('\n', "").contains(char::is_control);
+        assert!(is_plain && !shown.is_empty(), "{line}: {shown:?}");
     }
 }

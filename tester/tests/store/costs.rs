@@ -3,8 +3,9 @@
 use std::fs;
 
 use treant_core::model::{Objective, Run};
+use treant_harness::store::Store;
 
-use crate::{add_results, add_run, answer, case, info, pack_bytes, project, store};
+use crate::{add_results, add_run, answer, case, info, pack_bytes, project, store, with_store};
 
 /// How many bytes this thread reads during `work`.
 fn bytes_read(work: impl FnOnce()) -> u64 {
@@ -20,8 +21,7 @@ fn bytes_read(work: impl FnOnce()) -> u64 {
 #[test]
 fn a_small_run_reads_no_more_after_a_large_one() {
     let [after_small, after_large] = [1024, 10_000].map(|size| {
-        let folder = project();
-        let store = store(&folder);
+        let (_folder, store) = with_store();
         let large = add_results(&store.history, (1..size).map(|seed| case(seed, 90)));
         large.journal().unwrap().unwrap().append(&case(0, 90), &answer(7)).unwrap();
         store.bests_on(Objective::Max, &[], &[], false).unwrap();
@@ -42,8 +42,7 @@ fn a_small_run_reads_no_more_after_a_large_one() {
 
 #[test]
 fn an_answer_is_sought_in_the_newest_hundred_runs() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (_folder, Store { history, .. }) = with_store();
     add_run(&history, info(), &[(1, 10), (1, 11)]);
     for _ in 0..98 {
         add_run(&history, info(), &[]);
@@ -57,8 +56,7 @@ fn an_answer_is_sought_in_the_newest_hundred_runs() {
 #[test]
 fn pahcers_results_are_read_once_and_again_when_they_change() {
     const PADDING: usize = 20_000;
-    let folder = project();
-    let store = store(&folder);
+    let (folder, store) = with_store();
     let write = |name: &str, score: u64| {
         let text = format!(r#"{{"cases": [{{"seed": 0, "score": {score}}}]}}"#);
         folder.write(&format!("pahcer/json/{name}.json"), text + &" ".repeat(PADDING));

@@ -6,6 +6,7 @@ use treant_harness::store::scores;
 
 use crate::folder::{Folder, GIVE_UP};
 
+const FORMAT_1_SCORES: &str = include_str!("../run/format-1/scores.csv");
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests");
 
 fn mixed() -> Folder {
@@ -21,10 +22,7 @@ fn mixed() -> Folder {
 #[test]
 fn both_formats_open_whole_side_by_side() {
     let folder = mixed();
-    assert_eq!(
-        folder.run("tester show wisj --csv").stdout,
-        include_str!("../run/format-1/scores.csv")
-    );
+    assert_eq!(folder.run("tester show wisj --csv").stdout, FORMAT_1_SCORES);
     assert_eq!(folder.run("tester show second --csv").stdout, include_str!("format-2/scores.csv"));
     assert_eq!(folder.run("tester show wisj --stderr 2").stdout, "odd\n");
     assert_eq!(folder.run("tester show second --answer 1").stdout, "0\n-1\n");
@@ -32,10 +30,8 @@ fn both_formats_open_whole_side_by_side() {
     folder.run("tester restore second -o old").exits(0);
     assert_eq!(folder.read("old/solve.sh"), "echo 0; echo -1; echo even >&2\n");
     folder.run("tester restore wisj -o older").expect_stderr(2, "no source was stored");
-    assert_eq!(
-        folder.run("tester compare wisj second --json").json()["fixed_failures"][0]["seed"],
-        2
-    );
+    let compared = folder.run("tester compare wisj second --json").json();
+    assert_eq!(compared["fixed_failures"][0]["seed"], 2);
 }
 
 /// The files of commit 66f8538, with the first 20 of its 3000 rows.
@@ -68,10 +64,7 @@ fn the_first_settings_and_scores_open_whole() {
 fn pruning_a_run_of_format_1_keeps_its_scores() {
     let folder = mixed();
     folder.run("tester prune --keep 0").expect(0, "Pruned 1 run and freed 25 B of answers");
-    assert_eq!(
-        folder.run("tester show wisj --csv").stdout,
-        include_str!("../run/format-1/scores.csv")
-    );
+    assert_eq!(folder.run("tester show wisj --csv").stdout, FORMAT_1_SCORES);
     folder.run("tester show wisj").expect(0, "exited with code 1");
 }
 

@@ -6,29 +6,27 @@ use rand::{Rng, SeedableRng};
 use treant_core::model::{Bests, CaseFiles, CaseResult, Measure, Objective, Run, Score};
 use treant_harness::store::Store;
 
-use crate::{add_results, add_run, case, info, project, store};
+use crate::{add_results, add_run, case, info, with_store};
 
-const INDEX: &str = ".tester/cache/index-4/runs";
+const INDEX: &str = ".tester/cache/index-5/runs";
 
 fn best(store: &Store, objective: Objective) -> Option<u64> {
     let history = store.history.clone().with_objective(objective, "built-in");
     let store = Store { history, root: store.root.clone(), objective, usual: Default::default() };
-    store
-        .bests_on(objective, &[], &[], false)
-        .unwrap()
-        .best(&case(0, 1))
-        .map(|score| score.value() as u64)
+    let bests = store.bests_on(objective, &[], &[], false).unwrap();
+    bests.best(&case(0, 1)).map(|score| score.value() as u64)
 }
 
 #[test]
 fn it_notices_runs_that_are_added_grown_edited_and_removed() {
-    let folder = project();
-    let store = store(&folder);
+    let (folder, store) = with_store();
     assert_eq!(best(&store, Objective::Max), None);
     assert!(!store.history.root.exists());
+    folder.write(".tester/cache/index-1.redb", "an earlier version's");
     add_run(&store.history, info(), &[(50, 0)]);
     let run = add_run(&store.history, info(), &[]);
     assert_eq!(best(&store, Objective::Max), Some(50));
+    assert!(!folder.path(".tester/cache/index-1.redb").exists());
     run.journal().unwrap().unwrap().append(&case(0, 70), &CaseFiles::default()).unwrap();
     assert_eq!([best(&store, Objective::Max), best(&store, Objective::Min)], [Some(70), Some(50)]);
 
@@ -43,8 +41,7 @@ fn it_notices_runs_that_are_added_grown_edited_and_removed() {
 
 #[test]
 fn a_damaged_index_is_made_afresh() {
-    let folder = project();
-    let store = store(&folder);
+    let (folder, store) = with_store();
     for score in [50, 70, 60] {
         add_run(&store.history, info(), &[(score, 0); 6]);
     }
@@ -70,20 +67,8 @@ fn a_damaged_index_is_made_afresh() {
 }
 
 #[test]
-fn the_index_of_an_earlier_version_is_dropped() {
-    let folder = project();
-    let store = store(&folder);
-    add_run(&store.history, info(), &[]);
-    folder.write(".tester/cache/index-1.redb", "redb");
-    add_run(&store.history, info(), &[(50, 0)]);
-    assert_eq!(best(&store, Objective::Max), Some(50));
-    assert!(!folder.path(".tester/cache/index-1.redb").exists());
-}
-
-#[test]
 fn the_room_of_replaced_values_is_used_again() {
-    let folder = project();
-    let store = store(&folder);
+    let (folder, store) = with_store();
     let run = store.history.create(info(), &[]).unwrap();
     let mut journal = run.journal().unwrap().unwrap();
     // Each new case replaces the list of cases and their extremes: 20 MB in all.
@@ -100,8 +85,7 @@ fn the_room_of_replaced_values_is_used_again() {
 
 #[test]
 fn a_few_seeds_meet_every_score_that_they_have_had() {
-    let folder = project();
-    let store = store(&folder);
+    let (_folder, store) = with_store();
     let mut random = rand_pcg::Pcg64::seed_from_u64(3);
     let seeds = Vec::from_iter((0..2100).chain([1 << 18, 1 << 40, u64::MAX]));
     let mut runs = Vec::new();
@@ -125,8 +109,7 @@ fn a_few_seeds_meet_every_score_that_they_have_had() {
 
 #[test]
 fn totals_equal_those_worked_out_from_every_result() {
-    let folder = project();
-    let mut store = store(&folder);
+    let (_folder, mut store) = with_store();
     let mut random = rand_pcg::Pcg64::seed_from_u64(2);
     for _ in 0..30 {
         let mut info = info();
@@ -179,18 +162,13 @@ fn naive_means(runs: &[Run], run: &Run) -> [f64; 2] {
 
 #[test]
 fn scores_keep_every_digit_and_their_own_case() {
-    let folder = project();
-    let store = store(&folder);
-    let scores = ["18446744073709551615", "-9007199254740993", "0.125"]
-        .map(|text| Score::parse(text).unwrap());
-    let results = Vec::from_iter(scores.map(|score| CaseResult {
-        score,
-        case_hash: Some(format!("case{score}").into()),
-        ..case(0, 1)
-    }));
+    let (_folder, store) = with_store();
+    let results = ["18446744073709551615", "-9007199254740993", "0.125"].map(|text| {
+        let score = Score::parse(text).unwrap();
+        CaseResult { score, case_hash: Some(format!("case{score}").into()), ..case(0, 1) }
+    });
     for result in &results {
-        let run = store.history.create(info(), &[]).unwrap();
-        run.journal().unwrap().unwrap().append(result, &CaseFiles::default()).unwrap();
+        add_results(&store.history, [result.clone()]);
     }
     let bests: Bests = store.bests_on(Objective::Max, &[], &[], false).unwrap();
     assert!(results.iter().all(|result| bests.best(result) == Some(result.score)));
@@ -198,8 +176,7 @@ fn scores_keep_every_digit_and_their_own_case() {
 
 #[test]
 fn runs_of_the_built_in_problem_stay_apart_from_the_projects() {
-    let folder = project();
-    let mut store = store(&folder);
+    let (_folder, mut store) = with_store();
     let mut built_in = info();
     built_in.record.problem = "built-in".into();
     add_run(&store.history, built_in, &[(5, 0)]);
@@ -216,8 +193,7 @@ fn runs_of_the_built_in_problem_stay_apart_from_the_projects() {
 
 #[test]
 fn commands_at_once_share_the_index() {
-    let folder = project();
-    let store = store(&folder);
+    let (folder, store) = with_store();
     for score in 1..=20 {
         add_run(&store.history, info(), &[(score, 0)]);
     }

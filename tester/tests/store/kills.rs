@@ -41,12 +41,8 @@ fn check(folder: &Folder, seen: &mut Seen) {
     let runs = history.runs().unwrap();
     let studies = fs::read_dir(folder.path(".tester/studies")).into_iter().flatten();
     let trials = studies.flat_map(|study| watched(study.unwrap().path()).runs().unwrap());
-    let now: Seen = runs
-        .iter()
-        .cloned()
-        .chain(trials)
-        .map(|run| (run.folder.clone(), run.results().unwrap()))
-        .collect();
+    let all = runs.iter().cloned().chain(trials);
+    let now = Seen::from_iter(all.map(|run| (run.folder.clone(), run.results().unwrap())));
     for (run, earlier) in &*seen {
         assert!(earlier.iter().all(|result| now[run].contains(result)), "{run:?} lost a result");
     }
@@ -56,12 +52,8 @@ fn check(folder: &Folder, seen: &mut Seen) {
         check_files(&history, run, now[&run.folder].len());
     }
     let indexed = store(folder).overviews(Default::default(), &[], false).unwrap().stored;
-    assert!(
-        indexed
-            .iter()
-            .map(|(_, totals)| totals.cases)
-            .eq(runs.iter().map(|run| now[&run.folder].len()))
-    );
+    let counts = runs.iter().map(|run| now[&run.folder].len());
+    assert!(indexed.iter().map(|(_, totals)| totals.cases).eq(counts));
     *seen = now;
 }
 
@@ -70,11 +62,8 @@ fn check_files(history: &History, run: &StoredRun, results: usize) {
     let version = &run.info.record.solver.env["VERSION"];
     let files = run.case_files(&[0, 1, 2, 3, 4, 5]).unwrap();
     for (seed, files) in &files {
-        assert!(
-            files.answer == expected_answer(*seed, version.parse().unwrap()),
-            "{} {seed}",
-            run.id
-        );
+        let expected = expected_answer(*seed, version.parse().unwrap());
+        assert!(files.answer == expected, "{} {seed}", run.id);
     }
     if !run.is_pruned() {
         assert_eq!(files.len(), results);
@@ -127,10 +116,8 @@ fn random_kills_lose_nothing() {
             kills[kind] += 1;
             spans[kind] = spans[kind].mul_f64(1.1);
         } else {
-            assert!(
-                ran.code == Some(0) || ran.stderr.contains("nothing to resume"),
-                "{line}: {ran:?}"
-            );
+            let is_fine = ran.code == Some(0) || ran.stderr.contains("nothing to resume");
+            assert!(is_fine, "{line}: {ran:?}");
             spans[kind] = elapsed;
             study += usize::from(kind == 2);
         }

@@ -47,6 +47,13 @@ fn store(folder: &Folder) -> Store {
     }
 }
 
+/// A project, and its store. The folder goes when it is dropped.
+fn with_store() -> (Folder, Store) {
+    let folder = project();
+    let store = store(&folder);
+    (folder, store)
+}
+
 /// The information of a run that starts a minute after the last.
 fn info() -> RunInfo {
     static MINUTES: AtomicI64 = AtomicI64::new(0);
@@ -93,10 +100,10 @@ fn add_run(history: &History, info: RunInfo, cases: &[(u64, u64)]) -> StoredRun 
 }
 
 /// Stores a run with no answers.
-fn add_results(history: &History, results: impl Iterator<Item = CaseResult>) -> StoredRun {
+fn add_results(history: &History, results: impl IntoIterator<Item = CaseResult>) -> StoredRun {
     let run = history.create(info(), &[]).unwrap();
     let mut journal = run.journal().unwrap().unwrap();
-    results.for_each(|result| journal.append(&result, &CaseFiles::default()).unwrap());
+    results.into_iter().for_each(|result| journal.append(&result, &CaseFiles::default()).unwrap());
     run
 }
 

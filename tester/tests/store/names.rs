@@ -2,12 +2,13 @@
 
 use std::fs;
 
-use crate::{add_run, info, project, store};
+use treant_harness::store::Store;
+
+use crate::{add_run, info, with_store};
 
 #[test]
 fn a_name_means_the_newest_run_that_has_it() {
-    let folder = project();
-    let store = store(&folder);
+    let (folder, store) = with_store();
     let mut runs = [(); 3].map(|()| add_run(&store.history, info(), &[(1, 0)]));
     let found = |name: &str| store.resolve(name).unwrap().label;
     runs[0].set_name(Some("beam")).unwrap();
@@ -29,8 +30,7 @@ fn a_name_means_the_newest_run_that_has_it() {
 
 #[test]
 fn runs_are_in_order_within_a_second_and_after_a_folder_is_renamed() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (folder, Store { history, .. }) = with_store();
     let mut info = info();
     let mut ids = Vec::new();
     for _ in 0..6 {
@@ -48,8 +48,7 @@ fn runs_are_in_order_within_a_second_and_after_a_folder_is_renamed() {
 
 #[test]
 fn a_runs_own_saving_does_not_undo_an_edit() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (_folder, Store { history, .. }) = with_store();
     let mut running = history.create(info(), &[]).unwrap();
     let _journal = running.journal().unwrap().unwrap();
     let stamp = history.stamp();

@@ -3,11 +3,12 @@
 use std::fs;
 
 use treant_core::model::RunInfo;
+use treant_harness::store::Store;
 use treant_harness::store::history::{History, Spared};
 use treant_harness::store::source::{Rules, Source};
 
 use crate::folder::Folder;
-use crate::{add_run, answer, assert_answers, case, files_under, info, pack_bytes, project, store};
+use crate::{add_run, answer, assert_answers, case, files_under, info, pack_bytes, with_store};
 
 fn source(folder: &Folder, history: &History, text: &str) -> Source {
     folder.write("main.py", text);
@@ -22,8 +23,7 @@ fn info_with(source: Source) -> RunInfo {
 
 #[test]
 fn it_spares_the_newest_the_named_and_one_holder_of_each_best_score() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (folder, Store { history, .. }) = with_store();
     let scores = [[9, 1, 5], [9, 1, 5], [1, 1, 5], [1, 2, 5], [1, 2, 5]];
     let mut runs = Vec::new();
     for (key, scores) in (0..).zip(scores) {
@@ -55,8 +55,7 @@ fn it_spares_the_newest_the_named_and_one_holder_of_each_best_score() {
 
 #[test]
 fn a_shared_pack_shrinks_to_what_is_still_used() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (_folder, Store { history, .. }) = with_store();
     let first = add_run(&history, info(), &[(1, 10), (1, 11), (1, 12), (1, 13), (1, 14)]);
     let second = add_run(&history, info(), &[(1, 13), (1, 20), (1, 21), (1, 22), (1, 23)]);
     let third = add_run(&history, info(), &[(1, 14), (1, 13), (1, 23), (1, 11), (1, 11)]);
@@ -76,8 +75,7 @@ fn a_shared_pack_shrinks_to_what_is_still_used() {
 
 #[test]
 fn a_run_in_progress_or_about_to_start_loses_nothing() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (folder, Store { history, .. }) = with_store();
     let old_info = info_with(source(&folder, &history, "old"));
     add_run(&history, old_info, &[(1, 10), (1, 11)]);
     let running = history.create(info(), &[]).unwrap();
@@ -97,8 +95,7 @@ fn a_run_in_progress_or_about_to_start_loses_nothing() {
 
 #[test]
 fn a_deleted_runs_source_is_freed_and_a_damaged_runs_is_not() {
-    let folder = project();
-    let history = store(&folder).history;
+    let (folder, Store { history, .. }) = with_store();
     let [deleted, damaged] = ["one", "two"]
         .map(|text| add_run(&history, info_with(source(&folder, &history, text)), &[(1, 0)]));
     fs::remove_dir_all(&deleted.folder).unwrap();

@@ -78,10 +78,8 @@ fn only_the_projects_own_source_makes_it_dirty() {
     fs::remove_file(folder.path("a/main.py")).unwrap();
     let deleted = capture(&folder, "a");
     let patch = String::from_utf8(deleted.patch).unwrap();
-    assert!(
-        deleted.dirty && patch.contains("--- a/a/main.py") && !patch.contains("b/main.py\n+"),
-        "{patch}"
-    );
+    assert!(deleted.dirty);
+    assert!(patch.contains("--- a/a/main.py") && !patch.contains("b/main.py\n+"), "{patch}");
 }
 
 #[test]
@@ -110,10 +108,8 @@ fn what_is_past_a_limit_is_left_out_and_named() {
     let folder = project();
     fs::File::create(folder.path("weights.bin")).unwrap().set_len((4 << 20) + 1).unwrap();
     let first = capture(&folder, "");
-    assert_eq!(
-        first.warnings[0].to_string(),
-        "the stored source leaves out weights.bin (over 4 MiB)"
-    );
+    let warning = first.warnings[0].to_string();
+    assert_eq!(warning, "the stored source leaves out weights.bin (over 4 MiB)");
     assert!(capture(&folder, "").warnings.is_empty());
 
     for number in 0..5000 {

@@ -114,10 +114,12 @@ fn add_index(
         if !is_wanted(&cases.problem) {
             return Ok(());
         }
-        let mut pools = Vec::from_iter(cases.pools(bests).into_iter().enumerate());
-        pools.retain(|&(place, _)| {
-            seeds.is_none_or(|seeds| seeds.binary_search(&cases.list[place].seed).is_ok())
-        });
+        let mut pools = Vec::new();
+        for (place, case) in cases.list.iter().enumerate() {
+            if seeds.is_none_or(|seeds| seeds.binary_search(&case.seed).is_ok()) {
+                pools.push((place, bests.pool(case.ground())));
+            }
+        }
         for (_, run) in group.iter().filter(|(id, _)| is_new(id)) {
             let scores = index.outcomes(run)?;
             pools.iter().for_each(|&(place, pool)| bests.enter(pool, scores[place].score()));

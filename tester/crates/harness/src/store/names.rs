@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use treant_core::model::{CaseResult, Objective, Run, hashes_agree, same_case};
 use treant_process::files;
 
+use super::history::StoredRun;
 use super::index::Index;
 use super::{CSV, Store, scores};
 use crate::git;
-use crate::store::history::StoredRun;
 
 impl Store {
     /// Reads a file, a stored run, a git revision's results or `REV:path`, tried in that order.
@@ -41,7 +41,6 @@ impl Store {
         Ok(is_file || self.history.find(name)?.is_some())
     }
 
-    /// The latest stored run.
     pub fn latest(&self) -> Result<Run> {
         let latest = self.history.find("latest")?;
         latest.context("no run is stored in this folder yet; `tester run` makes one")?.load()

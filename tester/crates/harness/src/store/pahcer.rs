@@ -73,7 +73,7 @@ impl Indexable for PahcerResults<'_> {
     }
 
     fn contents(&self, id: &str) -> Option<RunContents> {
-        let Run { results, conditions, .. } = self.read(&self.folder.join(id), Objective::Max)?;
-        Some(RunContents { results, time_limit: conditions.time_limit, ..RunContents::default() })
+        let Run { results, .. } = self.read(&self.folder.join(id), Objective::Max)?;
+        Some(RunContents { results, ..RunContents::default() })
     }
 }

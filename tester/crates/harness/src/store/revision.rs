@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use anyhow::{Context, Result};
 use treant_core::model::{Identity, Objective, Run, StandIn, Variables};
 
+use super::history::StoredRun;
 use super::tree::Tree;
 use super::{CSV, Store};
 use crate::config::SolverConfig;
 use crate::git;
-use crate::store::history::StoredRun;
 
 /// How many stored runs of one source are loaded, to choose among.
 const MAX_RUNS: usize = 6;

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use treant_core::model::{Conditions, Content, Fact, Identity, Role, RunEntry, RunInfo, Stop};
 
-use super::History;
-use super::results::{Lines, whole_length};
-use crate::store::history::StoredRun;
+use super::results::{read_lines, whole_length};
+use super::{History, StoredRun};
 
 const FILE: &str = "conditions.jsonl";
 
@@ -104,7 +103,5 @@ fn content(fact: &Fact) -> Option<&Content> {
 
 /// A damaged line is an error: without it, the solver would pass for another.
 fn read(folder: &Path) -> Result<Vec<(Role, Fact)>> {
-    let mut facts = Vec::new();
-    Lines::at(folder.join(FILE)).read(|_, fact| facts.push(fact))?;
-    facts.into_iter().collect()
+    read_lines(folder.join(FILE))
 }

@@ -40,12 +40,11 @@ impl Journal {
             std::thread::sleep(LOCK_RETRY);
         }
         results.set_len(results::whole_length(&path)?)?;
-        let sharing = Sharing::new(folder);
         Ok(Some(Self {
             folder: folder.into(),
             results,
             pack: None,
-            sharing,
+            sharing: Sharing::default(),
             last_sync: Instant::now(),
         }))
     }
@@ -81,12 +80,12 @@ impl Journal {
         if bytes.is_empty() {
             return Ok(None);
         }
-        let location = match (self.sharing.find(bytes), &mut self.pack) {
+        let location = match (self.sharing.find(&self.folder, bytes), &mut self.pack) {
             (Some(location), _) => location,
             (None, Some(pack)) => pack.append(bytes)?,
             (None, none) => none.insert(pack::Writer::create(&self.folder)?).append(bytes)?,
         };
-        self.sharing.remember(&location);
+        self.sharing.own.insert(location.checksum, location.clone());
         Ok(Some(location))
     }
 }

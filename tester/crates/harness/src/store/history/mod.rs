@@ -72,11 +72,6 @@ impl History {
         }
     }
 
-    /// The history that the run in `folder` is part of.
-    fn around(folder: &Path) -> Option<Self> {
-        folder.parent().filter(|runs| runs.ends_with(RUNS))?.parent().map(Self::at)
-    }
-
     /// Makes and returns the folder `name` beside the runs, where neither git nor other users will
     /// see it.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
@@ -152,7 +147,6 @@ impl History {
         check_name(name)
     }
 
-    /// Opens a run's folder.
     pub fn open(&self, folder: &Path) -> Result<StoredRun> {
         let mut info = run::read_info(folder)?;
         info.record.objective = self.family(&info.record.problem, info.record.objective).objective;

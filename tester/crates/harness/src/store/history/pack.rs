@@ -101,20 +101,16 @@ pub fn record(bytes: &[u8]) -> Result<Vec<u8>> {
     Ok([&checksum(bytes).to_le_bytes()[..], &length, &block].concat())
 }
 
-/// Reads from the packs of one run's folder.
+/// Reads from the packs in runs' folders.
+#[derive(Default)]
 pub struct Reader {
-    folder: PathBuf,
     /// The offset and length of each block in the packs that had to be searched.
     searched: HashMap<PathBuf, HashMap<u64, (u64, u32)>>,
 }
 
 impl Reader {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), searched: HashMap::new() }
-    }
-
-    pub fn read(&mut self, location: &Location) -> Result<Vec<u8>> {
-        let path = self.folder.join(location.file_name());
+    pub fn read(&mut self, folder: &Path, location: &Location) -> Result<Vec<u8>> {
+        let path = folder.join(location.file_name());
         let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
         self.read_from(&file, &path, location)
             .with_context(|| format!("{} is damaged", path.display()))

@@ -15,9 +15,8 @@ use treant_process::files;
 use super::journal::lock_for_reading;
 use super::results::RESULTS_FILE;
 use super::run::{self, DIFF_FILE, INFO_FILE, PRUNED_FILE, is_pruned};
-use super::{History, RUNS, facts, pack, repack};
+use super::{History, RUNS, StoredRun, facts, pack, repack};
 use crate::store::disk;
-use crate::store::history::StoredRun;
 use crate::store::index::Index;
 
 /// Why a run keeps its answers and source.

@@ -6,11 +6,12 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use serde::de::IgnoredAny;
 
 use super::journal::lock_for_reading;
 use super::pack::{self, FORMAT_1_PACK, Location};
 use super::prune::packs_in;
-use super::results::{self, RESULTS_FILE};
+use super::results::{RESULTS_FILE, ResultLine, read_lines};
 use super::run::is_pruned;
 use crate::events::Events;
 use crate::store::disk;
@@ -68,8 +69,9 @@ pub fn shrink(
 fn uses_of(folder: &Path) -> Option<PackUsage> {
     let _reading = lock_for_reading(folder)?;
     let mut by_pack = HashMap::<String, Vec<Location>>::new();
-    for location in results::locations(folder).ok()? {
-        by_pack.entry(location.file_name()).or_default().push(location);
+    let lines = read_lines::<ResultLine<IgnoredAny>>(folder.join(RESULTS_FILE)).ok()?;
+    for location in lines.iter().flat_map(ResultLine::locations) {
+        by_pack.entry(location.file_name()).or_default().push(location.clone());
     }
     Some(PackUsage { results_size: disk::size_of(&folder.join(RESULTS_FILE)), by_pack })
 }
@@ -81,9 +83,9 @@ fn shrink_one(
 ) -> Result<u64> {
     // After a kill the users may have different versions, so each block comes from one that uses it.
     let mut blocks = BTreeMap::new();
-    for (user, (_, uses)) in users.iter().enumerate() {
+    for (folder, uses) in users {
         for location in uses.by_pack.get(name).into_iter().flatten() {
-            blocks.entry(location.checksum).or_insert((user, location));
+            blocks.entry(location.checksum).or_insert((folder, location));
         }
     }
     let used: u64 = blocks.values().map(|(_, location)| location.size()).sum();
@@ -94,11 +96,11 @@ fn shrink_one(
     let Some(draft_folder) = draft_folder else { return Ok(size - used) };
 
     let [draft, link] = remove_drafts(draft_folder)?;
-    let mut readers: Vec<_> = users.iter().map(|(folder, _)| pack::Reader::new(folder)).collect();
+    let mut reader = pack::Reader::default();
     let write = || -> Result<()> {
         let mut file = BufWriter::new(File::create_new(&draft)?);
-        for (user, location) in blocks.into_values() {
-            file.write_all(&pack::record(&readers[user].read(location)?)?)?;
+        for (folder, location) in blocks.into_values() {
+            file.write_all(&pack::record(&reader.read(folder, location)?)?)?;
         }
         file.into_inner()?.sync_data()?;
         for (folder, uses) in users {

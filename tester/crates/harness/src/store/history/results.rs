@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
-use treant_core::model::{CaseFiles, CaseResult, Run, SharedText};
+use treant_core::model::{CaseFiles, CaseResult, Run, RunInfo, SharedText};
 
+use super::StoredRun;
 use super::pack::{self, Location};
 use crate::events::Events;
-use crate::store::history::StoredRun;
 use crate::store::index::{FileTags, IndexedProblem, RunContents};
 
 pub const RESULTS_FILE: &str = "results.jsonl";
@@ -35,10 +35,7 @@ impl<R> ResultLine<R> {
 #[derive(Clone, Debug)]
 pub struct Follower {
     lines: Lines,
-    events: Events,
-    judge: Option<SharedText>,
-    generator: Option<SharedText>,
-    time_limit: f64,
+    run: StoredRun,
 }
 
 impl Follower {
@@ -51,17 +48,20 @@ impl Follower {
 
     /// Gives each line with its offset. Returns the number of damaged lines.
     fn visit(&mut self, mut visit: impl FnMut(u64, ResultLine<CaseResult>)) -> Result<usize> {
+        let RunInfo { request, record } = &self.run.info;
+        let judge = record.judge.as_deref().map(SharedText::from);
+        let generator = record.generator.as_deref().map(SharedText::from);
         let mut damaged = 0;
         self.lines.read(|offset, line: Result<ResultLine<CaseResult>>| match line {
             Ok(mut line) => {
-                line.result.judge = line.result.judge.or_else(|| self.judge.clone());
-                line.result.generator.clone_from(&self.generator);
-                line.result.time_limit = Some(self.time_limit);
+                line.result.judge = line.result.judge.or_else(|| judge.clone());
+                line.result.generator.clone_from(&generator);
+                line.result.time_limit = Some(request.time_limit);
                 visit(offset, line);
             }
             Err(error) => {
                 damaged += 1;
-                self.events.passed_over(error);
+                self.run.events.passed_over(error);
             }
         })?;
         Ok(damaged)
@@ -71,13 +71,7 @@ impl Follower {
 impl StoredRun {
     /// A reader that starts at the first result.
     pub fn follow(&self) -> Follower {
-        Follower {
-            lines: Lines::of(&self.folder),
-            events: self.events.clone(),
-            judge: self.info.record.judge.as_deref().map(SharedText::from),
-            generator: self.info.record.generator.as_deref().map(SharedText::from),
-            time_limit: self.info.request.time_limit,
-        }
+        Follower { lines: Lines::at(self.folder.join(RESULTS_FILE)), run: self.clone() }
     }
 
     /// The size of its file of results, which tells how far it got without reading that.
@@ -101,7 +95,6 @@ impl StoredRun {
         let record = &self.info.record;
         RunContents {
             problem: IndexedProblem { name: record.problem.clone(), objective: record.objective },
-            time_limit: Some(self.info.request.time_limit),
             results: by_seed(results),
             tags: FileTags::of(&files),
             is_damaged: damaged != Ok(0),
@@ -118,12 +111,11 @@ impl StoredRun {
                 locations.entry(line.result.seed).or_insert([line.answer, line.stderr]);
             }
         })?;
-        let mut packs = pack::Reader::new(&self.folder);
+        let mut packs = pack::Reader::default();
         let mut found = Vec::new();
         for (seed, locations) in locations {
-            let read =
-                |location: Option<Location>| location.map_or(Ok(Vec::new()), |at| packs.read(&at));
-            match locations.map(read) {
+            match locations.map(|at| at.map_or(Ok(Vec::new()), |at| packs.read(&self.folder, &at)))
+            {
                 [Ok(answer), Ok(stderr)] => found.push((seed, CaseFiles { answer, stderr })),
                 _ if self.is_pruned() => {}
                 [Err(error), _] | [_, Err(error)] => return Err(error),
@@ -148,15 +140,11 @@ fn by_seed(mut results: Vec<CaseResult>) -> Vec<CaseResult> {
     results
 }
 
-/// The files with a checksum that the run in `folder` names. A damaged line is an error.
-pub fn locations(folder: &Path) -> Result<Vec<Location>> {
-    let mut locations = Vec::new();
-    let mut outcome = Ok(());
-    Lines::of(folder).read(|_, line: Result<ResultLine<IgnoredAny>>| match line {
-        Ok(line) => locations.extend(line.locations().cloned()),
-        Err(error) => outcome = Err(error),
-    })?;
-    outcome.map(|()| locations)
+/// Every whole line of a file. A damaged one is an error.
+pub fn read_lines<T: DeserializeOwned>(path: PathBuf) -> Result<Vec<T>> {
+    let mut lines = Vec::new();
+    Lines::at(path).read(|_, line| lines.push(line))?;
+    lines.into_iter().collect()
 }
 
 /// The file with this checksum, if the line at `offset` of the run in `folder` names it.
@@ -175,27 +163,20 @@ pub fn whole_length(path: &Path) -> Result<u64> {
 
 /// A place in the file, after a whole line.
 #[derive(Clone, Debug)]
-pub(super) struct Lines {
+struct Lines {
     path: PathBuf,
     offset: u64,
     number: usize,
 }
 
 impl Lines {
-    fn of(folder: &Path) -> Self {
-        Self::at(folder.join(RESULTS_FILE))
-    }
-
-    pub fn at(path: PathBuf) -> Self {
+    fn at(path: PathBuf) -> Self {
         Self { path, offset: 0, number: 0 }
     }
 
     /// Visits each further whole line, with its offset.
     /// The last may be torn by a crash, or still being written.
-    pub fn read<T: DeserializeOwned>(
-        &mut self,
-        mut visit: impl FnMut(u64, Result<T>),
-    ) -> Result<()> {
+    fn read<T: DeserializeOwned>(&mut self, mut visit: impl FnMut(u64, Result<T>)) -> Result<()> {
         let trouble = || format!("cannot read {}", self.path.display());
         let mut file = match File::open(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),

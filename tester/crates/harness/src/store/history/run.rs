@@ -171,12 +171,10 @@ impl StoredRun {
             let hint = commit.map(|commit| format!("; it was made at commit {commit:.12}"));
             format!("no source was stored with run {}{}", self.id, hint.unwrap_or_default())
         })?;
-        history.sources().open(id)?.with_context(|| match self.is_pruned() {
-            true => self.pruned("source"),
-            false => {
-                format!("the source of run {} is missing from {}", self.id, history.root.display())
-            }
-        })
+        let source = history.sources().open(id)?;
+        ensure!(source.is_some() || !self.is_pruned(), self.pruned("source"));
+        let root = history.root.display();
+        source.with_context(|| format!("the source of run {} is missing from {root}", self.id))
     }
 
     /// Writes the run's source under `folder`, with all else that its build and its solver read.

@@ -2,13 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use treant_core::model::{
-    Bests, CaseResult, Ground, Objective, PoolId, Rivals, Score, SharedText, Verdict,
+    Bests, CaseResult, Ground, Objective, Rivals, Score, SharedText, Verdict,
 };
 
 /// The cases of a run, sorted by seed. Most runs of a history have the same ones.
 pub struct CaseList {
     pub problem: IndexedProblem,
-    pub time_limit: Option<f64>,
     pub list: Vec<IndexedCase>,
 }
 
@@ -17,11 +16,12 @@ pub struct IndexedCase {
     pub seed: u64,
     pub hash: Option<String>,
     pub judge: Option<SharedText>,
+    pub time_limit: Option<f64>,
     pub target: Option<f64>,
 }
 
 /// As `run.json` states it, whatever the settings say now.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct IndexedProblem {
     pub name: String,
     pub objective: Objective,
@@ -60,13 +60,13 @@ impl FileTags {
 }
 
 impl IndexedCase {
-    pub fn of(result: CaseResult) -> Self {
-        Self {
-            seed: result.seed,
-            hash: result.case_hash.map(String::from),
-            judge: result.judge,
-            target: result.target,
-        }
+    pub fn new(Ground { seed, case_hash, judge, time_limit }: Ground, target: Option<f64>) -> Self {
+        Self { seed, hash: case_hash.map(String::from), judge: judge.cloned(), time_limit, target }
+    }
+
+    pub fn ground(&self) -> Ground<'_> {
+        let Self { seed, time_limit, .. } = *self;
+        Ground { seed, case_hash: self.hash.as_deref(), judge: self.judge.as_ref(), time_limit }
     }
 }
 
@@ -75,21 +75,8 @@ impl CaseList {
         self.list.binary_search_by_key(&seed, |case| case.seed).ok()
     }
 
-    pub fn pools(&self, bests: &mut Bests) -> Vec<PoolId> {
-        self.grounds().map(|ground| bests.pool(ground)).collect()
-    }
-
     pub fn rivals<'a>(&self, bests: &'a Bests) -> Vec<Rivals<'a>> {
-        self.grounds().map(|ground| bests.rivals(ground)).collect()
-    }
-
-    fn grounds(&self) -> impl Iterator<Item = Ground<'_>> {
-        self.list.iter().map(|IndexedCase { seed, hash, judge, .. }| Ground {
-            seed: *seed,
-            case_hash: hash.as_deref(),
-            judge: judge.as_ref(),
-            time_limit: self.time_limit,
-        })
+        self.list.iter().map(|case| bests.rivals(case.ground())).collect()
     }
 
     /// A result with all that the index knows of it.
@@ -100,19 +87,16 @@ impl CaseList {
         microseconds: Option<u64>,
     ) -> CaseResult {
         let case = &self.list[place];
+        let verdict = if let IndexedScore::Failed(it) = score { it } else { Verdict::Accepted };
         CaseResult {
             seed: case.seed,
             score: score.score().unwrap_or_default(),
-            verdict: if let IndexedScore::Failed(verdict) = score {
-                verdict
-            } else {
-                Verdict::Accepted
-            },
+            verdict,
             target: case.target,
             time_ms: microseconds.map(|time| time as f64 / 1e3),
             case_hash: case.hash.as_deref().map(Into::into),
             judge: case.judge.clone(),
-            time_limit: self.time_limit,
+            time_limit: case.time_limit,
             ..CaseResult::default()
         }
     }

@@ -5,24 +5,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-use treant_core::model::{Bests, Ground, Objective, PoolId, SharedText};
+use treant_core::model::{Bests, PoolId};
 
-use super::columns::{CaseList, IndexedProblem, IndexedScore};
+use super::columns::{CaseList, IndexedCase, IndexedScore};
 use super::values::{Key, Values};
 
-/// The key of each bucket's value, which is a `Vec<ProblemExtremes>`.
-pub type Buckets = BTreeMap<u8, Key>;
-type ProblemExtremes = (IndexedProblem, Vec<CaseExtremes>);
-
-#[derive(Serialize, Deserialize)]
-struct CaseExtremes {
-    seed: u64,
-    case_hash: Option<String>,
-    judge: Option<SharedText>,
-    time_limit: Option<f64>,
-    scores: [IndexedScore; 2],
-}
+/// The key of each [`Bucket`], by the key of its problem and its number.
+pub type Buckets = BTreeMap<(Key, u8), Key>;
+type Bucket = Vec<(IndexedCase, [IndexedScore; 2])>;
 
 /// Neighbouring seeds share a bucket, and seeds drawn at random still fill no more than 256.
 fn bucket_of(seed: u64) -> u8 {
@@ -35,21 +25,10 @@ pub fn buckets_of(seeds: impl Iterator<Item = u64>) -> BTreeSet<u8> {
     buckets.into_iter().collect()
 }
 
-/// Adds what one bucket holds of each problem to the `Bests` that `bests_of` finds in `target`.
-pub fn read_bucket<T>(
-    values: &Values,
-    key: Key,
-    target: &mut T,
-    bests_of: impl for<'t> Fn(&'t mut T, &IndexedProblem) -> Option<&'t mut Bests>,
-) -> Result<()> {
-    for (problem, cases) in values.get::<Vec<ProblemExtremes>>(key)? {
-        let Some(bests) = bests_of(target, &problem) else { continue };
-        for CaseExtremes { seed, case_hash, judge, time_limit, scores } in cases {
-            let ground =
-                Ground { seed, case_hash: case_hash.as_deref(), judge: judge.as_ref(), time_limit };
-            let pool = bests.pool(ground);
-            widen(bests, &[pool; 2], &scores);
-        }
+pub fn read_bucket(values: &Values, key: Key, bests: &mut Bests) -> Result<()> {
+    for (case, scores) in values.get::<Bucket>(key)? {
+        let pool = bests.pool(case.ground());
+        widen(bests, &[pool; 2], &scores);
     }
     Ok(())
 }
@@ -57,61 +36,45 @@ pub fn read_bucket<T>(
 /// The buckets that runs are being added to.
 #[derive(Default)]
 pub struct Extremes {
-    opened: BTreeSet<u8>,
-    problems: Vec<(IndexedProblem, Bests)>,
+    opened: BTreeSet<(Key, u8)>,
+    by_problem: BTreeMap<Key, Bests>,
 }
 
 impl Extremes {
-    /// Reads the buckets of these cases, which must come before any is added to.
-    pub fn open(&mut self, cases: &CaseList, stored: &Buckets, values: &Values) -> Result<()> {
+    /// Reads the buckets of these cases, and gives a function that adds one run's scores to them.
+    pub fn adder<'a>(
+        &'a mut self,
+        problem: Key,
+        cases: &CaseList,
+        stored: &Buckets,
+        values: &Values,
+    ) -> Result<impl FnMut(&[IndexedScore]) + use<'a>> {
+        let bests = self.by_problem.entry(problem).or_default();
         for bucket in buckets_of(cases.list.iter().map(|case| case.seed)) {
-            if let Some(&key) = stored.get(&bucket).filter(|_| !self.opened.contains(&bucket)) {
-                read_bucket(values, key, self, |own, problem| Some(own.bests(problem)))?;
+            if self.opened.insert((problem, bucket))
+                && let Some(&key) = stored.get(&(problem, bucket))
+            {
+                read_bucket(values, key, bests)?;
             }
-            self.opened.insert(bucket);
         }
-        Ok(())
-    }
-
-    /// A function that takes in the scores of one run of these cases.
-    pub fn adder(&mut self, cases: &CaseList) -> impl FnMut(&[IndexedScore]) {
-        let bests = self.bests(&cases.problem);
-        let pools = cases.pools(bests);
-        move |scores| widen(bests, &pools, scores)
+        let pools = Vec::from_iter(cases.list.iter().map(|case| bests.pool(case.ground())));
+        Ok(move |scores: &[IndexedScore]| widen(bests, &pools, scores))
     }
 
     pub fn save(&self, stored: &mut Buckets, values: &mut Values) -> Result<()> {
-        let mut buckets = BTreeMap::<u8, Vec<ProblemExtremes>>::new();
-        for (problem, bests) in &self.problems {
-            let mut by_bucket = BTreeMap::<u8, Vec<CaseExtremes>>::new();
+        let mut buckets = BTreeMap::<_, Bucket>::new();
+        for (&problem, bests) in &self.by_problem {
             for (ground, scores) in bests.extremes() {
-                by_bucket.entry(bucket_of(ground.seed)).or_default().push(CaseExtremes {
-                    seed: ground.seed,
-                    case_hash: ground.case_hash.map(String::from),
-                    judge: ground.judge.cloned(),
-                    time_limit: ground.time_limit,
-                    scores: scores.map(IndexedScore::from),
-                });
-            }
-            for (bucket, mut cases) in by_bucket {
-                // A bucket that has not changed then has the same bytes, and is not written.
-                cases.sort_by_key(|case| case.seed);
-                buckets.entry(bucket).or_default().push((problem.clone(), cases));
+                let bucket = buckets.entry((problem, bucket_of(ground.seed))).or_default();
+                bucket.push((IndexedCase::new(ground, None), scores.map(IndexedScore::from)));
             }
         }
-        for (bucket, problems) in buckets {
-            stored.insert(bucket, values.put(&problems)?);
+        for (place, mut bucket) in buckets {
+            // A bucket that has not changed then has the same bytes, and is not written.
+            bucket.sort_by_key(|(case, _)| case.seed);
+            stored.insert(place, values.put(&bucket)?);
         }
         Ok(())
-    }
-
-    fn bests(&mut self, problem: &IndexedProblem) -> &mut Bests {
-        let place = self.problems.iter().position(|(known, _)| known == problem);
-        let place = place.unwrap_or_else(|| {
-            self.problems.push((problem.clone(), Bests::new(Objective::Max)));
-            self.problems.len() - 1
-        });
-        &mut self.problems[place].1
     }
 }
 

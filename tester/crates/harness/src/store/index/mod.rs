@@ -23,7 +23,7 @@ use super::disk;
 use super::history::{Family, History};
 
 /// In `cache/`, with a folder for each index. The number is the version of their layout.
-const FOLDER: &str = "index-4";
+const FOLDER: &str = "index-5";
 
 /// Runs that can be indexed: a history's, or pahcer's.
 pub trait Indexable {
@@ -47,7 +47,6 @@ pub trait Indexable {
 #[derive(Default)]
 pub struct RunContents {
     pub problem: IndexedProblem,
-    pub time_limit: Option<f64>,
     /// Sorted by seed.
     pub results: Vec<CaseResult>,
     pub tags: FileTags,
@@ -72,8 +71,7 @@ struct Catalog {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct IndexedRun {
     stamp: u64,
-    /// Its problem and its time limit.
-    heading: Key,
+    problem: Key,
     slices: Vec<Slice>,
     tags: Key,
     is_damaged: bool,
@@ -155,7 +153,7 @@ impl Index<'_> {
             let mut run = run.clone();
             run.slices.retain(|slice| seeds.is_none_or(|seeds| slice.may_hold_any(seeds)));
             let cases = Vec::from_iter(run.slices.iter().map(|slice| slice.cases));
-            groups.entry((run.heading, cases)).or_default().push((id, run));
+            groups.entry((run.problem, cases)).or_default().push((id, run));
         }
         groups.values().try_for_each(|group| {
             let runs = Vec::from_iter(group.iter().map(|(id, run)| (*id, run)));
@@ -184,11 +182,11 @@ impl Index<'_> {
         is_wanted: impl Fn(&IndexedProblem) -> bool,
     ) -> Result<()> {
         let buckets = seeds.map(|seeds| extremes::buckets_of(seeds.iter().copied()));
-        for (bucket, &key) in &self.catalog.extremes {
-            if buckets.as_ref().is_none_or(|buckets| buckets.contains(bucket)) {
-                extremes::read_bucket(&self.values, key, bests, |bests, problem| {
-                    is_wanted(problem).then_some(bests)
-                })?;
+        for (&(problem, bucket), &key) in &self.catalog.extremes {
+            if buckets.as_ref().is_none_or(|buckets| buckets.contains(&bucket))
+                && is_wanted(&self.values.get(problem)?)
+            {
+                extremes::read_bucket(&self.values, key, bests)?;
             }
         }
         Ok(())
@@ -199,8 +197,8 @@ impl Index<'_> {
     }
 
     fn cases(&self, run: &IndexedRun) -> Result<CaseList> {
-        let (problem, time_limit) = self.values.get(run.heading)?;
-        Ok(CaseList { problem, time_limit, list: self.column(run, |slice| slice.cases)? })
+        let problem = self.values.get(run.problem)?;
+        Ok(CaseList { problem, list: self.column(run, |slice| slice.cases)? })
     }
 
     fn column<T: DeserializeOwned>(
@@ -218,9 +216,8 @@ impl Index<'_> {
 
 /// Earlier versions kept one file, such as `index-2.redb`.
 fn remove_other_versions(cache: &Path) {
-    for name in
-        disk::names_in(cache).unwrap_or_default().iter().filter(|it| it.starts_with("index-"))
-    {
+    let names = disk::names_in(cache).unwrap_or_default();
+    for name in names.iter().filter(|name| name.starts_with("index-")) {
         let _ = std::fs::remove_file(cache.join(name));
     }
 }

@@ -1,28 +1,16 @@
 //! Bringing an index up to date with the runs' files.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::columns::{CaseList, IndexedCase, IndexedScore};
 use super::extremes::Extremes;
-use super::values::Key;
-use super::{Catalog, Index, Indexable, IndexedRun, RunContents, Slice};
+use super::{Index, Indexable, IndexedRun, RunContents, Slice};
 
 /// How many runs are indexed between commits, which is what a kill can undo.
 const BATCH: usize = 500;
 const SLICE_SEEDS: usize = 1024;
-
-impl Catalog {
-    fn keys(&mut self) -> Vec<&mut Key> {
-        let mut keys = Vec::from_iter(self.extremes.values_mut());
-        for run in self.runs.values_mut() {
-            keys.extend([&mut run.heading, &mut run.tags]);
-            for slice in &mut run.slices {
-                keys.extend([&mut slice.cases, &mut slice.scores, &mut slice.times]);
-            }
-        }
-        keys
-    }
-}
 
 impl Index<'_> {
     /// Only the last `count` of the runs are looked at.
@@ -44,7 +32,6 @@ impl Index<'_> {
             return Ok(());
         }
 
-        self.values.keep(&self.catalog.keys());
         let mut extremes = Extremes::default();
         for batch in changed.chunks(BATCH) {
             for &(id, stamp) in batch {
@@ -57,11 +44,13 @@ impl Index<'_> {
         }
         if self.catalog.is_stale {
             let mut extremes = Extremes::default();
+            self.catalog.extremes.clear();
             self.for_each_group(|cases, group| {
-                let mut add = extremes.adder(cases);
+                let problem = group[0].1.problem;
+                let mut add =
+                    extremes.adder(problem, cases, &self.catalog.extremes, &self.values)?;
                 group.iter().try_for_each(|(_, run)| self.outcomes(run).map(|scores| add(&scores)))
             })?;
-            self.catalog.extremes.clear();
             self.catalog.is_stale = false;
             self.commit(&extremes)?;
         }
@@ -75,15 +64,15 @@ impl Index<'_> {
         contents: RunContents,
         extremes: &mut Extremes,
     ) -> Result<()> {
-        let RunContents { problem, time_limit, results, tags, is_damaged } = contents;
+        let RunContents { problem, results, tags, is_damaged } = contents;
         let scores = Vec::from_iter(results.iter().map(IndexedScore::of));
         let times =
             Vec::from_iter(results.iter().map(|it| Some((it.time_ms? * 1e3).round() as u64)));
         let max_time_ms = results.iter().filter_map(|result| result.time_ms).reduce(f64::max);
-        let list = results.into_iter().map(IndexedCase::of).collect();
-        let cases = CaseList { problem, time_limit, list };
-        extremes.open(&cases, &self.catalog.extremes, &self.values)?;
-        extremes.adder(&cases)(&scores);
+        let list = results.iter().map(|it| IndexedCase::new(it.into(), it.target)).collect();
+        let cases = CaseList { problem, list };
+        let problem = self.values.put(&cases.problem)?;
+        extremes.adder(problem, &cases, &self.catalog.extremes, &self.values)?(&scores);
 
         let mut slices = Vec::new();
         for start in (0..scores.len()).step_by(SLICE_SEEDS) {
@@ -91,18 +80,17 @@ impl Index<'_> {
             slices.push(Slice {
                 first_seed: cases.list[start].seed,
                 last_seed: cases.list[end - 1].seed,
-                cases: self.values.put(&&cases.list[start..end])?,
-                scores: self.values.put(&&scores[start..end])?,
-                times: self.values.put(&&times[start..end])?,
+                cases: self.values.put(&cases.list[start..end])?,
+                scores: self.values.put(&scores[start..end])?,
+                times: self.values.put(&times[start..end])?,
             });
         }
-        let heading = self.values.put(&(&cases.problem, time_limit))?;
         let tags = self.values.put(&tags)?;
-        let run = IndexedRun { stamp, heading, slices, tags, is_damaged, max_time_ms };
+        let run = IndexedRun { stamp, problem, slices, tags, is_damaged, max_time_ms };
 
         if let Some(old) = self.catalog.runs.insert(id.into(), run) {
             let is_kept = |(case, score): (&IndexedCase, IndexedScore)| {
-                let place = cases.place_of(case.seed).filter(|_| old.heading == heading);
+                let place = cases.place_of(case.seed).filter(|_| old.problem == problem);
                 place.is_some_and(|place| cases.list[place] == *case && scores[place] == score)
             };
             let has_only_grown =
@@ -114,7 +102,12 @@ impl Index<'_> {
 
     fn commit(&mut self, extremes: &Extremes) -> Result<()> {
         extremes.save(&mut self.catalog.extremes, &mut self.values)?;
-        self.values.write(self.catalog.keys())?;
-        self.values.write_catalog(&self.catalog)
+        let buckets = self.catalog.extremes.iter();
+        let mut in_use = HashSet::from_iter(buckets.flat_map(|(&(problem, _), &it)| [problem, it]));
+        for run in self.catalog.runs.values() {
+            in_use.extend([run.problem, run.tags]);
+            in_use.extend(run.slices.iter().flat_map(|it| [it.cases, it.scores, it.times]));
+        }
+        self.values.commit(&self.catalog, &in_use)
     }
 }

@@ -122,9 +122,8 @@ fn parse(cells: &[String]) -> Option<Conditions> {
             (".unwatched", _) => identity.is_unwatched = true,
             (".variable", name) => _ = identity.variables.insert(name.into(), value.into()),
             (".built_from", path) => _ = identity.built_from.insert(path.into(), content),
-            (".read", path) => {
-                _ = identity.files.insert(path.into(), (value != ABSENT).then_some(content))
-            }
+            (".read", path) if value == ABSENT => _ = identity.files.insert(path.into(), None),
+            (".read", path) => _ = identity.files.insert(path.into(), Some(content)),
             _ => {}
         }
     }

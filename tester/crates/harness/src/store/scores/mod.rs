@@ -26,7 +26,7 @@ pub const MAX_FILE_MIB: u64 = 512;
 /// The most cases in one file.
 const MAX_ROWS: usize = 4_000_000;
 /// The most columns, beyond the fixed ones, that are written or read.
-const MAX_FEATURES: usize = 256;
+pub(super) const MAX_FEATURES: usize = 256;
 
 /// Reads a file of results, telling its format from its content.
 pub fn read(path: &Path, default_objective: Objective) -> Result<Run> {

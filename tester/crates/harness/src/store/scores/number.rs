@@ -15,31 +15,22 @@ pub enum Unreadable {
     Ambiguous,
 }
 
-/// How one file writes its numbers.
-#[derive(Clone, Copy, Debug)]
-pub struct Style {
-    pub delimiter: u8,
-    /// The decimal mark, if some number in the file has shown it.
-    pub decimal: Option<char>,
-}
-
-impl Style {
-    pub fn parse(self, cell: &str) -> Result<Score, Unreadable> {
-        let has_points = matches!((self.decimal, self.delimiter), (Some('.'), _) | (None, b','));
-        let is_plain = has_points || !cell.contains('.');
-        if let Some(number) = is_plain.then(|| Score::parse(cell)).flatten() {
-            return Ok(number);
-        }
-        match (with_mark(cell, '.'), with_mark(cell, ',')) {
-            (Some(point), Some(comma)) if point != comma => match (self.decimal, self.delimiter) {
-                _ if has_points => Ok(point),
-                (Some(_), _) => Ok(comma),
-                (None, b';') if cell.contains(',') => Ok(comma),
-                (None, delimiter) if delimiter != b';' && cell.contains('.') => Ok(point),
-                (None, _) => Err(Unreadable::Ambiguous),
-            },
-            (point, comma) => point.or(comma).ok_or(Unreadable::NotANumber),
-        }
+/// Reads a cell of a file with this delimiter and, if some number has shown it, this decimal mark.
+pub fn parse(cell: &str, delimiter: u8, decimal: Option<char>) -> Result<Score, Unreadable> {
+    let has_points = matches!((decimal, delimiter), (Some('.'), _) | (None, b','));
+    let is_plain = has_points || !cell.contains('.');
+    if let Some(number) = is_plain.then(|| Score::parse(cell)).flatten() {
+        return Ok(number);
+    }
+    match (with_mark(cell, '.'), with_mark(cell, ',')) {
+        (Some(point), Some(comma)) if point != comma => match (decimal, delimiter) {
+            _ if has_points => Ok(point),
+            (Some(_), _) => Ok(comma),
+            (None, b';') if cell.contains(',') => Ok(comma),
+            (None, _) if delimiter != b';' && cell.contains('.') => Ok(point),
+            (None, _) => Err(Unreadable::Ambiguous),
+        },
+        (point, comma) => point.or(comma).ok_or(Unreadable::NotANumber),
     }
 }
 
@@ -83,7 +74,7 @@ mod tests {
     use super::*;
 
     fn read(cell: &str, delimiter: u8, decimal: Option<char>) -> Result<f64, Unreadable> {
-        Style { delimiter, decimal }.parse(cell).map(Score::value)
+        parse(cell, delimiter, decimal).map(Score::value)
     }
 
     #[test]

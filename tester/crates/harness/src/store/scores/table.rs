@@ -7,7 +7,7 @@ use csv::StringRecord;
 use treant_core::model::Score;
 
 use super::cell::{Statistic, content, letters, quoted};
-use super::number::{Style, Unreadable, decimal_mark};
+use super::number::{self, Unreadable, decimal_mark};
 
 /// How far into a file the header may start.
 const MAX_TITLE_BYTES: usize = 1 << 16;
@@ -113,13 +113,8 @@ impl<'a> Table<'a> {
         let mut reader = reader(bytes, delimiter);
         let header = Row { cells: reader.records().next()?.ok()?, start };
         let body_start = start + reader.position().byte() as usize;
-        text.is_char_boundary(body_start).then(|| Self {
-            text,
-            header,
-            body_start,
-            delimiter,
-            ..Self::default()
-        })
+        let table = Self { text, header, body_start, delimiter, ..Self::default() };
+        text.is_char_boundary(body_start).then_some(table)
     }
 
     /// Visits each row but blank ones, comments, and the header, which joined files repeat. An error
@@ -173,7 +168,7 @@ impl<'a> Table<'a> {
         }
         let has_mark = cell.bytes().any(|byte| byte == b'.' || byte == b',');
         let decimal = has_mark.then(|| *self.decimal.get_or_init(|| self.find_decimal_mark()));
-        Style { delimiter: self.delimiter, decimal: decimal.flatten() }.parse(cell)
+        number::parse(cell, self.delimiter, decimal.flatten())
     }
 
     fn find_decimal_mark(&self) -> Option<char> {

@@ -1,8 +1,8 @@
 //! Storing the source as it is now.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use treant_core::hash::short_hash;
@@ -31,29 +31,30 @@ pub struct Capture {
 }
 
 /// What a capture could not do.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum SourceWarning {
     /// Given only the first time that this source is stored.
+    #[error("the stored source leaves out {}", first_few(.0))]
     LeftOut(Vec<LeftOut>),
+    #[error("the run counts as dirty, since git failed: {0:#}")]
     GitFailed(anyhow::Error),
 }
 
-impl fmt::Display for SourceWarning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const NAMED: usize = 3;
-        match self {
-            Self::GitFailed(error) => {
-                write!(f, "the run counts as dirty, since git failed: {error:#}")
-            }
-            Self::LeftOut(all) => {
-                let named: Vec<String> = all.iter().take(NAMED).map(LeftOut::to_string).collect();
-                write!(f, "the stored source leaves out {}", named.join(", "))?;
-                if all.len() > NAMED {
-                    write!(f, " and {} more", all.len() - NAMED)?;
-                }
-                Ok(())
-            }
+fn first_few(all: &[LeftOut]) -> String {
+    const NAMED: usize = 3;
+    let named = Vec::from_iter(all.iter().take(NAMED).map(describe)).join(", ");
+    if all.len() > NAMED { format!("{named} and {} more", all.len() - NAMED) } else { named }
+}
+
+fn describe(left_out: &LeftOut) -> String {
+    let path = left_out.path.escape_debug();
+    match left_out.cause {
+        Omission::TooLarge => format!("{path} (over {MAX_FILE_MIB} MiB)"),
+        Omission::NoRoom => {
+            format!("some or all of {path} (past {MAX_TOTAL_MIB} MiB or {MAX_FILES} files in all)")
         }
+        Omission::Unreadable => format!("{path} (cannot be read)"),
+        Omission::NotSearched => format!("what lies past the folder's first {MAX_ENTRIES} entries"),
     }
 }
 
@@ -89,21 +90,13 @@ impl Sources<'_> {
         Ok(capture)
     }
 
-    fn put_file(&self, name: &str, path: &Path, bytes: &[u8]) -> Result<SourceFile> {
-        let hash = short_hash(bytes);
-        self.put_as(&hash, bytes)?;
-        let mode = files::mode_of(path).unwrap_or_default();
-        Ok(SourceFile::of(name, &Content { hash, size: bytes.len() as u64, mode }))
-    }
-
     fn put_files(
         &self,
         root: &Path,
         selector: &Selector,
         found: &Candidates,
     ) -> Result<SourceManifest> {
-        let mut candidates: Vec<(&PathBuf, u64)> =
-            found.sizes.iter().map(|(p, &s)| (p, s)).collect();
+        let mut candidates = Vec::from_iter(found.sizes.iter().map(|(path, &size)| (path, size)));
         // If room runs out, it is data that goes without.
         candidates.sort_by_key(|&(path, size)| (!is_code(path), size));
 
@@ -127,7 +120,11 @@ impl Sources<'_> {
                 && let Ok(bytes) = files::read(&root.join(path), MAX_TOTAL_MIB)
             {
                 room -= size;
-                stored.push(self.put_file(name, &root.join(path), &bytes)?);
+                let hash = short_hash(&bytes);
+                self.put_as(&hash, &bytes)?;
+                let mode = files::mode_of(&root.join(path)).unwrap_or_default();
+                stored
+                    .push(SourceFile::of(name, &Content { hash, size: bytes.len() as u64, mode }));
             } else {
                 leave(path, Omission::Unreadable, size);
             }
@@ -163,22 +160,5 @@ impl Capture {
         changed.retain(|path| !self.source.left_out.iter().any(|large| *path == *large.path));
         self.patch = work_tree.patch(&changed)?;
         Ok(())
-    }
-}
-
-impl fmt::Display for LeftOut {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = self.path.escape_debug();
-        match self.cause {
-            Omission::TooLarge => write!(f, "{path} (over {MAX_FILE_MIB} MiB)"),
-            Omission::NoRoom => write!(
-                f,
-                "some or all of {path} (past {MAX_TOTAL_MIB} MiB or {MAX_FILES} files in all)"
-            ),
-            Omission::Unreadable => write!(f, "{path} (cannot be read)"),
-            Omission::NotSearched => {
-                write!(f, "what lies past the folder's first {MAX_ENTRIES} entries")
-            }
-        }
     }
 }

@@ -106,11 +106,8 @@ impl SourceFile {
     pub fn content(&self) -> Content {
         let usual = if self.executable { 0o755 } else { 0o644 };
         let mask = if has_secret_name(self.path.as_ref()) { 0o700 } else { 0o777 };
-        Content {
-            hash: self.hash.clone(),
-            size: self.size,
-            mode: self.mode.unwrap_or(usual & mask),
-        }
+        let mode = self.mode.unwrap_or(usual & mask);
+        Content { hash: self.hash.clone(), size: self.size, mode }
     }
 }
 

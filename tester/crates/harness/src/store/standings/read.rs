@@ -9,13 +9,12 @@ use treant_core::model::{Features, MAX_SEEDS, Score, SeedList};
 use treant_process::files;
 
 use super::{INPUT, RESULT};
+use crate::store::scores::MAX_FEATURES;
 use crate::store::scores::cell::{Statistic, is_missing, quoted};
 use crate::store::scores::table::{Row, Table, first_line};
 
 const MAX_FILE_MIB: u64 = 256;
-const MAX_FEATURES: usize = 256;
 
-/// Reads both files of `folder`.
 pub fn read(folder: &Path) -> Result<Sheet> {
     ensure!(
         !folder.is_file(),

@@ -36,11 +36,8 @@ impl Format1Study {
                 record.terms.memory_limit = run.info.request.memory_limit_mib;
             }
             if run.info.request.seeds == record.terms.seeds {
-                record.trials.push(TrialRecord {
-                    setting,
-                    run: Some(run.id.clone()),
-                    ..TrialRecord::default()
-                });
+                let run = Some(run.id.clone());
+                record.trials.push(TrialRecord { setting, run, ..TrialRecord::default() });
                 record.choice = None;
             } else {
                 add_confirmation(&mut record, run, &setting)?;

@@ -46,9 +46,7 @@ impl Slot {
 }
 
 /// The sole right to write to a study.
-pub struct Lock {
-    _file: File,
-}
+pub type Lock = File;
 
 impl Study {
     /// The names of the studies beside `history`, in order.
@@ -197,7 +195,7 @@ fn lock(folder: &Path, name: &str) -> Result<Lock> {
     let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
     let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
     ensure!(!is_taken, "the study `{name}` is still going");
-    Ok(Lock { _file: file })
+    Ok(file)
 }
 
 fn is_consistent(record: &StudyRecord) -> bool {

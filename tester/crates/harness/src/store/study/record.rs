@@ -127,20 +127,14 @@ pub struct Split {
 /// Reads parameters as they are written, which is not as `tester.toml` has them.
 pub(super) fn stored_space<'de, D: Deserializer<'de>>(source: D) -> Result<Space, D::Error> {
     #[derive(Deserialize)]
-    enum Stored {
+    #[serde(remote = "Parameter")]
+    enum Variants {
         Range { low: f64, high: f64, is_whole: bool, is_log: bool },
         Choice(Vec<String>),
     }
+    #[derive(Deserialize)]
+    struct Stored(#[serde(with = "Variants")] Parameter);
 
-    let mut space = Space::new();
-    for (name, stored) in BTreeMap::<String, Stored>::deserialize(source)? {
-        let parameter = match stored {
-            Stored::Range { low, high, is_whole, is_log } => {
-                Parameter::Range { low, high, is_whole, is_log }
-            }
-            Stored::Choice(values) => Parameter::Choice(values),
-        };
-        space.insert(name, parameter.checked().map_err(serde::de::Error::custom)?);
-    }
-    Ok(space)
+    let stored = BTreeMap::<String, Stored>::deserialize(source)?.into_iter();
+    stored.map(|(name, it)| Ok((name, it.0.checked().map_err(serde::de::Error::custom)?))).collect()
 }
