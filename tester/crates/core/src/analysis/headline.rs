@@ -15,26 +15,55 @@ pub struct RunningHeadline {
     pub failures: usize,
     score_sum: f64,
     worst_score: Option<Score>,
-    /// A term is a figure, or the log of one that is a ratio.
-    term_sum: f64,
-    lowest_term: f64,
-    terms: usize,
-    /// Cases that count, but have no term of their own. See [`Self::substitute`].
+    /// For each measure that is wanted.
+    terms: [Option<Terms>; Measure::ALL.len()],
+}
+
+/// A term is a figure, or the log of one that is a ratio.
+#[derive(Clone, Debug, Default)]
+struct Terms {
+    count: usize,
+    sum: f64,
+    lowest: f64,
+    /// Cases that count, but have no term of their own. See [`RunningHeadline::substitute`].
     gaps: usize,
-    kept_terms: Option<Vec<f64>>,
+    kept: Option<Vec<f64>>,
+}
+
+impl Terms {
+    #[inline]
+    fn push(&mut self, term: f64) {
+        self.count += 1;
+        self.sum += term;
+        self.lowest = self.lowest.min(term);
+        self.kept.iter_mut().for_each(|kept| kept.push(term));
+    }
+
+    fn mean(&self, substitute: f64) -> f64 {
+        (self.sum + self.gaps as f64 * substitute) / (self.count + self.gaps) as f64
+    }
 }
 
 impl RunningHeadline {
     pub fn new(measure: Measure, objective: Objective) -> Self {
-        Self { measure, objective, ..Self::default() }
+        Self { measure, objective, ..Self::default() }.also_in(measure)
+    }
+
+    /// Call it before the first case, for [`Self::value_in`].
+    pub fn also_in(mut self, measure: Measure) -> Self {
+        self.terms[measure as usize].get_or_insert_default();
+        self
     }
 
     /// Call it before the first case, for [`Self::interval`].
-    pub fn with_interval(self) -> Self {
-        Self { kept_terms: Some(Vec::new()), ..self }
+    pub fn with_interval(mut self) -> Self {
+        self.terms[self.measure as usize].get_or_insert_default().kept = Some(Vec::new());
+        self
     }
 
-    /// Takes in one case, as [`Measure::figure`] does.
+    /// Takes in one case, as [`Measure::figure`] does. `tester list` calls it for every stored
+    /// result, so all that it calls is inlined, and the loop becomes one arm for each measure.
+    #[inline]
     pub fn push<'a>(
         &mut self,
         score: Option<Score>,
@@ -46,22 +75,18 @@ impl RunningHeadline {
         if let Some(score) = score {
             self.score_sum += score.value();
             self.worst_score = Some(self.objective.worse(score, self.worst_score));
-        } else if self.measure.is_ratio() {
-            return;
         }
-        let figure = self.measure.figure(self.objective, score, target, rivals);
-        let term = if self.measure.is_ratio() { figure.map(f64::ln) } else { figure };
-        match term.filter(|term| term.is_finite()) {
-            Some(term) => self.push_term(term),
-            None => self.gaps += 1,
+        for place in 0..Measure::ALL.len() {
+            let measure = Measure::ALL[place];
+            let counts = score.is_some() || !measure.is_ratio();
+            let Some(terms) = self.terms[place].as_mut().filter(|_| counts) else { continue };
+            let figure = measure.figure(self.objective, score, target, rivals);
+            let term = if measure.is_ratio() { figure.map(f64::ln) } else { figure };
+            match term.filter(|term| term.is_finite()) {
+                Some(term) => terms.push(term),
+                None => terms.gaps += 1,
+            }
         }
-    }
-
-    fn push_term(&mut self, term: f64) {
-        self.terms += 1;
-        self.term_sum += term;
-        self.lowest_term = self.lowest_term.min(term);
-        self.kept_terms.iter_mut().for_each(|kept| kept.push(term));
     }
 
     /// Over accepted cases.
@@ -72,40 +97,42 @@ impl RunningHeadline {
 
     /// `None` if no case counts, or if a sum to be minimised has only failures of unknown cost.
     pub fn value(&self) -> Option<f64> {
-        if self.terms == 0 {
-            let is_zero = self.gaps > 0 && !self.measure.lower_is_better(self.objective);
-            return is_zero.then_some(0.0);
+        self.value_in(self.measure)
+    }
+
+    pub fn value_in(&self, measure: Measure) -> Option<f64> {
+        let terms = self.terms[measure as usize].as_ref()?;
+        if terms.count == 0 {
+            return (terms.gaps > 0 && !measure.lower_is_better(self.objective)).then_some(0.0);
         }
-        Some(self.figure_of(self.mean_term()))
+        Some(figure_of(measure, terms.mean(self.substitute(measure, terms))))
     }
 
     /// The 95% interval of the value, given two or more cases.
     pub fn interval(&self) -> Option<[f64; 2]> {
-        let kept = self.kept_terms.as_ref().filter(|kept| !kept.is_empty())?;
-        let terms = kept.iter().copied().chain(std::iter::repeat_n(self.substitute(), self.gaps));
-        let mean = self.mean_term();
-        let interval = bootstrap_interval(&Vec::from_iter(terms.map(|term| term - mean)))?;
-        Some([interval.low, interval.high].map(|end| self.figure_of(mean + end)))
-    }
-
-    fn mean_term(&self) -> f64 {
-        (self.term_sum + self.gaps as f64 * self.substitute()) / (self.terms + self.gaps) as f64
+        let terms = self.terms[self.measure as usize].as_ref()?;
+        let kept = terms.kept.as_ref().filter(|kept| !kept.is_empty())?;
+        let substitute = self.substitute(self.measure, terms);
+        let all = kept.iter().copied().chain(std::iter::repeat_n(substitute, terms.gaps));
+        let mean = terms.mean(substitute);
+        let interval = bootstrap_interval(&Vec::from_iter(all.map(|term| term - mean)))?;
+        Some([interval.low, interval.high].map(|end| figure_of(self.measure, mean + end)))
     }
 
     /// The term of a case that has none. A ratio of 0 would wipe out the mean, so it counts as a
     /// hundredth, or as the lowest ratio if that is less. A failure on a case that no run has solved
     /// is priced by this run's own worst score.
-    fn substitute(&self) -> f64 {
-        if self.measure.is_ratio() {
-            return self.lowest_term.min(-COLLAPSE.ln());
+    fn substitute(&self, measure: Measure, terms: &Terms) -> f64 {
+        if measure.is_ratio() {
+            return terms.lowest.min(-COLLAPSE.ln());
         }
         self.objective.failure_score(self.worst_score.unwrap_or_default())
     }
+}
 
-    fn figure_of(&self, term: f64) -> f64 {
-        let figure = if self.measure.is_ratio() { term.exp() } else { term };
-        if self.measure.is_share() { figure.clamp(0.0, 1.0) } else { figure }
-    }
+fn figure_of(measure: Measure, term: f64) -> f64 {
+    let figure = if measure.is_ratio() { term.exp() } else { term };
+    if measure.is_share() { figure.clamp(0.0, 1.0) } else { figure }
 }
 
 /// The geometric mean of the accepted scores themselves, and how many scores of 0 it leaves out.
@@ -114,16 +141,17 @@ pub fn of_scores<'a>(
     results: impl IntoIterator<Item = &'a CaseResult>,
 ) -> Option<(RunningHeadline, usize)> {
     let mut mean = RunningHeadline::new(Measure::Geometric, Objective::Max).with_interval();
+    let terms = mean.terms[Measure::Geometric as usize].as_mut()?;
     let mut zeros = 0;
     for score in results.into_iter().filter_map(CaseResult::accepted_score) {
         match score.value() {
             0.0 => zeros += 1,
             ..0.0 => return None,
-            score => mean.push_term(score.ln()),
+            score => terms.push(score.ln()),
         }
     }
-    if mean.terms == 0 {
-        mean.gaps = std::mem::take(&mut zeros);
+    if terms.count == 0 {
+        terms.gaps = std::mem::take(&mut zeros);
     }
     Some((mean, zeros))
 }

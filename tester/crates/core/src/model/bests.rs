@@ -231,6 +231,7 @@ impl Rivals<'_> {
     }
 
     /// The best of these and `score`.
+    #[inline]
     pub fn best_with(&self, score: Score) -> Score {
         self.bests.objective.better(score, self.best)
     }

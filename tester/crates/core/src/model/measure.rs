@@ -52,6 +52,7 @@ struct Definition {
 impl Measure {
     pub const ALL: [Self; 4] = [Self::Geometric, Self::Sum, Self::Relative, Self::Rank];
 
+    #[inline]
     fn definition(self) -> &'static Definition {
         match self {
             Self::Geometric => &Definition {
@@ -102,6 +103,7 @@ impl Measure {
 
     /// What one case earns, where a `score` of `None` is a failure. `None` if that depends on other
     /// scores and the case has none. `rivals` may be lazy: most cases do not need them.
+    #[inline]
     pub fn figure<'a>(
         self,
         objective: Objective,
@@ -149,6 +151,7 @@ impl Measure {
 
     /// Whether a figure is a ratio to the target or the best score. Ratios are averaged and compared
     /// by their logs, so failures are counted apart.
+    #[inline]
     pub fn is_ratio(self) -> bool {
         self.definition().unit == Unit::Ratio
     }

@@ -69,6 +69,7 @@ impl Objective {
     }
 
     /// An accepted score as a share of `reference`, from 0 up, turned so that more is better.
+    #[inline]
     pub fn share(self, score: f64, reference: f64) -> f64 {
         // Below 0, the better score is the one whose size says otherwise.
         let size_is_good = (self == Self::Max) != (score < 0.0 && reference < 0.0);
@@ -93,15 +94,18 @@ impl Objective {
         if self == Self::Max { gain } else { -gain }
     }
 
+    #[inline]
     pub fn better(self, score: Score, other: Option<Score>) -> Score {
         other.filter(|&other| self.rank(other, score).is_ge()).unwrap_or(score)
     }
 
+    #[inline]
     pub fn worse(self, score: Score, other: Option<Score>) -> Score {
         other.filter(|&other| self.rank(other, score).is_le()).unwrap_or(score)
     }
 
     /// `Greater` if `score` beats `other`.
+    #[inline]
     pub fn rank(self, score: Score, other: Score) -> Ordering {
         let order = match (score.whole(), other.whole()) {
             (Some(score), Some(other)) => score.cmp(&other),

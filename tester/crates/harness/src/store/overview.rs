@@ -4,12 +4,11 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use treant_core::analysis::headline::RunningHeadline;
-use treant_core::model::{Bests, CaseResult, Measure, Objective, Rivals, Run, Score};
+use treant_core::model::{Bests, CaseResult, Measure, Objective, Run};
 
 use super::Store;
-use super::history::Family;
+use super::history::{Family, StoredRun};
 use super::index::{CaseList, Index, IndexedRun};
-use crate::store::history::StoredRun;
 
 /// How many runs are summed side by side, so that a case's entrants stay in the processor's cache.
 const BLOCK: usize = 128;
@@ -26,6 +25,12 @@ pub struct Totals {
 }
 
 impl Totals {
+    fn new(headline: &RunningHeadline, max_time_ms: Option<f64>) -> Self {
+        let RunningHeadline { cases, failures, .. } = *headline;
+        let figures = Measure::ALL.map(|measure| headline.value_in(measure));
+        Self { cases, failures, mean_score: headline.mean_score(), max_time_ms, figures }
+    }
+
     /// Its headline. `None` too if the measure needs entrants, and they were not asked for.
     pub fn figure(&self, measure: Measure) -> Option<f64> {
         self.figures[measure as usize]
@@ -79,7 +84,9 @@ impl Store {
                 let members: Vec<&Run> = named.iter().copied().filter(is_member).collect();
                 let mut bests = self.gather(index, family, &members, with_entrants)?;
                 bests.sort_entrants();
-                let start = RunningTotals::new(family.objective, with_entrants);
+                let own = RunningHeadline::new(Measure::default(), family.objective);
+let can_be_had = |measure: &Measure| with_entrants || !measure.needs_entrants();
+let start = Measure::ALL.into_iter().filter(can_be_had).fold(own, RunningHeadline::also_in);
                 for (run, totals) in
                     named.iter().zip(&mut overviews.named).filter(|(run, _)| is_member(run))
                 {
@@ -108,12 +115,9 @@ impl Store {
             index.for_each_group_on(Some(&[seed]), |cases, group| {
                 let Some(place) = cases.place_of(seed) else { return Ok(()) };
                 for &(id, entry) in group {
-                    let result = cases.result(
-                        place,
-                        index.outcomes(entry)?[place],
-                        index.times(entry)?[place],
-                    );
-                    found.insert(id.to_string(), result);
+let outcome = index.outcomes(entry)?[place];
+let result = cases.result(place, outcome, index.times(entry)?[place]);
+found.insert(id.to_string(), result);
                 }
                 Ok(())
             })?;
@@ -125,11 +129,11 @@ impl Store {
     }
 }
 
-fn total_of_run(run: &Run, bests: &Bests, mut sums: RunningTotals) -> Totals {
+fn total_of_run(run: &Run, bests: &Bests, mut sums: RunningHeadline) -> Totals {
     for result in &run.results {
-        sums.add(result.accepted_score(), result.target, &bests.rivals(result.into()));
+        sums.push(result.accepted_score(), result.target, &&bests.rivals(result.into()));
     }
-    sums.finish(run.results.iter().filter_map(|result| result.time_ms).reduce(f64::max))
+    Totals::new(&sums, run.results.iter().filter_map(|result| result.time_ms).reduce(f64::max))
 }
 
 fn total_group(
@@ -137,7 +141,7 @@ fn total_group(
     cases: &CaseList,
     group: &[(&str, &IndexedRun)],
     bests: &Bests,
-    start: &RunningTotals,
+    start: &RunningHeadline,
     by_id: &mut HashMap<String, Totals>,
 ) -> Result<()> {
     let rivals = cases.rivals(bests);
@@ -147,44 +151,12 @@ fn total_group(
         let mut sums = vec![start.clone(); block.len()];
         for (place, (case, rivals)) in cases.list.iter().zip(&rivals).enumerate() {
             for (sums, column) in sums.iter_mut().zip(&columns) {
-                sums.add(column[place].score(), case.target, rivals);
+                sums.push(column[place].score(), case.target, &rivals);
             }
         }
         for (&(id, entry), sums) in block.iter().zip(sums) {
-            by_id.insert(id.into(), sums.finish(entry.max_time_ms));
+            by_id.insert(id.into(), Totals::new(&sums, entry.max_time_ms));
         }
     }
     Ok(())
-}
-
-/// One run's headline in each measure that can be had.
-#[derive(Clone)]
-struct RunningTotals(Vec<(Measure, RunningHeadline)>);
-
-impl RunningTotals {
-    fn new(objective: Objective, with_entrants: bool) -> Self {
-        let measures = Measure::ALL.into_iter().filter(|it| with_entrants || !it.needs_entrants());
-        Self(measures.map(|measure| (measure, RunningHeadline::new(measure, objective))).collect())
-    }
-
-    fn add(&mut self, score: Option<Score>, target: Option<f64>, rivals: &Rivals) {
-        for (_, headline) in &mut self.0 {
-            headline.push(score, target, &rivals);
-        }
-    }
-
-    fn finish(self, max_time_ms: Option<f64>) -> Totals {
-        let mut figures = [None; Measure::ALL.len()];
-        for (measure, headline) in &self.0 {
-            figures[*measure as usize] = headline.value();
-        }
-        let (_, any) = &self.0[0];
-        Totals {
-            cases: any.cases,
-            failures: any.failures,
-            mean_score: any.mean_score(),
-            max_time_ms,
-            figures,
-        }
-    }
 }

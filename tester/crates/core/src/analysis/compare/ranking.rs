@@ -28,17 +28,14 @@ pub struct Overview {
 
 impl Overview {
     pub fn new(run: &Run, scale: &Scale) -> Self {
-        let headline = scale.sum_up(scale.start_headline(), &run.results);
-        let ratio = match scale.measure().is_ratio() {
-            true => headline.value(),
-            false => scale.in_measure(Measure::Geometric).headline(&run.results),
-        };
+let start = scale.start_headline().also_in(Measure::Geometric);
+let headline = scale.sum_up(start, &run.results);
         Self {
             label: run.label.clone(),
             cases: headline.cases,
             failures: headline.failures,
             mean_score: headline.mean_score(),
-            ratio,
+ratio: headline.value_in(Measure::Geometric),
             figure: headline.value(),
         }
     }
