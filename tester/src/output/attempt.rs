@@ -85,9 +85,5 @@ impl Tried<'_> {
 }
 
 fn outcome(result: &CaseResult) -> String {
-    if result.is_accepted() {
-        result.score.to_string()
-    } else {
-        format!("none ({})", result.verdict)
-    }
+    result.accepted_score().map_or(format!("none ({})", result.verdict), |it| it.to_string())
 }

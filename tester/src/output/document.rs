@@ -38,14 +38,19 @@ impl Document {
         self.put(&self.escaped(line.as_ref()));
     }
 
+    pub fn lines(&mut self, lines: impl IntoIterator<Item = String>) {
+        lines.into_iter().for_each(|line| self.line(line));
+    }
+
+    pub fn warnings(&mut self, warnings: &[impl std::fmt::Display]) {
+        self.lines(warnings.iter().map(|warning| format!("Warning: {warning}")));
+    }
+
     /// A line that stands out: bold, and in `style` on a terminal.
     pub fn strong(&mut self, line: impl AsRef<str>, style: Style) {
         let line = self.escaped(line.as_ref());
-        self.put(&if self.is_markdown {
-            format!("**{line}**")
-        } else {
-            style.bold().apply_to(line).to_string()
-        });
+        let styled = style.bold().apply_to(&line).to_string();
+        self.put(&if self.is_markdown { format!("**{line}**") } else { styled });
     }
 
     /// One blank line, unless there is one already.
@@ -58,14 +63,9 @@ impl Document {
     /// A table. Columns whose heading starts with `>` are set to the right.
     pub fn table(&mut self, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
         let mut table = Table::new();
-        table.load_preset(if self.is_markdown {
-            presets::ASCII_MARKDOWN
-        } else {
-            presets::NOTHING
-        });
-        table.set_header(
-            headings.iter().map(|heading| self.escaped(heading.trim_start_matches('>'))),
-        );
+        let preset = if self.is_markdown { presets::ASCII_MARKDOWN } else { presets::NOTHING };
+        let titles = headings.iter().map(|heading| self.escaped(heading.trim_start_matches('>')));
+        table.load_preset(preset).set_header(titles);
         for row in rows {
             table.add_row(row.iter().map(|cell| self.escaped(cell)));
         }

@@ -91,10 +91,6 @@ impl ListedRun {
         }
     }
 
-    fn figure_cell(&self, column: Measure) -> Option<String> {
-        Some(self.measure.format_among(self.figure?, column))
-    }
-
     fn commit_cell(&self) -> Option<String> {
         match (&self.commit, self.dirty) {
             (Some(commit), true) => Some(format!("{commit:.7}+dirty")),
@@ -104,37 +100,34 @@ impl ListedRun {
     }
 }
 
-type ListColumn<'a> = (&'a str, &'a dyn Fn(&ListedRun) -> Option<String>);
+type Cell<'a> = &'a dyn Fn(&ListedRun) -> Option<String>;
 
 pub fn table(entries: &[ListedRun], measure: Measure) -> String {
     let zone = TimeZone::system();
+    let date = |date: Timestamp| date.to_zoned(zone.clone()).strftime("%F %R").to_string();
     let text = |text: &Option<String>| {
         let text = printable(text.as_deref().unwrap_or_default());
         Some(console::truncate_str(&text, TEXT_WIDTH, "…").into())
     };
     let heading = format!(">{}", measure.heading());
-    let columns: [(bool, ListColumn); 11] = [
-        (true, ("run", &|entry| Some(entry.id.clone()))),
-        (entries.iter().any(|entry| entry.name.is_some()), ("name", &|entry| text(&entry.name))),
-        (
-            true,
-            ("date", &|entry| {
-                Some(entry.date?.to_zoned(zone.clone()).strftime("%F %R").to_string())
-            }),
-        ),
-        (true, ("commit", &ListedRun::commit_cell)),
-        (true, (">cases", &|entry| Some(entry.cases_cell()))),
-        (true, (">failures", &|entry| Some(entry.failures.to_string()))),
-        (true, (">mean score", &|entry| entry.mean_score.map(figure))),
-        (true, (&heading, &|entry| entry.figure_cell(measure))),
-        (
-            measure != SHARE_OF_BEST,
-            (">of best", &|entry| Some(format!("{:.2}%", entry.share_of_best? * 100.0))),
-        ),
-        (true, ("comment", &|entry| text(&entry.comment))),
-        (true, ("command", &|entry| text(&entry.command))),
+    let columns: [(&str, Cell); 11] = [
+        ("run", &|entry| Some(entry.id.clone())),
+        ("name", &|entry| text(&entry.name)),
+        ("date", &|entry| entry.date.map(date)),
+        ("commit", &ListedRun::commit_cell),
+        (">cases", &|entry| Some(entry.cases_cell())),
+        (">failures", &|entry| Some(entry.failures.to_string())),
+        (">mean score", &|entry| entry.mean_score.map(figure)),
+        (&heading, &|entry| Some(entry.measure.format_among(entry.figure?, measure))),
+        (">of best", &|entry| Some(format!("{:.2}%", entry.share_of_best? * 100.0))),
+        ("comment", &|entry| text(&entry.comment)),
+        ("command", &|entry| text(&entry.command)),
     ];
-    let shown = columns.into_iter().filter_map(|(is_shown, column)| is_shown.then_some(column));
+    let shown = columns.into_iter().filter(|&(heading, _)| match heading {
+        "name" => entries.iter().any(|entry| entry.name.is_some()),
+        ">of best" => measure != SHARE_OF_BEST,
+        _ => true,
+    });
     let (headings, cells): (Vec<_>, Vec<_>) = shown.unzip();
     let row = |entry| cells.iter().map(|cell| cell(entry).unwrap_or("-".into())).collect();
     let mut page = Document::new(Format::Terminal);

@@ -5,6 +5,7 @@ use console::Style;
 use treant_core::analysis::standings::{RankedEntrant, Standings};
 use treant_core::text::{count, grouped};
 
+use super::comparison::narrowed;
 use super::document::{Document, Format, json};
 
 /// A longer table is cut down to its top and the neighbours of each added run.
@@ -18,12 +19,11 @@ pub fn render(standings: &Standings, format: Format, in_full: bool) -> Result<St
     }
     let places = &standings.standings;
     let mut page = Document::new(format);
-    let narrowed = standings.filter.as_ref().map(|filter| format!(" where {filter}"));
     page.line(format!(
         "{} on {}{}, ranked by {}",
         count(places.len(), "entrant"),
         count(standings.cases, "case"),
-        narrowed.unwrap_or_default(),
+        narrowed(&standings.filter),
         standings.kind
     ));
     let mut rows = Vec::new();
@@ -53,9 +53,7 @@ pub fn render(standings: &Standings, format: Format, in_full: bool) -> Result<St
         }
         page.strong(line, Style::new());
     }
-    for warning in &standings.warnings {
-        page.line(format!("Warning: {warning}"));
-    }
+    page.warnings(&standings.warnings);
     Ok(page.finish())
 }
 

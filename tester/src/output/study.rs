@@ -6,6 +6,7 @@ use treant_core::text::{count, grouped, percent};
 use treant_tune::assignments;
 use treant_tune::search::{Bands, StudyOutcome};
 
+use super::comparison::{brief, narrowed};
 use super::document::{Document, Format, json};
 
 const LEADERS_SHOWN: usize = 5;
@@ -27,21 +28,20 @@ pub fn render(outcome: &StudyOutcome, format: Format, solver: Option<&str>) -> R
     write_parameters(outcome, &mut page);
     write_bands(outcome, &mut page);
     let (Some(winner), Some(confirmation)) = (&outcome.winner, &outcome.confirmation) else {
-        page.line(if outcome.winner.is_some() {
-            "The best trial is not confirmed."
-        } else {
-            "None beat the defaults."
+        page.line(match outcome.winner {
+            Some(_) => "The best trial is not confirmed.",
+            None => "None beat the defaults.",
         });
-        outcome.warnings.iter().for_each(|warning| page.line(format!("Warning: {warning}.")));
+        page.lines(outcome.warnings.iter().map(|warning| format!("Warning: {warning}.")));
         return Ok(page.finish());
     };
     let seeds = count(confirmation.pairs, "fresh seed");
     page.line(format!("Trial {} against the defaults, on {seeds}:", winner.number));
-    let mut text = page.finish() + &super::comparison::brief(confirmation);
+    let mut text = page.finish() + &brief(confirmation);
     if !outcome.confirmed {
         return Ok(text + "\nNot confirmed: keep the defaults, or try more seeds with --confirm.\n");
     }
-    let only = outcome.filter.as_ref().map_or(String::new(), |only| format!(" where {only}"));
+    let only = narrowed(&outcome.filter);
     let table = solver.map_or("solver".into(), |name| format!("solvers.{}", toml_key(name)));
     text += &format!("\nConfirmed{only}. To keep it, add to tester.toml:\n\n[{table}.env]\n");
     Ok(text + &toml::to_string(&winner.setting)?)

@@ -38,13 +38,9 @@ fn write_failures(summary: &Summary, f: &mut String) -> fmt::Result {
 }
 
 fn cases_text(summary: &Summary) -> String {
-    match summary.planned > summary.cases {
-        true if summary.stopped_early => {
-            format!("{} of {}, stopped early", summary.cases, summary.planned)
-        }
-        true => format!("{} of {}", summary.cases, summary.planned),
-        false => summary.cases.to_string(),
-    }
+    let Summary { cases, planned, stopped_early, .. } = *summary;
+    let why = if stopped_early { ", stopped early" } else { "" };
+    if planned > cases { format!("{cases} of {planned}{why}") } else { cases.to_string() }
 }
 
 fn failures_text(summary: &Summary) -> String {
@@ -58,7 +54,8 @@ fn failures_text(summary: &Summary) -> String {
 fn headline_row(summary: &Summary) -> Option<(&'static str, String)> {
     let headline = summary.figure.filter(|_| !summary.measure.is_ratio())?;
     let bold = |text: String| style(text).bold();
-    Some(if let Some(total) = summary.total {
+    Some(if summary.measure.is_score() {
+        let total = headline * summary.cases as f64;
         let total = if total.abs() >= 1e5 { format!("{total:.0}") } else { figure(total) };
         ("Sum of scores", format!("{} ({} per case)", bold(total), figure(headline)))
     } else {

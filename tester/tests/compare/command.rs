@@ -67,10 +67,8 @@ fn failing_a_case_never_looks_better() {
     let (code, one) = compared(30, "", |seed, score| if seed == 7 { 0 } else { score * 2 });
     assert_eq!((code, &one["verdict"]), (Some(1), &json!("unclear")));
     assert_eq!(one["new_failures"][0]["seed"], 7);
-    assert_eq!(
-        compared(30, "", |seed, score| if seed < 8 { 0 } else { score * 2 }).1["verdict"],
-        "worse"
-    );
+    let (_, many) = compared(30, "", |seed, score| if seed < 8 { 0 } else { score * 2 });
+    assert_eq!(many["verdict"], "worse");
     assert_eq!(compared(4, "", |_, _| 0).1["verdict"], "worse");
 }
 
@@ -82,25 +80,6 @@ fn where_uses_the_features_of_either_side() {
     let bands = &compared(40, "", changed).1["features"][0]["bands"];
     assert_eq!((&bands[0]["to"], &bands[0]["losses"]), (&json!(9.0), &json!(10)));
     assert_eq!(bands[3]["wins"], 10);
-}
-
-#[test]
-fn scores_of_zero_and_below_count_without_a_ratio() {
-    let file =
-        |score: fn(u64) -> i64| csv("score,verdict", 20, |seed| format!("{},AC", score(seed)));
-    let folder = folder_with(&[
-        ("low.csv", file(|_| -50)),
-        ("high.csv", file(|_| -40)),
-        ("ten.csv", file(|_| 10)),
-        ("zero.csv", file(|seed| if seed == 0 { 0 } else { 11 })),
-    ]);
-    folder
-        .run("tester compare low.csv high.csv")
-        .expect(0, "Verdict: better")
-        .expect(0, "0 or below");
-    folder.run("tester compare ten.csv zero.csv").expect(0, "Verdict: unclear");
-    let ranked = folder.run("tester compare low.csv high.csv low.csv --json").json();
-    assert_eq!(ranked["ranking"][0]["label"], "high.csv");
 }
 
 #[test]
@@ -148,9 +127,8 @@ fn it_reads_revisions_and_stored_runs() {
         assert_eq!((&found["ties"], &found["only_in_baseline"]), (&json!(2), &json!([0, 3])));
     }
     folder.run("tester compare HEAD:old/kept.csv").expect(0, "1 win");
-    folder
-        .run("tester compare HEAD:gone.csv")
-        .expect_stderr(2, "gone.csv is not committed at HEAD");
+    let ran = folder.run("tester compare HEAD:gone.csv");
+    ran.expect_stderr(2, "gone.csv is not committed at HEAD");
 }
 
 #[test]
@@ -160,8 +138,5 @@ fn a_file_with_no_targets_takes_those_of_the_other() {
         ("b.csv", "seed,score,target\n0,100,200\n".into()),
     ]);
     let found = folder.run("tester compare a.csv b.csv --json").exits(0).json();
-    assert_eq!(
-        (&found["baseline"]["ratio"], &found["candidate"]["ratio"]),
-        (&json!(0.25), &json!(0.5))
-    );
+    assert_eq!([&found["baseline"]["ratio"], &found["candidate"]["ratio"]], [0.25, 0.5]);
 }

@@ -1,12 +1,11 @@
 //! What a comparison says of two runs that were not made alike.
 
 use serde_json::{Value, json};
-use treant_core::analysis::Scale;
-use treant_core::analysis::compare::{Comparison, Qualifier, Withheld};
+use treant_core::analysis::compare::{Qualifier, Withheld};
 use treant_core::model::{Load, Run, RunInfo};
 
 use crate::folder::{Folder, GIVE_UP};
-use crate::{csv, run_of};
+use crate::{compare, csv, run_of};
 
 #[test]
 fn another_number_of_jobs_is_named_only_if_it_could_have_mattered() {
@@ -17,9 +16,7 @@ fn another_number_of_jobs_is_named_only_if_it_could_have_mattered() {
             run.conditions.load = Some(Load { jobs, cores: Some(8), others: Some(0.0) });
             run
         };
-        let runs = [run(100.0, 16), run(score, 4)];
-        let found = Comparison::new(&runs[0], &runs[1], &Default::default(), &Scale::default());
-        found.unwrap().qualifiers
+        compare(&run(100.0, 16), &run(score, 4)).qualifiers
     };
     assert_eq!(qualifiers(110.0, 1900.0), [Qualifier::Jobs([16, 4])]);
     assert_eq!(qualifiers(100.0, 1900.0), []);
@@ -33,8 +30,7 @@ fn a_small_gain_has_no_verdict_if_the_score_follows_the_machines_speed() {
         info.record.sensitivity = Some(sensitivity);
         let stored = Some(treant_core::model::RunEntry { id: "b".into(), info, folder: "".into() });
         let new = Run { stored, ..run_of((0..30).map(|seed| 1000.0 * gain + f64::from(seed % 3))) };
-        let old = run_of([1001.0; 30]);
-        Comparison::new(&old, &new, &Default::default(), &Scale::default()).unwrap().withheld
+        compare(&run_of([1001.0; 30]), &new).withheld
     };
     assert_eq!([1.02, 0.98].map(|gain| withheld(gain, 1.0)), [Some(Withheld::Wandering); 2]);
     assert_eq!([withheld(1.1, 1.0), withheld(1.005, 0.02)], [None; 2]);
@@ -52,14 +48,10 @@ fn a_gain_stands_if_the_share_of_the_processor_cannot_have_made_it() {
             run.conditions.load = Some(Load { jobs: 2, cores: Some(2), others: Some(others) });
             run
         };
-        let runs = [run(1000.0, old), run(1100.0, new)];
-        let [forth, back] = [[0, 1], [1, 0]].map(|[from, to]| {
-            let found =
-                Comparison::new(&runs[from], &runs[to], &Default::default(), &Scale::default());
-            found.unwrap().withheld
-        });
-        assert_eq!(forth, back);
-        forth
+        let [old, new] = [run(1000.0, old), run(1100.0, new)];
+        let withheld = compare(&old, &new).withheld;
+        assert_eq!(compare(&new, &old).withheld, withheld);
+        withheld
     };
     let free = [(41.0, 40.0); 2];
     assert_eq!(withheld([(44.0, 17.0), (42.0, 30.0)], free, 1.0), Some(Withheld::Speed));
@@ -121,28 +113,21 @@ fn the_scores_of_two_judges_are_never_compared_or_ranked() {
 fn a_runs_own_text_never_reaches_the_terminal_as_control_characters() {
     let folder = Folder::with_solver("printf '\\033[2Jboom\\007' >&2; exit 1");
     for flag in ["", "--json"] {
-        let ran = folder
-            .run(&format!("tester run --seeds 0 --env 'A=\x1b[2J\u{9b}' {flag}"))
-            .expect(1, "boom");
-        assert!(
-            !ran.stdout.contains(|letter: char| letter.is_control() && letter != '\n'),
-            "{ran:?}"
-        );
+        let ran = folder.run(&format!("tester run --seeds 0 --env 'A=\x1b[2J\u{9b}' {flag}"));
+        let text = ran.expect(1, "boom").stdout;
+        assert!(!text.replace('\n', "").contains(char::is_control), "{text:?}");
     }
 }
 
 #[test]
 fn an_assumed_objective_is_warned_of_until_a_flag_gives_it() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.write(
-        "tester.toml",
-        "[problem]\nobjective = 'max'\njudge = 'vis'\n[assumed]\nobjective = 'max'\n",
-    );
+    let settings = "[problem]\nobjective = 'max'\njudge = 'vis'\n[assumed]\nobjective = 'max'\n";
+    folder.write("tester.toml", settings);
     folder.write("a.csv", "seed,score\n0,1\n");
     for runs in ["a.csv a.csv", "a.csv a.csv a.csv"] {
-        folder
-            .run(&format!("tester compare {runs}"))
-            .expect(0, "Warning: the objective `max` is only assumed");
+        let ran = folder.run(&format!("tester compare {runs}"));
+        ran.expect(0, "Warning: the objective `max` is only assumed");
     }
     let ran = folder.run("tester compare a.csv a.csv --objective max").exits(0);
     assert!(!ran.stdout.contains("assumed"));

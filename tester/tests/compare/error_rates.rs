@@ -7,10 +7,10 @@ use treant_core::model::Measure::{self, Geometric};
 use treant_core::model::{CaseResult, Objective, Run};
 use treant_harness::store::scores;
 
+use crate::real_data;
 use crate::simulation::{
     Draw, NOISES, Rates, Test, either, gain_of, normal, skewed, skewed_with_known_collapses,
 };
-use crate::{case, real_data};
 
 /// 14.5% worse, and losing on about nine cases in ten.
 fn plain_loss() -> impl Fn(&mut rand_pcg::Pcg64Mcg) -> (f64, f64) {
@@ -153,15 +153,12 @@ fn table_of_real_scores() {
             let mut replay = |test: Test, trials, swap_chance| {
                 Rates::of(trials, |random| {
                     pairs.shuffle(random);
-                    let mut sides = [Run::default(), Run::default()];
-                    for (seed, &(scores, target)) in (0..).zip(&pairs) {
-                        let first = usize::from(random.gen_bool(swap_chance));
-                        sides[first].results.push(CaseResult { target, ..case(seed, scores[0]) });
-                        sides[1 - first]
-                            .results
-                            .push(CaseResult { target, ..case(seed, scores[1]) });
-                    }
-                    test.judge(&sides[0], &sides[1])
+                    test.judge(pairs.iter().map(|&([one, other], target)| {
+                        (
+                            if random.gen_bool(swap_chance) { [other, one] } else { [one, other] },
+                            target,
+                        )
+                    }))
                 })
             };
             let whole = replay(Test::fixed(Geometric, seeds), 1, 0.0);

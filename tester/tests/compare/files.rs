@@ -32,10 +32,8 @@ fn what_is_written_reads_back_and_stays_text() {
     let reason = Some("=HYPERLINK(\"x\"), 1".into());
     let second = CaseResult { verdict: Verdict::TimeLimit, reason, ..case(u64::MAX, 0.0) };
     let run = Run { objective: Objective::Min, results: vec![first, second], ..Default::default() };
-    let text = String::from_utf8(
-        scores::to_csv(&run, |result| Bests::new(run.objective).ratio(result)).unwrap(),
-    )
-    .unwrap();
+    let bytes = scores::to_csv(&run, |result| Bests::new(run.objective).ratio(result)).unwrap();
+    let text = String::from_utf8(bytes).unwrap();
     insta::assert_snapshot!("written", text);
     let read = parse(text).unwrap();
     assert_eq!((read.objective, read.results), (run.objective, run.results));
@@ -52,18 +50,14 @@ fn a_file_reads_back_however_many_features_the_solver_named() {
     }
     run.results[0].features = Default::default();
     let read = parse(scores::to_csv(&run, |_| 1.0).unwrap()).unwrap();
-    assert_eq!(
-        (read.feature_names().len(), read.results[99].features.get("common")),
-        (256, Some(2.0))
-    );
+    assert_eq!(read.feature_names().len(), 256);
+    assert_eq!(read.results[99].features.get("common"), Some(2.0));
 
     let headings: String = (0..20_000).map(|number| format!("f{number},")).collect();
     let wide =
         parse(format!("seed,score,{headings}verdict\n7,5,3{}TLE\n", ",".repeat(20_000))).unwrap();
-    assert_eq!(
-        (wide.results[0].verdict, wide.results[0].features.get("f0")),
-        (Verdict::TimeLimit, Some(3.0))
-    );
+    assert_eq!(wide.results[0].verdict, Verdict::TimeLimit);
+    assert_eq!(wide.results[0].features.get("f0"), Some(3.0));
 }
 
 #[test]
@@ -88,19 +82,15 @@ fn a_hash_that_a_spreadsheet_made_a_number_is_unknown() {
         let cells = [cell; 4].join(";");
         let text = format!("seed;score;case_hash;solver;judge_hash;gen_hash\n0;1;{cells}\n");
         let case = parse(text).unwrap().results.remove(0);
-        [
-            case.case_hash.is_some(),
-            case.solver.is_some(),
-            case.judge.is_some(),
-            case.generator.is_some(),
-        ]
+        let programs = [case.solver, case.judge, case.generator].map(|hash| hash.is_some());
+        (case.case_hash.is_some(), programs)
     };
     for rounded in ["1.23E+15", "1,23457e+57", "12345678901234", "1234567890123450", "1E+15", "inf"]
     {
-        assert_eq!(hashes(rounded), [false; 4], "{rounded}");
+        assert_eq!(hashes(rounded), (false, [false; 3]), "{rounded}");
     }
     for intact in ["0012345678901230", "1234567890123456", "1234567890123e45", "2e1203848a0b2be0"] {
-        assert_eq!(hashes(intact), [true; 4], "{intact}");
+        assert_eq!(hashes(intact), (true, [true; 3]), "{intact}");
     }
 }
 

@@ -36,7 +36,7 @@ fn headlines(objective: Objective, own: &[Option<i64>], rival: &[Option<i64>]) -
     info.request.seeds = "0-9".into();
     let entry = RunEntry { id: "own".into(), info, folder: Default::default() };
 
-    [Measure::Geometric, Measure::Sum, Measure::Relative, Measure::Rank].map(|measure| {
+    Measure::ALL.map(|measure| {
         let scale = project.scale(Some(measure), &runs).unwrap();
         let headline = scale.headline(&own.results);
 

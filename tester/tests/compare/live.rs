@@ -1,9 +1,9 @@
 use treant_core::analysis::Scale;
 use treant_core::analysis::compare::live::{LiveComparison, turn};
-use treant_core::analysis::compare::{Comparison, Conclusion, Method, StopRule};
+use treant_core::analysis::compare::{Conclusion, Method, StopRule};
 use treant_core::model::{CaseResult, Objective, Stop};
 
-use crate::{case, run_of};
+use crate::{case, compare, run_of};
 
 /// Against 400 seeds that each scored 100.
 fn against_hundreds(objective: Objective) -> LiveComparison {
@@ -14,17 +14,17 @@ fn against_hundreds(objective: Objective) -> LiveComparison {
 }
 
 fn verdict(live: &LiveComparison) -> Option<(Conclusion, usize)> {
-    live.settled().map(|settled| (settled.verdict, settled.seeds))
+    live.settled().map(|settled| (settled.verdict, settled.tally.cases))
 }
 
 #[test]
 fn fast_cases_arriving_first_do_not_bias_it() {
     let mut live = against_hundreds(Objective::Max);
     (0..200).for_each(|half| live.push(&case(2 * half, 200.0)));
-    assert_eq!((verdict(&live), &*live.status()), (None, "+100.00% on 1 seed"));
+    assert_eq!((verdict(&live), &*live.verdict().text), (None, "+100.00% on 1 seed"));
     (0..200).for_each(|half| live.push(&case(2 * half + 1, 50.0)));
     assert_eq!(verdict(&live), None);
-    assert!(live.status().ends_with("on 400 seeds"));
+    assert!(live.verdict().text.ends_with("on 400 seeds"));
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn new_failures_rule_out_better_and_a_run_of_them_is_worse() {
     let mut live = against_hundreds(Objective::Max);
     (0..400).for_each(|seed| live.push(&case(seed, if seed == 2 { 0.0 } else { 200.0 })));
     assert_eq!(verdict(&live), None);
-    assert!(live.status().starts_with("1 new failure, "));
+    assert!(live.verdict().text.starts_with("1 new failure, "));
     let mut live = against_hundreds(Objective::Max);
     (0..20).for_each(|seed| live.push(&case(seed, 0.0)));
     assert_eq!(verdict(&live), Some((Conclusion::Worse, 9)));
@@ -56,7 +56,7 @@ fn nothing_settles_on_other_cases() {
     let mut live = against_hundreds(Objective::Max);
     live.push(&CaseResult { case_hash: Some("bb".into()), ..case(0, 200.0) });
     (1..400).for_each(|seed| live.push(&case(seed, 200.0)));
-    assert_eq!((verdict(&live), live.mismatch()), (None, Some(0)));
+    assert_eq!((verdict(&live), live.verdict().other_case), (None, Some(0)));
 }
 
 #[test]
@@ -70,8 +70,7 @@ fn a_run_stopped_early_is_compared_as_it_was_while_it_ran() {
         .retain(|result| order[..60].contains(&result.seed) || result.seed == order[70]);
     candidate.results.iter().for_each(|result| live.push(result));
     candidate.conditions.stopped = Some(Stop { seeds: "0-399".into(), ..Stop::default() });
-    let (filter, scale): (_, Scale) = Default::default();
-    let after = Comparison::new(&run_of([100.0; 400]), &candidate, &filter, &scale).unwrap();
+    let after = compare(&run_of([100.0; 400]), &candidate);
     let settled = live.settled().unwrap();
     assert_eq!((after.verdict, after.change), (settled.verdict, settled.change));
     assert_eq!(after.method, Method::Sequential);

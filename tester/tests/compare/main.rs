@@ -17,6 +17,7 @@ mod standings;
 
 use std::path::PathBuf;
 
+use treant_core::analysis::compare::Comparison;
 use treant_core::model::{CaseResult, Run, Verdict};
 
 /// A case with this score, where 0 is a failure.
@@ -30,6 +31,10 @@ fn case(seed: u64, score: f64) -> CaseResult {
 fn run_of(scores: impl IntoIterator<Item = f64>) -> Run {
     let results = (0..).zip(scores).map(|(seed, score)| case(seed, score)).collect();
     Run { results, ..Default::default() }
+}
+
+fn compare(baseline: &Run, candidate: &Run) -> Comparison {
+    Comparison::new(baseline, candidate, &Default::default(), &Default::default()).unwrap()
 }
 
 /// CSV text with one row for each of the first `rows` seeds.

@@ -63,10 +63,8 @@ fn with_no_measure_named_the_opposite_of_another_is_a_warning() {
     let found = compared(&folder, "");
     assert_eq!((&found["verdict"], &found["measure"]), (&json!("better"), &json!("geometric")));
     let warnings = found["warnings"].as_array().unwrap();
-    assert!(
-        warnings.len() == 1
-            && warnings[0].to_string().contains("the candidate is worse by `sum` (-2.87%). ")
-    );
+    assert_eq!(warnings.len(), 1);
+    assert!(warnings[0].to_string().contains("the candidate is worse by `sum` (-2.87%). "));
 }
 
 #[test]
@@ -102,10 +100,8 @@ fn a_gain_reads_as_a_gain_when_minimising_and_released_keys_keep_their_signs() {
         assert_near(&found["gains"][0]["change"], -0.2);
     }
     let text = folder.run("tester compare a.csv b.csv --objective min").stdout;
-    assert!(
-        text.contains("Gain in geometric mean: +25.00%") && text.contains("20.00% lower"),
-        "{text}"
-    );
+    assert!(text.contains("Gain in geometric mean: +25.00%"), "{text}");
+    assert!(text.contains("20.00% lower"), "{text}");
     assert!(!text.contains("-20"), "{text}");
 }
 
@@ -149,6 +145,16 @@ fn small_wins_without_a_ratio_do_not_outvote_a_collapse() {
 }
 
 #[test]
+fn scores_of_zero_and_below_count_without_a_ratio() {
+    let negative = pair(20, |_| [Some(-50), Some(-40)]);
+    negative.run("tester compare a.csv b.csv").expect(0, "Verdict: better").expect(0, "0 or below");
+    let ranked = negative.run("tester compare a.csv b.csv a.csv --json").json();
+    assert_eq!(ranked["ranking"][0]["label"], "b.csv");
+    let zero = pair(20, |seed| [10, if seed == 0 { 0 } else { 11 }].map(Some));
+    assert_eq!(compared(&zero, "")["verdict"], "unclear");
+}
+
+#[test]
 fn one_zero_wipes_out_neither_the_headline_nor_a_large_gain() {
     let folder = pair(100, |seed| [100, if seed == 7 { 0 } else { 200 }].map(Some));
     assert_eq!(verdicts(&folder, ""), "bbbb");
@@ -173,9 +179,7 @@ fn the_measure_orders_a_ranking() {
     for (measure, order) in
         [("geometric", "bac"), ("sum", "abc"), ("relative", "cba"), ("rank", "bca")]
     {
-        let found = folder
-            .run(&format!("tester compare a.csv b.csv c.csv --json --measure {measure}"))
-            .json();
+        let found = compared(&folder, &format!("c.csv --measure {measure}"));
         let labels =
             found["ranking"].as_array().unwrap().iter().map(|run| run["label"].as_str().unwrap());
         assert_eq!(labels.map(|label| &label[..1]).collect::<String>(), order, "{measure}");

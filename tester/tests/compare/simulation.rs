@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 use treant_core::analysis::Scale;
 use treant_core::analysis::compare::live::LiveComparison;
 use treant_core::analysis::compare::{Comparison, Conclusion, StopRule};
-use treant_core::model::{Bests, CaseResult, Measure, Objective, Run};
+use treant_core::model::{CaseResult, Measure, Run};
 
 use crate::case;
 
@@ -84,21 +84,23 @@ impl Test {
     /// Of cases whose usual scores differ up to tenfold.
     pub fn rates(self, trials: u32, draw: Draw) -> Rates {
         Rates::of(trials, |random| {
-            let mut sides = [Run::default(), Run::default()];
-            for seed in 0..self.seeds as u64 {
+            self.judge((0..self.seeds).map(|seed| {
                 let usual = (1 + seed * 7 % 10) as f64;
-                let target = self.has_targets.then_some(usual);
                 let (before, after) = draw(random);
-                sides[0].results.push(CaseResult { target, ..case(seed, usual * before) });
-                sides[1].results.push(CaseResult { target, ..case(seed, usual * after) });
-            }
-            self.judge(&sides[0], &sides[1])
+                ([usual * before, usual * after], self.has_targets.then_some(usual))
+            }))
         })
     }
 
-    /// A test that stops early takes its first answer, as `--stop-early` does.
-    pub fn judge(self, baseline: &Run, candidate: &Run) -> Found {
-        let scale = Scale::new(Objective::Max, Some(self.measure), Bests::new(Objective::Max));
+    /// Each case has the baseline's score, the candidate's, and perhaps a target. A test that stops
+    /// early takes its first answer, as `--stop-early` does.
+    pub fn judge(self, cases: impl Iterator<Item = ([f64; 2], Option<f64>)>) -> Found {
+        let [mut baseline, mut candidate] = [Run::default(), Run::default()];
+        for (seed, ([before, after], target)) in (0..).zip(cases) {
+            baseline.results.push(CaseResult { target, ..case(seed, before) });
+            candidate.results.push(CaseResult { target, ..case(seed, after) });
+        }
+        let scale = Scale::default().in_measure(self.measure);
         let pairs: Vec<_> = baseline.results.iter().zip(&candidate.results).collect();
         let undecided =
             Found { verdict: Conclusion::Unclear, is_dismissed: false, seeds: pairs.len() };
@@ -106,7 +108,7 @@ impl Test {
             return Found { verdict: Comparison::conclusion_of(&scale, &pairs), ..undecided };
         }
         let order: Vec<u64> = candidate.results.iter().map(|result| result.seed).collect();
-        let rule = StopRule::new(&scale, baseline, self.tolerance);
+        let rule = StopRule::new(&scale, &baseline, self.tolerance);
         let mut live = LiveComparison::interleaved(&scale, &order).with_rule(rule);
         let settled = pairs.iter().find_map(|(before, after)| {
             live.push_baseline(before);
@@ -116,7 +118,7 @@ impl Test {
         settled.map_or(undecided, |settled| Found {
             verdict: settled.verdict,
             is_dismissed: settled.verdict == Conclusion::Unclear,
-            seeds: settled.seeds,
+            seeds: settled.tally.cases,
         })
     }
 }

@@ -78,6 +78,10 @@ pub fn as_texts<S: serde::Serializer>(all: &[impl Display], out: S) -> Result<S:
 
 /// `Title: 2 seeds (4,7)`, unless there are none.
 pub fn listed(title: &str, seeds: &[u64]) -> Option<String> {
-    let line = || format!("{title}: {} ({})", count(seeds.len(), "seed"), seed_list(seeds));
-    (!seeds.is_empty()).then(line)
+(!seeds.is_empty()).then(|| format!("{title}: {}", counted_seeds(seeds)))
+}
+
+/// `2 seeds (4,7)`
+pub(crate) fn counted_seeds(seeds: &[u64]) -> String {
+    format!("{} ({})", count(seeds.len(), "seed"), seed_list(seeds))
 }

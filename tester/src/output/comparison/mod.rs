@@ -5,7 +5,7 @@ pub mod ranking;
 use anyhow::Result;
 use console::Style;
 use treant_core::analysis::compare::{
-    Comparison, ComparisonWarning, Conclusion, Extreme, FailedSeed, Overview, seeds_of,
+    Comparison, Conclusion, Extreme, FailedSeed, Overview, seeds_of,
 };
 use treant_core::text::{count, listed, percent};
 
@@ -30,7 +30,10 @@ pub fn render(comparison: &Comparison, format: Format) -> Result<String> {
     };
     page.table(&headings, sides.map(row));
     write_verdict(comparison, &mut page);
-    write_other_seeds(comparison, &mut page);
+    page.lines(listed("Fixed failures", &seeds_of(&comparison.fixed_failures)));
+    page.lines(listed("Failed on both sides", &comparison.both_failed));
+    page.lines(listed("Only in the baseline", &comparison.only_in_baseline));
+    page.lines(listed("Only in the candidate", &comparison.only_in_candidate));
     write_bands(comparison, &mut page);
     write_extremes(comparison, &mut page, "largest gains", &comparison.gains);
     write_extremes(comparison, &mut page, "largest regressions", &comparison.regressions);
@@ -52,13 +55,9 @@ fn write_verdict(comparison: &Comparison, page: &mut Document) {
         Conclusion::Unclear => Style::new().yellow(),
     };
     let explanation = comparison.explanation().map(|text| format!(" ({text})")).unwrap_or_default();
-    page.strong(
-        format!("Verdict: {}{}{explanation}", comparison.verdict, comparison.qualified()),
-        style,
-    );
-    if let Some(line) = comparison.change_line() {
-        page.line(line);
-    }
+    let verdict = format!("Verdict: {}{}{explanation}", comparison.verdict, comparison.qualified());
+    page.strong(verdict, style);
+    page.lines(comparison.change_line());
     page.line(format!(
         "{}{}: {}, {}, {} {}",
         count(comparison.pairs, "paired seed"),
@@ -68,10 +67,8 @@ fn write_verdict(comparison: &Comparison, page: &mut Document) {
         comparison.losses,
         if comparison.losses == 1 { "loss" } else { "losses" }
     ));
-    for note in comparison.notes() {
-        page.line(note);
-    }
-    write_warnings(page, &comparison.warnings);
+    page.lines(comparison.notes());
+    page.warnings(&comparison.warnings);
 }
 
 fn write_new_failures(comparison: &Comparison, page: &mut Document) {
@@ -82,13 +79,6 @@ fn write_new_failures(comparison: &Comparison, page: &mut Document) {
     };
     let shown = comparison.new_failures.iter().take(FAILURES_SHOWN);
     page.table(&[">seed", "verdict", "reason"], shown.map(row));
-}
-
-fn write_other_seeds(comparison: &Comparison, page: &mut Document) {
-    write_seeds(page, "Fixed failures", &seeds_of(&comparison.fixed_failures));
-    write_seeds(page, "Failed on both sides", &comparison.both_failed);
-    write_seeds(page, "Only in the baseline", &comparison.only_in_baseline);
-    write_seeds(page, "Only in the candidate", &comparison.only_in_candidate);
 }
 
 fn write_extremes(comparison: &Comparison, page: &mut Document, title: &str, extremes: &[Extreme]) {
@@ -128,18 +118,6 @@ fn write_bands(comparison: &Comparison, page: &mut Document) {
     }
 }
 
-fn narrowed(filter: &Option<String>) -> String {
+pub(super) fn narrowed(filter: &Option<String>) -> String {
     filter.as_ref().map(|filter| format!(" where {filter}")).unwrap_or_default()
-}
-
-fn write_seeds(page: &mut Document, title: &str, seeds: &[u64]) {
-    if let Some(line) = listed(title, seeds) {
-        page.line(line);
-    }
-}
-
-fn write_warnings(page: &mut Document, warnings: &[ComparisonWarning]) {
-    for warning in warnings {
-        page.line(format!("Warning: {warning}"));
-    }
 }

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use treant_core::analysis::compare::{Overview, RankedRun, Ranking};
 use treant_core::model::Measure;
-use treant_core::text::count;
+use treant_core::text::{count, listed};
 
-use super::{narrowed, write_seeds, write_warnings};
+use super::narrowed;
 use crate::output::document::{Document, Format, json};
 
 pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
@@ -15,22 +15,14 @@ pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
     let mut page = Document::new(format);
     let seeds = count(ranking.seeds, "shared seed") + &narrowed(&ranking.filter);
     let qualified = String::from_iter(ranking.qualifiers.iter().map(|it| format!("; {it}")));
-    page.line(format!(
-        "Ranked on {seeds} by {}{qualified}",
-        ranking.measure.basis(ranking.objective)
-    ));
-    let row = |ranked: &RankedRun| {
-        let figure = ranked.ranked_by.map_or("-".into(), |figure| ranking.measure.format(figure));
-        let place = vec![
-            ranked.rank.to_string(),
-            ranked.run.label.clone(),
-            figure,
-            ranked.bests.to_string(),
-        ];
-        [place, ranked.run.cells(Measure::Geometric)].concat()
+    let measure = ranking.measure;
+    page.line(format!("Ranked on {seeds} by {}{qualified}", measure.basis(ranking.objective)));
+    let row = |RankedRun { rank, ranked_by, bests, run, .. }: &RankedRun| {
+        let figure = ranked_by.map_or("-".into(), |figure| measure.format(figure));
+        let place = vec![rank.to_string(), run.label.clone(), figure, bests.to_string()];
+        [place, run.cells(Measure::Geometric)].concat()
     };
     // The last column is the whole run's ratio, and two cannot have one heading.
-    let measure = ranking.measure;
     let heading =
         format!(">{}", if measure.is_ratio() { measure.name() } else { measure.heading() });
     let figures = Overview::headings(Measure::Geometric);
@@ -42,7 +34,7 @@ pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
             "A run that beats another in a pair stands above it, whatever these figures say.",
         );
     }
-    write_seeds(&mut page, "Left out, since some run lacks them", &ranking.left_out);
-    write_warnings(&mut page, &ranking.warnings);
+    page.lines(listed("Left out, since some run lacks them", &ranking.left_out));
+    page.warnings(&ranking.warnings);
     Ok(page.finish())
 }

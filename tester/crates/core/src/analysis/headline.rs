@@ -76,10 +76,9 @@ impl RunningHeadline {
             self.score_sum += score.value();
             self.worst_score = Some(self.objective.worse(score, self.worst_score));
         }
-        for place in 0..Measure::ALL.len() {
-            let measure = Measure::ALL[place];
+        for (&measure, terms) in Measure::ALL.iter().zip(&mut self.terms) {
             let counts = score.is_some() || !measure.is_ratio();
-            let Some(terms) = self.terms[place].as_mut().filter(|_| counts) else { continue };
+            let Some(terms) = terms.as_mut().filter(|_| counts) else { continue };
             let figure = measure.figure(self.objective, score, target, rivals);
             let term = if measure.is_ratio() { figure.map(f64::ln) } else { figure };
             match term.filter(|term| term.is_finite()) {

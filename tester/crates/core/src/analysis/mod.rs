@@ -6,7 +6,7 @@ mod outcome;
 pub mod progress;
 mod scale;
 pub mod standings;
-pub mod stats;
+mod stats;
 pub mod summary;
 pub mod winners;
 

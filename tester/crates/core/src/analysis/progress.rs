@@ -54,14 +54,8 @@ pub struct Monitor {
 impl Monitor {
     /// `scale` does not know the run yet.
     pub fn new(planned: usize, scale: Scale, live: Option<LiveComparison>) -> Self {
-        Self {
-            live,
-            headline: scale.start_headline(),
-            scale,
-            planned,
-            has_reference: false,
-            milestone: Default::default(),
-        }
+let headline = scale.start_headline();
+Self { live, scale, planned, headline, has_reference: false, milestone: Default::default() }
     }
 
     pub fn push(&mut self, result: &CaseResult) {
@@ -81,8 +75,8 @@ impl Monitor {
     /// Whether the comparison has come far enough, since this was last true, to be worth recording.
     pub fn passes_milestone(&mut self) -> bool {
         let Some(live) = &self.live else { return false };
-        let pairs = live.tally().cases;
-        let news = [live.settled().is_some(), live.new_failures() > 0, live.mismatch().is_some()];
+        let pairs = live.test.tally.cases;
+        let news = [live.settled().is_some(), live.new_failures > 0, live.mismatch.is_some()];
         let (last, last_news) = self.milestone;
         // Closer together at first, where the interval moves most.
         let stride = (last / 8).min(self.planned / MILESTONES).max(1);
@@ -101,25 +95,7 @@ impl Monitor {
             mean_score: self.headline.mean_score(),
             measure: self.scale.measure(),
             figure: self.headline.value().filter(|_| self.has_reference),
-            comparison: self.live.as_ref().map(LiveVerdict::of),
-        }
-    }
-}
-
-impl LiveVerdict {
-    fn of(live: &LiveComparison) -> Self {
-        let change = live.change();
-        let tally = live.tally();
-        Self {
-            verdict: live.settled().map_or(Conclusion::Unclear, |settled| settled.verdict),
-            gain: change.gain,
-            gain_interval: change.gain_interval,
-            pairs: tally.cases,
-            wins: tally.wins,
-            losses: tally.losses,
-            new_failures: live.new_failures(),
-            other_case: live.mismatch(),
-            text: live.status(),
+            comparison: self.live.as_ref().map(LiveComparison::verdict),
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::compare::{Comparison, Overview};
 use super::{Scale, headline};
 use crate::model::{CaseResult, Measure, Run, RunEntry, Score, SeedList, Verdict, Warning};
-use crate::text::{count, seed_list};
+use crate::text::counted_seeds;
 
 /// How many cases each list holds.
 const LISTED: usize = 5;
@@ -28,9 +28,6 @@ pub struct Summary {
     pub measure: Measure,
     /// The headline in the measure.
     pub figure: Option<f64>,
-    /// The figures of all cases together, if they are scores.
-    #[serde(skip)]
-    pub total: Option<f64>,
     /// `target`, or `best` for the best score seen.
     pub ratio_to: &'static str,
     pub geometric_mean_ratio: Option<f64>,
@@ -74,8 +71,7 @@ impl Summary {
     /// Leaves each failure's standard error and command for the caller to fill in.
     pub fn of(stored: &RunEntry, run: &Run, scale: &Scale) -> anyhow::Result<Self> {
         let bests = scale.bests();
-        let (accepted, failed): (Vec<_>, Vec<_>) =
-            run.results.iter().partition(|result| result.is_accepted());
+let failed = Vec::from_iter(run.results.iter().filter(|result| !result.is_accepted()));
         let mut failures_by_verdict = BTreeMap::new();
         for result in &failed {
             *failures_by_verdict.entry(result.verdict).or_default() += 1;
@@ -88,14 +84,10 @@ impl Summary {
             ratio: bests.ratio(result),
             time_ms: time(result),
         };
-        let is_near_limit = |result: &&&CaseResult| {
-            time(result) >= NEAR_LIMIT * 1000.0 * stored.info.request.time_limit
-        };
-        let near_limit: SeedList =
-            accepted.iter().filter(is_near_limit).map(|result| result.seed).collect();
+let near = NEAR_LIMIT * 1000.0 * stored.info.request.time_limit;
+let near_limit = Vec::from_iter(run.accepted().filter(|it| time(it) >= near).map(|it| it.seed));
         let (mean_of_scores, zeros) = headline::of_scores(&run.results).unwrap_or_default();
-        let mut ratios: Vec<(f64, &CaseResult)> =
-            accepted.iter().map(|&result| (bests.ratio(result), result)).collect();
+let mut ratios = Vec::from_iter(run.accepted().map(|it| (bests.ratio(it), it)));
         ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
         let overview = Overview::new(run, scale);
         Ok(Self {
@@ -108,23 +100,15 @@ impl Summary {
             failures_by_verdict,
             measure: scale.measure(),
             figure: overview.figure,
-            total: overview
-                .figure
-                .filter(|_| scale.measure().is_score())
-                .map(|mean| mean * run.results.len() as f64),
             ratio_to: if run.has_targets() { "target" } else { "best" },
             geometric_mean_ratio: overview.ratio,
             geometric_mean_score: mean_of_scores.value(),
             zeros,
             mean_score: overview.mean_score,
             slowest: run.results.iter().max_by(|a, b| time(a).total_cmp(&time(b))).map(highlight),
-            lowest_ratios: ratios
-                .iter()
-                .take(LISTED)
-                .map(|(_, result)| highlight(result))
-                .collect(),
+lowest_ratios: ratios.iter().take(LISTED).map(|(_, case)| highlight(case)).collect(),
             first_failures: first_failures(failed),
-            warnings: near_limit_warning(near_limit.as_slice())
+            warnings: near_limit_warning(&near_limit)
                 .into_iter()
                 .chain(stored.info.record.warnings.clone())
                 .chain(unjudged_warning(stored, run))
@@ -139,8 +123,7 @@ impl Summary {
 fn unjudged_warning(stored: &RunEntry, run: &Run) -> Option<Warning> {
     let mut seeds = stored.info.record.unjudged.clone();
     seeds.retain(|&seed| run.get(seed).is_none());
-    let named = || format!("{} ({})", count(seeds.len(), "seed"), seed_list(&seeds));
-    (!seeds.is_empty()).then(|| Warning::Unjudged(named()))
+(!seeds.is_empty()).then(|| Warning::Unjudged(counted_seeds(&seeds)))
 }
 
 fn near_limit_warning(seeds: &[u64]) -> Option<Warning> {

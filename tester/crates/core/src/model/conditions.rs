@@ -44,10 +44,14 @@ pub enum Role {
 }
 
 /// A condition that is known on both sides and is not the same, with the first side's value first.
-#[derive(Clone, Debug, PartialEq)]
+/// Its text is a reason not to go on from the first side.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Disparity {
+    #[error("the {0} has changed ({1})")]
     Program(Role, Mismatch),
+    #[error("it had other limits ({0} s)")]
     TimeLimit(f64, f64),
+    #[error("it had other limits ({0} MiB)")]
     MemoryLimit(u64, u64),
 }
 
@@ -113,16 +117,5 @@ impl Disparity {
 impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
-    }
-}
-
-/// As a reason not to go on from the first side.
-impl fmt::Display for Disparity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Program(role, mismatch) => write!(f, "the {role} has changed ({mismatch})"),
-            Self::TimeLimit(seconds, _) => write!(f, "it had other limits ({seconds} s)"),
-            Self::MemoryLimit(mib, _) => write!(f, "it had other limits ({mib} MiB)"),
-        }
     }
 }

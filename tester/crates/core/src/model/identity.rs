@@ -1,7 +1,6 @@
 //! What a solver, a judge or a generator is: its command, its variables and the files that it reads.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
@@ -57,10 +56,13 @@ pub struct Identity {
 }
 
 /// The first thing in which two programs differ.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Mismatch {
+    #[error("its program or its settings")]
     Command,
+    #[error("the variable {}", .0.escape_debug())]
     Variable(String),
+    #[error("{}", .0.escape_debug())]
     File(String),
 }
 
@@ -130,11 +132,8 @@ impl Identity {
         let mut parts = vec![self.command.as_deref()?];
         parts.extend(self.variables.iter().flat_map(|(name, hash)| ["$", name, hash]));
         parts.extend(self.read().flat_map(|(path, content)| [&**path, &content.hash]));
-        Some(if let [command] = parts[..] {
-            command.into()
-        } else {
-            short_hash(parts.join("\0").as_bytes())
-        })
+let joined = parts.join("\0");
+Some(if parts.len() == 1 { joined } else { short_hash(joined.as_bytes()) })
     }
 
     /// `None` if either is unknown, or nothing that is known of both tells them apart.
@@ -143,16 +142,13 @@ impl Identity {
         if self.is_same(other) && command != other_command {
             return None;
         }
-        let differs = |(path, content): &(&String, &Option<Content>)| {
-            let hash = |content: &Option<Content>| content.as_ref().map(|it| it.hash.clone());
-            match other.files.get(*path) {
-                Some(theirs) => hash(theirs) != hash(content),
-                None => self.is_unwatched && other.is_unwatched && !other.written.contains(*path),
-            }
+        let are_unwatched = self.is_unwatched && other.is_unwatched;
+        let differs = |&(path, own): &(&String, &Option<Content>)| match other.files.get(path) {
+            Some(theirs) => hash_of(theirs) != hash_of(own),
+            None => are_unwatched && !other.written.contains(path),
         };
-        let is_new = |path: &&String| {
-            let is_known = self.files.contains_key(*path) || self.written.contains(*path);
-            self.is_unwatched && other.is_unwatched && !is_known
+        let is_new = |&path: &&String| {
+            are_unwatched && !self.files.contains_key(path) && !self.written.contains(path)
         };
         let unseen = [(self, other), (other, self)].into_iter().find_map(|(one, other)| {
             other.read().map(|(path, _)| path).find(|path| one.would_have_seen(path))
@@ -160,11 +156,7 @@ impl Identity {
         let changed = self.files.iter().find(differs).map(|(path, _)| path).or(unseen);
         let mut names = self.variables.keys().chain(other.variables.keys());
         if command != other_command {
-            let is_edited = |(path, content): &(&String, &Content)| {
-                other.built_from.get(*path).is_some_and(|theirs| theirs.hash != content.hash)
-            };
-            let edited = self.built_from.iter().find(is_edited);
-            Some(edited.map_or(Mismatch::Command, |(path, _)| Mismatch::File(path.clone())))
+Some(self.edited_source(other).cloned().map_or(Mismatch::Command, Mismatch::File))
         } else if let Some(path) = changed.or_else(|| other.files.keys().find(is_new)) {
             Some(Mismatch::File(path.clone()))
         } else {
@@ -175,23 +167,29 @@ impl Identity {
 
     /// Whether some file that both have read differs, other than what a build has made.
     pub fn has_read_otherwise(&self, other: &Self) -> bool {
-        let hash = |content: &Option<Content>| content.as_ref().map(|it| it.hash.clone());
         let is_made = |it: &Option<Content>| {
             !self.built_from.is_empty() && it.as_ref().is_some_and(|it| it.mode & 0o111 != 0)
         };
         let mut read = self.files.iter().filter(|(_, it)| !is_made(it));
         read.any(|(path, own)| {
-            other.files.get(path).is_some_and(|it| !is_made(it) && hash(it) != hash(own))
-        }) || self
-            .built_from
-            .iter()
-            .any(|(path, own)| other.built_from.get(path).is_some_and(|it| it.hash != own.hash))
+other.files.get(path).is_some_and(|it| !is_made(it) && hash_of(it) != hash_of(own))
+        }) || self.edited_source(other).is_some()
+    }
+
+    /// The first file that both builds read, and that differs.
+    fn edited_source(&self, other: &Self) -> Option<&String> {
+        let differs = |path, hash| other.built_from.get(path).is_some_and(|it| &it.hash != hash);
+        self.built_from.iter().find(|&(path, own)| differs(path, &own.hash)).map(|(path, _)| path)
     }
 
     /// Whether the two are known to be one, and read the same files.
     pub fn is_same(&self, other: &Self) -> bool {
         self.fingerprint().zip(other.fingerprint()).is_some_and(|(a, b)| a == b)
     }
+}
+
+fn hash_of(content: &Option<Content>) -> Option<&str> {
+ content.as_ref().map(|content| &*content.hash)
 }
 
 impl FromIterator<Fact> for Identity {
@@ -201,16 +199,6 @@ impl FromIterator<Fact> for Identity {
             identity.learn(fact);
         }
         identity
-    }
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Command => write!(f, "its program or its settings"),
-            Self::Variable(name) => write!(f, "the variable {}", name.escape_debug()),
-            Self::File(path) => write!(f, "{}", path.escape_debug()),
-        }
     }
 }
 

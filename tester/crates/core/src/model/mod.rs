@@ -2,7 +2,6 @@
 
 mod bests;
 mod conditions;
-mod doubt;
 mod features;
 mod filter;
 mod identity;
@@ -20,7 +19,6 @@ pub use treant_seeds::{MAX_SEEDS, SeedList};
 
 pub use self::bests::{Bests, Ground, PoolId, Rivals};
 pub use self::conditions::{Conditions, Disparity, Role, Stop};
-pub use self::doubt::Doubt;
 pub use self::features::Features;
 pub use self::filter::Filter;
 pub use self::identity::{Content, Fact, Identity, Mismatch};
@@ -31,4 +29,4 @@ pub use self::metrics::{NumberKind, case_features, kind_of};
 pub use self::placement::{Host, Placement};
 pub use self::result::*;
 pub use self::run::{Run, RunEntry, StandIn, feature_names};
-pub use self::warning::Warning;
+pub use self::warning::{Doubt, Warning};

@@ -1,6 +1,10 @@
 //! Trouble that does not stop a command.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
+
+use super::{Measure, Objective};
 
 /// Why a run's figures may not be what they seem.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
@@ -27,3 +31,21 @@ pub enum Warning {
 
 const UNTRUSTED: &str =
     "so the times cannot be trusted, nor the scores of a solver that watches the clock";
+
+/// A setting that `tester init` assumed, and that the user has neither confirmed nor corrected.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Doubt {
+    #[error("the objective `{}` {ASSUMED}", .0.name())]
+    Objective(Objective),
+    #[error("the measure `{}` {ASSUMED}", Measure::default())]
+    Measure,
+    #[error("the time limit of {} s {ASSUMED}", .0.as_secs_f64())]
+    TimeLimit(Duration),
+    #[error("the solver `{0}` {ASSUMED}")]
+    Solver(String),
+    #[error("the judge's command {ASSUMED}")]
+    Judge,
+}
+
+const ASSUMED: &str =
+    "is only assumed; correct it in tester.toml, or delete its line under [assumed]";

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::change::Change;
-use super::design::TestDesign;
-use super::method::TestResult;
+use super::fixed;
+use super::pairs::Pair;
 use super::stopping::StopRule;
-use super::tally::Tally;
+use super::tally::{Tally, TestResult};
 use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
 
@@ -40,23 +40,21 @@ impl FeatureBands {
     /// Bands of about equal size that never part equal values. `None` unless two are large enough.
     pub(super) fn new(
         feature: &str,
-        design: &TestDesign,
+        pairs: &[Pair],
         cases: &[Difference],
         scale: &Scale,
     ) -> Option<Self> {
         // NaN lies in no band.
-        let values = design.pairs.iter().map(|pair| pair.feature(feature).unwrap_or(f64::NAN));
-        let values = Vec::from_iter(values.take(cases.len()));
+let values = Vec::from_iter(pairs.iter().map(|it| it.feature(feature).unwrap_or(f64::NAN)));
         let mut sorted = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
         sorted.sort_unstable_by(f64::total_cmp);
         let ranges = sizeable_ranges(&sorted);
         drop(sorted);
-        let rule = StopRule { tolerance: None, ..design.rule };
         let band = |(from, to): (f64, f64)| {
             let inside = values.iter().zip(cases).filter(|(value, _)| (from..=to).contains(value));
             let inside = Vec::from_iter(inside.map(|(_, case)| case));
             let TestResult { change, tally, .. } =
-                design.method.test(scale, rule, inside.iter().copied(), &[]);
+                fixed::test(scale, StopRule::default(), inside.iter().copied());
             let Tally { cases: pairs, wins, losses, new_failures, .. } = tally;
             Band { from, to, pairs, change, wins, losses, new_failures }
         };

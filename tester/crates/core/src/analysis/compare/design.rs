@@ -2,15 +2,26 @@
 
 use std::borrow::Cow;
 
+use serde::Serialize;
+
 use super::live::turn;
-use super::method::Method;
+use super::fixed;
 use super::pairs::Pair;
-use super::stopping::StopRule;
-use super::tally::Conclusion;
-use super::warnings::ComparisonWarning;
+use super::stopping::{StopRule, StoppingTest};
+use super::tally::{Conclusion, TestResult};
+use super::wording::ComparisonWarning;
 use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
 use crate::model::{Measure, Run};
+
+/// Where the intervals come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Bootstrap,
+    /// For a run that was stopped because of what it showed.
+    Sequential,
+}
 
 pub(super) struct TestDesign<'a> {
     pub method: Method,
@@ -47,32 +58,30 @@ impl<'a> TestDesign<'a> {
             None => StopRule { tolerance, ..StopRule::default() },
         };
         let Some(gap) = gap else {
-            return Self {
-                method: Method::Bootstrap,
-                rule,
-                pairs: pairs.into(),
-                in_turn: pairs.len(),
-                not_run: 0,
-            };
+let in_turn = pairs.len();
+return Self { method: Method::Bootstrap, rule, pairs: pairs.into(), in_turn, not_run: 0 };
         };
         let mut pairs = pairs.to_vec();
         pairs.sort_by_cached_key(|pair| turn(pair.seed()));
         let in_turn = pairs.partition_point(|pair| turn(pair.seed()) < gap);
-        let plan = ruling
-            .conditions
-            .cut_plan()
-            .or_else(|| baseline.conditions.cut_plan())
-            .unwrap_or_default();
-        let not_run = plan
-            .as_slice()
-            .iter()
-            .filter(|&&it| runs.iter().any(|run| run.get(it).is_none()))
-            .count();
+let plan = ruling.conditions.cut_plan().or_else(|| baseline.conditions.cut_plan());
+let is_unpaired = |seed: &&u64| runs.iter().any(|run| run.get(**seed).is_none());
+let not_run = plan.unwrap_or_default().as_slice().iter().filter(is_unpaired).count();
         Self { method: Method::Sequential, rule, pairs: pairs.into(), in_turn, not_run }
     }
 
     pub fn differences(&self, scale: &Scale) -> Vec<Difference> {
         self.pairs.iter().map(|pair| scale.difference(pair.baseline, pair.candidate)).collect()
+    }
+
+    /// `cases` are the [`Self::differences`] in `scale`.
+    pub fn test(&self, scale: &Scale, rule: StopRule, cases: &[Difference]) -> TestResult {
+        let (counted, late) = cases.split_at(self.in_turn);
+        if self.method == Method::Bootstrap {
+            return fixed::test(scale, rule, counted.iter());
+        }
+        let test = StoppingTest::new(scale, rule).replay(counted.iter(), late);
+        test.settled.unwrap_or_else(|| test.undecided())
     }
 
     /// If the user named no measure, those that give the opposite of `verdict`.
@@ -92,10 +101,8 @@ impl<'a> TestDesign<'a> {
             let counted = self.pairs[..self.in_turn].iter();
             let gains = counted.filter_map(|pair| scale.gain(pair.baseline, pair.candidate));
             if gains.sum::<f64>() * way > 0.0 {
-                let cases = self.differences(&scale);
-                let (counted, late) = cases.split_at(self.in_turn);
                 let rule = StopRule { tolerance: None, ..self.rule };
-                let found = self.method.test(&scale, rule, counted.iter(), late);
+                let found = self.test(&scale, rule, &self.differences(&scale));
                 if found.verdict == opposite {
                     opposed.push((measure, found.change.gain));
                 }

@@ -1,16 +1,19 @@
 //! Comparing a run with a baseline while its results arrive.
 
+use std::cmp::Ordering::Less;
 use std::collections::{HashMap, HashSet};
 
 use rand::{RngCore, SeedableRng};
 
 use super::change::Change;
+pub use super::stopping::StopRule;
 use super::stopping::StoppingTest;
-pub use super::stopping::{Settled, StopRule};
-use super::tally::Tally;
+use super::tally::{Conclusion, Tally, TestResult};
 use crate::analysis::Scale;
 use crate::analysis::outcome::{Difference, Outcome};
+use crate::analysis::progress::LiveVerdict;
 use crate::model::{CaseResult, Run, same_case};
+use crate::text::count;
 
 /// The key by which a run that may stop early orders its seeds. It shuffles them, since cases may be
 /// numbered by size or kind. Stored runs are read by it, so it must never change.
@@ -31,25 +34,23 @@ pub struct LiveComparison {
     awaited: HashMap<u64, (usize, [Option<CaseResult>; 2])>,
     /// In the planned order.
     differences: Vec<Option<Difference>>,
-    test: StoppingTest,
+    pub(crate) test: StoppingTest,
     is_interleaved: bool,
-    new_failures: usize,
+    /// Those out of turn too.
+    pub(crate) new_failures: usize,
     /// The seeds on which the candidate failed, or scored under half as well as the baseline.
     collapses: HashSet<u64>,
-    mismatch: Option<u64>,
+    /// The first seed met whose case is not the baseline's. Nothing settles after one.
+    pub(crate) mismatch: Option<u64>,
 }
 
 impl LiveComparison {
     /// `order` is the planned order of the seeds, fixed before the run. Those that the baseline
     /// lacks are passed over. `scale` knows the baseline, and not the candidate.
     pub fn against(scale: &Scale, baseline: &Run, order: &[u64]) -> Self {
-        let shared: Vec<&CaseResult> =
-            order.iter().filter_map(|&seed| baseline.get(seed)).collect();
-        let seeds: Vec<u64> = shared.iter().map(|result| result.seed).collect();
-        let mut live = Self { is_interleaved: false, ..Self::interleaved(scale, &seeds) };
-        for result in shared {
-            live.push_baseline(result);
-        }
+let seeds = Vec::from_iter(order.iter().copied().filter(|&it| baseline.get(it).is_some()));
+let mut live = Self { is_interleaved: false, ..Self::interleaved(scale, &seeds) };
+seeds.iter().filter_map(|&seed| baseline.get(seed)).for_each(|it| live.push_baseline(it));
         live
     }
 
@@ -104,9 +105,7 @@ impl LiveComparison {
         self.new_failures += usize::from(difference.outcome == Outcome::NewFailure);
         let has_collapsed = match difference.outcome {
             Outcome::Gain(gain) => gain < -std::f64::consts::LN_2,
-            outcome => {
-                matches!(outcome, Outcome::NewFailure | Outcome::NoRatio(std::cmp::Ordering::Less))
-            }
+outcome => matches!(outcome, Outcome::NewFailure | Outcome::NoRatio(Less)),
         };
         self.collapses.extend(has_collapsed.then_some(result.seed));
         self.test.foresee(&difference);
@@ -116,23 +115,8 @@ impl LiveComparison {
     }
 
     /// The answer, once there is one. It then stays, but a new failure withdraws all except "worse".
-    pub fn settled(&self) -> Option<Settled> {
+    pub fn settled(&self) -> Option<TestResult> {
         self.test.settled.filter(|_| self.mismatch.is_none())
-    }
-
-    /// The first seed met whose case is not the baseline's. Nothing settles after one.
-    pub fn mismatch(&self) -> Option<u64> {
-        self.mismatch
-    }
-
-    /// The change over the seeds that the test has seen, with its sequential interval.
-    pub fn change(&self) -> Change {
-        self.test.change()
-    }
-
-    /// What became of the seeds that the test has seen.
-    pub fn tally(&self) -> Tally {
-        self.test.tally
     }
 
     /// Whether the candidate has failed or collapsed on any of `seeds`, in turn or not.
@@ -140,13 +124,41 @@ impl LiveComparison {
         seeds.iter().any(|seed| self.collapses.contains(seed))
     }
 
-    /// Those out of turn too.
-    pub fn new_failures(&self) -> usize {
-        self.new_failures
+    pub fn verdict(&self) -> LiveVerdict {
+        let change = self.test.change();
+        let Tally { cases, wins, losses, .. } = self.test.tally;
+        LiveVerdict {
+            verdict: self.settled().map_or(Conclusion::Unclear, |settled| settled.verdict),
+            gain: change.gain,
+            gain_interval: change.gain_interval,
+            pairs: cases,
+            wins,
+            losses,
+            new_failures: self.new_failures,
+            other_case: self.mismatch,
+            text: self.status(change),
+        }
     }
 
-    /// How many pairs there will be.
-    pub fn planned(&self) -> usize {
-        self.differences.len()
+    /// One short line for the progress bar.
+    fn status(&self, change: Change) -> String {
+        if let Some(seed) = self.mismatch {
+            return format!("seed {seed} is another case in the baseline");
+        }
+        let mut parts = Vec::new();
+        parts.extend(self.settled().map(|settled| match settled.verdict {
+            Conclusion::Unclear => "within tolerance".into(),
+            verdict => verdict.to_string(),
+        }));
+        if self.new_failures > 0 {
+            parts.push(count(self.new_failures, "new failure"));
+        }
+        parts.push(match change {
+            _ if self.differences.is_empty() => "no seed in common with the baseline".into(),
+            Change { gain: None, .. } => "no pairs yet".into(),
+            change => format!("{change} on {}", count(self.test.tally.cases, "seed")),
+        });
+        parts.join(", ")
     }
 }
+

@@ -4,14 +4,13 @@ mod bands;
 mod change;
 mod design;
 pub mod live;
-mod method;
+mod fixed;
 mod pairs;
 mod qualifiers;
 mod ranking;
 pub mod speed;
 mod stopping;
 mod tally;
-mod warnings;
 mod wording;
 
 use anyhow::Result;
@@ -20,20 +19,18 @@ use serde::Serialize;
 pub use self::bands::{Band, FeatureBands, ranges, sizeable_ranges};
 pub use self::change::{Change, Tolerance};
 use self::design::TestDesign;
-pub use self::method::Method;
-use self::method::{TestResult, gains};
+pub use self::design::Method;
 pub use self::pairs::{Pair, Paired, check_same_cases, check_same_judge, have_other_judges};
 pub use self::qualifiers::Qualifier;
 pub use self::ranking::{Overview, RankedRun, Ranking};
 pub use self::stopping::StopRule;
-pub use self::tally::{Conclusion, Tally};
-pub use self::warnings::ComparisonWarning;
-pub use self::wording::{direction, seeds_of};
+pub use self::tally::{Conclusion, Tally, TestResult};
+pub use self::wording::{ComparisonWarning, direction, seeds_of};
 use super::Scale;
 use super::outcome::Difference;
 pub use super::outcome::Outcome;
 use super::scale::fraction_of_log;
-use super::stats::pairs_to_settle;
+use super::stats::{Moments, pairs_to_settle};
 pub use crate::model::feature_names;
 use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, Verdict, case_features};
 
@@ -140,9 +137,8 @@ impl Comparison {
         let runs = [baseline, candidate];
         let design = TestDesign::new(runs, &pairs, scale, tolerance);
         let cases = design.differences(scale);
-        let tally: Tally = cases.iter().collect();
-        let (counted, late) = cases.split_at(design.in_turn);
-        let mut found = design.method.test(scale, design.rule, counted.iter(), late);
+let tally = Tally::of(&cases);
+let mut found = design.test(scale, design.rule, &cases);
         let mut qualifiers =
             qualifiers::of_run(baseline, candidate.stored.is_some() && candidate.commit.is_none());
         qualifiers.extend(qualifiers::of_run(candidate, false));
@@ -174,10 +170,11 @@ impl Comparison {
         let if_ratios = |wanted: &dyn Fn(&Pair, Outcome) -> bool| {
             having(wanted).filter(|_| scale.measure().is_ratio()).map(|pair| pair.seed()).collect()
         };
-        let bands = |feature| FeatureBands::new(feature, &design, counted, scale);
+        let bands = |feature| FeatureBands::new(feature, &pairs, &cases, scale);
         // The few seeds of an early stop would give bands that mean nothing.
         let has_bands =
             design.method == Method::Bootstrap && withheld != Some(Withheld::PickedSeeds);
+        let gains = cases[..design.in_turn].iter().filter_map(|case| case.gain);
         let features = if has_bands { case_features(&runs) } else { Vec::new() };
         let mut comparison = Self {
             verdict: found.verdict,
@@ -187,9 +184,7 @@ impl Comparison {
             measure: scale.measure(),
             change: found.change,
             method: design.method,
-            seeds_to_settle: is_open
-                .then(|| gains(counted.iter()).collect())
-                .and_then(pairs_to_settle),
+seeds_to_settle: is_open.then(|| Moments::of(gains)).and_then(pairs_to_settle),
             tolerance: design.rule.tolerance,
             within_tolerance: design.rule.tolerance.map(|_| found.within_tolerance),
             objective: scale.objective(),
@@ -201,9 +196,7 @@ impl Comparison {
             ties: tally.ties,
             losses: tally.losses,
             new_failures: with(Outcome::NewFailure).map(|pair| failure(pair.candidate)).collect(),
-            fixed_failures: with(Outcome::FixedFailure)
-                .map(|pair| failure(pair.baseline))
-                .collect(),
+fixed_failures: with(Outcome::FixedFailure).map(|it| failure(it.baseline)).collect(),
             both_failed: with(Outcome::BothFailed).map(|pair| pair.seed()).collect(),
             without_ratio: if_ratios(&|_, outcome| matches!(outcome, Outcome::NoRatio(_))),
             both_negative: if_ratios(&|pair, outcome| {
@@ -225,17 +218,15 @@ impl Comparison {
 
     /// The verdict and the change alone, for pairs of a baseline's and a candidate's results.
     pub fn verdict_of(scale: &Scale, pairs: &[(&CaseResult, &CaseResult)]) -> (Conclusion, Change) {
-        let cases: Vec<Difference> =
-            pairs.iter().map(|(old, new)| scale.difference(old, new)).collect();
-        let found = Method::Bootstrap.test(scale, StopRule::default(), cases.iter(), &[]);
+let cases = Vec::from_iter(pairs.iter().map(|(old, new)| scale.difference(old, new)));
+        let found = fixed::test(scale, StopRule::default(), cases.iter());
         (found.verdict, found.change)
     }
 
     /// As [`Comparison::verdict_of`], and much quicker, for callers that need no interval.
     pub fn conclusion_of(scale: &Scale, pairs: &[(&CaseResult, &CaseResult)]) -> Conclusion {
-        let cases: Vec<Difference> =
-            pairs.iter().map(|(old, new)| scale.difference(old, new)).collect();
-        method::conclusion(scale, &cases)
+let cases = Vec::from_iter(pairs.iter().map(|(old, new)| scale.difference(old, new)));
+        fixed::conclusion(scale, &cases)
     }
 
     /// What `--fail-if-worse` fails on: the verdict "worse", or any new failure.
@@ -279,7 +270,7 @@ fn extremes(scale: &Scale, pairs: &[Pair], cases: &[Difference], direction: f64)
         }
     }
     let extreme = |(_, pair): (f64, &Pair)| {
-        let [before, after] = [pair.baseline.score.value(), pair.candidate.score.value()];
+let [before, after] = pair.sides().map(|result| result.score.value());
         let log = Outcome::of(scale.objective(), pair.baseline, pair.candidate).gain();
         let change = log.map(|log| fraction_of_log(scale.objective().towards_score(log)));
         Extreme {

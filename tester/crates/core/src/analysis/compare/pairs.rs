@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail, ensure};
 
 use crate::model::{CaseResult, Features, Filter, Role, Run, hashes_agree, same_case};
-use crate::text::{count, quote, seed_list};
+use crate::text::{counted_seeds, quote, seed_list};
 
 /// One seed's results on both sides.
 #[derive(Clone, Copy, Debug)]
@@ -52,8 +52,7 @@ impl<'a> Paired<'a> {
         });
         let pairs: Vec<Pair> = pairs.collect();
         ensure!(!pairs.is_empty(), no_common_seed(&[baseline, candidate], filter));
-        let clashes = pairs.iter().filter(|pair| !same_case(pair.baseline, pair.candidate));
-        refuse_clashes(baseline, candidate, &clashes.map(Pair::seed).collect::<Vec<_>>())?;
+refuse_clashes([baseline, candidate], pairs.iter().map(Pair::sides))?;
         Ok(Self {
             pairs,
             only_in_baseline: only_in(baseline, candidate),
@@ -106,9 +105,7 @@ pub fn have_other_judges(one: &Run, other: &Run) -> bool {
 
 pub fn check_same_judge(runs: &[&Run]) -> Result<()> {
     for (place, later) in runs.iter().enumerate() {
-        if let Some(earlier) =
-            runs[..place].iter().find(|earlier| have_other_judges(earlier, later))
-        {
+if let Some(earlier) = runs[..place].iter().find(|it| have_other_judges(it, later)) {
             bail!(
                 "{} and {} were scored by different judges, so their scores cannot be set side by \
                  side; `tester run --against {}` plays that one again under today's",
@@ -140,29 +137,29 @@ pub fn check_same_cases(runs: &[&Run]) -> Result<()> {
             let (earlier, known): (&Run, &CaseResult) =
                 *first.entry(result.seed).or_insert((*run, result));
             if !same_case(known, result) {
-                let clashes = |result: &&CaseResult| {
-                    earlier.get(result.seed).is_some_and(|known| !same_case(known, result))
-                };
-                let seeds: Vec<u64> =
-                    run.results.iter().filter(clashes).map(|result| result.seed).collect();
-                return refuse_clashes(earlier, run, &seeds);
+let pairs = run.results.iter().filter_map(|it| Some([earlier.get(it.seed)?, it]));
+return refuse_clashes([earlier, run], pairs);
             }
         }
     }
     Ok(())
 }
 
-/// Fails if there are any `seeds`, on which the two runs' hashes differ.
-pub(super) fn refuse_clashes(one: &Run, other: &Run, seeds: &[u64]) -> Result<()> {
+/// Fails if the hashes differ in any of the two runs' `pairs`.
+pub(super) fn refuse_clashes<'a>(
+    runs: [&Run; 2],
+    pairs: impl Iterator<Item = [&'a CaseResult; 2]>,
+) -> Result<()> {
+    let clashes = pairs.filter(|[one, other]| !same_case(one, other));
+    let seeds = Vec::from_iter(clashes.map(|[one, _]| one.seed));
     let Some(&seed) = seeds.first() else { return Ok(()) };
-    let [first, second] = [one, other].map(|run| {
+    let [first, second] = runs.map(|run| {
         let hash = run.get(seed).and_then(|result| result.case_hash.as_deref());
         format!("{} in {}", hash.unwrap_or_default().escape_debug(), run.label)
     });
     bail!(
-        "the runs were made on different cases: case_hash differs on {} ({}); seed {seed} is \
-         {first} and {second}",
-        count(seeds.len(), "seed"),
-        seed_list(seeds)
+        "the runs were made on different cases: case_hash differs on {}; seed {seed} is {first} \
+         and {second}",
+        counted_seeds(&seeds)
     )
 }

@@ -1,7 +1,6 @@
 //! What differs between two runs beside their solvers. It is said in the verdict's own line.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use super::pairs::Pair;
 use super::speed;
@@ -9,21 +8,23 @@ use crate::model::{CaseResult, Disparity, Run, StandIn, Verdict};
 use crate::text::{count, seed_list};
 
 /// Of two values, the baseline's is first.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Qualifier {
     /// The results are not those of the revision that the user named.
-    StandIn {
-        label: String,
-        stand_in: StandIn,
-        command: String,
-    },
-    TimeLimit(f64, f64),
+    #[error("with {}, which `{command}` plays", scores_of(.stand_in))]
+    StandIn { stand_in: StandIn, command: String },
+    #[error("with {}× the time limit, {new} s against {old} s", times(*.new, *.old))]
+    TimeLimit { old: f64, new: f64 },
+    #[error("with a memory limit of {1} MiB against {0}")]
     MemoryLimit(u64, u64),
     /// These are set in the shell of one side, or set otherwise.
+    #[error("with {} set otherwise in the shell", .0.join(" and "))]
     Variables(Vec<String>),
+    #[error("on the host {} against {}", .0[1], .0[0])]
     Hosts([String; 2]),
+    #[error("with {} at a time against {}", count(.0[1], "case"), .0[0])]
     Jobs([usize; 2]),
-    /// The seeds on which the judge was killed.
+    #[error("without {} on which the judge was killed ({})", count(.0.len(), "seed"), seed_list(.0))]
     Unjudged(Vec<u64>),
 }
 
@@ -34,7 +35,7 @@ pub fn between(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Qualifier> {
     for disparity in baseline.conditions.disparities(&candidate.conditions) {
         let ran_out = |place| side(place).any(|result| result.verdict == Verdict::MemoryLimit);
         match disparity {
-            Disparity::TimeLimit(old, new) => found.push(Qualifier::TimeLimit(old, new)),
+            Disparity::TimeLimit(old, new) => found.push(Qualifier::TimeLimit { old, new }),
             Disparity::MemoryLimit(old, new) if ran_out(usize::from(new < old)) => {
                 found.push(Qualifier::MemoryLimit(old, new));
             }
@@ -72,7 +73,7 @@ pub fn of_run(run: &Run, is_against_stored_run: bool) -> Vec<Qualifier> {
             true => format!("tester run --against {name}"),
             false => format!("tester run --rev {name} --csv .tester/rev.csv"),
         };
-        found.push(Qualifier::StandIn { label: stand_in.revision.clone(), stand_in, command });
+        found.push(Qualifier::StandIn { stand_in, command });
     }
     let unjudged = run.stored.iter().flat_map(|stored| &stored.info.record.unjudged);
     let unjudged = Vec::from_iter(unjudged.copied().filter(|&seed| run.get(seed).is_none()));
@@ -86,40 +87,14 @@ fn hosts<'a>(results: impl Iterator<Item = &'a CaseResult>) -> String {
     Vec::from_iter(named).join("+")
 }
 
-impl fmt::Display for Qualifier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::StandIn { label, stand_in: StandIn { commit, is_known, .. }, command } => {
-                match is_known {
-                    true => write!(f, "with the scores of {commit:.7} in place of {label}'s"),
-                    false => write!(
-                        f,
-                        "with scores saved in {commit:.7} that are not known to be {label}'s"
-                    ),
-                }?;
-                write!(f, ", which `{command}` plays")
-            }
-            Self::TimeLimit(old, new) => {
-                // Fewer digits hide the error of dividing.
-                let times = ((new / old * 1000.0).round() / 1000.0) as f32;
-                write!(f, "with {times}× the time limit, {new} s against {old} s")
-            }
-            Self::MemoryLimit(old, new) => {
-                write!(f, "with a memory limit of {new} MiB against {old}")
-            }
-            Self::Variables(names) => {
-                write!(f, "with {} set otherwise in the shell", names.join(" and "))
-            }
-            Self::Hosts([old, new]) => write!(f, "on the host {new} against {old}"),
-            Self::Jobs([old, new]) => {
-                write!(f, "with {} at a time against {old}", count(*new, "case"))
-            }
-            Self::Unjudged(seeds) => write!(
-                f,
-                "without {} on which the judge was killed ({})",
-                count(seeds.len(), "seed"),
-                seed_list(seeds)
-            ),
-        }
+fn scores_of(StandIn { revision, commit, is_known }: &StandIn) -> String {
+    match is_known {
+        true => format!("the scores of {commit:.7} in place of {revision}'s"),
+        false => format!("scores saved in {commit:.7} that are not known to be {revision}'s"),
     }
+}
+
+/// Few digits hide the error of dividing.
+fn times(new: f64, old: f64) -> f32 {
+    ((new / old * 1000.0).round() / 1000.0) as f32
 }

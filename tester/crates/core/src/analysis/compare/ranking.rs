@@ -7,10 +7,9 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::pairs::{Pair, check_comparable, no_common_seed, passes, refuse_clashes};
-use super::warnings::ComparisonWarning;
-use super::{Comparison, Conclusion, Withheld, qualifiers};
+use super::{Comparison, ComparisonWarning, Conclusion, Withheld, qualifiers};
 use crate::analysis::Scale;
-use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, same_case};
+use crate::model::{CaseResult, Filter, Measure, Objective, Run};
 
 /// The figures of a whole run, whichever of its seeds are compared.
 #[derive(Clone, Debug, Serialize)]
@@ -99,7 +98,7 @@ impl Ranking {
             let scores = row(place).filter(|case| case.is_accepted()).map(|case| case.score);
             scores.max_by(|&a, &b| objective.rank(a, b)).unwrap_or_default()
         };
-        let best_scores: Vec<Score> = (0..seeds).map(best_in).collect();
+        let best_scores = Vec::from_iter((0..seeds).map(best_in));
         // A geometric mean has no figure for a failure. So that failing a hard case cannot help,
         // failures come first, and the mean is of the cases that every run passed.
         let measure = scale.measure();
@@ -110,10 +109,8 @@ impl Ranking {
         let mut keyed = Vec::new();
         for (run, column) in runs.iter().zip(&columns) {
             let accepted = column.iter().zip(&best_scores).filter(|(case, _)| case.is_accepted());
-            let shares = accepted
-                .clone()
-                .map(|(case, best)| objective.share(case.score.value(), best.value()));
-            let relative = shares.fold(0.0, |sum, share| sum + share) / seeds as f64;
+let shares = accepted.clone().map(|(it, best)| objective.share(it.score.value(), best.value()));
+let relative = shares.fold(0.0, |sum, share| sum + share) / seeds as f64;
             let ranked_by = scale.headline(counted.iter().map(|&place| column[place]));
             let failures = if measure.is_ratio() { seeds - accepted.clone().count() } else { 0 };
             let shortfall =
@@ -151,11 +148,9 @@ impl Ranking {
             let found =
                 [qualifiers::of_run(run, false), qualifiers::between([runs[0], run], &pairs)];
             qualifiers.extend(found.concat().iter().map(|it| format!("{} {it}", run.label)));
-            qualifiers.extend(
-                run.conditions
-                    .is_picked
-                    .then(|| format!("{} on seeds that results picked", run.label)),
-            );
+if run.conditions.is_picked {
+qualifiers.push(format!("{} on seeds that results picked", run.label));
+}
         }
         Ok(Self {
             measure,
@@ -225,8 +220,7 @@ fn check_cases(runs: &[&Run], columns: &[Vec<&CaseResult>]) -> Result<()> {
     for later in 1..runs.len() {
         for earlier in 0..later {
             let rows = columns[earlier].iter().zip(&columns[later]);
-            let clashes = rows.filter(|(a, b)| !same_case(a, b)).map(|(result, _)| result.seed);
-            refuse_clashes(runs[earlier], runs[later], &clashes.collect::<Vec<_>>())?;
+refuse_clashes([runs[earlier], runs[later]], rows.map(|(&a, &b)| [a, b]))?;
         }
     }
     Ok(())

@@ -76,7 +76,7 @@ pub fn advantage(runs: [&Run; 2], pairs: &[Pair]) -> Option<f64> {
         }
     }
     let (share, time) =
-        share.mean().zip(time.mean()).filter(|_| 2 * share.count() > pairs.len())?;
+        share.mean().zip(time.mean()).filter(|_| 2 * share.count > pairs.len())?;
 
     // Held up, a solver that watches the clock does less. One that does fixed work ends later.
     let behind = usize::from(share < 0.0);
@@ -130,10 +130,9 @@ pub fn wandering_explains(sensitivity: f64, [low, high]: [f64; 2]) -> bool {
 
 /// Whether there is any sign that the machine was not the same for the two.
 pub fn may_have_drifted(runs: [&Run; 2], pairs: &[Pair]) -> bool {
-    let loads = runs.map(|run| run.conditions.load.filter(|load| load.others.is_some()));
     // With nothing else running, two solvers' shares differ by their own ways of waiting.
-    let least = if loads.iter().all(Option::is_some) { 2.5 * LEAST_GAP } else { LEAST_GAP };
-    loads.into_iter().flatten().any(is_busy)
+    let least = if were_alike_and_quiet(runs) { 2.5 * LEAST_GAP } else { LEAST_GAP };
+    runs.iter().any(|run| run.conditions.load.is_some_and(is_busy))
         || differing_jobs(runs).is_some()
         || have_moved(pairs)
         || advantage(runs, pairs).is_some_and(|gap| gap.abs() >= least)

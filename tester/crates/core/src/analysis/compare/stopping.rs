@@ -3,10 +3,8 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 use std::f64::consts::LN_10;
 
-use serde::Serialize;
-
 use super::change::Change;
-use super::tally::{Conclusion, Tally};
+use super::tally::{Conclusion, Tally, TestResult};
 use crate::analysis::Scale;
 use crate::analysis::outcome::{Difference, Outcome};
 use crate::analysis::stats::{Interval, Sequential, signs};
@@ -73,26 +71,15 @@ fn fall(mut logs: Vec<f64>) -> f64 {
     (median - logs[logs.len() / 100]).min(LN_10)
 }
 
-/// An answer that more seeds are not needed for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Settled {
-    /// `Unclear` only if the change is within the tolerance.
-    pub verdict: Conclusion,
-    pub within_tolerance: bool,
-    /// How many pairs the test had taken in.
-    pub seeds: usize,
-    /// The change over those pairs.
-    #[serde(flatten)]
-    pub change: Change,
-}
-
 /// The test of cases that come in an order fixed beforehand.
 #[derive(Clone, Debug, Default)]
-pub(super) struct StoppingTest {
+pub(crate) struct StoppingTest {
     pub scale: Scale,
     pub rule: StopRule,
     pub tally: Tally,
-    pub settled: Option<Settled>,
+    /// The first answer that more seeds were not needed for. It is `Unclear` only if the change is
+    /// within the tolerance.
+    pub settled: Option<TestResult>,
     gains: Sequential,
     /// Σ|gain|
     sizes: f64,
@@ -103,6 +90,17 @@ pub(super) struct StoppingTest {
 impl StoppingTest {
     pub fn new(scale: &Scale, rule: StopRule) -> Self {
         Self { scale: scale.clone(), rule, ..Self::default() }
+    }
+
+    /// Of the cases that came `out_of_turn`, only new failures count.
+    pub fn replay<'a>(
+        mut self,
+        cases: impl Iterator<Item = &'a Difference>,
+        out_of_turn: &[Difference],
+    ) -> Self {
+        out_of_turn.iter().for_each(|difference| self.foresee(difference));
+        cases.for_each(|difference| self.push(difference));
+        self
     }
 
     /// Takes in the next case.
@@ -127,8 +125,7 @@ impl StoppingTest {
         };
         let within_tolerance = self.is_within_tolerance();
         if verdict != Conclusion::Unclear || within_tolerance {
-            let (seeds, change) = (self.tally.cases, self.change());
-            self.settled = Some(Settled { verdict, within_tolerance, seeds, change });
+self.settled = Some(TestResult { verdict, within_tolerance, ..self.undecided() });
         }
     }
 
@@ -140,6 +137,12 @@ impl StoppingTest {
         }
     }
 
+    /// The cases so far, with no verdict.
+    pub fn undecided(&self) -> TestResult {
+        let change = self.change();
+        TestResult { verdict: Conclusion::Unclear, change, within_tolerance: false, tally: self.tally }
+    }
+
     pub fn change(&self) -> Change {
         let mean = self.gains.moments.mean().unwrap_or_default();
         let mut unseen = self.with_unseen();
@@ -147,10 +150,7 @@ impl StoppingTest {
             // The extra caution about a gain would only make a loss look larger.
             unseen.low = mean - (unseen.high - mean);
         }
-        let interval = self
-            .gains
-            .interval()
-            .map(|interval| interval.including(unseen.low).including(unseen.high));
+let interval = self.gains.interval().map(|it| it.including(unseen.low).including(unseen.high));
         Change::new(&self.scale, self.gains.moments.mean(), interval, self.tally.unit())
     }
 
@@ -166,13 +166,13 @@ impl StoppingTest {
     fn with_unseen(&self) -> Interval {
         let moments = &self.gains.moments;
         let mean = moments.mean().unwrap_or_default();
-        if moments.differing() >= GUARDED_PAIRS {
+        if moments.differing >= GUARDED_PAIRS {
             return Interval { low: mean, high: mean };
         }
         let known = UNSEEN * self.rule.collapse * self.tally.unit();
-        let steady = STEADY_PAIRS * self.sizes / moments.differing().max(1) as f64;
+        let steady = STEADY_PAIRS * self.sizes / moments.differing.max(1) as f64;
         let unknown = steady.min(UNSEEN * LN_10 * self.tally.unit());
-        let count = moments.count().max(1) as f64;
+        let count = moments.count.max(1) as f64;
         Interval { low: mean - known.max(unknown) / count, high: mean + known / count }
     }
 }

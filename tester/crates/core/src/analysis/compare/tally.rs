@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::change::Change;
 use crate::analysis::outcome::{Difference, Outcome};
 use crate::model::{COLLAPSE, Measure};
 
@@ -44,8 +45,24 @@ pub struct Tally {
     points_without_ratio: f64,
 }
 
+/// What a test found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TestResult {
+    pub verdict: Conclusion,
+    pub change: Change,
+    pub within_tolerance: bool,
+    /// Of the cases that it had taken in.
+    pub tally: Tally,
+}
+
 impl Tally {
-    pub fn add(&mut self, difference: &Difference) {
+    pub(super) fn of<'a>(cases: impl IntoIterator<Item = &'a Difference>) -> Self {
+        let mut tally = Self::default();
+        cases.into_iter().for_each(|difference| tally.add(difference));
+        tally
+    }
+
+    pub(super) fn add(&mut self, difference: &Difference) {
         self.cases += 1;
         self.gain += difference.gain.unwrap_or_default();
         self.unit += difference.unit;
@@ -153,15 +170,5 @@ impl Tally {
         let against = (-r * net_fixed).max(0.0) + (-r * net_zeros).max(0.0) * COLLAPSE.ln();
         let is_vetoed = r * self.points_without_ratio < 0.0 && r * self.points < 0.0;
         if r * self.gain > MARGIN * against && !is_vetoed { side } else { Equal }
-    }
-}
-
-impl<'a> FromIterator<&'a Difference> for Tally {
-    fn from_iter<I: IntoIterator<Item = &'a Difference>>(differences: I) -> Self {
-        let mut tally = Self::default();
-        for difference in differences {
-            tally.add(difference);
-        }
-        tally
     }
 }

@@ -2,12 +2,9 @@
 
 use std::fmt;
 
-use crate::analysis::compare::live::LiveComparison;
-use crate::analysis::compare::{
-    Change, Comparison, Conclusion, FailedSeed, Method, Overview, Withheld,
-};
+use super::{Change, Comparison, Conclusion, FailedSeed, Method, Overview, Withheld};
 use crate::analysis::stats::MIN_DIFFERING;
-use crate::model::{Measure, Objective};
+use crate::model::{Doubt, Measure, Objective};
 use crate::text::{count, figure, listed, percent};
 
 impl Change {
@@ -106,7 +103,7 @@ impl Comparison {
     pub fn change_line(&self) -> Option<String> {
         let change = self.change.change?;
         let word = if self.objective == Objective::Max { "Change" } else { "Gain" };
-        let mut line =
+let mut line =
             format!("{word} in {}: {}", self.measure.noun(), self.change.estimate_text());
         if self.change.interval.is_some() {
             let kind = if self.method == Method::Sequential { " sequential" } else { "" };
@@ -137,29 +134,6 @@ impl Comparison {
         let negative =
             listed("Compared by size, as both scores are 0 or below", &self.both_negative);
         [tolerance, left_out, negative].into_iter().flatten().collect()
-    }
-}
-
-impl LiveComparison {
-    /// One short line for the progress bar.
-    pub fn status(&self) -> String {
-        if let Some(seed) = self.mismatch() {
-            return format!("seed {seed} is another case in the baseline");
-        }
-        let mut parts = Vec::new();
-        parts.extend(self.settled().map(|settled| match settled.verdict {
-            Conclusion::Unclear => "within tolerance".into(),
-            verdict => verdict.to_string(),
-        }));
-        if self.new_failures() > 0 {
-            parts.push(count(self.new_failures(), "new failure"));
-        }
-        parts.push(match self.change() {
-            _ if self.planned() == 0 => "no seed in common with the baseline".into(),
-            Change { gain: None, .. } => "no pairs yet".into(),
-            change => format!("{change} on {}", count(self.tally().cases, "seed")),
-        });
-        parts.join(", ")
     }
 }
 
@@ -194,4 +168,23 @@ pub fn direction(objective: Objective) -> &'static str {
 
 pub fn seeds_of(failures: &[FailedSeed]) -> Vec<u64> {
     failures.iter().map(|failure| failure.seed).collect()
+}
+
+/// What a reader should know before trusting a comparison, that is no condition of either run.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ComparisonWarning {
+    #[error(
+        "the candidate is {verdict} by {}. Name the contest's measure with --measure, or with \
+         `measure` under [problem] in tester.toml.",
+        .gains.iter().map(describe_gain).collect::<Vec<_>>().join(", and by ")
+    )]
+    OtherMeasures { verdict: Conclusion, gains: Vec<(Measure, Option<f64>)> },
+    #[error("{0}.")]
+    Assumed(Doubt),
+}
+
+fn describe_gain(&(measure, gain): &(Measure, Option<f64>)) -> String {
+    let among = if measure.needs_entrants() { " between these two runs" } else { "" };
+    let gain = gain.map(|gain| format!(" ({})", percent(gain))).unwrap_or_default();
+    format!("`{measure}`{among}{gain}")
 }

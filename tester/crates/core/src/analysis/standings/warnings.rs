@@ -9,10 +9,10 @@ use crate::text::count;
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StandingsWarning {
     #[error(
-        "{name} lacks {missing} of the {cases} cases, which earn nothing; `tester run --seeds-from` \
+        "{name} lacks {missing} of the {of} cases, which earn nothing; `tester run --seeds-from` \
          with input.csv runs them all"
     )]
-    RunLacksCases { name: String, missing: usize, cases: usize },
+    RunLacksCases { name: String, missing: usize, of: usize },
     #[error("result.csv lacks some scores of {}; those cases earn nothing", some_of(.0))]
     ShortRows(Vec<String>),
     #[error("the row `{0}` counts as an entrant, as its numbers do not sum up the other rows")]
@@ -29,7 +29,7 @@ pub enum StandingsWarning {
 pub(super) fn of_inputs(sheet: &Sheet, runs: &[&Run], filter: &Filter) -> Vec<StandingsWarning> {
     let mut warnings =
         Vec::from_iter(sheet.odd_names.iter().cloned().map(StandingsWarning::SummaryRow));
-    for name in filter.features().filter(|&name| name != "seed") {
+    for name in filter.features() {
         let lacking = sheet.cases.iter().filter(|case| case.features.get(name).is_none()).count();
         warnings.extend((lacking > 0).then(|| StandingsWarning::NoFeature(lacking, name.into())));
     }
@@ -40,9 +40,9 @@ pub(super) fn of_inputs(sheet: &Sheet, runs: &[&Run], filter: &Filter) -> Vec<St
             let aim = if run.objective == Objective::Max { "maximise" } else { "minimise" };
             warnings.push(StandingsWarning::Objective(run.label.clone(), aim));
         }
-        warnings.extend(
-            has_negative_scores(run).then(|| StandingsWarning::Negative(run.label.clone())),
-        );
+if has_negative_scores(run) {
+warnings.push(StandingsWarning::Negative(run.label.clone()));
+}
     }
     warnings
 }

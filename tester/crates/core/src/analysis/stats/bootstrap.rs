@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use rand::{Rng, SeedableRng};
+use rand::{Rng, RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -34,7 +34,7 @@ pub fn bootstrap_side(values: &[f64]) -> Ordering {
 }
 
 fn students_interval(values: &[f64]) -> Option<Interval> {
-    let moments = Moments::of(values);
+    let moments = Moments::of(values.iter().copied());
     if moments.count < 2 {
         return None;
     }
@@ -59,8 +59,7 @@ fn percentiles(values: &[f64]) -> Interval {
         let (mut sum, mut count) = (0.0, 0.0);
         for _ in 0..groups.len() {
             // The bias of the remainder is below 2⁻⁵⁴.
-            let group =
-                groups[(rand::RngCore::next_u64(&mut random) % groups.len() as u64) as usize];
+let group = groups[(random.next_u64() % groups.len() as u64) as usize];
             (sum, count) = (sum + group.0, count + group.1);
         }
         sum / count
@@ -116,7 +115,7 @@ mod tests {
     #[test]
     fn a_tenth_of_a_deviation_takes_about_790_values() {
         let values: Vec<f64> = (0..200).map(|place| f64::from(place % 2 * 2) - 0.9).collect();
-        assert_eq!(pairs_to_settle(Moments::of(&values)), Some(790));
-        assert_eq!(pairs_to_settle(Moments::of(&[0.0; 9])), None);
+        assert_eq!(pairs_to_settle(Moments::of(values)), Some(790));
+        assert_eq!(pairs_to_settle(Moments::of([0.0; 9])), None);
     }
 }

@@ -35,17 +35,19 @@ impl Interval {
 /// A running mean and variance, by Welford's recurrence.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
-    count: usize,
+    pub count: usize,
     /// How many values are not 0.
-    differing: usize,
+    pub differing: usize,
     mean: f64,
     /// Σ(x − mean)²
     spread: f64,
 }
 
 impl Moments {
-    pub fn of(values: &[f64]) -> Self {
-        values.iter().copied().collect()
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let mut moments = Self::default();
+        values.into_iter().for_each(|value| moments.push(value));
+        moments
     }
 
     pub fn push(&mut self, value: f64) {
@@ -54,14 +56,6 @@ impl Moments {
         let step = value - self.mean;
         self.mean += step / self.count as f64;
         self.spread += step * (value - self.mean);
-    }
-
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
-    pub fn differing(&self) -> usize {
-        self.differing
     }
 
     /// `None` of no values.
@@ -76,13 +70,5 @@ impl Moments {
     /// Σ(x − c)² for a point c at `distance` from the mean.
     fn squares_about(&self, distance: f64) -> f64 {
         self.spread + self.count as f64 * distance * distance
-    }
-}
-
-impl FromIterator<f64> for Moments {
-    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
-        let mut moments = Self::default();
-        values.into_iter().for_each(|value| moments.push(value));
-        moments
     }
 }
