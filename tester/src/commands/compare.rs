@@ -69,9 +69,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
     let runs: Vec<&Run> = runs.iter().collect();
     let scale_of = |runs: &[&Run], flag| -> Result<Scale> {
         let mut scale = project.scale(flag, runs)?;
-        scale
-            .assumed
-            .retain(|doubt| args.objective.is_none() || !matches!(doubt, Doubt::Objective(_)));
+        scale.assumed.retain(|it| args.objective.is_none() || !matches!(it, Doubt::Objective(_)));
         Ok(scale)
     };
     let scale = scale_of(&runs, args.measure.measure)?;

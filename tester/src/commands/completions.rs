@@ -16,7 +16,6 @@ pub struct Args {
 
 pub fn run(args: Args, all: clap::Command) -> Result<Exit> {
     // The generators would offer the hidden subcommands too.
-
     let offered = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
     let mut command =
         clap::Command::new("tester").version(env!("CARGO_PKG_VERSION")).subcommands(offered);

@@ -51,8 +51,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let takes_all = names.is_empty();
     if takes_all {
         let stored = project.store.history.runs()?;
-        names
-            .extend(stored[stored.len().saturating_sub(NEWEST)..].iter().map(|run| run.id.clone()));
+        names.extend(stored.iter().rev().take(NEWEST).rev().map(|run| run.id.clone()));
     }
     let runs = project.store.resolve_all(&names, args.objective)?;
     let mut runs: Vec<&Run> = runs.iter().filter(|run| !run.results.is_empty()).collect();
@@ -67,10 +66,8 @@ pub fn run(args: Args) -> Result<Exit> {
             runs.retain(has_usual_time);
         }
         if runs.len() < all {
-            note(format_args!(
-                "Left out: {} with another judge or more time.",
-                count(all - runs.len(), "run")
-            ));
+            let left_out = count(all - runs.len(), "run");
+            note(format_args!("Left out: {left_out} with another judge or more time."));
         }
     }
     project.doubts(args.measure.measure, &runs).iter().for_each(warn);
@@ -79,10 +76,8 @@ pub fn run(args: Args) -> Result<Exit> {
 
     let partial = runs.iter().filter(|run| run.results.len() < sheet.cases.len()).count();
     if partial > 0 {
-        warn(format_args!(
-            "seeds are missing from {}; the format shows them as failures",
-            count(partial, "run")
-        ));
+        let partial = count(partial, "run");
+        warn(format_args!("seeds are missing from {partial}; the format shows them as failures"));
     }
     if sheet.measure.lower_is_better(sheet.objective) {
         warn("the format has no sum that is minimised, so the runs are ranked by relative score");

@@ -17,7 +17,7 @@ use super::{Exit, note, parse_time_limit, print};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tester judge ./a.out < in/0000.txt > out/0000.txt")]
 pub struct Args {
-    /// StopReason the solver after this long [default: no limit, as in the contest's tester]
+    /// Stop the solver after this long [default: no limit, as in the contest's tester]
     #[arg(long, value_name = "SECS", value_parser = parse_time_limit)]
     time_limit: Option<Duration>,
     /// The solver and its arguments

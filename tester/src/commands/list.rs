@@ -55,8 +55,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut listed: HashSet<_> = entries.iter().map(|entry| entry.id.clone().into()).collect();
     let mut dated = entries.len();
     for (place, (run, totals)) in runs.iter().zip(&overviews.named).enumerate() {
-        if !listed.insert(fs::canonicalize(&run.label).unwrap_or_else(|_| run.label.clone().into()))
-        {
+        let path = fs::canonicalize(&run.label).unwrap_or_else(|_| run.label.clone().into());
+        if !listed.insert(path) {
             continue;
         }
         let mut entry = match &run.stored {

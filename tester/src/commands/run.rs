@@ -11,10 +11,9 @@ use treant_harness::project::Project;
 use treant_harness::run::{self, RunEnd, RunOptions, Shard};
 use treant_harness::store::standings::read_seeds;
 
-use super::Exit;
-use crate::commands::choice::{CaseArgs, SolverArgs};
-use crate::commands::compare::MeasureArg;
-use crate::commands::placement;
+use super::choice::{CaseArgs, SolverArgs};
+use super::compare::MeasureArg;
+use super::{Exit, placement};
 use crate::output::document::Format;
 use crate::output::listeners::{self, Printer};
 

@@ -59,10 +59,8 @@ pub fn run(args: Args) -> Result<Exit> {
     } else if args.diff {
         print_stored(&stored.diff()?)?;
         if stored.info.record.dirty && stored.info.record.source.is_some() {
-            note(format_args!(
-                "This covers tracked files; `tester restore {} -o DIR` gives them all.",
-                stored.id
-            ));
+            let restore = format!("tester restore {} -o DIR", stored.id);
+            note(format_args!("This covers tracked files; `{restore}` gives them all."));
         }
     } else if args.csv {
         let run = stored.load()?;
@@ -70,9 +68,7 @@ pub fn run(args: Args) -> Result<Exit> {
         print(scores::to_csv(&run, |result| bests.ratio(result))?)?;
     } else {
         let summary = summary(&project, &stored, args.measure.measure)?;
-        for warning in &summary.warnings {
-            warn(warning);
-        }
+        summary.warnings.iter().for_each(warn);
         print(crate::output::summary::render(&summary, Format::json_if(args.json))?)?;
     }
     Ok(Exit::Success)

@@ -1,7 +1,7 @@
 //! `tester try`: one case, watched closely, and no run stored.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use treant_core::model::{CaseFiles, CaseResult, Limits, Role, hashes_agree, same_case};
@@ -72,8 +72,8 @@ pub fn run(args: Args) -> Result<Exit> {
     // The answers in `out/` are those of scores.csv, and so stay.
     let answer = project.store.history.folder("try")?.join(file_name(args.seed));
     files::replace_quickly(&answer, &written.answer)?;
-    let page = page(&project, &in_dir, &result, &written);
-    let picture = save_picture(page, &answer);
+    let picture = answer.with_extension("html");
+    let picture = draw(&project, &in_dir, &result, &written, &picture).map(|()| picture);
     interrupt::check()?;
 
     let mut earlier = project.store.results_on(args.seed)?;
@@ -145,25 +145,20 @@ fn debug(
     Ok(last)
 }
 
-fn page(
+fn draw(
     project: &Project,
     in_dir: &Path,
     result: &CaseResult,
     written: &CaseFiles,
-) -> Result<String> {
+    path: &Path,
+) -> Result<()> {
+    // An earlier try's page must not be taken for this one's.
+    let _ = std::fs::remove_file(path);
     let mut scene = Scene::new(result.seed);
     scene.panels.push(Panel::new("This try".into(), result, Some(written.clone())));
     project.viewer_of_built(Some(in_dir), None).draw(&mut scene)?;
     if let Some(cause) = scene.panels[0].trouble() {
         bail!("{cause:#}");
     }
-    CaseView::new(scene).page(0)
-}
-
-/// Writes the page beside the `answer`. An earlier try's page must not be taken for this one's.
-fn save_picture(page: Result<String>, answer: &Path) -> Result<PathBuf> {
-    let path = answer.with_extension("html");
-    let _ = std::fs::remove_file(&path);
-    files::replace_quickly(&path, page?.as_bytes())?;
-    Ok(path)
+    files::replace_quickly(path, CaseView::new(scene).page(0)?.as_bytes())
 }

@@ -65,6 +65,18 @@ fn a_resumed_run_keeps_its_baseline_and_stops_early() {
 }
 
 #[test]
+fn a_file_of_scores_sets_the_seeds_and_is_refused_on_other_cases() {
+    let folder = contest("echo 100", "");
+    let rows = String::from_iter((0..40).map(|seed| format!("{seed},{}\n", 50 + seed % 3)));
+    folder.write("base.csv", format!("seed,score\n{rows}"));
+    folder.run("tester run --against base.csv").expect(0, "Verdict: better");
+    assert_eq!(folder.column("scores.csv", "seed").len(), 40);
+    folder.write("base.csv", "seed,score,case_hash\n0,5,aaaaaaaaaaaaaaaa\n");
+    folder.run("tester run --against base.csv --seeds 9").expect_stderr(2, "none of these seeds");
+    folder.run("tester run --against base.csv").expect_stderr(2, "seed 0 is a different case");
+}
+
+#[test]
 fn seeds_that_the_baseline_has_run_first() {
     let folder = contest("read seed; echo $seed >> log; echo 1", "");
     folder.write("base.csv", "seed,score\n3,1\n8,1\n");

@@ -14,14 +14,9 @@ fn a_run_makes_cases_answers_scores_and_a_summary() {
     let header =
         "seed,score,target,ratio,verdict,time_ms,cpu_ms,memory_kib,case_hash,n,trees,flower_rank";
     assert!(folder.read("scores.csv").starts_with(header));
-    for (name, value) in [
-        ("score", "18"),
-        ("target", "1608"),
-        ("case_hash", "2e1203848a0b2bef"),
-        ("flower_rank", "112"),
-    ] {
-        assert_eq!(folder.column("scores.csv", name)[0], value);
-    }
+    let first = |name| folder.column("scores.csv", name).remove(0);
+    let row = ["score", "target", "case_hash", "flower_rank"].map(first);
+    assert_eq!(row, ["18", "1608", "2e1203848a0b2bef", "112"]);
     folder.run("tester score in/0000.txt out/0000.txt").expect(0, "Score = 18\n");
     folder.run("tester target in/0001.txt").expect(0, "2133\n");
 }
@@ -37,13 +32,14 @@ fn cached_targets_are_the_computed_ones_even_after_a_torn_write() {
 }
 
 #[test]
-fn python_and_cpp_solvers_play_whole_games() {
+fn a_script_with_a_module_and_a_cpp_solver_play_whole_games() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.write("idle.py", include_str!("solvers/idle.py"));
+    folder.write("src/main.py", "import idle\n");
+    folder.write("src/idle.py", include_str!("solvers/idle.py"));
     folder.write("idle.cpp", include_str!("solvers/idle.cpp"));
     folder.run("c++ -Wall -Wextra -Werror -o idle idle.cpp").exits(0);
     folder.run("tester run --seeds 0-4").exits(0);
-    for solver in ["python3 idle.py", "./idle"] {
+    for solver in ["python3 src/main.py", "./idle"] {
         folder.run(&format!("tester run --seeds 0-4 --csv other.csv -- {solver}")).exits(0);
         assert_eq!(folder.column("other.csv", "score"), folder.column("scores.csv", "score"));
         assert_eq!(folder.read("out/0000.txt"), "0\n".repeat(18));
@@ -86,10 +82,7 @@ fn a_case_saved_on_windows_is_the_same_case() {
     folder.run("tester run --seeds 0").exits(0);
     let windows = format!("\u{feff}{}", folder.read("in/0000.txt").replace('\n', "\r\n"));
     folder.write("in/0001.txt", &windows);
-    folder.write(
-        "in/0002.txt",
-        windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
-    );
+    folder.write("in/0002.txt", Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes)));
     folder.run("tester run --seeds 0-2").exits(0);
     assert_eq!(folder.column("scores.csv", "case_hash"), ["2e1203848a0b2bef"; 3]);
     assert_eq!(folder.read("out/stderr/0001.txt"), "20 16 8\n");

@@ -8,41 +8,27 @@ fn check(script: &str, flags: &str, verdict: &str, reason: &str) -> Folder {
     let folder = Folder::with_solver(&format!("echo $$ >> pids\n{script}"));
     let ran = folder.run(&format!("tester run --seeds 0-1 {flags}"));
     ran.expect(if verdict == "AC" { 0 } else { 1 }, reason);
-    assert_eq!(folder.column("scores.csv", "verdict"), [verdict; 2]);
+    assert_eq!(folder.column("scores.csv", "verdict"), [verdict; 2], "{script}");
     assert!(!folder.has_survivors());
     folder
 }
 
-const SHORT: &str = "--time-limit 1";
-
 #[test]
-fn hanging_is_late_and_gets_no_hint() {
-    let folder = check("sleep 1000", SHORT, "TLE", "time limit of 1 s");
-    assert!(!folder.read("scores.csv").contains("flush"));
+fn hanging_is_late_however_it_is_done() {
+    for script in [
+        "sleep 1000",
+        "trap '' TERM; while :; do sleep 1; done",
+        "while :; do printf ' '; sleep 0.05; done",
+        "exec >&- 2>&-; sleep 1000",
+    ] {
+        let folder = check(script, "--time-limit 1", "TLE", "time limit of 1 s");
+        assert!(script != "sleep 1000" || !folder.read("scores.csv").contains("flush"));
+    }
 }
 
 #[test]
-fn ignoring_sigterm_does_not_help() {
-    check("trap '' TERM; while :; do sleep 1; done", SHORT, "TLE", "");
-}
-
-#[test]
-fn dripping_bytes_does_not_restart_the_clock() {
-    check("while :; do printf ' '; sleep 0.05; done", SHORT, "TLE", "");
-}
-
-#[test]
-fn closing_the_output_and_staying_is_late() {
-    check("exec >&- 2>&-; sleep 1000", SHORT, "TLE", "");
-}
-
-#[test]
-fn never_exiting_after_a_good_answer_is_late() {
+fn never_exiting_or_never_flushing_gets_a_hint() {
     check("echo -1; sleep 1000", "--time-limit 2", "TLE", "its answer was complete");
-}
-
-#[test]
-fn forgetting_to_flush_gets_a_hint() {
     check("cat > /dev/null", "--time-limit 2", "TLE", "does it flush");
 }
 
@@ -53,27 +39,15 @@ fn answering_without_reading_is_accepted() {
 }
 
 #[test]
-fn an_endless_line_is_wrong() {
+fn an_endless_unreadable_or_unfinished_answer_is_wrong() {
     check("cat /dev/zero", "", "WA", "the output passed 16 MiB");
-}
-
-#[test]
-fn bytes_that_are_not_utf8_are_wrong() {
     check(r"printf '\377\376\n'; sleep 1000", "", "WA", r"`\xff\xfe` is not a count");
-}
-
-#[test]
-fn ending_early_is_wrong() {
     check("echo 0", "", "WA", "unfinished, turn 2");
 }
 
 #[test]
-fn a_crash_names_its_signal_even_in_mid_line() {
+fn a_crash_is_named_in_mid_line_and_after_a_good_answer() {
     check("printf '2 1'; kill -SEGV $$", "", "RE", "killed by SIGSEGV");
-}
-
-#[test]
-fn a_bad_exit_code_spoils_a_good_answer() {
     check("echo -1; exit 3", "", "RE", "exited with code 3");
 }
 

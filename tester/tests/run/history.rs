@@ -41,12 +41,8 @@ fn resume_after(signal: i32) -> Ran {
 }
 
 #[test]
-fn ctrl_c_keeps_the_results_for_resume() {
+fn ctrl_c_and_kill_9_keep_the_results_for_resume_and_leave_no_solver() {
     resume_after(libc::SIGINT).expect_stderr(130, "Interrupted after 3 of 6 cases");
-}
-
-#[test]
-fn kill_9_keeps_the_results_and_leaves_no_solver() {
     assert_eq!(resume_after(libc::SIGKILL).code, None);
 }
 
@@ -74,14 +70,6 @@ fn rebuilding_the_solver_does_not_change_the_run() {
 }
 
 #[test]
-fn a_script_finds_its_modules() {
-    let folder = Folder::with_solver(GIVE_UP);
-    folder.write("src/main.py", "import answer\nprint(answer.TEXT)\n");
-    folder.write("src/answer.py", "TEXT = -1\n");
-    folder.run("tester run --seeds 0-1 -- python3 src/main.py").exits(0);
-}
-
-#[test]
 fn rebuilding_a_program_that_a_shell_starts_stops_the_run() {
     for command in ["sh -c 'cd .;./solver|cat'", "sh run.sh", "sh -c 'sh run.sh'"] {
         let folder = Folder::with_solver(GATED);
@@ -106,10 +94,8 @@ fn runs_at_once_in_one_folder_keep_their_own_results() {
     for (tester, first) in testers.into_iter().zip(["0", "0 ", " 0"]) {
         let ran = finish(tester).exits(0);
         let id = ran.stdout.split_whitespace().nth(1).unwrap();
-        assert_eq!(
-            folder.run(&format!("tester show {id} --answer 9")).stdout,
-            format!("{first}\n-1\n")
-        );
+        let answer = folder.run(&format!("tester show {id} --answer 9")).stdout;
+        assert_eq!(answer, format!("{first}\n-1\n"));
     }
     assert_eq!(folder.column("scores.csv", "seed").len(), 30);
 }
@@ -130,9 +116,9 @@ fn a_run_keeps_its_commit_comment_and_uncommitted_change() {
     let folder = Folder::with_solver(GIVE_UP);
     folder.write("scores.csv", "seed,score\n0,1\n");
     folder.commit();
-    let info = |flags: &str| -> serde_json::Value {
+    let info = |flags: &str| {
         folder.run(&format!("tester run --seeds 0 {flags}")).exits(0);
-        serde_json::from_str(&folder.read(&(folder.latest_run() + "/run.json"))).unwrap()
+        folder.info("latest")
     };
     let first = info("-m 'first try'");
     assert!(first["format"].as_u64() >= Some(1));
@@ -157,11 +143,8 @@ fn an_old_revision_is_built_and_run_apart_from_the_users_files() {
     folder.run("tester run --seeds 0 --rev HEAD~1").exits(0);
     assert_eq!(folder.read("out/0000.txt"), "0\n-1\n");
     assert_eq!(folder.run("git status --porcelain").stdout, " M source\n");
-    assert!(
-        folder
-            .read(&(folder.latest_run() + "/run.json"))
-            .contains(folder.run("git rev-parse HEAD~1").stdout.trim())
-    );
+    let commit = folder.run("git rev-parse HEAD~1").stdout;
+    assert!(folder.info("latest").to_string().contains(commit.trim()));
 }
 
 #[test]
@@ -186,10 +169,8 @@ fn a_file_that_the_solver_writes_is_not_copied() {
 #[test]
 fn ctrl_c_during_the_build_stores_nothing() {
     let folder = Folder::with_solver(GIVE_UP);
-    folder.write(
-        "tester.toml",
-        "[solver]\nbuild = ['sh', '-c', 'kill -INT $PPID']\nrun = './solver'",
-    );
+    let config = "[solver]\nbuild = ['sh', '-c', 'kill -INT $PPID']\nrun = './solver'";
+    folder.write("tester.toml", config);
     folder.run("tester run").expect_stderr(130, "interrupted");
     assert!(!folder.path(".tester/runs").exists());
 }

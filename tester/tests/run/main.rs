@@ -1,7 +1,6 @@
 //! `tester run` and its kin, driven as a user drives them.
 
 mod again;
-mod against;
 mod baseline;
 mod basics;
 mod building;

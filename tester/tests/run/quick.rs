@@ -21,12 +21,8 @@ fn check(launcher: &str, script: &str, time_limit: u32, verdict: &str) {
 }
 
 #[test]
-fn hanging_is_late() {
+fn hanging_is_late_even_for_a_tester_started_with_signals_blocked() {
     check("", "wait", 1, "TLE");
-}
-
-#[test]
-fn hanging_is_late_for_a_tester_started_with_signals_blocked() {
     let block = "import os, signal, sys; \
         signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals()); \
         os.execvp(sys.argv[1], sys.argv[1:])";

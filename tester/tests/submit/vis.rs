@@ -30,9 +30,8 @@ fn files_are_drawn_too_and_an_svg_holds_the_drawing_alone() {
     folder.run("tester vis --seed 0").expect_stderr(2, "seed 0 has no answer");
     folder.run("tester run").exits(0);
     folder.run("tester vis --seed 0 --run latest mine.txt").expect(0, "mine.txt: Score 8");
-    assert!(
-        ["drawn-10-5", "drawn-10-8"].iter().all(|text| folder.read("replay.html").contains(text))
-    );
+    let page = folder.read("replay.html");
+    assert!(page.contains("drawn-10-5") && page.contains("drawn-10-8"));
     folder
         .run("tester vis --seed 0 --run latest mine.txt -o a.svg")
         .expect_stderr(2, "need a page");
@@ -63,19 +62,13 @@ fn a_program_that_draws_nothing_or_never_ends_is_explained() {
     std::fs::remove_file(folder.path("tools/vis")).unwrap();
     folder.run("tester vis --seed 0").expect_stderr(2, "`vis` under [problem]");
     set_key(&folder, "vis = './draw {seed} {out}'\njudge_time_limit = 3");
-    for (script, code, message) in [
-        ("true", 2, "wrote no .html or .svg"),
-        ("echo broken >&2; exit 3", 2, "broken"),
-        ("echo '<svg>' > a.svg; sleep 60", 2, "was stopped"),
-        ("echo \"<svg>seed-$1-$(cat \"$2\")</svg>\"", 0, "Score 5"),
-    ] {
+    let draw = |script: &str| {
         folder.write_program("draw", format!("#!/bin/sh\n{script}"));
-        let ran = folder.run("tester vis --seed 1");
-        if code == 0 {
-            ran.expect(code, message)
-        } else {
-            ran.expect_stderr(code, message)
-        };
-    }
+        folder.run("tester vis --seed 1")
+    };
+    draw("true").expect_stderr(2, "wrote no .html or .svg");
+    draw("echo broken >&2; exit 3").expect_stderr(2, "broken");
+    draw("echo '<svg>' > a.svg; sleep 60").expect_stderr(2, "was stopped");
+    draw("echo \"<svg>seed-$1-$(cat \"$2\")</svg>\"").expect(0, "Score 5");
     assert!(folder.read("replay.html").contains("seed-1-5"));
 }

@@ -79,11 +79,8 @@ fn every_command_and_its_json_mention_an_assumed_setting() {
     for command in commands {
         let ran = folder.ok(&format!("tester {command}"));
         // A verdict carries the doubt in its own lines.
-        let said = if command.starts_with("compare") || command.starts_with("tune") {
-            ran.stdout
-        } else {
-            ran.stderr
-        };
+        let is_verdict = command.starts_with("compare") || command.starts_with("tune");
+        let said = if is_verdict { ran.stdout } else { ran.stderr };
         assert!(said.contains("only assumed"), "{command}");
         let json = folder.ok(&format!("tester {command} --json")).json().to_string();
         assert!(json.contains("only assumed"), "{command}");
@@ -101,11 +98,10 @@ fn an_early_better_first_meets_the_seeds_that_earlier_runs_collapsed_on() {
     folder.ok("tester run --seeds 0-199 --name base");
     folder.solve(&format!("echo \"[DATA] n = $((seed % 2))\" >&2; {}", scoring(1030)));
     let early = folder.ok("tester run --against base --stop-early --json").json();
-    let (comparison, cases) = (&early["comparison"], early["cases"].as_u64().unwrap());
-    assert_eq!(
-        (&comparison["verdict"], &comparison["not_run"]),
-        (&"better".into(), &(200 - cases).into())
-    );
+    let comparison = &early["comparison"];
+    let cases = early["cases"].as_u64().unwrap();
+    assert_eq!(comparison["verdict"], "better");
+    assert_eq!(comparison["not_run"], 200 - cases);
     assert!(cases < 100 && comparison["features"][0].is_null(), "{early}");
 
     folder.solve(&rare(1000));

@@ -27,13 +27,9 @@ fn after_a_change(baseline: &str, candidate: &str) -> (String, usize) {
 }
 
 #[test]
-fn a_baseline_that_depends_on_the_machine_is_interleaved_unasked() {
+fn a_baseline_is_interleaved_unasked_unless_a_few_cases_show_that_it_repeats_its_answers() {
     let (verdict, starts) = after_a_change("speed", "speed - 100");
     assert_eq!(verdict, "worse");
     assert!((24..=27).contains(&starts), "{starts}");
-}
-
-#[test]
-fn a_baseline_that_repeats_its_answers_plays_only_a_few() {
     assert_eq!(after_a_change("1000", "1100"), ("better".into(), 15));
 }

@@ -37,10 +37,8 @@ fn more_time_is_in_the_verdict_line_for_runs_files_and_revisions() {
     assert_eq!(folder.ok("tester compare short latest").verdict(), expected);
     folder.ok("rm -r .tester");
     for baseline in ["HEAD", "scores.csv"] {
-        assert_eq!(
-            folder.ok(&format!("tester compare {baseline} out/long.csv")).verdict(),
-            expected
-        );
+        let compared = folder.ok(&format!("tester compare {baseline} out/long.csv"));
+        assert_eq!(compared.verdict(), expected);
     }
 }
 

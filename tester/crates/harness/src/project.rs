@@ -51,10 +51,8 @@ impl Project {
     /// The problem, built and ready, with its cases in `in_dir`.
     pub fn problem(&self, in_dir: &Path) -> Result<Box<dyn Problem>> {
         let cache = &self.store.history.folder("cache")?;
-        problem::open(
-            self.config.problem.as_ref(),
-            ProblemFolders { root: &self.root, in_dir, cache, events: &self.events },
-        )
+        let folders = ProblemFolders { root: &self.root, in_dir, cache, events: &self.events };
+        problem::open(self.config.problem.as_ref(), folders)
     }
 
     /// What shows its cases. Folders that are not given are the project's.
@@ -136,12 +134,8 @@ impl Project {
             flag.or(last.filter(|_| runs.len() <= 2 || runs.iter().all(|run| own(run) == last)));
         let named = flag.or(self.measure());
         let objective = runs.first().map_or(self.objective(), |run| run.objective);
-        let bests = self.store.bests_on(
-            objective,
-            runs,
-            coming,
-            named.is_some_and(Measure::needs_entrants),
-        )?;
+        let needs_entrants = named.is_some_and(Measure::needs_entrants);
+        let bests = self.store.bests_on(objective, runs, coming, needs_entrants)?;
         let mut scale = Scale::new(objective, named, bests);
         scale.assumed = self.doubts(flag, runs);
         Ok(scale)

@@ -18,7 +18,7 @@ use treant_process::{Cause, Ending, Failure, Launch, Supervisor};
 pub use self::program::Program;
 pub use self::scene::{Panel, Scene};
 pub use self::viewer::Viewer;
-pub use self::visualiser::{Animation, Answer, Drawing, Picture, PictureFormat, Visualiser};
+pub use self::visualiser::{Animation, Answer, Drawing, Picture, Visualiser};
 use crate::config::{FeatureNames, ProblemConfig};
 use crate::events::Events;
 

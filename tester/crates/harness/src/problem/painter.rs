@@ -12,7 +12,7 @@ use treant_process::{
 
 use super::external::{External, cases, programs};
 use super::{
-    Answer, Drawing, Picture, PictureFormat, Problem, ProblemFolders, Visualiser, placeholders,
+    Answer, Drawing, Picture, Problem, ProblemFolders, Visualiser, placeholders,
 };
 use crate::config::{self, ProblemConfig, Words};
 use crate::events::Events;
@@ -78,7 +78,8 @@ impl Visualiser for Painter {
         let limits = Limits { time, memory_mib: MEMORY_MIB };
 
         let supervisor = Supervisor::on_any_thread();
-        let mut complaint = anyhow!("there is no `vis` beside the judge; {}", advice());
+        let advice = format!("`vis` under [problem] in {} names the program that draws", config::FILE);
+        let mut complaint = anyhow!("there is no `vis` beside the judge; {advice}");
         for (name, program) in &self.programs {
             let launch = placeholders::fill(program, seed, &case_file, Some(&answer_file));
             let launch = Launch { folder: Some(scratch.path().into()), ..launch };
@@ -92,26 +93,17 @@ impl Visualiser for Painter {
                 Some(_) => bail!("`{name}` was stopped: {}", failure.unwrap_or("cancelled".into())),
                 None => {}
             }
-            if let Some((format, text)) =
-                collect(scratch.path(), &ending).context(format!("`{name}`"))?
-            {
-                let picture = Some(Picture { format, text });
+            let picture = collect(scratch.path(), &ending).context(format!("`{name}`"))?;
+            if picture.is_some() {
                 return Ok(Drawing { picture, score: self.score(&ending), ..Drawing::default() });
             }
             complaint = match failure {
                 Some(reason) => anyhow!("`{name}` {reason}{}", log_tail(&ending.stderr)),
-                None => anyhow!(
-                    "`{name}` wrote no .html or .svg file in its working folder; {}",
-                    advice()
-                ),
+                None => anyhow!("`{name}` wrote no .html or .svg file in its working folder; {advice}"),
             };
         }
         Err(complaint)
     }
-}
-
-fn advice() -> String {
-    format!("`vis` under [problem] in {} names the program that draws", config::FILE)
 }
 
 /// The commands that may draw, each with the key of `tester.toml` to blame if it is missing.
@@ -138,33 +130,27 @@ fn candidates(config: &ProblemConfig, root: &Path) -> Vec<(&'static str, Words)>
 }
 
 /// The picture that a program left in `folder`, or else printed.
-fn collect(folder: &Path, ending: &Ending) -> Result<Option<(PictureFormat, String)>> {
+fn collect(folder: &Path, ending: &Ending) -> Result<Option<Picture>> {
     let mut found = Vec::new();
     for entry in std::fs::read_dir(folder)? {
         let path = entry?.path();
-        let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("html" | "htm") => PictureFormat::Html,
-            Some("svg") => PictureFormat::Svg,
+        let is_svg = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("html" | "htm") => false,
+            Some("svg") => true,
             _ => continue,
         };
         if path.is_file() {
-            found.push((format, path));
+            found.push((is_svg, path.file_stem().is_none_or(|stem| stem != "vis"), path));
         }
     }
-    let rank = |(format, path): &(PictureFormat, PathBuf)| {
-        (
-            *format == PictureFormat::Svg,
-            path.file_stem().is_none_or(|stem| stem != "vis"),
-            path.clone(),
-        )
-    };
-    if let Some((format, path)) = found.into_iter().min_by_key(rank) {
-        return Ok(Some((format, files::read_text(&path, MAX_MIB)?)));
+    // A page comes before a drawing, and the name `vis` before any other.
+    if let Some((is_svg, _, path)) = found.into_iter().min() {
+        return Ok(Some(Picture { is_svg, text: files::read_text(&path, MAX_MIB)? }));
     }
     let printed = String::from_utf8_lossy(&ending.stdout);
-    let marks = [("<html", "</html>", PictureFormat::Html), ("<svg", "</svg>", PictureFormat::Svg)];
-    Ok(marks.into_iter().find_map(|(open, close, format)| {
-        let text = printed.get(printed.find(open)?..printed.rfind(close)? + close.len())?;
-        Some((format, text.into()))
+    Ok(["html", "svg"].into_iter().find_map(|tag| {
+        let close = format!("</{tag}>");
+        let span = printed.find(&format!("<{tag}"))?..printed.rfind(&close)? + close.len();
+        Some(Picture { is_svg: tag == "svg", text: printed.get(span)?.into() })
     }))
 }

@@ -43,13 +43,10 @@ impl Viewer {
         let paths = own.chain([self.in_dir.clone()]).map(|folder| folder.join(file_name(row.seed)));
         let on_disk = paths.filter_map(|path| visualiser.read_case(&path).ok());
         let made = std::iter::once_with(|| visualiser.generate(row.seed).ok()?).flatten();
-        on_disk.chain(made).find(|case| is_case_of(row, case)).with_context(|| {
-            let path = self.in_dir.join(file_name(row.seed));
-            format!(
-                "{} is missing or is not the case that it ran, and `gen` does not make that",
-                path.display()
-            )
-        })
+        let path = self.in_dir.join(file_name(row.seed));
+        let trouble = "is missing or is not the case that it ran, and `gen` does not make that";
+        let found = on_disk.chain(made).find(|case| is_case_of(row, case));
+        found.with_context(|| format!("{} {trouble}", path.display()))
     }
 
     /// Draws each panel, or notes in it why that cannot be done.

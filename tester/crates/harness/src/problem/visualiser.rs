@@ -50,14 +50,9 @@ pub struct Drawing {
 
 /// What a contest's program drew. It is not our text: in a page it belongs in a sandboxed frame.
 pub struct Picture {
-    pub format: PictureFormat,
+    /// If not, it is a page.
+    pub(super) is_svg: bool,
     pub text: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PictureFormat {
-    Html,
-    Svg,
 }
 
 pub struct Animation {
@@ -71,7 +66,7 @@ pub struct Animation {
 impl Picture {
     /// The picture as an SVG file, if it is one or is a page with just one drawing.
     pub fn svg(&self) -> Option<&str> {
-        if self.format == PictureFormat::Svg {
+        if self.is_svg {
             return Some(&self.text);
         }
         let svg =

@@ -49,7 +49,7 @@ pub enum Need {
 /// A comparison that is ready for the first result.
 pub struct LiveTest {
     pub live: LiveComparison,
-    pub collapse: Option<f64>,
+    pub collapse: f64,
     /// The seeds to play before an early "better".
     pub risky: Vec<u64>,
     pub scale: Scale,
@@ -94,11 +94,8 @@ impl Baseline {
         // A run that has other files beside the same source is not the solver of this one.
         stored.sort_by_key(|run| !has_facts(run));
         let command = if revision.is_configured { Vec::new() } else { command.into() };
-        let from_git = SolverChoice {
-            revision: Some(revision.commit.clone()),
-            command,
-            ..SolverChoice::default()
-        };
+        let commit = Some(revision.commit.clone());
+        let from_git = SolverChoice { revision: commit, command, ..SolverChoice::default() };
         let solver = stored.iter().find_map(|run| again(project, run)).unwrap_or(from_git);
         let label = revision.name.clone();
         let run = match others.is_empty() {
@@ -126,12 +123,8 @@ impl Baseline {
             return planned;
         }
         let was_filtered = self.run.stored.as_ref().is_some_and(|it| it.info.request.is_filtered);
-        let usual = match self.revision.as_ref().and_then(|revision| revision.stale.as_ref()) {
-            Some(file) => Some(plan_of(file))
-                .filter(|it| it.as_slice().len() >= FEWEST_SEEDS)
-                .unwrap_or(usual),
-            None => usual,
-        };
+        let stale = self.revision.as_ref().and_then(|it| it.stale.as_ref()).map(plan_of);
+        let usual = stale.filter(|it| it.as_slice().len() >= FEWEST_SEEDS).unwrap_or(usual);
         // The user has named a commit, and not the shard or the trial that happens to be of it.
         let is_part = self.revision.is_some()
             && self.run.stored.is_some()
@@ -186,28 +179,21 @@ impl Baseline {
             );
             return Ok(Need::Nothing);
         }
-        Ok(if !has_judge && !run.results.is_empty() {
-            project.events.note(format!(
-                "{label} was scored by another judge, so its solver is played again."
-            ));
-            Need::Everything
+        if !has_judge && !run.results.is_empty() {
+            let note = format!("{label} was scored by another judge, so its solver is played again.");
+            project.events.note(note);
+            return Ok(Need::Everything);
         } else if lacking == 0 {
-            Need::Nothing
-        } else if lacking == cases.len()
-            || !has_our_limit(run)
-            || check_same_cases(run, cases).is_err()
-        {
-            project.events.note(format!(
-                "There are no results of {label} under these conditions, so its solver is played too."
-            ));
-            Need::Everything
-        } else {
-            project.events.note(format!(
-                "{label} lacks {lacking} of these {} seeds, so its solver is played too.",
-                cases.len()
-            ));
-            Need::TheRest
-        })
+            return Ok(Need::Nothing);
+        }
+        let can_be_filled =
+            lacking < cases.len() && has_our_limit(run) && check_same_cases(run, cases).is_ok();
+        let why = match can_be_filled {
+            true => format!("{label} lacks {lacking} of these {} seeds", cases.len()),
+            false => format!("There are no results of {label} under these conditions"),
+        };
+        project.events.note(format!("{why}, so its solver is played too."));
+        Ok(if can_be_filled { Need::TheRest } else { Need::Everything })
     }
 
     /// Goes on without its solver, which cannot be had for `cause`, if its results can stand alone.
@@ -226,14 +212,10 @@ impl Baseline {
             None if need == Need::TheRest => {}
             None => {
                 let file = self.revision.as_ref().filter(|it| it.stale.is_some());
-                let hint = file.map(|it| {
+                let hint = file.map_or(String::new(), |it| {
                     format!(" (`--against {}:scores.csv` takes its file as it is)", it.name)
                 });
-                return Err(cause.context(format!(
-                    "cannot play {}{}",
-                    self.label,
-                    hint.unwrap_or_default()
-                )));
+                return Err(cause.context(format!("cannot play {}{hint}", self.label)));
             }
         }
         project.events.note(format!("The solver of {} cannot be played: {cause:#}", self.label));
@@ -289,7 +271,7 @@ impl Baseline {
         if let Some(collapse) = earlier.and_then(|run| run.info.record.collapse) {
             rule.collapse = collapse;
         }
-        Ok(LiveTest { collapse: Some(rule.collapse), live: live.with_rule(rule), risky, scale })
+        Ok(LiveTest { collapse: rule.collapse, live: live.with_rule(rule), risky, scale })
     }
 }
 

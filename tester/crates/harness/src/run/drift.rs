@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use anyhow::Result;
-use treant_core::analysis::compare::{Comparison, Conclusion, Paired, speed};
-use treant_core::model::{Filter, Load, Run};
+use treant_core::analysis::compare::speed;
+use treant_core::model::{Load, Run};
 use treant_process::{crowded, interrupt};
 
 use crate::engine::{Batch, Engine, Job};
@@ -43,17 +43,6 @@ fn is_busy_now() -> bool {
         treant_process::pressure().is_some_and(|pressure| pressure * num_cpus::get() as f64 >= 0.5)
     };
     (0..BUSY_SAMPLES).take_while(has_others).count() == BUSY_SAMPLES
-}
-
-/// Whether a comparison claims something that the machine may have had a part in.
-pub fn is_suspected(runs: [&Run; 2], comparison: &Comparison) -> bool {
-    let claims = comparison.verdict != Conclusion::Unclear
-        || comparison.within_tolerance == Some(true)
-        || comparison.change.is_clear();
-    let paired = Paired::new(runs[0], runs[1], &Filter::default());
-    claims
-        && speed::may_watch_the_clock(runs[0])
-        && paired.is_ok_and(|paired| speed::may_have_drifted(runs, &paired.pairs))
 }
 
 /// How much of its score `solver` loses with its speed: about 1 if it counts loops, and near 0 if it

@@ -136,13 +136,11 @@ fn play(
     let test = test.transpose()?;
     let answers = Answers::open(&plan.request.out_dir, &plan.request.in_dir)?;
     interrupt::check()?;
-    let collapse = test.as_ref().and_then(|test| test.collapse);
+    let collapse = test.as_ref().map(|test| test.collapse);
     let mut sides = recorder.open(solver, rival, cases, collapse)?;
     playing::play(recorder, engine, &mut sides, cases, answers, test).with_context(|| {
-        format!(
-            "the run has stopped; its results so far are kept as {}, for `tester run --resume`",
-            sides[0].stored.id
-        )
+        let id = &sides[0].stored.id;
+        format!("the run has stopped; its results so far are kept as {id}, for `tester run --resume`")
     })?;
     Ok(sides.swap_remove(0).stored)
 }

@@ -35,19 +35,16 @@ impl<'a> Rival<'a> {
         if let Some(run) = &plan.resumed {
             rival.repeats = run.info.record.baseline_repeats;
             if let Some(partner) = run.info.record.partner.clone() {
-                rival.solver = Some(prepare(&SolverChoice {
-                    again: Some(partner),
-                    ..SolverChoice::default()
-                })?);
+                let choice = SolverChoice { again: Some(partner), ..SolverChoice::default() };
+                rival.solver = Some(prepare(&choice)?);
                 rival.need = if plan.request.interleave { Need::Everything } else { Need::TheRest };
             }
             return Ok(rival);
         }
         let is_asked = plan.request.interleave;
-        rival.need = if is_asked {
-            Need::Everything
-        } else {
-            baseline.settle(project, problem, cases, limits)?
+        rival.need = match is_asked {
+            true => Need::Everything,
+            false => baseline.settle(project, problem, cases, limits)?,
         };
         if rival.need != Need::Nothing {
             match rival.ready(baseline) {

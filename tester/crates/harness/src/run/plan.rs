@@ -1,8 +1,6 @@
 //! What a run will do: flags first, then the run that it continues, then the project's settings.
 
-use std::time::Duration;
-
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use treant_core::model::{Limits, RunInfo, RunRequest, SeedList};
 
 use super::baseline::Baseline;
@@ -29,28 +27,22 @@ impl Plan {
         if let Some(name) = &options.name {
             history.check_name(name)?;
         }
-        let listed = options.seeds.clone();
-        let baseline = options
-            .against
-            .as_deref()
-            .map(|name| Baseline::find(project, name, options))
-            .transpose()?;
+        let baseline = options.against.as_ref().map(|name| Baseline::find(project, name, options));
+        let baseline = baseline.transpose()?;
         let mut plan = if options.resume {
-            Self::resuming(project, options, listed, baseline)?
+            Self::resume(project, options, baseline)?
         } else if options.failed {
             let last = history.find("latest")?;
             let last = last.context("--failed needs an earlier run, and none is stored here")?;
-            let seeds = failures(&last, listed.as_ref())?;
+            let seeds = failures(&last, options.seeds.as_ref())?;
             if seeds.as_slice().is_empty() {
                 return Ok(None);
             }
             let mut record = last.info.record.clone();
             // The shell has the last word, as it would with no earlier run.
-            let from_shell = last.conditions()?.solver.values.into_iter();
-            record
-                .solver
-                .env
-                .extend(from_shell.filter(|(name, _)| std::env::var_os(name).is_none()));
+            let mut from_shell = last.conditions()?.solver.values;
+            from_shell.retain(|name, _| std::env::var_os(name).is_none());
+            record.solver.env.extend(from_shell);
             let RunRequest { time_limit, memory_limit_mib, in_dir, out_dir, again, .. } =
                 last.entry.info.request;
             let request = RunRequest {
@@ -65,11 +57,10 @@ impl Plan {
             Self::with_flags(RunInfo { request, record }, share(seeds, options)?, baseline, options)
         } else {
             let own = project.config.run.seeds.clone().unwrap_or_else(|| DEFAULT_SEEDS.collect());
-            let seeds = match (listed, &baseline) {
-                (Some(seeds), _) => seeds,
-                (None, Some(baseline)) => baseline.seeds(own, !options.filter.is_empty()),
-                (None, None) => own,
-            };
+            let seeds = options.seeds.clone().unwrap_or_else(|| match &baseline {
+                Some(baseline) => baseline.seeds(own, !options.filter.is_empty()),
+                None => own,
+            });
             Self::with_flags(usual(project), share(seeds, options)?, baseline, options)
         };
         // `latest` will soon mean another run.
@@ -84,34 +75,24 @@ impl Plan {
         Ok(Some(plan))
     }
 
-    fn resuming(
-        project: &Project,
-        options: &RunOptions,
-        seeds: Option<SeedList>,
-        baseline: Option<Baseline>,
-    ) -> Result<Self> {
-        let seeds = seeds.map(|seeds| share(seeds, options)).transpose()?;
+    fn resume(project: &Project, options: &RunOptions, baseline: Option<Baseline>) -> Result<Self> {
+        let seeds = options.seeds.clone().map(|seeds| share(seeds, options)).transpose()?;
         let stored = resume::find(project, seeds.as_ref(), !options.filter.is_empty())?;
         // The first command with `--resume` added names its baseline by words that may since have
         // come to mean another, as `latest` has.
-        let is_repeated = options.against.as_ref().is_none_or(|name| {
-            let request = &stored.info.request;
-            match &request.against_as_typed {
-                Some(typed) => typed == name,
-                None => request
-                    .against
-                    .as_ref()
-                    .is_some_and(|it| it == name || name.starts_with("latest")),
-            }
+        let old = &stored.info.request;
+        let is_repeated = options.against.as_ref().is_none_or(|name| match &old.against_as_typed {
+            Some(typed) => typed == name,
+            None => old.against.as_ref().is_some_and(|it| it == name || name.starts_with("latest")),
         });
         let kept = is_repeated.then(|| Baseline::of_run(project, &stored)).transpose()?.flatten();
-        let plan = Self::with_flags(
-            stored.info.clone(),
-            stored.info.seed_list()?,
-            kept.or(baseline),
-            options,
-        );
-        resume::check_flags(&stored, &plan.request)?;
+        let seeds = stored.info.seed_list()?;
+        let plan = Self::with_flags(stored.info.clone(), seeds, kept.or(baseline), options);
+        let new = &plan.request;
+        let refusal = resume::refusal(&stored);
+        ensure!(old.interleave == new.interleave, "{refusal}: it began without --interleave");
+        let has_its_baseline = stored.info.record.partner.is_none() || old.against == new.against;
+        ensure!(has_its_baseline, "{refusal}: it has played another baseline");
         Ok(Self { resumed: Some(stored), ..plan })
     }
 
@@ -143,11 +124,7 @@ impl Plan {
         let request = RunRequest {
             name: options.name.clone().or(base.name),
             comment: options.comment.clone().or(base.comment),
-            time_limit: options
-                .case
-                .time_limit
-                .as_ref()
-                .map_or(base.time_limit, Duration::as_secs_f64),
+            time_limit: options.case.time_limit.map_or(base.time_limit, |it| it.as_secs_f64()),
             memory_limit_mib: options.case.memory_limit.unwrap_or(base.memory_limit_mib),
             in_dir: options.case.in_dir.clone().unwrap_or(base.in_dir),
             out_dir: options.out_dir.clone().unwrap_or(base.out_dir),
@@ -189,10 +166,8 @@ fn usual(project: &Project) -> RunInfo {
 }
 
 fn share(seeds: SeedList, options: &RunOptions) -> Result<SeedList> {
-    match options.shard {
-        Some(shard) => shard.share(&seeds),
-        None => Ok(seeds),
-    }
+    let Some(shard) = options.shard else { return Ok(seeds) };
+    shard.share(&seeds)
 }
 
 fn failures(run: &StoredRun, among: Option<&SeedList>) -> Result<SeedList> {

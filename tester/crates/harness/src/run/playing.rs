@@ -39,11 +39,8 @@ pub fn play(
         Some(test) => (test.scale, Some(test.live), test.risky),
         None if options.wants_headline => {
             let seeds = Vec::from_iter(cases.iter().map(|case| case.seed));
-            (
-                project.scale_on(request.measure, &[], &seeds)?.with_time_limit(request.time_limit),
-                None,
-                vec![],
-            )
+            let scale = project.scale_on(request.measure, &[], &seeds)?;
+            (scale.with_time_limit(request.time_limit), None, vec![])
         }
         None => (Scale::new(project.objective(), None, Bests::default()), None, vec![]),
     };
@@ -60,18 +57,15 @@ pub fn play(
 
     let mut test = Stopping { ticker, stops_early: request.stop_early };
     let mut reports = Vec::new();
-    let mut play = |sessions: &mut [Session<'_>],
-                    test: &mut Stopping,
-                    may_stop: bool|
-     -> Result<()> {
+    let mut play = |sessions: &mut [Session<'_>], test: &mut Stopping, may_stop: bool| {
         let is_enough = |place: usize, result: &CaseResult| {
             let is_baseline = place != CANDIDATE;
             project.events.emit(Event::Case { run: &sides[place].stored.id, is_baseline, result });
             test.ticker.push(result, is_baseline);
             may_stop && test.is_over()
         };
-        reports.push(engine::run_sessions(engine, sessions, Pairing::SameHost, is_enough)?);
-        Ok(())
+        let report = engine::run_sessions(engine, sessions, Pairing::SameHost, is_enough);
+        report.map(|report| reports.push(report))
     };
     if !test.is_over() {
         play(&mut sessions, &mut test, true)?;

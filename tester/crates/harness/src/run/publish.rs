@@ -126,12 +126,8 @@ fn experiment(project: &Project, info: &RunInfo, run: &Run, old: &Run) -> Option
     };
     let has_other_cases =
         request.in_dir != project.in_dir() && old.results.iter().any(is_other_case);
-    let kinds = [
-        (has_other_limits, "limits"),
-        (has_other_variables, "variables"),
-        (has_other_cases, "cases"),
-    ];
-    kinds.into_iter().find(|(is_so, _)| *is_so).map(|(_, kind)| kind)
+    let kind = has_other_limits.then_some("limits");
+    kind.or(has_other_variables.then_some("variables")).or(has_other_cases.then_some("cases"))
 }
 
 /// Whether a solver that is not the project's own is about to replace the results of another.

@@ -58,16 +58,11 @@ impl Recorder<'_> {
     fn reopen(&self, mut stored: StoredRun, cases: &[CaseInfo]) -> Result<Vec<StoredRun>> {
         let earlier = stored.load()?;
         check_same_cases(&earlier, cases).with_context(|| resume::refusal(&stored))?;
-        let done = earlier.results.len();
-        self.project.events.note(format!(
-            "Resuming run {}: {done} of {} cases are done.",
-            stored.id,
-            cases.len()
-        ));
+        let progress = format!("{} of {} cases are done", earlier.results.len(), cases.len());
+        self.project.events.note(format!("Resuming run {}: {progress}.", stored.id));
         let request = &self.plan.request;
-        if (&request.name, &request.comment)
-            != (&stored.info.request.name, &stored.info.request.comment)
-        {
+        let old = &stored.info.request;
+        if request.name != old.name || request.comment != old.comment {
             stored.set_name(request.name.as_deref())?;
             stored.set_comment(request.comment.as_deref())?;
         }

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 use treant_core::analysis::Scale;
-use treant_core::analysis::compare::{Comparison, Conclusion, speed};
+use treant_core::analysis::compare::{Comparison, Conclusion, Paired, speed};
 use treant_core::model::{Filter, Run};
 
-use super::{RunEnd, drift, publish, summarise};
+use super::{RunEnd, publish, summarise};
 use crate::events::Event;
 use crate::project::Project;
 use crate::store::history::StoredRun;
@@ -41,19 +41,24 @@ impl RunReport {
         Ok(Self { stored: stored.clone(), run, baseline, scale, cut_at, comparison })
     }
 
-    /// Whether its verdict may be the machine's doing.
-    pub fn may_have_drifted(&self) -> bool {
-        let (Some(baseline), Some(Ok(comparison))) = (&self.baseline, &self.comparison) else {
+    /// Whether its verdict claims something that the machine may have had a part in.
+    pub(super) fn may_have_drifted(&self) -> bool {
+        let (Some(baseline), Some(Ok(found))) = (&self.baseline, &self.comparison) else {
             return false;
         };
-        drift::is_suspected([baseline, &self.run], comparison)
+        let claims = found.verdict != Conclusion::Unclear
+            || found.within_tolerance == Some(true)
+            || found.change.is_clear();
+        claims
+            && speed::may_watch_the_clock(baseline)
+            && Paired::new(baseline, &self.run, &Filter::default())
+                .is_ok_and(|paired| speed::may_have_drifted([baseline, &self.run], &paired.pairs))
     }
 
     /// Its results, if its verdict is close enough that a machine which seems the same may have made it.
-    pub fn if_close(&self) -> Option<&Run> {
-        let (Some(baseline), Some(Ok(found))) = (&self.baseline, &self.comparison) else {
-            return None;
-        };
+    pub(super) fn if_close(&self) -> Option<&Run> {
+        let baseline = self.baseline.as_ref()?;
+        let found = self.comparison.as_ref()?.as_ref().ok()?;
         let is_close = found.verdict != Conclusion::Unclear
             && found.change.gain_interval.is_some_and(|it| speed::wandering_explains(1.0, it))
             && !speed::are_interleaved([baseline, &self.run])
@@ -63,7 +68,7 @@ impl RunReport {
 
     /// Writes the CSV file and gives the summary. The summary comes even if the file cannot be
     /// written, or the runs cannot be compared.
-    pub fn publish(self, project: &Project) -> Result<RunEnd> {
+    pub(super) fn publish(self, project: &Project) -> Result<RunEnd> {
         let Self { ref stored, ref run, ref scale, cut_at, comparison, .. } = self;
         let mut summary = summarise(project, stored, run, scale)?;
         summary.warnings.iter().for_each(|warning| project.events.warn(warning));

@@ -1,7 +1,7 @@
 //! Finding the run that `--resume` means, and refusing to finish it on other terms.
 
 use anyhow::{Context, Result, bail, ensure};
-use treant_core::model::{Identity, Limits, Role, RunRequest, SeedList};
+use treant_core::model::{Identity, Limits, Role, SeedList};
 
 use crate::engine;
 use crate::problem::Problem;
@@ -44,17 +44,6 @@ pub fn find(project: &Project, seeds: Option<&SeedList>, is_filtered: bool) -> R
 
 pub fn refusal(run: &StoredRun) -> String {
     format!("cannot resume run {}", run.id)
-}
-
-pub fn check_flags(run: &StoredRun, new: &RunRequest) -> Result<()> {
-    let old = &run.info.request;
-    ensure!(old.interleave == new.interleave, "{}: it began without --interleave", refusal(run));
-    ensure!(
-        run.info.record.partner.is_none() || old.against == new.against,
-        "{}: it has played another baseline",
-        refusal(run)
-    );
-    Ok(())
 }
 
 /// Readies `solver` and `problem` to go on with `run`. Fails unless its conditions hold today.

@@ -31,11 +31,9 @@ impl FromStr for Shard {
 impl Shard {
     pub fn share(self, seeds: &SeedList) -> Result<SeedList> {
         let Self { number, count } = self;
-        ensure!(
-            number <= seeds.as_slice().len(),
-            "shard {number}/{count} of seeds {seeds} is empty"
-        );
-        Ok(seeds.as_slice().iter().copied().skip(number - 1).step_by(count).collect())
+        let all = seeds.as_slice();
+        ensure!(number <= all.len(), "shard {number}/{count} of seeds {seeds} is empty");
+        Ok(all.iter().copied().skip(number - 1).step_by(count).collect())
     }
 }
 
@@ -71,12 +69,9 @@ pub fn keep_matching(
     let witnesses = Vec::from_iter(&witnesses);
     filter.refuse_metrics(&witnesses)?;
     let lacks = |case: &&CaseInfo| filter.features().any(|name| case.features.get(name).is_none());
-    match known.iter().filter(lacks).count() {
-        0 => {}
-        unknown => project.events.note(format!(
-            "--where leaves out {} on which no run has printed its value.",
-            count(unknown, "seed")
-        )),
+    if let unknown @ 1.. = known.iter().filter(lacks).count() {
+        let seeds = count(unknown, "seed");
+        project.events.note(format!("--where leaves out {seeds} on which no run has printed its value."));
     }
     let mut passes = known.iter().map(|case| filter.matches(case.seed, &case.features));
     cases.retain(|_| passes.next() == Some(true));

@@ -30,10 +30,8 @@ pub fn summarise(
 }
 
 fn last_lines(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> =
-        text.trim_end().lines().rev().take(STDERR_LINES).map(printable).collect();
-    lines.reverse();
-    lines
+    let lines = Vec::from_iter(text.trim_end().lines());
+    lines[lines.len().saturating_sub(STDERR_LINES)..].iter().copied().map(printable).collect()
 }
 
 /// The command that runs `seed` again as this run did, and stores nothing.

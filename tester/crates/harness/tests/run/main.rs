@@ -38,11 +38,8 @@ fn events_tell_of_each_case_once_between_the_start_and_the_summary() {
 
 #[test]
 fn the_seeds_default_to_the_baselines() {
-    let seen = project_with_run("200-229", FakeEngine::default()).run(
-        NEW,
-        against_latest(),
-        FakeEngine::default(),
-    );
+    let project = project_with_run("200-229", FakeEngine::default());
+    let seen = project.run(NEW, against_latest(), FakeEngine::default());
     assert_eq!(seen.seeds_of(NEW), Vec::from_iter(200..230));
     assert!(seen.seeds_of(OLD).is_empty());
     assert_eq!(seen.summary()["comparison"]["verdict"], "better");
@@ -59,17 +56,20 @@ fn the_baseline_plays_only_the_seeds_that_it_lacks() {
 
 #[test]
 fn an_early_stop_ends_with_the_verdict_of_its_last_progress_and_keeps_the_file() {
+    for (level, verdict) in [(NEW, "better"), (OLD / 2, "worse")] {
     let project = project_with_run("0-199", FakeEngine::default());
     let before = project.scores_csv();
     let options = RunOptions { stop_early: true, ..against_latest() };
-    let seen = project.run(NEW, options, FakeEngine::default());
-    assert!((11..100).contains(&seen.seeds_of(NEW).len()));
+    let seen = project.run(level, options, FakeEngine::default());
+    assert!((11..100).contains(&seen.seeds_of(level).len()));
+    assert_eq!(seen.summary()["stopped_early"], true);
     let last = seen.events.iter().rfind(|event| event["event"] == "progress").unwrap();
     for key in ["verdict", "gain", "gain_interval", "pairs"] {
         assert_eq!(last["comparison"][key], seen.summary()["comparison"][key], "{key}");
     }
-    assert_eq!(last["comparison"]["verdict"], "better");
+    assert_eq!(last["comparison"]["verdict"], verdict);
     assert_eq!(project.scores_csv(), before);
+    }
 }
 
 #[test]

@@ -63,11 +63,8 @@ impl Day {
         if let Some(name) = &baseline {
             let flags =
                 ["", "", " --stop-early", " --stop-early", " --tolerance 2%", " --interleave"];
-            line += &format!(
-                " --against {}{}",
-                self.word(name),
-                flags.choose(&mut self.random).unwrap()
-            );
+            let flag = flags.choose(&mut self.random).unwrap();
+            line += &format!(" --against {}{flag}", self.word(name));
         }
         let run = Run { side, baseline: baseline.as_ref().map(|name| self.side(name)), of };
         let Some(ran) = self.start(line, run) else { return };

@@ -200,15 +200,12 @@ impl Day {
     fn side_as_said(&self, name: &Name, line: &str) -> Side {
         let Name::Commit(commit) = name else { return self.side(name) };
         let marker = format!(" in place of {}'s", self.word(name));
-        let Some((before, _)) = line.split_once(&marker) else {
-            let is_unknown = line.contains(&format!("not known to be {}'s", self.word(name)));
-            return if is_unknown {
-                self.files[&self.commits[commit].1].clone()
-            } else {
-                self.side(name)
-            };
-        };
-        self.side(&Name::Commit(before[before.len() - 7..].into()))
+        let is_unknown = line.contains(&format!("not known to be {}'s", self.word(name)));
+        match line.split_once(&marker) {
+            Some((before, _)) => self.side(&Name::Commit(before[before.len() - 7..].into())),
+            None if is_unknown => self.files[&self.commits[commit].1].clone(),
+            None => self.side(name),
+        }
     }
 }
 
