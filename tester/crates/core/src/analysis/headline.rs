@@ -62,7 +62,7 @@ impl RunningHeadline {
     }
 
     /// Takes in one case, as [`Measure::figure`] does. `tester list` calls it for every stored
-    /// result, so all that it calls is inlined, and the loop becomes one arm for each measure.
+    /// result, so the small functions that it calls are marked for inlining across crates.
     #[inline]
     pub fn push<'a>(
         &mut self,
