@@ -78,7 +78,7 @@ pub fn as_texts<S: serde::Serializer>(all: &[impl Display], out: S) -> Result<S:
 
 /// `Title: 2 seeds (4,7)`, unless there are none.
 pub fn listed(title: &str, seeds: &[u64]) -> Option<String> {
-(!seeds.is_empty()).then(|| format!("{title}: {}", counted_seeds(seeds)))
+    (!seeds.is_empty()).then(|| format!("{title}: {}", counted_seeds(seeds)))
 }
 
 /// `2 seeds (4,7)`

@@ -54,8 +54,8 @@ pub struct Monitor {
 impl Monitor {
     /// `scale` does not know the run yet.
     pub fn new(planned: usize, scale: Scale, live: Option<LiveComparison>) -> Self {
-let headline = scale.start_headline();
-Self { live, scale, planned, headline, has_reference: false, milestone: Default::default() }
+        let headline = scale.start_headline();
+        Self { live, scale, planned, headline, has_reference: false, milestone: Default::default() }
     }
 
     pub fn push(&mut self, result: &CaseResult) {

@@ -71,7 +71,7 @@ impl Summary {
     /// Leaves each failure's standard error and command for the caller to fill in.
     pub fn of(stored: &RunEntry, run: &Run, scale: &Scale) -> anyhow::Result<Self> {
         let bests = scale.bests();
-let failed = Vec::from_iter(run.results.iter().filter(|result| !result.is_accepted()));
+        let failed = Vec::from_iter(run.results.iter().filter(|result| !result.is_accepted()));
         let mut failures_by_verdict = BTreeMap::new();
         for result in &failed {
             *failures_by_verdict.entry(result.verdict).or_default() += 1;
@@ -84,10 +84,11 @@ let failed = Vec::from_iter(run.results.iter().filter(|result| !result.is_accept
             ratio: bests.ratio(result),
             time_ms: time(result),
         };
-let near = NEAR_LIMIT * 1000.0 * stored.info.request.time_limit;
-let near_limit = Vec::from_iter(run.accepted().filter(|it| time(it) >= near).map(|it| it.seed));
+        let near = NEAR_LIMIT * 1000.0 * stored.info.request.time_limit;
+        let near_limit =
+            Vec::from_iter(run.accepted().filter(|it| time(it) >= near).map(|it| it.seed));
         let (mean_of_scores, zeros) = headline::of_scores(&run.results).unwrap_or_default();
-let mut ratios = Vec::from_iter(run.accepted().map(|it| (bests.ratio(it), it)));
+        let mut ratios = Vec::from_iter(run.accepted().map(|it| (bests.ratio(it), it)));
         ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
         let overview = Overview::new(run, scale);
         Ok(Self {
@@ -106,7 +107,7 @@ let mut ratios = Vec::from_iter(run.accepted().map(|it| (bests.ratio(it), it)));
             zeros,
             mean_score: overview.mean_score,
             slowest: run.results.iter().max_by(|a, b| time(a).total_cmp(&time(b))).map(highlight),
-lowest_ratios: ratios.iter().take(LISTED).map(|(_, case)| highlight(case)).collect(),
+            lowest_ratios: ratios.iter().take(LISTED).map(|(_, case)| highlight(case)).collect(),
             first_failures: first_failures(failed),
             warnings: near_limit_warning(&near_limit)
                 .into_iter()
@@ -123,7 +124,7 @@ lowest_ratios: ratios.iter().take(LISTED).map(|(_, case)| highlight(case)).colle
 fn unjudged_warning(stored: &RunEntry, run: &Run) -> Option<Warning> {
     let mut seeds = stored.info.record.unjudged.clone();
     seeds.retain(|&seed| run.get(seed).is_none());
-(!seeds.is_empty()).then(|| Warning::Unjudged(counted_seeds(&seeds)))
+    (!seeds.is_empty()).then(|| Warning::Unjudged(counted_seeds(&seeds)))
 }
 
 fn near_limit_warning(seeds: &[u64]) -> Option<Warning> {

@@ -53,8 +53,8 @@ pub struct Ground<'a> {
 
 impl<'a> From<&'a CaseResult> for Ground<'a> {
     fn from(result: &'a CaseResult) -> Self {
-let CaseResult { seed, time_limit, ref case_hash, ref judge, .. } = *result;
-Self { seed, case_hash: case_hash.as_deref(), judge: judge.as_ref(), time_limit }
+        let CaseResult { seed, time_limit, ref case_hash, ref judge, .. } = *result;
+        Self { seed, case_hash: case_hash.as_deref(), judge: judge.as_ref(), time_limit }
     }
 }
 
@@ -180,8 +180,8 @@ impl Bests {
     /// What a result earns in a measure. A failure that nothing can price earns 0.
     pub fn figure(&self, measure: Measure, result: &CaseResult) -> f64 {
         let rivals = LazyCell::new(|| self.rivals(result.into()));
-let score = result.accepted_score();
-measure.figure(self.objective, score, result.target, &rivals).unwrap_or(0.0)
+        let score = result.accepted_score();
+        measure.figure(self.objective, score, result.target, &rivals).unwrap_or(0.0)
     }
 
     /// The score against its target or, with none, against the best seen: 0 for a failure.
@@ -274,8 +274,8 @@ mod tests {
 
     fn result(score: u64, judge: Option<&str>) -> CaseResult {
         let verdict = if score == 0 { Verdict::WrongAnswer } else { Verdict::Accepted };
-let judge = judge.map(Into::into);
-CaseResult { score: score.into(), verdict, judge, ..Default::default() }
+        let judge = judge.map(Into::into);
+        CaseResult { score: score.into(), verdict, judge, ..Default::default() }
     }
 
     #[test]

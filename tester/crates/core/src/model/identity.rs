@@ -132,8 +132,8 @@ impl Identity {
         let mut parts = vec![self.command.as_deref()?];
         parts.extend(self.variables.iter().flat_map(|(name, hash)| ["$", name, hash]));
         parts.extend(self.read().flat_map(|(path, content)| [&**path, &content.hash]));
-let joined = parts.join("\0");
-Some(if parts.len() == 1 { joined } else { short_hash(joined.as_bytes()) })
+        let joined = parts.join("\0");
+        Some(if parts.len() == 1 { joined } else { short_hash(joined.as_bytes()) })
     }
 
     /// `None` if either is unknown, or nothing that is known of both tells them apart.
@@ -156,7 +156,7 @@ Some(if parts.len() == 1 { joined } else { short_hash(joined.as_bytes()) })
         let changed = self.files.iter().find(differs).map(|(path, _)| path).or(unseen);
         let mut names = self.variables.keys().chain(other.variables.keys());
         if command != other_command {
-Some(self.edited_source(other).cloned().map_or(Mismatch::Command, Mismatch::File))
+            Some(self.edited_source(other).cloned().map_or(Mismatch::Command, Mismatch::File))
         } else if let Some(path) = changed.or_else(|| other.files.keys().find(is_new)) {
             Some(Mismatch::File(path.clone()))
         } else {
@@ -172,7 +172,7 @@ Some(self.edited_source(other).cloned().map_or(Mismatch::Command, Mismatch::File
         };
         let mut read = self.files.iter().filter(|(_, it)| !is_made(it));
         read.any(|(path, own)| {
-other.files.get(path).is_some_and(|it| !is_made(it) && hash_of(it) != hash_of(own))
+            other.files.get(path).is_some_and(|it| !is_made(it) && hash_of(it) != hash_of(own))
         }) || self.edited_source(other).is_some()
     }
 
@@ -189,7 +189,7 @@ other.files.get(path).is_some_and(|it| !is_made(it) && hash_of(it) != hash_of(ow
 }
 
 fn hash_of(content: &Option<Content>) -> Option<&str> {
- content.as_ref().map(|content| &*content.hash)
+    content.as_ref().map(|content| &*content.hash)
 }
 
 impl FromIterator<Fact> for Identity {

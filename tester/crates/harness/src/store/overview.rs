@@ -85,8 +85,9 @@ impl Store {
                 let mut bests = self.gather(index, family, &members, with_entrants)?;
                 bests.sort_entrants();
                 let own = RunningHeadline::new(Measure::default(), family.objective);
-let can_be_had = |measure: &Measure| with_entrants || !measure.needs_entrants();
-let start = Measure::ALL.into_iter().filter(can_be_had).fold(own, RunningHeadline::also_in);
+                let can_be_had = |measure: &Measure| with_entrants || !measure.needs_entrants();
+                let start =
+                    Measure::ALL.into_iter().filter(can_be_had).fold(own, RunningHeadline::also_in);
                 for (run, totals) in
                     named.iter().zip(&mut overviews.named).filter(|(run, _)| is_member(run))
                 {
@@ -115,9 +116,9 @@ let start = Measure::ALL.into_iter().filter(can_be_had).fold(own, RunningHeadlin
             index.for_each_group_on(Some(&[seed]), |cases, group| {
                 let Some(place) = cases.place_of(seed) else { return Ok(()) };
                 for &(id, entry) in group {
-let outcome = index.outcomes(entry)?[place];
-let result = cases.result(place, outcome, index.times(entry)?[place]);
-found.insert(id.to_string(), result);
+                    let outcome = index.outcomes(entry)?[place];
+                    let result = cases.result(place, outcome, index.times(entry)?[place]);
+                    found.insert(id.to_string(), result);
                 }
                 Ok(())
             })?;

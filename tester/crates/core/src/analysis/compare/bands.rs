@@ -45,7 +45,7 @@ impl FeatureBands {
         scale: &Scale,
     ) -> Option<Self> {
         // NaN lies in no band.
-let values = Vec::from_iter(pairs.iter().map(|it| it.feature(feature).unwrap_or(f64::NAN)));
+        let values = Vec::from_iter(pairs.iter().map(|it| it.feature(feature).unwrap_or(f64::NAN)));
         let mut sorted = Vec::from_iter(values.iter().copied().filter(|value| !value.is_nan()));
         sorted.sort_unstable_by(f64::total_cmp);
         let ranges = sizeable_ranges(&sorted);

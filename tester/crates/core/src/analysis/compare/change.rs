@@ -29,9 +29,9 @@ impl Change {
         let towards = |objective: Objective| {
             let convert = |gain: f64| {
                 let change = objective.towards_score(gain);
-let is_log = scale.measure().is_ratio();
-// Adding 0 turns -0 into 0.
-if is_log { fraction_of_log(change) } else { change / unit + 0.0 }
+                let is_log = scale.measure().is_ratio();
+                // Adding 0 turns -0 into 0.
+                if is_log { fraction_of_log(change) } else { change / unit + 0.0 }
             };
             let ends = ends.map(|ends| [ends.low, ends.high].map(convert));
             let ends = ends.filter(|ends| ends.iter().all(|end| end.is_finite()));

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use super::live::turn;
 use super::fixed;
+use super::live::turn;
 use super::pairs::Pair;
 use super::stopping::{StopRule, StoppingTest};
 use super::tally::{Conclusion, TestResult};
@@ -58,15 +58,21 @@ impl<'a> TestDesign<'a> {
             None => StopRule { tolerance, ..StopRule::default() },
         };
         let Some(gap) = gap else {
-let in_turn = pairs.len();
-return Self { method: Method::Bootstrap, rule, pairs: pairs.into(), in_turn, not_run: 0 };
+            let in_turn = pairs.len();
+            return Self {
+                method: Method::Bootstrap,
+                rule,
+                pairs: pairs.into(),
+                in_turn,
+                not_run: 0,
+            };
         };
         let mut pairs = pairs.to_vec();
         pairs.sort_by_cached_key(|pair| turn(pair.seed()));
         let in_turn = pairs.partition_point(|pair| turn(pair.seed()) < gap);
-let plan = ruling.conditions.cut_plan().or_else(|| baseline.conditions.cut_plan());
-let is_unpaired = |seed: &&u64| runs.iter().any(|run| run.get(**seed).is_none());
-let not_run = plan.unwrap_or_default().as_slice().iter().filter(is_unpaired).count();
+        let plan = ruling.conditions.cut_plan().or_else(|| baseline.conditions.cut_plan());
+        let is_unpaired = |seed: &&u64| runs.iter().any(|run| run.get(**seed).is_none());
+        let not_run = plan.unwrap_or_default().as_slice().iter().filter(is_unpaired).count();
         Self { method: Method::Sequential, rule, pairs: pairs.into(), in_turn, not_run }
     }
 

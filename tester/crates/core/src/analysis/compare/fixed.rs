@@ -19,7 +19,8 @@ pub(super) fn test<'a>(
     let gains = Vec::from_iter(cases.clone().filter_map(|case| case.gain));
     let moments = Moments::of(gains.iter().copied());
     let tally = Tally::of(cases.clone());
-    let interval = (moments.differing >= MIN_DIFFERING).then(|| bootstrap_interval(&gains)).flatten();
+    let interval =
+        (moments.differing >= MIN_DIFFERING).then(|| bootstrap_interval(&gains)).flatten();
     let verdict = conclude(scale, &tally, interval.map_or(Ordering::Equal, Interval::side));
     let replayed = || StoppingTest::new(scale, rule).replay(cases, &[]);
     let within_tolerance = match interval {

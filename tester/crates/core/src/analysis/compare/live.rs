@@ -48,9 +48,9 @@ impl LiveComparison {
     /// `order` is the planned order of the seeds, fixed before the run. Those that the baseline
     /// lacks are passed over. `scale` knows the baseline, and not the candidate.
     pub fn against(scale: &Scale, baseline: &Run, order: &[u64]) -> Self {
-let seeds = Vec::from_iter(order.iter().copied().filter(|&it| baseline.get(it).is_some()));
-let mut live = Self { is_interleaved: false, ..Self::interleaved(scale, &seeds) };
-seeds.iter().filter_map(|&seed| baseline.get(seed)).for_each(|it| live.push_baseline(it));
+        let seeds = Vec::from_iter(order.iter().copied().filter(|&it| baseline.get(it).is_some()));
+        let mut live = Self { is_interleaved: false, ..Self::interleaved(scale, &seeds) };
+        seeds.iter().filter_map(|&seed| baseline.get(seed)).for_each(|it| live.push_baseline(it));
         live
     }
 
@@ -105,7 +105,7 @@ seeds.iter().filter_map(|&seed| baseline.get(seed)).for_each(|it| live.push_base
         self.new_failures += usize::from(difference.outcome == Outcome::NewFailure);
         let has_collapsed = match difference.outcome {
             Outcome::Gain(gain) => gain < -std::f64::consts::LN_2,
-outcome => matches!(outcome, Outcome::NewFailure | Outcome::NoRatio(Less)),
+            outcome => matches!(outcome, Outcome::NewFailure | Outcome::NoRatio(Less)),
         };
         self.collapses.extend(has_collapsed.then_some(result.seed));
         self.test.foresee(&difference);
@@ -161,4 +161,3 @@ outcome => matches!(outcome, Outcome::NewFailure | Outcome::NoRatio(Less)),
         parts.join(", ")
     }
 }
-

@@ -3,8 +3,8 @@
 mod bands;
 mod change;
 mod design;
-pub mod live;
 mod fixed;
+pub mod live;
 mod pairs;
 mod qualifiers;
 mod ranking;
@@ -18,8 +18,8 @@ use serde::Serialize;
 
 pub use self::bands::{Band, FeatureBands, ranges, sizeable_ranges};
 pub use self::change::{Change, Tolerance};
-use self::design::TestDesign;
 pub use self::design::Method;
+use self::design::TestDesign;
 pub use self::pairs::{Pair, Paired, check_same_cases, check_same_judge, have_other_judges};
 pub use self::qualifiers::Qualifier;
 pub use self::ranking::{Overview, RankedRun, Ranking};
@@ -137,8 +137,8 @@ impl Comparison {
         let runs = [baseline, candidate];
         let design = TestDesign::new(runs, &pairs, scale, tolerance);
         let cases = design.differences(scale);
-let tally = Tally::of(&cases);
-let mut found = design.test(scale, design.rule, &cases);
+        let tally = Tally::of(&cases);
+        let mut found = design.test(scale, design.rule, &cases);
         let mut qualifiers =
             qualifiers::of_run(baseline, candidate.stored.is_some() && candidate.commit.is_none());
         qualifiers.extend(qualifiers::of_run(candidate, false));
@@ -184,7 +184,7 @@ let mut found = design.test(scale, design.rule, &cases);
             measure: scale.measure(),
             change: found.change,
             method: design.method,
-seeds_to_settle: is_open.then(|| Moments::of(gains)).and_then(pairs_to_settle),
+            seeds_to_settle: is_open.then(|| Moments::of(gains)).and_then(pairs_to_settle),
             tolerance: design.rule.tolerance,
             within_tolerance: design.rule.tolerance.map(|_| found.within_tolerance),
             objective: scale.objective(),
@@ -196,7 +196,7 @@ seeds_to_settle: is_open.then(|| Moments::of(gains)).and_then(pairs_to_settle),
             ties: tally.ties,
             losses: tally.losses,
             new_failures: with(Outcome::NewFailure).map(|pair| failure(pair.candidate)).collect(),
-fixed_failures: with(Outcome::FixedFailure).map(|it| failure(it.baseline)).collect(),
+            fixed_failures: with(Outcome::FixedFailure).map(|it| failure(it.baseline)).collect(),
             both_failed: with(Outcome::BothFailed).map(|pair| pair.seed()).collect(),
             without_ratio: if_ratios(&|_, outcome| matches!(outcome, Outcome::NoRatio(_))),
             both_negative: if_ratios(&|pair, outcome| {
@@ -218,14 +218,14 @@ fixed_failures: with(Outcome::FixedFailure).map(|it| failure(it.baseline)).colle
 
     /// The verdict and the change alone, for pairs of a baseline's and a candidate's results.
     pub fn verdict_of(scale: &Scale, pairs: &[(&CaseResult, &CaseResult)]) -> (Conclusion, Change) {
-let cases = Vec::from_iter(pairs.iter().map(|(old, new)| scale.difference(old, new)));
+        let cases = Vec::from_iter(pairs.iter().map(|(old, new)| scale.difference(old, new)));
         let found = fixed::test(scale, StopRule::default(), cases.iter());
         (found.verdict, found.change)
     }
 
     /// As [`Comparison::verdict_of`], and much quicker, for callers that need no interval.
     pub fn conclusion_of(scale: &Scale, pairs: &[(&CaseResult, &CaseResult)]) -> Conclusion {
-let cases = Vec::from_iter(pairs.iter().map(|(old, new)| scale.difference(old, new)));
+        let cases = Vec::from_iter(pairs.iter().map(|(old, new)| scale.difference(old, new)));
         fixed::conclusion(scale, &cases)
     }
 
@@ -270,7 +270,7 @@ fn extremes(scale: &Scale, pairs: &[Pair], cases: &[Difference], direction: f64)
         }
     }
     let extreme = |(_, pair): (f64, &Pair)| {
-let [before, after] = pair.sides().map(|result| result.score.value());
+        let [before, after] = pair.sides().map(|result| result.score.value());
         let log = Outcome::of(scale.objective(), pair.baseline, pair.candidate).gain();
         let change = log.map(|log| fraction_of_log(scale.objective().towards_score(log)));
         Extreme {

@@ -52,7 +52,7 @@ impl<'a> Paired<'a> {
         });
         let pairs: Vec<Pair> = pairs.collect();
         ensure!(!pairs.is_empty(), no_common_seed(&[baseline, candidate], filter));
-refuse_clashes([baseline, candidate], pairs.iter().map(Pair::sides))?;
+        refuse_clashes([baseline, candidate], pairs.iter().map(Pair::sides))?;
         Ok(Self {
             pairs,
             only_in_baseline: only_in(baseline, candidate),
@@ -105,7 +105,7 @@ pub fn have_other_judges(one: &Run, other: &Run) -> bool {
 
 pub fn check_same_judge(runs: &[&Run]) -> Result<()> {
     for (place, later) in runs.iter().enumerate() {
-if let Some(earlier) = runs[..place].iter().find(|it| have_other_judges(it, later)) {
+        if let Some(earlier) = runs[..place].iter().find(|it| have_other_judges(it, later)) {
             bail!(
                 "{} and {} were scored by different judges, so their scores cannot be set side by \
                  side; `tester run --against {}` plays that one again under today's",
@@ -137,8 +137,8 @@ pub fn check_same_cases(runs: &[&Run]) -> Result<()> {
             let (earlier, known): (&Run, &CaseResult) =
                 *first.entry(result.seed).or_insert((*run, result));
             if !same_case(known, result) {
-let pairs = run.results.iter().filter_map(|it| Some([earlier.get(it.seed)?, it]));
-return refuse_clashes([earlier, run], pairs);
+                let pairs = run.results.iter().filter_map(|it| Some([earlier.get(it.seed)?, it]));
+                return refuse_clashes([earlier, run], pairs);
             }
         }
     }

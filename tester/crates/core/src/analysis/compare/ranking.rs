@@ -27,14 +27,14 @@ pub struct Overview {
 
 impl Overview {
     pub fn new(run: &Run, scale: &Scale) -> Self {
-let start = scale.start_headline().also_in(Measure::Geometric);
-let headline = scale.sum_up(start, &run.results);
+        let start = scale.start_headline().also_in(Measure::Geometric);
+        let headline = scale.sum_up(start, &run.results);
         Self {
             label: run.label.clone(),
             cases: headline.cases,
             failures: headline.failures,
             mean_score: headline.mean_score(),
-ratio: headline.value_in(Measure::Geometric),
+            ratio: headline.value_in(Measure::Geometric),
             figure: headline.value(),
         }
     }
@@ -109,8 +109,9 @@ impl Ranking {
         let mut keyed = Vec::new();
         for (run, column) in runs.iter().zip(&columns) {
             let accepted = column.iter().zip(&best_scores).filter(|(case, _)| case.is_accepted());
-let shares = accepted.clone().map(|(it, best)| objective.share(it.score.value(), best.value()));
-let relative = shares.fold(0.0, |sum, share| sum + share) / seeds as f64;
+            let shares =
+                accepted.clone().map(|(it, best)| objective.share(it.score.value(), best.value()));
+            let relative = shares.fold(0.0, |sum, share| sum + share) / seeds as f64;
             let ranked_by = scale.headline(counted.iter().map(|&place| column[place]));
             let failures = if measure.is_ratio() { seeds - accepted.clone().count() } else { 0 };
             let shortfall =
@@ -148,9 +149,9 @@ let relative = shares.fold(0.0, |sum, share| sum + share) / seeds as f64;
             let found =
                 [qualifiers::of_run(run, false), qualifiers::between([runs[0], run], &pairs)];
             qualifiers.extend(found.concat().iter().map(|it| format!("{} {it}", run.label)));
-if run.conditions.is_picked {
-qualifiers.push(format!("{} on seeds that results picked", run.label));
-}
+            if run.conditions.is_picked {
+                qualifiers.push(format!("{} on seeds that results picked", run.label));
+            }
         }
         Ok(Self {
             measure,
@@ -220,7 +221,7 @@ fn check_cases(runs: &[&Run], columns: &[Vec<&CaseResult>]) -> Result<()> {
     for later in 1..runs.len() {
         for earlier in 0..later {
             let rows = columns[earlier].iter().zip(&columns[later]);
-refuse_clashes([runs[earlier], runs[later]], rows.map(|(&a, &b)| [a, b]))?;
+            refuse_clashes([runs[earlier], runs[later]], rows.map(|(&a, &b)| [a, b]))?;
         }
     }
     Ok(())

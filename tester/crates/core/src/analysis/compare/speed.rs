@@ -75,8 +75,7 @@ pub fn advantage(runs: [&Run; 2], pairs: &[Pair]) -> Option<f64> {
             cpus[side].push(times.cpu);
         }
     }
-    let (share, time) =
-        share.mean().zip(time.mean()).filter(|_| 2 * share.count > pairs.len())?;
+    let (share, time) = share.mean().zip(time.mean()).filter(|_| 2 * share.count > pairs.len())?;
 
     // Held up, a solver that watches the clock does less. One that does fixed work ends later.
     let behind = usize::from(share < 0.0);

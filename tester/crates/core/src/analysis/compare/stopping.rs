@@ -125,7 +125,7 @@ impl StoppingTest {
         };
         let within_tolerance = self.is_within_tolerance();
         if verdict != Conclusion::Unclear || within_tolerance {
-self.settled = Some(TestResult { verdict, within_tolerance, ..self.undecided() });
+            self.settled = Some(TestResult { verdict, within_tolerance, ..self.undecided() });
         }
     }
 
@@ -140,7 +140,12 @@ self.settled = Some(TestResult { verdict, within_tolerance, ..self.undecided() }
     /// The cases so far, with no verdict.
     pub fn undecided(&self) -> TestResult {
         let change = self.change();
-        TestResult { verdict: Conclusion::Unclear, change, within_tolerance: false, tally: self.tally }
+        TestResult {
+            verdict: Conclusion::Unclear,
+            change,
+            within_tolerance: false,
+            tally: self.tally,
+        }
     }
 
     pub fn change(&self) -> Change {
@@ -150,7 +155,8 @@ self.settled = Some(TestResult { verdict, within_tolerance, ..self.undecided() }
             // The extra caution about a gain would only make a loss look larger.
             unseen.low = mean - (unseen.high - mean);
         }
-let interval = self.gains.interval().map(|it| it.including(unseen.low).including(unseen.high));
+        let interval =
+            self.gains.interval().map(|it| it.including(unseen.low).including(unseen.high));
         Change::new(&self.scale, self.gains.moments.mean(), interval, self.tally.unit())
     }
 

@@ -103,7 +103,7 @@ impl Comparison {
     pub fn change_line(&self) -> Option<String> {
         let change = self.change.change?;
         let word = if self.objective == Objective::Max { "Change" } else { "Gain" };
-let mut line =
+        let mut line =
             format!("{word} in {}: {}", self.measure.noun(), self.change.estimate_text());
         if self.change.interval.is_some() {
             let kind = if self.method == Method::Sequential { " sequential" } else { "" };

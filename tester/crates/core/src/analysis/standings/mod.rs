@@ -81,7 +81,7 @@ impl Standings {
                 rank_on_own_cases =
                     Some(rank(&self::totals(&sheet, own), row)).filter(|_| missing < cases.len());
                 let name = entrant.name.clone();
-warnings.push(StandingsWarning::RunLacksCases { name, missing, of: cases.len() });
+                warnings.push(StandingsWarning::RunLacksCases { name, missing, of: cases.len() });
             }
             standings.push(RankedEntrant {
                 name: entrant.name.clone(),
@@ -89,7 +89,7 @@ warnings.push(StandingsWarning::RunLacksCases { name, missing, of: cases.len() }
                 total: Score::real(totals[row].min(f64::MAX)).unwrap_or_default(),
                 failures: scores().filter(|&score| score < 0.0).count(),
                 missing,
-bests: scores().zip(&columns).filter(|(score, case)| *score == case.best).count(),
+                bests: scores().zip(&columns).filter(|(score, case)| *score == case.best).count(),
                 added,
                 rank_on_own_cases,
             });

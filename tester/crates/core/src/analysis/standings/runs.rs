@@ -15,8 +15,8 @@ pub(super) fn entrant(run: &Run, cases: &[SheetCase]) -> Entrant {
         Some(_) => FAILED,
         None => f64::NAN,
     };
-let name = run.stored.as_ref().and_then(|stored| stored.info.request.name.as_ref());
-Entrant { name: name.unwrap_or(&run.label).clone(), scores: cases.iter().map(score).collect() }
+    let name = run.stored.as_ref().and_then(|stored| stored.info.request.name.as_ref());
+    Entrant { name: name.unwrap_or(&run.label).clone(), scores: cases.iter().map(score).collect() }
 }
 
 pub(super) fn has_negative_scores(run: &Run) -> bool {
@@ -45,8 +45,8 @@ pub fn sheet_of(runs: &[&Run], measure: Measure) -> Result<Sheet> {
     );
     check_same_cases(runs)?;
     check_same_judge(runs)?;
-let case = |(seed, features)| SheetCase { seed: Some(seed), features };
-let cases = Vec::from_iter(features.into_iter().map(case));
+    let case = |(seed, features)| SheetCase { seed: Some(seed), features };
+    let cases = Vec::from_iter(features.into_iter().map(case));
     let entrants = runs.iter().map(|run| entrant(run, &cases)).collect();
     let objective = runs.first().map(|run| run.objective).unwrap_or_default();
     Ok(Sheet { measure, objective, base: USUAL_BASE, cases, entrants, odd_names: Vec::new() })

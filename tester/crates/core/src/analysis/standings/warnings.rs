@@ -40,9 +40,9 @@ pub(super) fn of_inputs(sheet: &Sheet, runs: &[&Run], filter: &Filter) -> Vec<St
             let aim = if run.objective == Objective::Max { "maximise" } else { "minimise" };
             warnings.push(StandingsWarning::Objective(run.label.clone(), aim));
         }
-if has_negative_scores(run) {
-warnings.push(StandingsWarning::Negative(run.label.clone()));
-}
+        if has_negative_scores(run) {
+            warnings.push(StandingsWarning::Negative(run.label.clone()));
+        }
     }
     warnings
 }

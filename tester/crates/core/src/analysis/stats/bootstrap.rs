@@ -59,7 +59,7 @@ fn percentiles(values: &[f64]) -> Interval {
         let (mut sum, mut count) = (0.0, 0.0);
         for _ in 0..groups.len() {
             // The bias of the remainder is below 2⁻⁵⁴.
-let group = groups[(random.next_u64() % groups.len() as u64) as usize];
+            let group = groups[(random.next_u64() % groups.len() as u64) as usize];
             (sum, count) = (sum + group.0, count + group.1);
         }
         sum / count
