@@ -6,9 +6,9 @@ use treant_core::analysis::progress::{LiveVerdict, Progress};
 use treant_core::model::Run;
 use treant_core::text::count;
 
-use super::RunLabel;
+use super::runs::RunLabel;
 
-page_data! {
+page_data! { in "dashboard/types.ts":
     pub struct RunCard {
         pub run: RunLabel,
         pub is_running: bool,

@@ -7,7 +7,7 @@ use anyhow::Result;
 use similar::TextDiff;
 use treant_core::model::Content;
 use treant_core::text::{grouped, quote};
-use treant_harness::store::history::StoredRun;
+use treant_harness::store::history::{History, StoredRun};
 use treant_harness::store::source::{
     FileChange, MAX_FILE_MIB, Source, SourceFile, has_secret_name,
 };
@@ -20,7 +20,7 @@ const MAX_LINE_CHARACTERS: usize = 2000;
 /// After this, diffs are still right but no longer the shortest.
 const DIFF_TIME_LIMIT: Duration = Duration::from_millis(500);
 
-page_data! {
+page_data! { in "dashboard/types.ts":
     pub struct SourceDiff {
         /// A name, A's value and B's.
         settings: Vec<[String; 3]>,
@@ -54,7 +54,8 @@ page_data! {
 }
 
 impl SourceDiff {
-    pub fn new(runs: [&StoredRun; 2], sources: [Result<Source>; 2]) -> Result<Self> {
+    pub fn new(runs: [&StoredRun; 2], history: &History) -> Result<Self> {
+        let sources = runs.map(|run| run.source(history));
         let mut diff = Self { settings: differing_settings(runs), files: None, notes: Vec::new() };
         for (letter, source) in ["A", "B"].iter().zip(&sources) {
             match source {
@@ -96,7 +97,14 @@ impl SourceDiff {
             let mut file = FileDiff::new(change, contents, deadline);
             match room.checked_sub(file.hunks.iter().map(Vec::len).sum()) {
                 Some(left) => room = left,
-                None => file.leave_out(),
+                None => {
+                    file.hunks = Vec::new();
+                    file.note = Some(format!(
+                        "Not shown, since a diff has at most {} lines here. `tester restore` \
+                         gives each run's files.",
+                        grouped(MAX_LINES)
+                    ));
+                }
             }
             files.push(file);
         }
@@ -138,15 +146,6 @@ impl FileDiff {
             file.note = Some(note.into());
         }
         file
-    }
-
-    fn leave_out(&mut self) {
-        self.hunks = Vec::new();
-        self.note = Some(format!(
-            "Not shown, since a diff has at most {} lines here. `tester restore` gives each run's \
-             files.",
-            grouped(MAX_LINES)
-        ));
     }
 }
 

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use treant_core::analysis::Scale;
 use treant_core::analysis::compare::{Ranking, sizeable_ranges};
 use treant_core::analysis::winners::{best_of, lead};
-use treant_core::model::{CaseResult, Filter, Run};
+use treant_core::model::{CaseResult, Filter, Run, case_features};
 use treant_core::text::grouped;
+use treant_harness::project::Project;
 
-use super::RunLabel;
+use super::runs::RunLabel;
 
 /// As many as there are colours to tell apart.
 pub const MAX_GRID_RUNS: usize = 10;
 
-page_data! {
+page_data! { in "dashboard/types.ts":
     pub struct Grid {
         measure: &'static str,
         runs: Vec<GridRun>,
@@ -80,7 +81,10 @@ page_data! {
 
 impl Grid {
     /// `axes` are the features that the map is asked for. One that is unknown is passed over.
-    pub fn new(runs: &[&Run], scale: &Scale, axes: [Option<&str>; 2]) -> Result<Self> {
+    pub fn new(project: &Project, runs: &[Run], axes: [Option<&str>; 2]) -> Result<Self> {
+        ensure!(runs.len() > 1, "a grid shows 2 to {MAX_GRID_RUNS} runs");
+        let runs = &Vec::from_iter(runs)[..];
+        let scale = &project.scale(None, runs)?;
         // This refuses runs that cannot be compared. The grid keeps its own order.
         let ranking = Ranking::new(runs, &Filter::default(), scale, |_, _| Ok(None))?;
         let seeds: BTreeSet<u64> =
@@ -91,7 +95,7 @@ impl Grid {
             .collect();
 
         let mut features: Vec<MapAxis> = Vec::new();
-        for name in treant_core::model::case_features(runs) {
+        for name in case_features(runs) {
             if features.iter().all(|known| known.name != name) {
                 features.extend(MapAxis::new(name, &shared));
             }

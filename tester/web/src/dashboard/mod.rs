@@ -1,47 +1,55 @@
-//! The dashboard's page, and the data of its views. `web/scripts/dashboard/` draws them.
+//! The data of the dashboard's views. `web/scripts/dashboard/` draws them.
 
-/// Makes each struct or enum part of what the page is sent, with its TypeScript type.
-macro_rules! page_data {
-    ($($item:item)*) => {$(
-        #[derive(serde::Serialize)]
-        #[serde(rename_all = "camelCase")]
-        #[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "dashboard/types.ts"))]
-        $item
-    )*};
-}
+pub mod card;
+pub mod case;
+pub mod diff;
+pub mod grid;
+pub mod runs;
+pub mod study;
 
-mod card;
-mod case;
-mod diff;
-mod grid;
-mod runs;
-mod status;
-mod study;
+use anyhow::{Context, Result};
+use treant_core::model::Run;
+use treant_harness::project::Project;
+use treant_harness::store::history::StoredRun;
 
-pub use self::card::{CardComparison, RunCard};
-pub use self::case::{CaseFacts, RunAnswer};
-pub use self::diff::SourceDiff;
-pub use self::grid::{Grid, MAX_GRID_RUNS};
-pub use self::runs::{RunLabel, RunsView};
-pub use self::status::{LaunchState, LaunchStatus, ServerStatus, VisualiserState};
-pub use self::study::{StudyRow, StudyView};
+use crate::report::{LIST_LENGTH, assemble};
 
-pub const PAGE: &str = include_str!("../../templates/dashboard.html");
-pub const STYLE: &str = include_str!("../../dist/dashboard.css");
-pub const SCRIPT: &str = include_str!("../../dist/dashboard.js");
-pub const CHARTS: &str = include_str!("../../dist/chart.js");
-/// The script that fills in a web visualiser's boxes.
-pub const BRIDGE: &str = include_str!("../../scripts/dashboard/bridge.js");
-
-page_data! {
+page_data! { in "dashboard/types.ts":
     pub struct ReportView {
         #[cfg_attr(test, ts(type = "import(\"../types\").Report"))]
-        pub report: super::pages::Report,
+        report: crate::pages::Report,
         /// Whether one of its runs is still growing.
-        pub is_running: bool,
+        is_running: bool,
     }
 }
 
-fn local_time(time: jiff::Timestamp) -> String {
-    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+impl ReportView {
+    /// Of one run or of two, with no trend and no pictures.
+    pub fn new(project: &Project, mut runs: Vec<Run>) -> Result<Self> {
+        if let [baseline, candidate] = &mut runs[..]
+            && let Some(own) = project.store.as_baseline(baseline, candidate)?
+        {
+            *baseline = own;
+        }
+        let mut entries = runs.iter().flat_map(|run| run.stored.clone());
+        let is_running = entries.any(|entry| project.store.history.stored(entry).is_running());
+        let runs = Vec::from_iter(&runs);
+        let scale = project.scale(None, &runs)?;
+        let time_limit = Some(project.limits().time.as_secs_f64());
+        Ok(Self { report: assemble(&runs, &runs, &scale, time_limit, LIST_LENGTH)?, is_running })
+    }
+}
+
+/// The stored run with this id. A request never names a file or a revision, as the command line may.
+pub fn stored_run(project: &Project, id: &str) -> Result<StoredRun> {
+    let found = project.store.history.find(id)?.filter(|run| run.id == id);
+    found.with_context(|| format!("there is no stored run `{id}`"))
+}
+
+/// The run, labelled by its name unless a newer run has taken that.
+pub fn load_run(project: &Project, id: &str) -> Result<Run> {
+    let stored = stored_run(project, id)?;
+    let is_its = |name: &String| project.store.history.get(name).is_ok_and(|run| run.id == id);
+    let label = stored.info.request.name.clone().filter(is_its).unwrap_or_else(|| id.into());
+    Ok(Run { label, ..stored.load()? })
 }

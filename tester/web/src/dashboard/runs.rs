@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use treant_core::model::{Measure, Objective, Run, RunEntry};
-use treant_core::text::quote;
+use anyhow::Result;
+use treant_core::model::{Measure, Run, RunEntry};
+use treant_core::text::{count, quote};
+use treant_harness::project::Project;
 use treant_harness::store::Totals;
 use treant_harness::store::history::StoredRun;
 
-use super::local_time;
-use crate::pages::{Trend, TrendPoint};
+use crate::pages::{Trend, TrendPoint, local_time};
 
-page_data! {
+page_data! { in "dashboard/types.ts":
     /// What a run is called.
     #[derive(Default)]
     pub struct RunLabel {
@@ -82,30 +83,32 @@ impl RunLabel {
 }
 
 impl RunsView {
-    /// `runs` come oldest first.
-    pub fn new(
-        runs: &[(StoredRun, Totals)],
-        (measure, objective): (Measure, Objective),
-        solvers: Vec<String>,
-        warnings: Vec<String>,
-    ) -> Self {
+    /// `warnings` is asked once the runs have been read, which may add to them.
+    pub fn new(project: &Project, warnings: impl FnOnce() -> Vec<String>) -> Result<Self> {
+        let (measure, objective) = (project.measure().unwrap_or_default(), project.objective());
+        let mut runs = project.store.overviews(objective, &[], measure.needs_entrants())?.stored;
+        let all = runs.len();
+        runs.retain(|(run, _)| run.info.record.problem == project.problem_name());
+        let mut warnings = warnings();
+        if all > runs.len() {
+            let rest = count(all - runs.len(), "run");
+            warnings.push(format!("Not shown: {rest} of other problems. `tester list` has them."));
+        }
+        warnings.extend(project.doubts(None, &[]).iter().map(|doubt| format!("Warning: {doubt}.")));
+
         let mut rows: Vec<RunsRow> =
             runs.iter().map(|(run, totals)| RunsRow::new(run, totals, measure)).collect();
-        let lower_is_better = measure.lower_is_better(objective);
-        mark_bests(&mut rows, runs, if lower_is_better { -1.0 } else { 1.0 });
+        mark_bests(&mut rows, &runs, if measure.lower_is_better(objective) { -1.0 } else { 1.0 });
         rows.reverse();
-        let point = |(run, totals): &(StoredRun, Totals)| {
-            Some(TrendPoint::of_run(run, totals.figure(measure)?, totals.cases, totals.failures))
-        };
-        let trend = Trend::new(measure, objective, runs.iter().filter_map(point).collect());
-        Self {
+        let points = runs.iter().filter_map(|run| TrendPoint::of_run(run, measure)).collect();
+        Ok(Self {
             measure: measure.title(),
             heading: measure.heading(),
             runs: rows,
-            trend,
-            solvers,
+            trend: Trend::new(measure, objective, points),
+            solvers: project.config.solvers.keys().cloned().collect(),
             warnings,
-        }
+        })
     }
 }
 
@@ -131,7 +134,7 @@ fn mark_bests(rows: &mut [RunsRow], runs: &[(StoredRun, Totals)], sign: f64) {
 
 impl RunsRow {
     fn new(run: &StoredRun, totals: &Totals, measure: Measure) -> Self {
-        let record = &run.info.record;
+        let (record, solver) = (&run.info.record, &run.info.record.solver);
         let planned = run.info.seed_list().map_or(totals.cases, |seeds| seeds.as_slice().len());
         let state = match () {
             () if totals.cases >= planned => RunState::Finished,
@@ -146,11 +149,7 @@ impl RunsRow {
             state,
             started: local_time(record.started),
             started_ms: record.started.as_millisecond(),
-            solver: record
-                .solver
-                .name
-                .clone()
-                .unwrap_or_else(|| short_command(&record.solver.command)),
+            solver: solver.name.clone().unwrap_or_else(|| short_command(&solver.command)),
             commit: record.commit.as_ref().map(|commit| format!("{commit:.7}{dirt}")),
             cases: totals.cases,
             planned,

@@ -1,14 +1,16 @@
 //! Studies: their list, and one study's trials and confirmation.
 
+use anyhow::{Result, ensure};
 use treant_core::analysis::compare::Conclusion;
 use treant_core::text::{count, grouped};
+use treant_harness::project::Project;
 use treant_harness::store::study::Study;
 use treant_tune::assignments;
-use treant_tune::search::{Bands, StudyOutcome, TrialReport};
+use treant_tune::search::Bands;
 
-use super::local_time;
+use crate::pages::local_time;
 
-page_data! {
+page_data! { in "dashboard/types.ts":
     pub struct StudyRow {
         name: String,
         /// Its parameters, or why it cannot be read.
@@ -56,28 +58,27 @@ page_data! {
     }
 }
 
-impl StudyRow {
-    pub fn new(name: String, study: anyhow::Result<Study>) -> Self {
-        let record = match study {
-            Ok(study) => study.record,
-            Err(error) => {
-                return Self { name, summary: format!("{error:#}"), trials: None, started: None };
-            }
-        };
-        let parameters: Vec<&str> = record.terms.parameters.keys().map(String::as_str).collect();
-        // The first is the defaults.
-        let trials = Some(record.trials.len().saturating_sub(1));
-        Self {
+pub fn list(project: &Project) -> Vec<StudyRow> {
+    let history = &project.store.history;
+    let row = |name: String| match Study::read(history, &name) {
+        Ok(Study { record, .. }) => StudyRow {
             name,
-            summary: parameters.join(", "),
-            trials,
+            summary: Vec::from_iter(record.terms.parameters.into_keys()).join(", "),
+            // The first is the defaults.
+            trials: Some(record.trials.len().saturating_sub(1)),
             started: Some(local_time(record.started)),
-        }
-    }
+        },
+        Err(error) => StudyRow { name, summary: format!("{error:#}"), trials: None, started: None },
+    };
+    Study::names(history).into_iter().map(row).collect()
 }
 
 impl StudyView {
-    pub fn new(study: &Study, outcome: &StudyOutcome) -> Self {
+    pub fn new(project: &Project, name: &str) -> Result<Self> {
+        let history = &project.store.history;
+        ensure!(Study::names(history).iter().any(|it| it == name), "there is no study `{name}`");
+        let study = Study::read(history, name)?;
+        let outcome = treant_tune::outcome(project, &study)?;
         let winner = outcome.winner.as_ref();
         let confirmation = outcome.confirmation.as_ref();
         let (title, mood) = match (winner, confirmation.map(|it| it.verdict)) {
@@ -110,7 +111,29 @@ impl StudyView {
         facts.push(format!("measure {}", outcome.measure));
         facts.push(format!("{} runs of the solver", grouped(outcome.runs)));
         let confirmed = winner.filter(|_| outcome.confirmed);
-        Self {
+        let parameters = outcome.parameters.iter().map(|parameter| StudyParameter {
+            name: parameter.name.clone(),
+            low: parameter.low,
+            high: parameter.high,
+            is_log: parameter.log,
+            choices: parameter.choices.clone(),
+            usual: parameter.default.clone(),
+            importance: parameter.importance,
+        });
+        let trials = outcome.trials.iter().map(|trial| {
+            let value = |name: &String| trial.setting.get(name).cloned().unwrap_or_default();
+            StudyTrial {
+                number: trial.number,
+                values: outcome.parameters.iter().map(|parameter| value(&parameter.name)).collect(),
+                measured: trial.measured,
+                estimate: trial.estimate,
+                cases: trial.cases,
+                is_winner: winner.is_some_and(|it| it.number == trial.number),
+                is_failed: trial.failed,
+                is_dropped: trial.dropped,
+            }
+        });
+        Ok(Self {
             title: title.into(),
             mood,
             lines,
@@ -118,37 +141,8 @@ impl StudyView {
             gain: confirmation.and_then(|it| it.change.gain),
             interval: confirmation.and_then(|it| it.change.gain_interval),
             setting: confirmed.and_then(|winner| toml::to_string(&winner.setting).ok()),
-            parameters: parameters(outcome),
-            trials: outcome.trials.iter().map(|trial| StudyTrial::new(trial, outcome)).collect(),
-        }
-    }
-}
-
-fn parameters(outcome: &StudyOutcome) -> Vec<StudyParameter> {
-    let parameters = outcome.parameters.iter().map(|parameter| StudyParameter {
-        name: parameter.name.clone(),
-        low: parameter.low,
-        high: parameter.high,
-        is_log: parameter.log,
-        choices: parameter.choices.clone(),
-        usual: parameter.default.clone(),
-        importance: parameter.importance,
-    });
-    parameters.collect()
-}
-
-impl StudyTrial {
-    fn new(trial: &TrialReport, outcome: &StudyOutcome) -> Self {
-        let value = |name: &String| trial.setting.get(name).cloned().unwrap_or_default();
-        Self {
-            number: trial.number,
-            values: outcome.parameters.iter().map(|parameter| value(&parameter.name)).collect(),
-            measured: trial.measured,
-            estimate: trial.estimate,
-            cases: trial.cases,
-            is_winner: outcome.winner.as_ref().is_some_and(|it| it.number == trial.number),
-            is_failed: trial.failed,
-            is_dropped: trial.dropped,
-        }
+            parameters: parameters.collect(),
+            trials: trials.collect(),
+        })
     }
 }

@@ -3,55 +3,47 @@
 
 use anyhow::Result;
 use askama::Template;
-use serde::Serialize;
 use treant_core::text::grouped;
 use treant_harness::problem::{Panel, Scene};
 
-use super::{PLAYER, dist};
+use super::dist;
 
 /// How much of the end of a standard error a page holds, in bytes.
 const MAX_STDERR: usize = 64 << 10;
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
-pub struct CaseView {
-    pub title: String,
-    /// The command that writes this view as a page.
-    pub command: Option<String>,
-    pub sides: Vec<CaseSide>,
-    /// It takes the place of the sides' pictures.
-    pub replay: Option<Animation>,
-}
+page_data! { in "types.ts":
+    pub struct CaseView {
+        pub title: String,
+        /// The command that writes this view as a page.
+        pub command: Option<String>,
+        pub sides: Vec<CaseSide>,
+        /// It takes the place of the sides' pictures.
+        pub replay: Option<Animation>,
+    }
 
-/// What one run did on a case.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-pub struct CaseSide {
-    pub label: String,
-    /// The score, or the verdict of a failure.
-    pub outcome: String,
-    /// Why it failed.
-    pub failure: Option<String>,
-    /// `None` if it was not kept.
-    pub stderr: Option<String>,
-    /// A whole HTML document that is not our text. It belongs in a sandboxed frame.
-    pub picture: Option<String>,
-    /// Why there is no picture or replay.
-    pub note: Option<String>,
-}
+    /// What one run did on a case.
+    pub struct CaseSide {
+        pub label: String,
+        /// The score, or the verdict of a failure.
+        pub outcome: String,
+        /// Why it failed.
+        pub failure: Option<String>,
+        /// `None` if it was not kept.
+        pub stderr: Option<String>,
+        /// A whole HTML document that is not our text. It belongs in a sandboxed frame.
+        pub picture: Option<String>,
+        /// Why there is no picture or replay.
+        pub note: Option<String>,
+    }
 
-/// A game that a problem can play in the page.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-pub struct Animation {
-    /// One line about the case.
-    pub facts: String,
-    /// Only the player knows its form.
-    #[cfg_attr(test, ts(type = "unknown"))]
-    pub recording: serde_json::Value,
-    /// The script that defines `mountReplay`.
-    #[serde(skip)]
-    pub player: &'static str,
+    /// A game that a problem can play in the page.
+    pub struct Animation {
+        /// One line about the case.
+        pub facts: String,
+        /// Only the player knows its form.
+        #[cfg_attr(test, ts(type = "unknown"))]
+        pub recording: serde_json::Value,
+    }
 }
 
 #[derive(Template)]
@@ -64,11 +56,8 @@ struct CasePage<'a> {
 impl CaseView {
     pub fn new(scene: Scene<'_>) -> Self {
         let sides = scene.panels.iter().map(CaseSide::new).collect();
-        let replay = scene.animation.map(|it| Animation {
-            facts: it.facts,
-            recording: it.recording,
-            player: PLAYER,
-        });
+        let replay =
+            scene.animation.map(|it| Animation { facts: it.facts, recording: it.recording });
         Self { title: scene.title, command: None, sides, replay }
     }
 

@@ -16,7 +16,7 @@ macro_rules! dist {
         include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/dist/", $name))
     };
 }
-use dist;
+pub(crate) use dist;
 
 /// The extension of `path` in lower case, which must be one of `allowed` if there is one. A slip in
 /// `-o` then cannot put a page in place of a case or a results file.
@@ -31,5 +31,6 @@ pub fn check_extension(path: &Path, allowed: &[&str]) -> Result<String> {
     Ok(extension)
 }
 
-/// The script that plays AHC054's replays.
-pub const PLAYER: &str = include_str!("../../dist/ahc054.js");
+pub(crate) fn local_time(time: jiff::Timestamp) -> String {
+    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}

@@ -1,7 +1,6 @@
 //! Gathering what a report shows: its runs, their trend and their pictures.
 
 mod origin;
-mod trend;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,9 +14,10 @@ use treant_core::text::quote;
 use treant_harness::git;
 use treant_harness::problem::{Scene, Viewer};
 use treant_harness::project::Project;
+use treant_harness::store::is_copy_of;
 
 use self::origin::{Origin, origin};
-use crate::pages::{CaseView, Report, Subject};
+use crate::pages::{CaseView, Report, Subject, Trend};
 
 /// How many cases each of a report's lists names, unless a flag says otherwise.
 pub const LIST_LENGTH: u16 = 10;
@@ -59,7 +59,7 @@ pub fn page(project: &Project, options: &ReportOptions) -> Result<String> {
     let problem = stored.map_or(project.problem_name(), |run| &run.info.record.problem);
     let is_projects = problem == project.problem_name();
     if origin == Origin::Here {
-        report.trend = trend::trend(&project.store, problem, &runs, &scale, is_projects)?;
+        report.trend = Trend::recent(&project.store, problem, &runs, &scale, is_projects)?;
     }
     report.headline.lines.extend(origin.remark().map(String::from));
     let seeds = report.listed_seeds();
@@ -84,14 +84,8 @@ pub fn page(project: &Project, options: &ReportOptions) -> Result<String> {
     report.page(&views)
 }
 
-/// The report of one of the project's runs or of two, with no trend and no pictures.
-pub fn report(project: &Project, runs: &[&Run], measure: Option<Measure>) -> Result<Report> {
-    let time_limit = project.limits().time.as_secs_f64();
-    assemble(runs, runs, &project.scale(measure, runs)?, Some(time_limit), LIST_LENGTH)
-}
-
 /// The comparison is of the runs as they were `named`, so that it is the one that `compare` makes.
-fn assemble(
+pub(crate) fn assemble(
     named: &[&Run],
     runs: &[&Run],
     scale: &Scale,
@@ -172,10 +166,7 @@ fn default_runs(project: &Project) -> Result<Vec<Run>> {
     }
     let pair = project.store.default_pair().and_then(|(committed, latest)| {
         Paired::new(&committed, &latest, &Filter::default())?;
-        ensure!(
-            !treant_harness::store::is_copy_of(&committed, &latest),
-            "the committed results are its own"
-        );
+        ensure!(!is_copy_of(&committed, &latest), "the committed results are its own");
         Ok(vec![committed, latest])
     });
     pair.or_else(|cause| {

@@ -16,9 +16,11 @@ use treant_harness::project::Project;
 use treant_harness::run::RunReport;
 use treant_harness::store::history::{Follower, StoredRun};
 
+use super::lock;
 use super::run_list::RunList;
-use super::{lock, stored_run};
-use crate::dashboard::{CardComparison, RunCard, RunLabel};
+use crate::dashboard::card::{CardComparison, RunCard};
+use crate::dashboard::runs::RunLabel;
+use crate::dashboard::stored_run;
 
 const MAX_CARDS: usize = 4;
 

@@ -1,4 +1,4 @@
-//! Listening on loopback, and handing each admitted request to a handler that may block.
+//! Listening on loopback, and handing each admitted request to the dashboard, which may block.
 
 use std::convert::Infallible;
 use std::io::ErrorKind;
@@ -7,15 +7,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::{Bytes, Incoming};
+use http_body_util::{BodyExt, Limited};
+use hyper::StatusCode;
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
-use hyper::{Method, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::task::spawn_blocking;
+use treant_process::interrupt;
 
-use super::guard::{Guard, Route};
-use super::response::Response;
+use super::guard::Guard;
+use super::response::{Response, error};
+use super::routes::Dashboard;
 
 /// The port to try first, so that a forwarded port stays right from day to day.
 const USUAL_PORT: u16 = 8054;
@@ -23,14 +26,6 @@ const MAX_BODY_BYTES: usize = 64 << 10;
 /// As many as a browser opens connections. The limit also bounds the memory in use.
 const HANDLERS: usize = 6;
 const STOP_CHECK: Duration = Duration::from_millis(100);
-
-/// A request that the guard let through.
-pub struct Request {
-    pub method: Method,
-    pub route: Route,
-    pub query: String,
-    pub body: Bytes,
-}
 
 /// Listens on `port`, or with none on the usual port or any free one.
 pub fn listen(port: Option<u16>) -> Result<TcpListener> {
@@ -43,20 +38,15 @@ pub fn listen(port: Option<u16>) -> Result<TcpListener> {
     .with_context(|| format!("cannot listen on port {wanted}"))
 }
 
-/// Answers requests until `should_stop` says so.
-pub fn serve(
-    listener: TcpListener,
-    guard: Guard,
-    handle: impl Fn(Request) -> Response + Send + Sync + 'static,
-    should_stop: impl Fn() -> bool,
-) -> Result<()> {
+/// Answers requests until the user interrupts.
+pub fn serve(listener: TcpListener, guard: Guard, dashboard: &Arc<Dashboard>) -> Result<()> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_all().max_blocking_threads(HANDLERS).build()?;
-    let (guard, handle) = (Arc::new(guard), Arc::new(handle));
+    let guard = Arc::new(guard);
     listener.set_nonblocking(true)?;
     let served = runtime.block_on(async {
         let listener = tokio::net::TcpListener::from_std(listener)?;
-        while !should_stop() {
+        while !interrupt::requested() {
             let stream = match tokio::time::timeout(STOP_CHECK, listener.accept()).await {
                 Ok(Ok((stream, _))) => stream,
                 // Out of file descriptors, most likely. That passes as connections close.
@@ -66,9 +56,9 @@ pub fn serve(
                 }
                 Err(_) => continue,
             };
-            let (guard, handle) = (guard.clone(), handle.clone());
+            let (guard, dashboard) = (guard.clone(), dashboard.clone());
             let service =
-                service_fn(move |request| respond(request, guard.clone(), handle.clone()));
+                service_fn(move |request| respond(request, guard.clone(), dashboard.clone()));
             let mut connection = http1::Builder::new();
             // With a timer, hyper drops a client that never finishes its headers.
             connection.timer(TokioTimer::new());
@@ -83,20 +73,17 @@ pub fn serve(
 async fn respond(
     request: hyper::Request<Incoming>,
     guard: Arc<Guard>,
-    handle: Arc<impl Fn(Request) -> Response + Send + Sync + 'static>,
-) -> Result<hyper::Response<Full<Bytes>>, Infallible> {
+    dashboard: Arc<Dashboard>,
+) -> Result<Response, Infallible> {
     let (head, body) = request.into_parts();
     let Some(route) = guard.admit(&head) else {
         let text = "Open the address that `tester serve` printed.";
-        return Ok(Response::error(StatusCode::FORBIDDEN, text).into_http());
+        return Ok(error(StatusCode::FORBIDDEN, text));
     };
     let Ok(body) = Limited::new(body, MAX_BODY_BYTES).collect().await else {
         let text = format!("a request may hold at most {} KiB", MAX_BODY_BYTES >> 10);
-        return Ok(Response::error(StatusCode::PAYLOAD_TOO_LARGE, text).into_http());
+        return Ok(error(StatusCode::PAYLOAD_TOO_LARGE, text));
     };
-    let query = head.uri.query().unwrap_or_default().to_string();
-    let request = Request { method: head.method, route, query, body: body.to_bytes() };
-    let response = tokio::task::spawn_blocking(move || handle(request)).await;
-    let crashed = |error| Response::error(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}"));
-    Ok(response.unwrap_or_else(crashed).into_http())
+    let response = spawn_blocking(move || dashboard.respond(&head, &route, &body.to_bytes())).await;
+    Ok(response.unwrap_or_else(|panic| error(StatusCode::INTERNAL_SERVER_ERROR, panic.to_string())))
 }

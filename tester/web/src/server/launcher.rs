@@ -13,13 +13,31 @@ use treant_core::text::quote;
 use treant_harness::project::Project;
 use treant_process::Detached;
 
-use super::{lock, stored_run};
-use crate::dashboard::{LaunchState, LaunchStatus};
+use super::lock;
+use crate::dashboard::stored_run;
 
 /// How much of the end of a run's output the page shows.
 const KEPT_BYTES: usize = 16 << 10;
 /// The exit code of a run after Ctrl-C.
 const INTERRUPTED: i32 = 130;
+
+page_data! { in "dashboard/types.ts":
+    /// The last run that was started from the page.
+    pub struct LaunchStatus {
+        command: String,
+        state: LaunchState,
+        /// The end of what it has printed.
+        output: String,
+    }
+
+    enum LaunchState {
+        Running,
+        Stopping,
+        Stopped,
+        Finished,
+        Failed,
+    }
+}
 
 /// The form on the page. An empty text leaves its flag out.
 #[derive(Default, Deserialize)]

@@ -1,7 +1,6 @@
 //! The dashboard's server.
 
 mod cards;
-mod cases;
 mod guard;
 mod http;
 mod launcher;
@@ -9,14 +8,12 @@ mod response;
 mod routes;
 mod run_list;
 mod sandboxes;
-mod studies;
 mod visualiser;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use treant_harness::project::Project;
-use treant_harness::store::history::StoredRun;
 use treant_process::interrupt;
 
 use self::guard::Guard;
@@ -36,16 +33,9 @@ pub fn serve(
     let early = dashboard.clone();
     std::thread::spawn(move || early.warm_up());
     announce(&guard.address())?;
-    let shared = dashboard.clone();
-    let served = http::serve(listener, guard, move |it| shared.respond(it), interrupt::requested);
+    let served = http::serve(listener, guard, &dashboard);
     dashboard.launcher.finish();
     served
-}
-
-/// The stored run with this id. A request never names a file or a revision, as the command line may.
-fn stored_run(project: &Project, id: &str) -> Result<StoredRun> {
-    let found = project.store.history.find(id)?.filter(|run| run.id == id);
-    found.with_context(|| format!("there is no stored run `{id}`"))
 }
 
 /// One request's panic must not take the dashboard down with it.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use http_body_util::Full;
 use hyper::StatusCode;
 use hyper::body::Bytes;
-use hyper::header::{HeaderName, HeaderValue};
+use hyper::header::HeaderValue;
 use serde::Serialize;
 
 const OWN_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; \
@@ -26,57 +26,46 @@ pub enum Author {
     Visualiser,
 }
 
-pub struct Response {
-    status: StatusCode,
-    author: Author,
-    media_type: &'static str,
-    body: Bytes,
+pub type Response = hyper::Response<Full<Bytes>>;
+
+pub fn file(author: Author, media_type: &'static str, body: impl Into<Bytes>) -> Response {
+    let policy = match author {
+        Author::Dashboard => OWN_POLICY,
+        Author::Picture => PICTURE_POLICY,
+        Author::Visualiser => VISUALISER_POLICY,
+    };
+    // To a sandboxed page, its own script and WebAssembly are another origin's.
+    let sharing = match author {
+        Author::Visualiser => ("access-control-allow-origin", "null"),
+        _ => ("cross-origin-resource-policy", "same-origin"),
+    };
+    let headers = [
+        ("content-type", media_type),
+        ("content-security-policy", policy),
+        sharing,
+        ("cache-control", "no-store"),
+        ("referrer-policy", "no-referrer"),
+        ("x-content-type-options", "nosniff"),
+    ];
+    let mut response = Response::new(Full::new(body.into()));
+    for (name, value) in headers {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
 }
 
-impl Response {
-    pub fn file(author: Author, media_type: &'static str, body: impl Into<Bytes>) -> Self {
-        Self { status: StatusCode::OK, author, media_type, body: body.into() }
-    }
+pub fn json(value: &impl Serialize) -> Result<Response> {
+    Ok(file(Author::Dashboard, "application/json", serde_json::to_vec(value)?))
+}
 
-    pub fn json(value: &impl Serialize) -> Result<Self> {
-        Ok(Self::file(Author::Dashboard, "application/json", serde_json::to_vec(value)?))
-    }
+pub fn error(status: StatusCode, text: impl Into<String>) -> Response {
+    let mut response = file(Author::Dashboard, "text/plain; charset=utf-8", text.into());
+    *response.status_mut() = status;
+    response
+}
 
-    pub fn error(status: StatusCode, text: impl Into<String>) -> Self {
-        Self { status, ..Self::file(Author::Dashboard, "text/plain; charset=utf-8", text.into()) }
-    }
-
-    pub fn not_found() -> Self {
-        Self::error(StatusCode::NOT_FOUND, "There is nothing at this address.")
-    }
-
-    pub fn into_http(self) -> hyper::Response<Full<Bytes>> {
-        let policy = match self.author {
-            Author::Dashboard => OWN_POLICY,
-            Author::Picture => PICTURE_POLICY,
-            Author::Visualiser => VISUALISER_POLICY,
-        };
-        // To a sandboxed page, its own script and WebAssembly are another origin's.
-        let sharing = match self.author {
-            Author::Visualiser => ("access-control-allow-origin", "null"),
-            _ => ("cross-origin-resource-policy", "same-origin"),
-        };
-        let headers = [
-            ("content-type", self.media_type),
-            ("content-security-policy", policy),
-            sharing,
-            ("cache-control", "no-store"),
-            ("referrer-policy", "no-referrer"),
-            ("x-content-type-options", "nosniff"),
-        ];
-        let mut response = hyper::Response::new(Full::new(self.body));
-        *response.status_mut() = self.status;
-        for (name, value) in headers {
-            let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));
-            response.headers_mut().insert(name, value);
-        }
-        response
-    }
+pub fn not_found() -> Response {
+    error(StatusCode::NOT_FOUND, "There is nothing at this address.")
 }
 
 /// The media type of a file that a web page may load, by its name.

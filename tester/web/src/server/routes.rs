@@ -4,26 +4,42 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
+use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
 use serde::Deserialize;
 use treant_core::model::Run;
 use treant_core::text::count;
 use treant_harness::events::{Event, Events};
 use treant_harness::project::Project;
+use treant_harness::store::study::Study;
 
 use super::cards::Cards;
 use super::guard::Route;
-use super::http::Request;
-use super::launcher::Launcher;
-use super::response::{Author, Response, media_type};
-use super::run_list::RunListCache;
-use super::sandboxes::Sandboxes;
+use super::launcher::{LaunchStatus, Launcher};
+use super::lock;
+use super::response::{self, Author, Response, json, media_type, not_found};
+use super::run_list::{RunListCache, hash};
+use super::sandboxes::{Files, PAGE, Sandboxes};
 use super::visualiser::Visualiser;
-use super::{cases, lock, stored_run, studies};
-use crate::dashboard::{
-    self, Grid, MAX_GRID_RUNS, ReportView, RunLabel, RunsView, ServerStatus, SourceDiff,
-};
-use crate::report::report;
+use crate::dashboard::diff::SourceDiff;
+use crate::dashboard::grid::{Grid, MAX_GRID_RUNS};
+use crate::dashboard::runs::{RunLabel, RunsView};
+use crate::dashboard::study::{self, StudyView};
+use crate::dashboard::{ReportView, case, load_run, stored_run};
+use crate::pages::dist;
+
+page_data! { in "dashboard/types.ts":
+    /// What the page asks for several times a second.
+    struct ServerStatus {
+        project: String,
+        /// Each stamp changes whenever what it stands for does.
+        runs_stamp: String,
+        studies_stamp: String,
+        /// How many runs are in progress.
+        running: usize,
+        launch: Option<LaunchStatus>,
+    }
+}
 
 /// What a view may ask about. Runs are given by their ids.
 #[derive(Default, Deserialize)]
@@ -77,22 +93,21 @@ impl Dashboard {
         Self { title, visualiser, ..Self::default() }
     }
 
-    pub fn respond(&self, request: Request) -> Response {
-        let path = match &request.route {
+    pub fn respond(&self, head: &Parts, route: &Route, body: &[u8]) -> Response {
+        let path = match route {
             Route::Dashboard(path) => path.as_str(),
             Route::Sandbox { ticket, file } => {
-                return self.sandboxes.file(ticket, file).unwrap_or_else(Response::not_found);
+                return self.sandboxes.file(ticket, file).unwrap_or_else(not_found);
             }
         };
-        let response = match (&request.method, path.strip_prefix("api/")) {
-            (&Method::GET, None) => return own_file(path).unwrap_or_else(Response::not_found),
+        let response = match (&head.method, path.strip_prefix("api/")) {
+            (&Method::GET, None) => return own_file(path).unwrap_or_else(not_found),
             (&Method::GET, Some("status")) => self.status(),
-            (&Method::GET, Some(view)) => self.view(view, &request.query),
-            (&Method::POST, Some(action)) => self.act(action, &request.body),
-            _ => Ok(Response::not_found()),
+            (&Method::GET, Some(view)) => self.view(view, head.uri.query().unwrap_or_default()),
+            (&Method::POST, Some(action)) => self.act(action, body),
+            _ => Ok(not_found()),
         };
-        response
-            .unwrap_or_else(|error| Response::error(StatusCode::BAD_REQUEST, format!("{error:#}")))
+        response.unwrap_or_else(|it| response::error(StatusCode::BAD_REQUEST, format!("{it:#}")))
     }
 
     /// Makes the first page while the browser starts. Any trouble is met again when it asks.
@@ -107,9 +122,10 @@ impl Dashboard {
         // pahcer's results count among the best scores, and the stamp does not follow them.
         let is_current =
             |(known, _): &(u64, _)| *known == stamp && project.store.pahcer_objective().is_none();
+        let warnings = || Vec::from_iter(std::mem::take(&mut *lock(&self.warnings)));
         let view = match table.take().filter(is_current) {
             Some((_, view)) => view,
-            None => runs_view(project, &self.warnings)?.into(),
+            None => RunsView::new(project, warnings)?.into(),
         };
         *table = Some((stamp, view.clone()));
         Ok(view)
@@ -118,10 +134,13 @@ impl Dashboard {
     fn status(&self) -> Result<Response> {
         let project = self.project()?;
         let list = self.run_list.current(&project)?;
-        Response::json(&ServerStatus {
+        let history = &project.store.history;
+        let saved = |name: String| (Study::saved(history, &name), name);
+        let studies = Vec::from_iter(Study::names(history).into_iter().map(saved));
+        json(&ServerStatus {
             project: self.title.clone(),
             runs_stamp: list.stamp.to_string(),
-            studies_stamp: studies::stamp(&project).to_string(),
+            studies_stamp: hash(studies).to_string(),
             running: list.running.len(),
             launch: self.launcher.status(),
         })
@@ -133,30 +152,42 @@ impl Dashboard {
         let list = || self.run_list.current(project);
         let runs = |most| load_runs(project, &query.runs, most);
         let seed = query.seed.as_deref();
+        let axes = [query.x.as_deref(), query.y.as_deref()];
         match view {
-            "runs" => Response::json(&*self.table(project)?),
-            "names" => Response::json(&Vec::from_iter(
-                list()?.runs.iter().rev().map(|run| RunLabel::of(run)),
-            )),
-            "cards" => {
-                Response::json(&self.cards.current(project, &list()?, query.against.as_deref())?)
+            "runs" => json(&*self.table(project)?),
+            "names" => {
+                json(&Vec::from_iter(list()?.runs.iter().rev().map(|run| RunLabel::of(run))))
             }
-            "report" => Response::json(&report_view(project, &query)?),
-            "source" => Response::json(&source_diff(project, &query)?),
-            "grid" => Response::json(&grid(project, &runs(MAX_GRID_RUNS)?, &query)?),
-            "case" => Response::json(&cases::facts(project, &runs(2)?, seed, &list()?.runs)?),
+            "cards" => json(&self.cards.current(project, &list()?, query.against.as_deref())?),
+            "report" => {
+                let runs = query.a.iter().chain([&query.b]).map(|id| load_run(project, id));
+                json(&ReportView::new(project, runs.collect::<Result<_>>()?)?)
+            }
+            "source" => {
+                let a = stored_run(project, query.a.as_deref().context("a diff needs two runs")?)?;
+                let b = stored_run(project, &query.b)?;
+                json(&SourceDiff::new([&a, &b], &project.store.history)?)
+            }
+            "grid" => json(&Grid::new(project, &runs(MAX_GRID_RUNS)?, axes)?),
+            "case" => json(&case::facts(project, &runs(2)?, seed, &list()?.runs)?),
             "picture" => {
                 let _alone = lock(&self.tools);
-                Response::json(&cases::picture(project, &runs(2)?, seed, &self.sandboxes)?)
+                let mut view = case::picture(project, &runs(2)?, seed)?;
+                // Each picture is replaced by the address at which a frame can load it.
+                for picture in view.sides.iter_mut().flat_map(|side| &mut side.picture) {
+                    let files = Files::from([(PAGE.into(), std::mem::take(picture).into())]);
+                    *picture = self.sandboxes.add(Author::Picture, files);
+                }
+                json(&view)
             }
             "input" => {
                 let _alone = lock(&self.tools);
-                Response::json(&cases::input(project, &runs(2)?, seed)?)
+                json(&case::input(project, &runs(2)?, seed)?)
             }
-            "visualiser" => Response::json(&self.visualiser(project)?.open(&self.sandboxes)?),
-            "studies" => Response::json(&studies::list(project)),
-            "study" => Response::json(&studies::view(project, &query.name)?),
-            _ => Ok(Response::not_found()),
+            "visualiser" => json(&self.visualiser(project)?.open(&self.sandboxes)?),
+            "studies" => json(&study::list(project)),
+            "study" => json(&StudyView::new(project, &query.name)?),
+            _ => Ok(not_found()),
         }
     }
 
@@ -174,9 +205,9 @@ impl Dashboard {
                 let EmptyBody {} = serde_json::from_slice(body)?;
                 self.visualiser(&self.project()?)?.fetch()?;
             }
-            _ => return Ok(Response::not_found()),
+            _ => return Ok(not_found()),
         }
-        Response::json(&())
+        json(&())
     }
 
     /// Each request reads the settings afresh, so editing them needs no restart.
@@ -199,68 +230,18 @@ impl Dashboard {
 
 fn own_file(path: &str) -> Option<Response> {
     let (name, text) = match path {
-        "" => ("index.html", dashboard::PAGE),
-        "dashboard.css" => (path, dashboard::STYLE),
-        "dashboard.js" => (path, dashboard::SCRIPT),
-        "chart.js" => (path, dashboard::CHARTS),
-        "replay.js" => (path, cases::PLAYER),
+        "" => ("index.html", include_str!("../../templates/dashboard.html")),
+        "dashboard.css" => (path, dist!("dashboard.css")),
+        "dashboard.js" => (path, dist!("dashboard.js")),
+        "chart.js" => (path, dist!("chart.js")),
+        "replay.js" => (path, dist!("ahc054.js")),
         _ => return None,
     };
-    Some(Response::file(Author::Dashboard, media_type(name)?, text))
+    Some(response::file(Author::Dashboard, media_type(name)?, text))
 }
 
 fn load_runs(project: &Project, ids: &str, most: usize) -> Result<Vec<Run>> {
     let ids: Vec<&str> = ids.split(',').collect();
     ensure!(ids.len() <= most, "this view shows at most {}", count(most, "run"));
     ids.iter().map(|id| load_run(project, id)).collect()
-}
-
-/// The run, labelled by its name unless a newer run has taken that.
-fn load_run(project: &Project, id: &str) -> Result<Run> {
-    let stored = stored_run(project, id)?;
-    let is_its = |name: &String| project.store.history.get(name).is_ok_and(|run| run.id == id);
-    let label = stored.info.request.name.clone().filter(is_its).unwrap_or_else(|| id.into());
-    Ok(Run { label, ..stored.load()? })
-}
-
-fn runs_view(project: &Project, warnings: &Mutex<BTreeSet<String>>) -> Result<RunsView> {
-    let (measure, objective) = (project.measure().unwrap_or_default(), project.objective());
-    let mut runs = project.store.overviews(objective, &[], measure.needs_entrants())?.stored;
-    let all = runs.len();
-    runs.retain(|(run, _)| run.info.record.problem == project.problem_name());
-    let mut warnings = Vec::from_iter(std::mem::take(&mut *lock(warnings)));
-    if all > runs.len() {
-        let others = count(all - runs.len(), "run");
-        warnings.push(format!("Not shown: {others} of other problems. `tester list` has them."));
-    }
-    warnings.extend(project.doubts(None, &[]).iter().map(|doubt| format!("Warning: {doubt}.")));
-    let solvers = project.config.solvers.keys().cloned().collect();
-    Ok(RunsView::new(&runs, (measure, objective), solvers, warnings))
-}
-
-fn report_view(project: &Project, query: &ViewQuery) -> Result<ReportView> {
-    let ids = query.a.iter().chain([&query.b]);
-    let mut runs: Vec<Run> = ids.map(|id| load_run(project, id)).collect::<Result<_>>()?;
-    if let [baseline, candidate] = &mut runs[..]
-        && let Some(own) = project.store.as_baseline(baseline, candidate)?
-    {
-        *baseline = own;
-    }
-    let is_running = runs
-        .iter()
-        .flat_map(|run| run.stored.clone())
-        .any(|entry| project.store.history.stored(entry).is_running());
-    Ok(ReportView { report: report(project, &Vec::from_iter(&runs), None)?, is_running })
-}
-
-fn source_diff(project: &Project, query: &ViewQuery) -> Result<SourceDiff> {
-    let a = stored_run(project, query.a.as_deref().context("a diff needs two runs")?)?;
-    let runs = [&a, &stored_run(project, &query.b)?];
-    SourceDiff::new(runs, runs.map(|run| run.source(&project.store.history)))
-}
-
-fn grid(project: &Project, runs: &[Run], query: &ViewQuery) -> Result<Grid> {
-    ensure!(runs.len() > 1, "a grid shows 2 to {MAX_GRID_RUNS} runs");
-    let runs = Vec::from_iter(runs);
-    Grid::new(&runs, &project.scale(None, &runs)?, [query.x.as_deref(), query.y.as_deref()])
 }

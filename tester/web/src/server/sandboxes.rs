@@ -7,7 +7,7 @@ use hyper::body::Bytes;
 
 use super::guard::{SANDBOX_PREFIX, new_secret};
 use super::lock;
-use super::response::{Author, Response, media_type};
+use super::response::{self, Author, Response, media_type};
 
 /// The name of a sandbox's page among its files.
 pub const PAGE: &str = "index.html";
@@ -50,6 +50,6 @@ impl Sandboxes {
     pub fn file(&self, ticket: &str, name: &str) -> Option<Response> {
         let sandboxes = lock(&self.0);
         let sandbox = sandboxes.iter().find(|sandbox| sandbox.ticket == ticket)?;
-        Some(Response::file(sandbox.author, media_type(name)?, sandbox.files.get(name)?.clone()))
+        Some(response::file(sandbox.author, media_type(name)?, sandbox.files.get(name)?.clone()))
     }
 }

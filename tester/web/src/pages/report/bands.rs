@@ -1,27 +1,24 @@
 //! The report's measure by band of each feature.
 
 use rayon::prelude::*;
-use serde::Serialize;
 use treant_core::analysis::compare::{Comparison, FeatureBands, sizeable_ranges};
-use treant_core::model::CaseResult;
+use treant_core::model::{CaseResult, case_features};
 
 use super::Subject;
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-pub struct Feature {
-    name: String,
-    bands: Vec<BandPoint>,
-}
+page_data! { in "types.ts":
+    pub struct Feature {
+        name: String,
+        bands: Vec<BandPoint>,
+    }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Band", export_to = "types.ts"))]
-struct BandPoint {
-    from: f64,
-    to: f64,
-    cases: usize,
-    mean: Option<f64>,
-    interval: Option<[f64; 2]>,
+    struct BandPoint {
+        from: f64,
+        to: f64,
+        cases: usize,
+        mean: Option<f64>,
+        interval: Option<[f64; 2]>,
+    }
 }
 
 impl Feature {
@@ -57,22 +54,11 @@ pub fn of_run(subject: &Subject) -> Vec<Feature> {
             let inside = cases.iter().filter(|(value, _)| (from..=to).contains(value));
             let results: Vec<&CaseResult> = inside.map(|&(_, result)| result).collect();
             let (headline, _) = subject.headline(&results);
-            BandPoint {
-                from,
-                to,
-                cases: results.len(),
-                mean: headline.value(),
-                interval: headline.interval(),
-            }
+            let mean = headline.value();
+            BandPoint { from, to, cases: results.len(), mean, interval: headline.interval() }
         };
-        Feature {
-            name: name.into(),
-            bands: sizeable_ranges(&values).into_iter().map(band).collect(),
-        }
+        let bands = sizeable_ranges(&values).into_iter().map(band).collect();
+        Feature { name: name.into(), bands }
     };
-    treant_core::model::case_features(&[subject.run])
-        .into_par_iter()
-        .map(feature)
-        .filter(Feature::has_shape)
-        .collect()
+    case_features(&[subject.run]).into_par_iter().map(feature).filter(Feature::has_shape).collect()
 }

@@ -1,33 +1,30 @@
 //! The words and the interval at the top of a report.
 
-use serde::Serialize;
 use treant_core::analysis::compare::{Comparison, Conclusion, direction, seeds_of};
 use treant_core::model::{CaseResult, Verdict};
 use treant_core::text::{count, grouped, listed};
 
 use super::{Reference, Subject};
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-pub struct Headline {
-    #[cfg_attr(test, ts(type = r#""good" | "bad" | "plain""#))]
-    mood: &'static str,
-    pub(super) title: String,
-    pub lines: Vec<String>,
-    gauge: Option<Gauge>,
-    /// Why the verdict may not be what it seems.
-    pub(super) warnings: Vec<String>,
-    /// Failures, and seeds that are left out.
-    pub(super) alerts: Vec<String>,
-}
+page_data! { in "types.ts":
+    pub struct Headline {
+        #[cfg_attr(test, ts(type = r#""good" | "bad" | "plain""#))]
+        mood: &'static str,
+        pub(super) title: String,
+        pub lines: Vec<String>,
+        gauge: Option<Gauge>,
+        /// Why the verdict may not be what it seems.
+        pub(super) warnings: Vec<String>,
+        /// Failures, and seeds that are left out.
+        pub(super) alerts: Vec<String>,
+    }
 
-/// A gain and its interval, as fractions.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-struct Gauge {
-    gain: f64,
-    interval: [f64; 2],
-    text: String,
+    /// A gain and its interval, as fractions.
+    struct Gauge {
+        gain: f64,
+        interval: [f64; 2],
+        text: String,
+    }
 }
 
 impl Headline {
@@ -55,14 +52,8 @@ impl Headline {
         let gauge = change.gain.zip(change.gain_interval);
         let gauge =
             gauge.map(|(gain, interval)| Gauge { gain, interval, text: change.interval_text() });
-        Self {
-            mood,
-            title: format!("{title}{}", comparison.qualified()),
-            lines,
-            gauge,
-            warnings,
-            alerts,
-        }
+        let title = format!("{title}{}", comparison.qualified());
+        Self { mood, title, lines, gauge, warnings, alerts }
     }
 
     pub fn of_run(subject: &Subject) -> Self {

@@ -1,26 +1,24 @@
 //! The short lists of cases that most deserve a look.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
 
-use serde::Serialize;
 use treant_core::model::CaseResult;
 
 use super::{Reference, Subject};
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-pub struct List {
-    title: &'static str,
-    /// As text, since JavaScript would round a 64-bit seed.
-    seeds: Vec<String>,
-    /// How many cases it has before it is cut short.
-    total: usize,
-    /// The column that got them picked.
-    column: &'static str,
-    /// With this filter and order, the table shows them all.
-    filter: String,
-    sort: String,
+page_data! { in "types.ts":
+    pub struct List {
+        title: &'static str,
+        /// As text, since JavaScript would round a 64-bit seed.
+        pub seeds: Vec<String>,
+        /// How many cases it has before it is cut short.
+        total: usize,
+        /// The column that got them picked.
+        column: &'static str,
+        /// With this filter and order, the table shows them all.
+        filter: String,
+        sort: String,
+    }
 }
 
 /// Each list that has cases, with the first `length` of them.
@@ -32,15 +30,6 @@ pub fn lists(subject: &Subject, length: usize) -> Vec<List> {
         worst(subject, length),
     ];
     lists.into_iter().filter(|list| !list.seeds.is_empty()).collect()
-}
-
-/// The lists' seeds, one from each in turn.
-pub fn seeds(lists: &[List]) -> Vec<u64> {
-    let mut seeds: Vec<_> = lists.iter().flat_map(|list| list.seeds.iter().enumerate()).collect();
-    seeds.sort_by_key(|&(place, _)| place);
-    let mut met = HashSet::new();
-    let seeds = seeds.iter().filter_map(|(_, seed)| seed.parse().ok());
-    seeds.filter(|&seed| met.insert(seed)).collect()
 }
 
 fn failures(subject: &Subject, length: usize) -> List {

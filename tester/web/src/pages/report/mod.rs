@@ -7,11 +7,10 @@ mod subject;
 mod table;
 mod trend;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use askama::Template;
-use serde::Serialize;
 use treant_core::analysis::compare::{Comparison, Overview};
 use treant_core::model::Run;
 use treant_core::text::grouped;
@@ -22,53 +21,48 @@ pub use self::subject::Subject;
 pub use self::trend::{Trend, TrendPoint};
 use super::{CaseView, dist};
 
-/// Columns are named by their keys.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
-pub struct Report {
-    pub headline: Headline,
-    run_headings: Vec<String>,
-    pub runs: Vec<RunRow>,
-    lists: Vec<lists::List>,
-    columns: Vec<table::Column>,
-    scatter: Scatter,
-    /// The column whose spread and bands are drawn, and its full name.
-    measure: &'static str,
-    measure_title: String,
-    /// Whether that column holds differences, which a log axis would bend.
-    is_linear: bool,
-    features: Vec<bands::Feature>,
-    pub trend: Option<Trend>,
-    /// The seeds that have a replay or a picture in the page.
-    replays: Vec<String>,
-    /// How the command that shows a case begins, if this folder can show one.
-    pub command: Option<String>,
-}
+page_data! { in "types.ts":
+    /// Columns are named by their keys.
+    pub struct Report {
+        pub headline: Headline,
+        run_headings: Vec<String>,
+        pub runs: Vec<RunRow>,
+        lists: Vec<lists::List>,
+        columns: Vec<table::Column>,
+        scatter: Scatter,
+        /// The column whose spread and bands are drawn, and its full name.
+        measure: &'static str,
+        measure_title: String,
+        /// Whether that column holds differences, which a log axis would bend.
+        is_linear: bool,
+        features: Vec<bands::Feature>,
+        pub trend: Option<Trend>,
+        /// The seeds that have a replay or a picture in the page.
+        replays: Vec<String>,
+        /// How the command that shows a case begins, if this folder can show one.
+        pub command: Option<String>,
+    }
 
-/// A line of the table of runs, and the columns that hold the run's cases.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-pub struct RunRow {
-    letter: &'static str,
-    name: String,
-    figures: Vec<String>,
-    score: &'static str,
-    verdict: &'static str,
-    reason: &'static str,
-    time: &'static str,
-    /// In milliseconds.
-    limit: Option<f64>,
-    /// What names this run for good in a command, quoted for the shell.
-    pub argument: String,
-}
+    /// A line of the table of runs, and the columns that hold the run's cases.
+    pub struct RunRow {
+        letter: &'static str,
+        name: String,
+        figures: Vec<String>,
+        score: &'static str,
+        verdict: &'static str,
+        reason: &'static str,
+        time: &'static str,
+        /// In milliseconds.
+        limit: Option<f64>,
+        /// What names this run for good in a command, quoted for the shell.
+        pub argument: String,
+    }
 
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-struct Scatter {
-    title: &'static str,
-    x: &'static str,
-    y: &'static str,
+    struct Scatter {
+        title: &'static str,
+        x: &'static str,
+        y: &'static str,
+    }
 }
 
 #[derive(Template)]
@@ -76,7 +70,7 @@ struct Scatter {
 struct ReportPage<'a> {
     report: &'a Report,
     views: &'a BTreeMap<u64, CaseView>,
-    player: Option<&'static str>,
+    has_replay: bool,
 }
 
 impl Report {
@@ -125,15 +119,20 @@ impl Report {
 
     /// The seeds of its lists, each once. The first of every list come before the second of any.
     pub fn listed_seeds(&self) -> Vec<u64> {
-        lists::seeds(&self.lists)
+        let mut seeds =
+            Vec::from_iter(self.lists.iter().flat_map(|it| it.seeds.iter().enumerate()));
+        seeds.sort_by_key(|&(place, _)| place);
+        let mut met = HashSet::new();
+        let seeds = seeds.iter().filter_map(|(_, seed)| seed.parse().ok());
+        seeds.filter(|&seed| met.insert(seed)).collect()
     }
 
     /// The report as one file, which holds the cases of `views`.
     pub fn page(mut self, views: &BTreeMap<u64, CaseView>) -> Result<String> {
         let drawn = views.iter().filter(|(_, view)| view.is_drawn());
         self.replays = drawn.map(|(seed, _)| seed.to_string()).collect();
-        let player = views.values().find_map(|view| Some(view.replay.as_ref()?.player));
-        Ok(ReportPage { report: &self, views, player }.render()?)
+        let has_replay = views.values().any(|view| view.replay.is_some());
+        Ok(ReportPage { report: &self, views, has_replay }.render()?)
     }
 }
 
@@ -145,17 +144,8 @@ fn run_rows(subject: &Subject, figure_count: usize) -> Vec<RunRow> {
         figures.truncate(figure_count);
         let own_limit = run.stored.as_ref().map(|run| run.info.request.time_limit);
         let limit = own_limit.or(subject.time_limit).map(|limit| (limit * 1e6).round() / 1e3);
-        RunRow {
-            letter,
-            name: run.title(),
-            figures,
-            score,
-            verdict,
-            reason,
-            time,
-            limit,
-            argument: String::new(),
-        }
+        let argument = String::new();
+        RunRow { letter, name: run.title(), figures, score, verdict, reason, time, limit, argument }
     };
     match subject.baseline {
         Some(baseline) => vec![

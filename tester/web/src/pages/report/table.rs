@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use serde::Serialize;
 use serde_json::Value;
 use treant_core::analysis::compare::{Outcome, feature_names};
 use treant_core::model::{CaseResult, Score};
@@ -13,36 +12,33 @@ use super::{Reference, Subject};
 /// JavaScript rounds whole numbers from here on.
 const FIRST_INEXACT: f64 = (1u64 << 53) as f64;
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-pub struct Column {
-    /// Its name in a filter.
-    key: String,
-    title: String,
-    kind: ColumnKind,
-    lower_is_better: bool,
-    /// A number that a double cannot hold comes as a string of digits.
-    #[cfg_attr(test, ts(type = "(number | string | null)[]"))]
-    values: Vec<Value>,
-}
+page_data! { in "types.ts":
+    pub struct Column {
+        /// Its name in a filter.
+        key: String,
+        title: String,
+        kind: ColumnKind,
+        lower_is_better: bool,
+        /// A number that a double cannot hold comes as a string of digits.
+        #[cfg_attr(test, ts(type = "(number | string | null)[]"))]
+        values: Vec<Value>,
+    }
 
-/// How a column is printed, and what a filter may ask of it.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-enum ColumnKind {
-    Seed,
-    Score,
-    Number,
-    Ratio,
-    /// From 0 to 1, printed as a percentage.
-    Share,
-    /// 1 and a gain.
-    Change,
-    Verdict,
-    Outcome,
-    Prose,
+    /// How a column is printed, and what a filter may ask of it.
+    #[derive(Clone, Copy, PartialEq)]
+    enum ColumnKind {
+        Seed,
+        Score,
+        Number,
+        Ratio,
+        /// From 0 to 1, printed as a percentage.
+        Share,
+        /// 1 and a gain.
+        Change,
+        Verdict,
+        Outcome,
+        Prose,
+    }
 }
 
 /// One seed. At least one of the runs has it.
@@ -50,32 +46,6 @@ struct SeedRow<'a> {
     seed: u64,
     baseline: Option<&'a CaseResult>,
     result: Option<&'a CaseResult>,
-}
-
-struct ColumnsBuilder<'a> {
-    rows: Vec<SeedRow<'a>>,
-    columns: Vec<Column>,
-    minimises: bool,
-}
-
-impl ColumnsBuilder<'_> {
-    fn add(
-        &mut self,
-        key: &str,
-        title: &str,
-        kind: ColumnKind,
-        value: impl Fn(&SeedRow) -> Option<Value>,
-    ) {
-        let values = self.rows.iter().map(|row| value(row).unwrap_or_default()).collect();
-        let lower_is_better = self.minimises && kind == ColumnKind::Score;
-        self.columns.push(Column {
-            key: key.into(),
-            title: title.into(),
-            kind,
-            lower_is_better,
-            values,
-        });
-    }
 }
 
 /// The seed comes first. The page leaves out a column that has no values.
@@ -88,24 +58,32 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
         baseline: baseline.and_then(|baseline| baseline.get(seed)),
         result: run.get(seed),
     };
-    let rows = seeds.into_iter().map(row).collect();
-    let mut table = ColumnsBuilder { rows, columns: Vec::new(), minimises: subject.minimises() };
+    let rows: Vec<SeedRow> = seeds.into_iter().map(row).collect();
+    let mut columns: Vec<Column> = Vec::new();
+    let mut add = |key: &str, title: &str, kind, value: &dyn Fn(&SeedRow) -> Option<Value>| {
+        // A filter must still be able to name a feature that is called `a` or `change`.
+        let is_taken = columns.iter().any(|column| column.key == key);
+        let key = if is_taken { format!("feature_{key}") } else { key.into() };
+        let values = rows.iter().map(|row| value(row).unwrap_or_default()).collect();
+        let lower_is_better = subject.minimises() && kind == ColumnKind::Score;
+        columns.push(Column { key, title: title.into(), kind, lower_is_better, values });
+    };
     let is_pair = baseline.is_some();
     let of_run = |title: &str| if is_pair { format!("B {title}") } else { capitalised(title) };
 
-    table.add("seed", "Seed", ColumnKind::Seed, |row| Some(exact(row.seed.into())));
+    add("seed", "Seed", ColumnKind::Seed, &|row| Some(exact(row.seed.into())));
     if is_pair {
-        table.add("a", "A score", ColumnKind::Score, |row| Some(exact(row.baseline?.score)));
-        table.add("b", "B score", ColumnKind::Score, |row| Some(exact(row.result?.score)));
-        table.add("change", subject.change_word(), ColumnKind::Change, |row| {
+        add("a", "A score", ColumnKind::Score, &|row| Some(exact(row.baseline?.score)));
+        add("b", "B score", ColumnKind::Score, &|row| Some(exact(row.result?.score)));
+        add("change", subject.change_word(), ColumnKind::Change, &|row| {
             Some(rounded(1.0 + scale.gain_fraction(row.baseline?, row.result?)?, 9))
         });
         if scale.measure().is_score() {
-            table.add("points", "Points gained", ColumnKind::Number, |row| {
+            add("points", "Points gained", ColumnKind::Number, &|row| {
                 Some(rounded(scale.gain(row.baseline?, row.result?)?, 11))
             });
         }
-        table.add("outcome", "Outcome", ColumnKind::Outcome, |row| {
+        add("outcome", "Outcome", ColumnKind::Outcome, &|row| {
             let words = match (row.baseline, row.result) {
                 (Some(before), Some(after)) => in_words(Outcome::of(run.objective, before, after)),
                 (Some(_), None) => "only in A",
@@ -114,47 +92,44 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
             Some(words.into())
         });
     } else {
-        table.add("score", "Score", ColumnKind::Score, |row| Some(exact(row.result?.score)));
+        add("score", "Score", ColumnKind::Score, &|row| Some(exact(row.result?.score)));
     }
-    table.add("target", "Target", ColumnKind::Score, |row| {
+    add("target", "Target", ColumnKind::Score, &|row| {
         Some(exact(Score::real(row.result.iter().chain(&row.baseline).find_map(|r| r.target)?)?))
     });
     if subject.reference == Reference::Best {
-        table.add("best", "Best seen", ColumnKind::Score, |row| {
+        add("best", "Best seen", ColumnKind::Score, &|row| {
             Some(exact(scale.bests().best(row.result?)?))
         });
     }
     if !subject.is_by_score() {
         let key = subject.figure_key();
         let kind = if scale.measure().is_ratio() { ColumnKind::Ratio } else { ColumnKind::Share };
-        table.add(key, &of_run(key), kind, |row| Some(rounded(subject.figure(row.result?), 9)));
+        add(key, &of_run(key), kind, &|row| Some(rounded(subject.figure(row.result?), 9)));
     }
 
     let verdict = |result: Option<&CaseResult>| Some(result?.verdict.code().into());
     let time = |result: Option<&CaseResult>| Some(exact(Score::real(result?.time_ms?)?));
     let reason = |result: Option<&CaseResult>| Some(result?.reason.as_deref()?.into());
     if is_pair {
-        table.add("a_verdict", "A verdict", ColumnKind::Verdict, |row| verdict(row.baseline));
+        add("a_verdict", "A verdict", ColumnKind::Verdict, &|row| verdict(row.baseline));
     }
-    table.add("verdict", &of_run("verdict"), ColumnKind::Verdict, |row| verdict(row.result));
-    table.add("reason", &of_run("reason"), ColumnKind::Prose, |row| reason(row.result));
+    add("verdict", &of_run("verdict"), ColumnKind::Verdict, &|row| verdict(row.result));
+    add("reason", &of_run("reason"), ColumnKind::Prose, &|row| reason(row.result));
     if is_pair {
-        table.add("a_reason", "A reason", ColumnKind::Prose, |row| reason(row.baseline));
-        table.add("a_time_ms", "A ms", ColumnKind::Number, |row| time(row.baseline));
+        add("a_reason", "A reason", ColumnKind::Prose, &|row| reason(row.baseline));
+        add("a_time_ms", "A ms", ColumnKind::Number, &|row| time(row.baseline));
     }
-    table.add("time_ms", if is_pair { "B ms" } else { "Time, ms" }, ColumnKind::Number, |row| {
+    add("time_ms", if is_pair { "B ms" } else { "Time, ms" }, ColumnKind::Number, &|row| {
         time(row.result)
     });
     for name in feature_names(&subject.runs().collect::<Vec<_>>()) {
-        // A filter must still be able to name a feature that is called `a` or `change`.
-        let is_taken = table.columns.iter().any(|column| column.key == name);
-        let key = if is_taken { format!("feature_{name}") } else { name.to_string() };
-        table.add(&key, name, ColumnKind::Number, |row| {
+        add(name, name, ColumnKind::Number, &|row| {
             let mut results = row.baseline.iter().chain(&row.result);
             Some(exact(Score::real(results.find_map(|result| result.features.get(name))?)?))
         });
     }
-    table.columns
+    columns
 }
 
 fn in_words(outcome: Outcome) -> &'static str {

@@ -1,82 +1,121 @@
 //! The headline figures of runs and commits, in the order of time.
 
+use anyhow::Result;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
-use serde::Serialize;
-use treant_core::model::{Measure, Objective};
+use rayon::prelude::*;
+use treant_core::analysis::Scale;
+use treant_core::model::{Measure, Objective, Run};
+use treant_harness::git;
 use treant_harness::store::history::StoredRun;
+use treant_harness::store::{CSV, Store, Totals};
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export, export_to = "types.ts"))]
-pub struct Trend {
-    title: &'static str,
-    lower_is_better: bool,
-    /// Whether its values are printed as percentages.
-    is_share: bool,
-    /// Oldest first.
-    pub points: Vec<TrendPoint>,
-}
+use crate::pages::local_time;
 
-/// A stored run, or a commit of the results file.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "types.ts"))]
-pub struct TrendPoint {
-    #[cfg_attr(test, ts(type = r#""run" | "commit""#))]
-    kind: &'static str,
-    id: String,
-    name: String,
-    #[serde(skip)]
-    time: Timestamp,
-    date: String,
-    comment: Option<String>,
-    value: f64,
-    /// The value as other commands print it.
-    text: String,
-    cases: usize,
-    failures: usize,
+/// How far back a report's trend goes, so that its points can be told apart.
+const MAX_RUNS: usize = 30;
+const MAX_COMMITS: usize = 15;
+
+page_data! { in "types.ts":
+    pub struct Trend {
+        title: &'static str,
+        lower_is_better: bool,
+        /// Whether its values are printed as percentages.
+        is_share: bool,
+        /// Oldest first.
+        pub points: Vec<TrendPoint>,
+    }
+
+    /// A stored run, or a commit of the results file.
+    pub struct TrendPoint {
+        #[cfg_attr(test, ts(type = r#""run" | "commit""#))]
+        kind: &'static str,
+        id: String,
+        name: String,
+        #[serde(skip)]
+        time: Timestamp,
+        date: String,
+        comment: Option<String>,
+        value: f64,
+        /// The value as other commands print it.
+        text: String,
+        cases: usize,
+        failures: usize,
+    }
 }
 
 impl Trend {
     pub fn new(measure: Measure, objective: Objective, mut points: Vec<TrendPoint>) -> Self {
         points.sort_by_key(|point| point.time);
-        for point in &mut points {
-            point.text = measure.format(point.value);
-        }
         let lower_is_better = measure.lower_is_better(objective);
         Self { title: measure.title(), lower_is_better, is_share: measure.is_share(), points }
+    }
+
+    /// The newest runs of `problem`, and the newest commits if `with_commits`, as measured among all
+    /// stored runs and `runs`. `None` if that makes fewer than two points.
+    pub fn recent(
+        store: &Store,
+        problem: &str,
+        runs: &[&Run],
+        scale: &Scale,
+        with_commits: bool,
+    ) -> Result<Option<Self>> {
+        let (measure, objective) = (scale.measure(), scale.objective());
+        let overviews = store.overviews(objective, runs, measure.needs_entrants())?;
+        let stored = overviews.stored.iter().filter(|(run, _)| {
+            run.info.record.problem == problem && run.info.record.objective == objective
+        });
+        let mut points = Vec::from_iter(stored.filter_map(|run| TrendPoint::of_run(run, measure)));
+        points.drain(..points.len().saturating_sub(MAX_RUNS));
+        if with_commits {
+            let scale = Scale::new(objective, Some(measure), overviews.bests);
+            let count = format!("--max-count={MAX_COMMITS}");
+            let log = git::line(&store.root, ["log", &count, "--format=%H %ct %s", "--", CSV]);
+            let log = log.unwrap_or_default();
+            let lines = Vec::from_iter(log.lines().rev()).into_par_iter();
+            points.par_extend(lines.filter_map(|line| TrendPoint::of_commit(line, store, &scale)));
+        }
+        Ok((points.len() > 1).then(|| Self::new(measure, objective, points)))
     }
 }
 
 impl TrendPoint {
-    /// `value` is the run's headline in the trend's measure.
-    pub fn of_run(run: &StoredRun, value: f64, cases: usize, failures: usize) -> Self {
-        let request = &run.info.request;
+    pub fn of_run((run, totals): &(StoredRun, Totals), measure: Measure) -> Option<Self> {
+        let value = totals.figure(measure)?;
         let tag = run.id.rsplit('-').next().unwrap_or_default();
-        let name = request.name.clone().unwrap_or_else(|| tag.into());
-        let point = Self::of_commit(&run.id, run.info.record.started, "", value, cases, failures);
-        Self { kind: "run", name, comment: request.comment.clone(), ..point }
+        Some(Self {
+            kind: "run",
+            id: run.id.clone(),
+            name: run.info.request.name.clone().unwrap_or_else(|| tag.into()),
+            time: run.info.record.started,
+            date: local_time(run.info.record.started),
+            comment: run.info.request.comment.clone(),
+            value,
+            text: measure.format(value),
+            cases: totals.cases,
+            failures: totals.failures,
+        })
     }
 
-    pub fn of_commit(
-        id: &str,
-        time: Timestamp,
-        subject: &str,
-        value: f64,
-        cases: usize,
-        failures: usize,
-    ) -> Self {
-        Self {
+    /// `line` holds the commit's id, time and subject.
+    fn of_commit(line: &str, store: &Store, scale: &Scale) -> Option<Self> {
+        let mut fields = line.splitn(3, ' ');
+        let id = fields.next().filter(|id| id.len() >= 40)?.to_string();
+        let time = Timestamp::from_second(fields.next()?.parse().ok()?).ok()?;
+        // A commit that removed the file, or holds one that cannot be read, has no figure.
+        let run = store.resolve_all(&[&id], Some(scale.objective())).ok()?.pop()?;
+        let headline = scale.sum_up(scale.start_headline(), &run.results);
+        let value = headline.value()?;
+        Some(Self {
             kind: "commit",
-            id: id.into(),
             name: id.chars().take(7).collect(),
+            id,
             time,
-            date: time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string(),
-            comment: Some(subject.into()),
+            date: local_time(time),
+            comment: Some(fields.next().unwrap_or_default().into()),
             value,
-            text: String::new(),
-            cases,
-            failures,
-        }
+            text: scale.measure().format(value),
+            cases: headline.cases,
+            failures: headline.failures,
+        })
     }
 }

@@ -13,7 +13,21 @@ use treant_process::files;
 use self::crawl::{MAX_MIB, crawl};
 use super::response::Author;
 use super::sandboxes::{PAGE, Sandboxes};
-use crate::dashboard::{BRIDGE, VisualiserState};
+
+/// The script that fills in a web visualiser's boxes.
+const BRIDGE: &str = include_str!("../../../scripts/dashboard/bridge.js");
+
+page_data! { in "dashboard/types.ts":
+    #[derive(Default)]
+    pub struct VisualiserState {
+        /// Where it can be fetched from.
+        address: Option<String>,
+        /// Where a frame finds the copy, if there is one.
+        frame: Option<String>,
+        /// The files that the copy needs and lacks.
+        missing: Vec<String>,
+    }
+}
 
 /// Where the visualiser comes from. The user sets this outside the page, never in a request.
 pub enum Visualiser {
