@@ -122,9 +122,8 @@ fn a_seed_takes_the_answer_of_the_latest_run_that_has_it() {
     folder.run("tester vis --seed 0 --run latest").expect_stderr(2, "has no seed 0");
     folder.run("tester vis --seed 1 --run latest~1 --run latest").exits(0);
     let replay = data(&folder.read("replay.html"), "replay");
-    assert!(
-        matches!(labels(&replay)[..], [a, b] if a.starts_with("A: first") && b.starts_with("B: second"))
-    );
+    let [a, b] = labels(&replay)[..] else { panic!("not two sides: {replay}") };
+    assert!(a.starts_with("A: first") && b.starts_with("B: second"));
 }
 
 #[test]
@@ -146,9 +145,8 @@ fn a_picture_shows_one_turn_and_bad_requests_write_nothing() {
     folder
         .run("tester vis case.txt 'a<b.txt' -o case.txt")
         .expect_stderr(2, "ends in .html or .svg");
-    assert!(
-        folder.read("case.txt").starts_with("20 16 8") && folder.read("replay.html").is_empty()
-    );
+    assert!(folder.read("case.txt").starts_with("20 16 8"));
+    assert!(folder.read("replay.html").is_empty());
 }
 
 #[test]
@@ -164,12 +162,11 @@ fn a_report_gives_the_figures_of_compare_and_turns_with_the_objective() {
         let page = report(&folder, &args);
         assert!(page.contains(&format!("<h1>B is {title} than A</h1>")));
         let text = folder.run(&format!("tester compare {args}")).stdout;
-        assert!(
-            page.contains(text.lines().find(|line| line.contains(" in geometric mean")).unwrap())
-        );
+        let change_line = text.lines().find(|line| line.contains(" in geometric mean")).unwrap();
+        assert!(page.contains(change_line));
 
-        let (report, compared) =
-            (data(&page, "report"), folder.run(&format!("tester compare {args} --json")).json());
+        let report = data(&page, "report");
+        let compared = folder.run(&format!("tester compare {args} --json")).json();
         let change = compared["features"][0]["bands"][1]["gain"].as_f64().unwrap();
         assert_eq!(report["features"][0]["bands"][1]["mean"], 1.0 + change);
         assert_eq!(column(&report, "change")[0], factor);

@@ -39,10 +39,8 @@ fn main() -> Result<()> {
         let ours: Losses = instances.iter().map(study).collect();
         let problem = instances[0].problem;
         println!("\n{}, {} parameters", problem.name, problem.dimensions);
-        let mut curve = Vec::new();
-        for (place, budget) in BUDGETS.into_iter().enumerate() {
-            curve.push((budget as f64, summary(&ours, place).0));
-        }
+        let point = |(place, budget)| (budget as f64, summary(&ours, place).0);
+        let curve = Vec::from_iter(BUDGETS.into_iter().enumerate().map(point));
         for (place, budget) in BUDGETS.into_iter().enumerate() {
             let (mean, error) = summary(&ours, place);
             let (their_mean, their_error) = summary(theirs, place);

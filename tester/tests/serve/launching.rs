@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use treant_core::analysis::compare::live::turn;
 
 use crate::folder::{send, wait_until};
-use crate::served::{Served, contest, run};
+use crate::served::{Served, contest, run, set_problem};
 
 fn card_at(served: &Served, done: usize) -> Value {
     wait_until(|| {
@@ -33,10 +33,8 @@ fn a_started_run_is_followed_and_keeps_its_results_when_stopped() {
     served.post("start", form).expect(400, "has not ended yet");
 
     let early = card_at(&served, 40);
-    assert_eq!(
-        (&early["run"]["label"], &early["run"]["comment"]),
-        (&json!("mine"), &json!(comment))
-    );
+    assert_eq!(early["run"]["label"], "mine");
+    assert_eq!(early["run"]["comment"], comment);
     assert_eq!(early["comparison"]["baseline"]["id"], baseline);
     assert_eq!((&early["planned"], &early["comparison"]["pairs"]), (&json!(100), &json!(40)));
     assert_eq!(served.get("status")["running"], 1);
@@ -169,8 +167,7 @@ fn a_run_that_is_killed_no_longer_shows_as_running() {
 #[test]
 fn an_interleaved_run_has_one_card_and_is_paired_with_its_partner() {
     let folder = contest();
-    let settings = folder.read("tester.toml");
-    folder.write("tester.toml", settings.replace("[problem]", "[problem]\nmeasure = 'rank'"));
+    set_problem(&folder, "measure = 'rank'");
     let baseline = run(&folder, "--seeds 0-29");
     let served = Served::start(&folder, "");
     folder.write(".tester/gate", "29");

@@ -17,6 +17,12 @@ pub fn contest() -> Folder {
     folder
 }
 
+/// Writes the contest's settings, with `line` added to `[problem]`.
+pub fn set_problem(folder: &Folder, line: &str) {
+    let settings = include_str!("contest/tester.toml");
+    folder.write("tester.toml", settings.replace("[problem]", &format!("[problem]\n{line}")));
+}
+
 /// Runs `tester run` with these flags, and returns the run's id.
 pub fn run(folder: &Folder, flags: &str) -> String {
     let ran = folder.run(&format!("tester run --json {flags}"));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::served::{Served, contest, run};
+use crate::served::{Served, contest, run, set_problem};
 
 fn column(rows: &Value, key: &str) -> Value {
     rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
@@ -15,10 +15,8 @@ fn the_latest_runs_gain_is_that_of_compare_in_every_measure() {
     run(&folder, "--seeds 3");
     let latest = run(&folder, "--seeds 0-29 -e EFFORT=100");
     let served = Served::start(&folder, "");
-    let settings = folder.read("tester.toml");
     for measure in ["geometric", "sum", "relative", "rank"] {
-        let named = settings.replace("[problem]", &format!("[problem]\nmeasure = '{measure}'"));
-        folder.write("tester.toml", named);
+        set_problem(&folder, &format!("measure = '{measure}'"));
         let compared = folder.run(&format!("tester compare {baseline} {latest} --json")).json();
         let paired = &served.get("cards")[0]["comparison"];
         assert_eq!(paired["baseline"]["id"], baseline, "one seed makes no baseline");

@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::{Value, json};
 
-use crate::served::{Served, contest};
+use crate::served::{Served, contest, set_problem};
 
 /// Serves `files` until the test ends. Returns its address, and the paths that it is asked for.
 fn site(files: Vec<(&'static str, String)>) -> (String, Receiver<String>) {
@@ -44,11 +44,7 @@ fn a_saved_copy_serves_the_files_that_it_names_and_no_others() {
     folder.write("copy/my vis.js", "new URL('vis_bg.wasm', import.meta.url)");
     folder.write("copy/vis_bg.wasm", "module");
     std::os::unix::fs::symlink(folder.path("above.js"), folder.path("copy/link.js")).unwrap();
-    let settings = folder.read("tester.toml");
-    folder.write(
-        "tester.toml",
-        settings.replace("[problem]", "[problem]\nvisualiser = 'copy/v.html'"),
-    );
+    set_problem(&folder, "visualiser = 'copy/v.html'");
     let served = Served::start(&folder, "");
     served.ask("visualiser").expect(400, "cannot read copy/v.html");
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use treant_core::analysis::Scale;
 use treant_core::analysis::progress::Monitor;
 use treant_core::model::{RunInfo, Warning};
@@ -112,11 +112,8 @@ impl<'a> Runner<'a> {
             let fresh = slot.confirmation.map(|place| &record.confirmations[place].seeds);
             let mut info = self.template.clone();
             info.request.seeds = fresh.unwrap_or(&record.terms.seeds).clone();
-            info.request.comment = Some(if slot.trial == 0 {
-                "defaults".into()
-            } else {
-                format!("trial {}", slot.trial)
-            });
+            let name = if slot.trial == 0 { "defaults" } else { &format!("trial {}", slot.trial) };
+            info.request.comment = Some(name.into());
             info.record.started = jiff::Timestamp::now();
             info.record.solver = self.variants.get(&slot.trial).unwrap_or(self.solver).info.clone();
             self.study.add_run(slot, info)?;
@@ -142,20 +139,15 @@ impl<'a> Runner<'a> {
         ticker.start(None);
         let report =
             engine::run_sessions(&mut *self.engine, &mut sessions, pairing, |place, result| {
-                self.events.emit(Event::Case {
-                    run: &stored[place].id,
-                    is_baseline: false,
-                    result,
-                });
+                let run = &stored[place].id;
+                self.events.emit(Event::Case { run, is_baseline: false, result });
                 ticker.push(result, false);
                 self.clock.count_run();
                 self.clock.spent() >= end
             })?;
         drop(ticker);
         if let Some(seed) = sessions.iter().flat_map(|session| &session.unjudged).next() {
-            anyhow::bail!(
-                "the judge was killed on seed {seed}; the same command resumes the study"
-            );
+            bail!("the judge was killed on seed {seed}; the same command resumes the study");
         }
         for warning in &report.warnings {
             if self.warned.insert(discriminant(warning)) {

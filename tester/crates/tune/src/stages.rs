@@ -53,9 +53,8 @@ impl Stages<'_> {
 
     /// Whether the cases alone can answer `--where`. If not, the defaults' output must.
     fn is_filter_known(&self, cases: &[CaseInfo]) -> bool {
-        self.filter
-            .features()
-            .all(|name| cases.iter().any(|case| case.features.get(name).is_some()))
+        let is_known = |name| cases.iter().any(|case| case.features.get(name).is_some());
+        self.filter.features().all(is_known)
     }
 
     fn passing(&self, cases: &[CaseInfo]) -> Vec<CaseInfo> {
@@ -81,12 +80,9 @@ impl Stages<'_> {
             let reason = first.reason.as_deref().unwrap_or_default();
             bail!("with no parameter set, the solver fails every case: {reason}");
         }
-        if defaults.results.len() < cases.len() {
-            self.project.events.note(format!(
-                "Searching on {} of the {} seeds.",
-                defaults.results.len(),
-                cases.len()
-            ));
+        let (in_play, all) = (defaults.results.len(), cases.len());
+        if in_play < all {
+            self.project.events.note(format!("Searching on {in_play} of the {all} seeds."));
         }
         Ok(())
     }
@@ -192,11 +188,8 @@ impl Stages<'_> {
                 self.problem.prepare(&seeds).context("the confirmation needs fresh cases")?;
             let passing = self.passing(&cases);
             if passing.is_empty() {
-                ensure!(
-                    !fresh.is_empty(),
-                    "none of the fresh seeds {} passes --where",
-                    seed_list(&seeds)
-                );
+                let seeds = seed_list(&seeds);
+                ensure!(!fresh.is_empty(), "none of the fresh seeds {seeds} passes --where");
                 break;
             }
             fresh.extend(passing.iter().map(|case| case.seed));
@@ -210,11 +203,9 @@ impl Stages<'_> {
     fn confirm(&mut self, choice: &Choice, place: usize) -> Result<()> {
         let seeds: SeedList = self.runner.study.record.confirmations[place].seeds.parse()?;
         let trials = choice.trials();
-        let names =
-            Vec::from_iter(trials[1..].iter().map(|trial| format!("trial {trial}"))).join(", ");
-        self.project
-            .events
-            .note(format!("Confirming {names} on seeds {}.", seed_list(seeds.as_slice())));
+        let names = Vec::from_iter(trials[1..].iter().map(|trial| format!("trial {trial}")));
+        let listed = seed_list(seeds.as_slice());
+        self.project.events.note(format!("Confirming {} on seeds {listed}.", names.join(", ")));
         let slot = |trial| Slot { trial, confirmation: Some(place) };
         let mut cases = self.problem.prepare(seeds.as_slice())?;
         if !self.is_filter_known(&cases) {

@@ -27,13 +27,11 @@ pub fn parse(text: &str) -> Result<Setting> {
 
 /// The parameters to which the solver's own variables give a value.
 pub fn defaults(space: &Space, variables: &Variables) -> Setting {
-    let mut setting = Setting::new();
-    for (name, parameter) in space {
-        if let Some(value) = variables.get(name) {
-            setting.insert(name.clone(), parameter.spelled(value).unwrap_or(value.clone()));
-        }
-    }
-    setting
+    let given = space.iter().filter_map(|(name, parameter)| {
+        let value = variables.get(name)?;
+        Some((name.clone(), parameter.spelled(value).unwrap_or(value.clone())))
+    });
+    given.collect()
 }
 
 /// The starts of the flags and then those of `tester.toml` in `root`, each with every parameter.

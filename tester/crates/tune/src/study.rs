@@ -9,7 +9,7 @@ use treant_core::analysis::Scale;
 use treant_core::model::{
     Filter, Measure, Placement, Role, RunInfo, RunRecord, RunRequest, SeedList,
 };
-use treant_harness::config;
+use treant_harness::config::FILE;
 use treant_harness::config::tune::{Budget, Setting};
 use treant_harness::engine::{self, Work, check_same_cases};
 use treant_harness::problem::{CaseInfo, Problem};
@@ -66,11 +66,7 @@ pub fn tune(project: &Project, options: &TuneOptions) -> Result<Study> {
     let started = Instant::now();
     let tune = &project.config.tune;
     project.doubts(options.measure, &[]).iter().for_each(|doubt| project.events.warn(doubt));
-    ensure!(
-        !tune.params.is_empty(),
-        "{} has no [tune.params]; see `tester tune --help`",
-        config::FILE
-    );
+    ensure!(!tune.params.is_empty(), "{FILE} has no [tune.params]; see `tester tune --help`");
     let seeds = options.seeds.clone().or_else(|| tune.seeds.clone());
     let seeds = seeds.unwrap_or_else(|| DEFAULT_SEEDS.collect());
     let filter = options.filter.clone();

@@ -73,11 +73,8 @@ impl<'a> Model<'a> {
         }
         for trial in trials.iter().filter(|trial| trial.has_failed) {
             // Poor enough to steer the search away. The best setting often lies at such an edge.
-            samples.push(Sample {
-                setting: &trial.setting,
-                gain: quantile(0.25) - width,
-                seeds: 4,
-            });
+            let gain = quantile(0.25) - width;
+            samples.push(Sample { setting: &trial.setting, gain, seeds: 4 });
         }
         samples.retain(|sample| cube.holds(sample.setting));
         samples.reverse();

@@ -37,10 +37,8 @@ impl<'a> Observations<'a> {
             let mut new_failures = 0;
             for result in study.run(Slot::search(number)).iter().flat_map(|run| &run.results) {
                 let Some(defaults) = baseline.get(result.seed) else { continue };
-                trial.merits.insert(
-                    result.seed,
-                    scale.merit(defaults, result).clamp(-MAX_MERIT, MAX_MERIT),
-                );
+                let merit = scale.merit(defaults, result).clamp(-MAX_MERIT, MAX_MERIT);
+                trial.merits.insert(result.seed, merit);
                 new_failures += usize::from(defaults.is_accepted() && !result.is_accepted());
             }
             // Where the defaults fail too, a few failures may be no fault of the setting.

@@ -218,19 +218,13 @@ fn parameter_reports(
 ) -> Vec<ParameterReport> {
     let mut reports = Vec::new();
     for (name, parameter) in &study.record.terms.parameters {
-        let mut report = match *parameter {
-            Parameter::Choice(ref values) => {
-                ParameterReport { choices: Some(values.clone()), ..ParameterReport::default() }
+        let mut report = ParameterReport { name: name.clone(), ..ParameterReport::default() };
+        match *parameter {
+            Parameter::Choice(ref values) => report.choices = Some(values.clone()),
+            Parameter::Range { low, high, is_whole: whole, is_log: log } => {
+                report = ParameterReport { low: Some(low), high: Some(high), log, whole, ..report };
             }
-            Parameter::Range { low, high, is_whole, is_log } => ParameterReport {
-                low: Some(low),
-                high: Some(high),
-                log: is_log,
-                whole: is_whole,
-                ..ParameterReport::default()
-            },
-        };
-        report.name = name.clone();
+        }
         report.default = study.record.trials.first().and_then(|own| own.setting.get(name).cloned());
         report.loss = best.and_then(|(model, best)| {
             let by_chance = importance::gain_by_chance(model, best, name)?;

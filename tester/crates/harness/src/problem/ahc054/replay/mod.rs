@@ -21,7 +21,7 @@ pub struct Playback {
 
 /// A moment of a game that is worth a sentence.
 #[derive(Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "Event", export_to = "ahc054/types.ts"))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(export_to = "ahc054/types.ts"))]
 pub struct Moment {
     pub turn: u32,
     text: String,
