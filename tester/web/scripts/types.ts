@@ -13,7 +13,7 @@ facts: string,
  */
 recording: unknown, };
 
-export type Band = { from: number, to: number, cases: number, mean: number | null, interval: [number, number] | null, };
+export type BandPoint = { from: number, to: number, cases: number, mean: number | null, interval: [number, number] | null, };
 
 /**
  * What one run did on a case.
@@ -65,7 +65,7 @@ values: (number | string | null)[], };
  */
 export type ColumnKind = "seed" | "score" | "number" | "ratio" | "share" | "change" | "verdict" | "outcome" | "prose";
 
-export type Feature = { name: string, bands: Array<Band>, };
+export type Feature = { name: string, bands: Array<BandPoint>, };
 
 /**
  * A gain and its interval, as fractions.

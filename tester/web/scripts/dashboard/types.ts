@@ -16,12 +16,12 @@ seeds: Array<string>, answers: Array<RunAnswer>,
  */
 history: Array<PastScore>, lowerIsBetter: boolean, };
 
+export type ChangeKind = "added" | "removed" | "changed";
+
 /**
  * `a` and `b` are its numbers in the two files.
  */
 export type DiffLine = { a: number | null, b: number | null, text: string, };
-
-export type ChangeKind = "added" | "removed" | "changed";
 
 export type FileDiff = { path: string, change: ChangeKind, added: number, removed: number, hunks: Array<Array<DiffLine>>, 
 /**
