@@ -65,6 +65,8 @@ fn a_constant_is_compiled_in_and_a_broken_build_fails_its_trial() {
     for trial in found["trials"].as_array().unwrap() {
         assert_eq!(trial["failed"], trial["setting"]["X"] == "13", "{trial}");
     }
+    // After a build with other values, the builder itself would refuse first.
+    folder.run("tester run --seeds 0").exits(0);
     folder
         .run("tester tune --no-build")
         .expect_stderr(2, "--no-build: each value of X needs a build");
