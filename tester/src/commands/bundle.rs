@@ -69,13 +69,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     if let Some(compiled) = compiled {
         note("It compiles alone.");
-        if let Some(case) = compiled.play(&project, args.seed)? {
-            let millis = case.time.as_millis();
-            note(format_args!(
-                "It is accepted on seed {}: score {}, {millis} ms.",
-                case.seed, case.score
-            ));
-        }
+        compiled.play(&project, args.seed)?;
     }
     Ok(Exit::Success)
 }

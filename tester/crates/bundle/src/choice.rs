@@ -7,6 +7,8 @@ use treant_core::text::quote;
 use treant_harness::config::FILE;
 use treant_harness::language::{CPP, Invocation, Language, RUST};
 
+use crate::BundleOptions;
+
 /// Scripts in languages that the table does not have.
 const OTHER_SCRIPTS: [&str; 2] = [".js", ".rb"];
 
@@ -23,14 +25,11 @@ pub fn cargo_call(calls: &[Invocation]) -> Option<&Invocation> {
     calls.iter().find(|call| call.cargo_command().is_some() && !is_tools(call))
 }
 
-pub fn choose(
-    named: Option<&Path>,
-    names_binary: bool,
-    calls: &[Invocation],
-) -> Result<SolverSource> {
-    if let Some(path) = named {
+pub fn choose(options: &BundleOptions, calls: &[Invocation]) -> Result<SolverSource> {
+    if let Some(path) = &options.source {
         return of_path(path);
     }
+    let names_binary = options.binary.is_some();
     let sources = |language| {
         let mut sources = Vec::new();
         for source in calls.iter().flat_map(|call| call.sources(language)) {

@@ -10,21 +10,20 @@ mod scripts;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use treant_harness::config::{self, SolverConfig};
+use treant_harness::config::{FILE, SolverConfig};
 use treant_harness::events::Events;
 use treant_harness::project::Project;
 use treant_process::files;
 
 use self::choice::SolverSource;
 use self::proof::Compile;
-pub use self::proof::{AcceptedCase, CompiledBundle};
+pub use self::proof::CompiledBundle;
 
 /// AtCoder's limit on a submission.
 const MAX_KIB: usize = 512;
 const MAX_FILE_MIB: u64 = 4;
 
-/// What to bundle. The default is the project's solver, as its build makes it.
-#[derive(Default)]
+/// What to bundle. Whatever is left empty comes from the project's solver and its build.
 pub struct BundleOptions {
     /// A source file, or a package's folder.
     pub source: Option<PathBuf>,
@@ -67,7 +66,7 @@ pub fn bundle(project: &Project, options: &BundleOptions) -> Result<Bundle> {
     let binary = options.binary.as_deref();
     let mut flags = Vec::from_iter(options.features.iter().map(|it| format!("--features={it}")));
     flags.extend(options.no_default_features.then(|| "--no-default-features".into()));
-    let bundle = match choice::choose(options.source.as_deref(), binary.is_some(), &calls)? {
+    let bundle = match choice::choose(options, &calls)? {
         SolverSource::Cpp(sources) => {
             ensure!(binary.is_none() && flags.is_empty(), "--bin and features are for Rust");
             cpp::bundle(&sources, &calls, &options.folders, events)?
@@ -92,8 +91,7 @@ fn warn_of_settings(solver: &SolverConfig, events: &Events) {
     }
     if !settings.is_empty() {
         let settings = settings.join(", ");
-        events
-            .warn(format!("{} gives the solver {settings}, and the judge will not", config::FILE));
+        events.warn(format!("{FILE} gives the solver {settings}, and the judge will not"));
     }
 }
 

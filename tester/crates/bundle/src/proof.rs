@@ -1,10 +1,8 @@
 //! Proving a bundle: building it with nothing beside it, and running it on a case.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
-use treant_core::model::Score;
 use treant_core::text::log_tail;
 use treant_harness::config;
 use treant_harness::events::Events;
@@ -22,12 +20,6 @@ pub trait Compile {
 pub struct CompiledBundle {
     program: PathBuf,
     _folder: Scratch,
-}
-
-pub struct AcceptedCase {
-    pub seed: u64,
-    pub score: Score,
-    pub time: Duration,
 }
 
 /// Runs a compiler. The lines that explain a failure are in the error.
@@ -53,26 +45,27 @@ impl Bundle {
 
 impl CompiledBundle {
     /// Runs it on one case, if a problem is set up. A case that fails is only warned of.
-    pub fn play(&self, project: &Project, seed: Option<u64>) -> Result<Option<AcceptedCase>> {
+    pub fn play(&self, project: &Project, seed: Option<u64>) -> Result<()> {
         if seed.is_none() && !project.root.join(config::FILE).exists() {
-            return Ok(None);
+            return Ok(());
         }
         let seed = seed.unwrap_or(project.config.run.first_seed());
         let attempt = self.attempt(project, seed);
         interrupt::check()?;
-        project.events.warn(match attempt {
-            Ok(Attempt { outcome: Ok(score), ending, .. }) => {
-                return Ok(Some(AcceptedCase { seed, score, time: ending.wall }));
-            }
-            Ok(Attempt { outcome: Err(failure), ending, .. }) => format!(
+        match attempt {
+            Ok(Attempt { outcome: Ok(score), ending, .. }) => project.events.note(format!(
+                "It is accepted on seed {seed}: score {score}, {} ms.",
+                ending.wall.as_millis()
+            )),
+            Ok(Attempt { outcome: Err(failure), ending, .. }) => project.events.warn(format!(
                 "the file is not accepted on seed {seed}: {}, {}{}",
                 failure.verdict,
                 failure.reason,
                 log_tail(&ending.stderr)
-            ),
-            Err(error) => format!("the file was not run: {error:#}"),
-        });
-        Ok(None)
+            )),
+            Err(error) => project.events.warn(format!("the file was not run: {error:#}")),
+        }
+        Ok(())
     }
 
     fn attempt(&self, project: &Project, seed: u64) -> Result<Attempt> {

@@ -8,6 +8,8 @@ use std::ops::Range;
 pub struct Directive<'a> {
     /// From the `#` to the end of the line, less the line feed.
     pub range: Range<usize>,
+    /// All of the file above it.
+    pub before: &'a str,
     pub name: &'a str,
     /// What follows the name.
     pub rest: &'a str,
@@ -22,6 +24,7 @@ impl<'a> Directive<'a> {
 
 /// A file's directives.
 pub struct Outline<'a> {
+    pub text: &'a str,
     pub directives: Vec<Directive<'a>>,
     /// The macro of an include guard, if one encloses all the file's code.
     pub guard: Option<&'a str>,
@@ -39,7 +42,8 @@ pub fn outline(text: &str) -> Outline<'_> {
             let body = line[1..].trim_start();
             let name = word_at(body);
             let range = at..at + line.len();
-            directives.push(Directive { range, name, rest: body[name.len()..].trim_start() });
+            let rest = body[name.len()..].trim_start();
+            directives.push(Directive { range, before: &text[..at], name, rest });
             at += line.len();
             continue;
         }
@@ -52,7 +56,7 @@ pub fn outline(text: &str) -> Outline<'_> {
         at += token_length(rest);
     }
     let guard = guard(&directives, &code);
-    Outline { directives, guard }
+    Outline { text, directives, guard }
 }
 
 /// `code` holds the places of the tokens outside directives.

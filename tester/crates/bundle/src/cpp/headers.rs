@@ -5,29 +5,9 @@ use std::path::{Path, PathBuf};
 use treant_process::files;
 
 /// ac-library's headers. Any other file in a folder called `atcoder` is the user's own.
-const AC_LIBRARY: &[&str] = &[
-    "all",
-    "convolution",
-    "dsu",
-    "fenwicktree",
-    "lazysegtree",
-    "math",
-    "maxflow",
-    "mincostflow",
-    "modint",
-    "scc",
-    "segtree",
-    "string",
-    "twosat",
-    "internal_bit",
-    "internal_csr",
-    "internal_math",
-    "internal_queue",
-    "internal_scc",
-    "internal_type_traits",
-];
-/// The folders of the judge's other libraries. Users of macOS keep a `bits/stdc++.h` of their own.
-const LIBRARIES: &[&str] = &["bits", "boost", "Eigen"];
+const AC_LIBRARY: &str = "all convolution dsu fenwicktree lazysegtree math maxflow \
+    mincostflow modint scc segtree string twosat internal_bit internal_csr internal_math \
+    internal_queue internal_scc internal_type_traits";
 
 pub enum HeaderOrigin {
     /// One of the user's, to be inlined.
@@ -60,13 +40,15 @@ impl IncludePath {
 
         let path = found.as_deref().unwrap_or(Path::new(name));
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        if files::folder_of(path).ends_with("atcoder") && AC_LIBRARY.contains(&&*stem) {
+        let is_in_acl = AC_LIBRARY.split(' ').any(|header| header == stem);
+        if is_in_acl && files::folder_of(path).ends_with("atcoder") {
             return HeaderOrigin::Judges(format!("atcoder/{stem}"));
         }
+        // Users of macOS keep a `bits/stdc++.h` of their own.
         let is_judges = match name.split_once('/') {
             Some(("bits", file)) => ["stdc++.h", "extc++.h"].contains(&file),
-            Some((library, _)) => LIBRARIES.contains(&library),
-            None => false,
+            Some(("boost" | "Eigen", _)) => true,
+            _ => false,
         };
         match found {
             _ if is_judges => HeaderOrigin::Judges(name.into()),

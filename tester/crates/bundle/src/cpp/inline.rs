@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use treant_core::text::printable;
 use treant_harness::events::Events;
 
-use super::directives::{self, Directive};
+use super::directives::{self, Directive, Outline};
 use super::headers::{HeaderOrigin, IncludePath};
 use crate::{MAX_KIB, read_source};
 
@@ -24,9 +24,10 @@ enum Once {
     Pragma(PathBuf),
 }
 
-pub struct HeaderInliner<'a> {
-    search: &'a IncludePath,
-    events: &'a Events,
+#[derive(Default)]
+pub struct HeaderInliner {
+    pub search: IncludePath,
+    events: Events,
     pub text: String,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
@@ -37,17 +38,9 @@ pub struct HeaderInliner<'a> {
     copies: HashMap<Once, Vec<Vec<usize>>>,
 }
 
-impl<'a> HeaderInliner<'a> {
-    pub fn new(search: &'a IncludePath, events: &'a Events) -> Self {
-        Self {
-            search,
-            events,
-            text: String::new(),
-            files: Vec::new(),
-            branches: Vec::new(),
-            next_branch: 0,
-            copies: HashMap::new(),
-        }
+impl HeaderInliner {
+    pub fn new(search: IncludePath, events: &Events) -> Self {
+        Self { search, events: events.clone(), ..Self::default() }
     }
 
     /// Adds the file at `path`, which is `depth` inclusions away from a source file.
@@ -78,7 +71,7 @@ impl<'a> HeaderInliner<'a> {
         if needs_guard {
             self.text += &format!("#ifndef BUNDLED_{number}\n#define BUNDLED_{number}\n");
         }
-        self.copy(path, &text, &outline, depth)?;
+        self.copy(path, &outline, depth)?;
         if !self.text.ends_with('\n') {
             self.text.push('\n');
         }
@@ -94,13 +87,8 @@ impl<'a> HeaderInliner<'a> {
         Ok(())
     }
 
-    fn copy(
-        &mut self,
-        path: &Path,
-        text: &str,
-        outline: &directives::Outline<'_>,
-        depth: usize,
-    ) -> Result<()> {
+    fn copy(&mut self, path: &Path, outline: &Outline<'_>, depth: usize) -> Result<()> {
+        let text = outline.text;
         let outer = self.branches.len();
         let mut awaits_guard = outline.guard.is_some();
         let mut copied = 0;
@@ -122,7 +110,7 @@ impl<'a> HeaderInliner<'a> {
                 "include" => {
                     self.text += &text[copied..directive.range.start];
                     copied = directive.range.start;
-                    if self.include(path, text, directive, depth)? {
+                    if self.include(path, directive, depth)? {
                         copied = directive.range.end;
                     }
                 }
@@ -135,13 +123,7 @@ impl<'a> HeaderInliner<'a> {
     }
 
     /// Writes what replaces an `#include`. Says whether anything does.
-    fn include(
-        &mut self,
-        path: &Path,
-        text: &str,
-        directive: &Directive<'_>,
-        depth: usize,
-    ) -> Result<bool> {
+    fn include(&mut self, path: &Path, directive: &Directive<'_>, depth: usize) -> Result<bool> {
         let is_quoted = directive.rest.starts_with('"');
         let Some(rest) = directive.rest.strip_prefix(['"', '<']) else { return Ok(false) };
         let Some((name, comment)) = rest.split_once(['"', '>']) else { return Ok(false) };
@@ -156,7 +138,7 @@ impl<'a> HeaderInliner<'a> {
             HeaderOrigin::Judges(name) => self.text += &format!("#include <{name}>{comment}"),
             HeaderOrigin::Unknown => {
                 if is_quoted && self.branches.is_empty() && name.contains('.') {
-                    let line = text[..directive.range.start].matches('\n').count() + 1;
+                    let line = directive.before.matches('\n').count() + 1;
                     self.events.warn(format!(
                         "{}: line {line}: `{}` was not found, and is left to the judge; -I adds a folder",
                         path.display(),

@@ -37,12 +37,12 @@ pub fn bundle(
         search.folders.extend(std::env::split_paths(&list));
     }
 
-    let mut inliner = HeaderInliner::new(&search, events);
+    let mut inliner = HeaderInliner::new(search, events);
     let forced = build.paths(&["-include"]).into_iter().filter(|path| path.is_file());
     for path in forced.chain(sources.iter().cloned()) {
         inliner.add(&path, 0)?;
     }
-    let HeaderInliner { text, files, .. } = inliner;
+    let HeaderInliner { text, files, search, .. } = inliner;
     let judges = Invocation::new(&CPP.commands("").build);
     for definition in build.values(&["-D"]) {
         let name = definition.split('=').next().unwrap_or_default();

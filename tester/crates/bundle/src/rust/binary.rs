@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use cargo_metadata::Package;
+use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::{Package, Target};
 use treant_harness::language::Invocation;
 use treant_process::files;
 
-use super::cargo;
+use super::crates;
 use crate::choice::cargo_call;
 
 pub struct BinaryTarget {
@@ -30,14 +30,19 @@ pub fn find(
     };
     let manifest = manifest_over(&folder)
         .with_context(|| format!("no Rust package to bundle in {}", folder.display()))?;
-    let packages = cargo::metadata(&manifest, &["--no-deps"])?.packages;
+    let packages = crates::metadata(&manifest, &["--no-deps"])?.packages;
 
     let mut binaries = Vec::new();
     for package in &packages {
         let targets = package.targets.iter().filter(|target| target.is_bin());
         binaries.extend(targets.map(|target| (package, target)));
     }
-    let all: Vec<&str> = binaries.iter().map(|(_, target)| target.name.as_str()).collect();
+    let names = |binaries: &[(&Package, &Target)]| {
+        Vec::from_iter(binaries.iter().map(|(_, target)| target.name.as_str())).join(", ")
+    };
+    let shown = manifest.display();
+    ensure!(!binaries.is_empty(), "{shown} has no binary");
+    let all = names(&binaries);
     if let Some(name) = binary {
         binaries.retain(|(_, target)| target.name == name);
     }
@@ -45,15 +50,15 @@ pub fn find(
     let chosen_package = cargo.values(&["-p", "--package"]).pop();
     let program = calls.last().and_then(|run| Path::new(&run.words[0]).file_name());
     type Clue<'a> = &'a dyn Fn(&Package, &str) -> bool;
-    let clues: [Clue; 5] = [
+    let clues: [Clue; 6] = [
         &|_, name| built.contains(&name),
         &|package, _| chosen_package == Some(package.name.as_str()),
         &|package, _| path.is_some() && package.manifest_path == manifest,
         &|_, name| program.is_some_and(|program| program == name),
         &|package, _| package.manifest_path == manifest,
+        &|package, name| package.default_run.as_deref() == Some(name),
     ];
-    let is_default = |package: &Package, name: &str| package.default_run.as_deref() == Some(name);
-    for clue in clues.into_iter().chain([&is_default as _]) {
+    for clue in clues {
         if binaries.iter().any(|(package, target)| clue(package, &target.name)) {
             binaries.retain(|(package, target)| clue(package, &target.name));
         }
@@ -63,29 +68,17 @@ pub fn find(
             root: target.src_path.clone().into(),
             package: Some((*package).clone()),
         }),
-        _ if all.is_empty() => bail!("{} has no binary", manifest.display()),
-        ([], Some(name)) => {
-            bail!("{} has no binary `{name}`; it has {}", manifest.display(), all.join(", "))
-        }
+        ([], Some(name)) => bail!("{shown} has no binary `{name}`; it has {all}"),
         (_, Some(name)) => bail!("several packages have a binary `{name}`; name one's folder too"),
-        (_, None) => {
-            let names: Vec<&str> = binaries.iter().map(|(_, target)| &*target.name).collect();
-            bail!(
-                "{} has the binaries {}; name one with --bin",
-                manifest.display(),
-                names.join(", ")
-            )
-        }
+        (_, None) => bail!("{shown} has the binaries {}; name one with --bin", names(&binaries)),
     }
 }
 
 /// The flags that choose features in the project's cargo command, if that builds `package`.
 pub fn feature_flags(package: &Package, calls: &[Invocation]) -> Vec<String> {
     let Some(cargo) = cargo_call(calls) else { return Vec::new() };
-    let mut flags = Vec::new();
-    flags.extend(
-        cargo.values(&["-F", "--features"]).iter().map(|list| format!("--features={list}")),
-    );
+    let lists = cargo.values(&["-F", "--features"]);
+    let mut flags = Vec::from_iter(lists.iter().map(|list| format!("--features={list}")));
     let switches = ["--no-default-features", "--all-features"];
     flags.extend(switches.into_iter().filter(|switch| cargo.has(switch)).map(String::from));
     let builds_another = || {
@@ -102,7 +95,7 @@ fn of_file(file: &Path) -> Result<BinaryTarget> {
     let real = file.canonicalize().with_context(|| format!("cannot read {}", file.display()))?;
     let mut package = None;
     if let Some(manifest) = manifest_over(files::folder_of(&real)) {
-        let packages = cargo::metadata(&manifest, &["--no-deps"])?.packages;
+        let packages = crates::metadata(&manifest, &["--no-deps"])?.packages;
         package = packages.into_iter().find(|package| package.manifest_path == manifest);
     }
     Ok(BinaryTarget { root: file.into(), package })

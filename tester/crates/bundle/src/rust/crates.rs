@@ -1,13 +1,12 @@
 //! The crates that make up a solver, as cargo resolves them for the judge's platform.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use cargo_metadata::{DependencyKind, Metadata, Package, PackageId, TargetKind};
 use treant_process::files;
-
-use super::cargo;
 
 /// The module that holds the libraries in the bundle.
 pub const ROOT: &str = "_bundled";
@@ -74,12 +73,12 @@ impl Graph {
         let manifest = package.manifest_path.as_std_path();
         let flags = Vec::from_iter(flags.iter().map(String::as_str));
         let platform = ["--filter-platform", JUDGES_PLATFORM];
-        let metadata = cargo::metadata(manifest, &[&platform, &flags[..]].concat())?;
+        let metadata = metadata(manifest, &[&platform, &flags[..]].concat())?;
         // The metadata's features are those of the whole workspace and its tests, taken together.
         let name = format!("{}@{}", package.name, package.version);
         let tree = ["tree", "--edges=normal", "--prefix=none", "--format={f}|{p}"];
         let subject = ["--package", &name, "--target", JUDGES_PLATFORM];
-        let tree = cargo::ask(manifest, &[&tree, &subject, &flags[..]].concat())?;
+        let tree = ask_cargo(manifest, &[&tree, &subject, &flags[..]].concat())?;
         let mut features = BTreeMap::<String, BTreeSet<String>>::new();
         for (list, package) in tree.lines().filter_map(|line| line.split_once('|')) {
             let key = package.split(" (").next().unwrap_or_default();
@@ -168,4 +167,17 @@ impl Graph {
 fn library_of(package: &Package) -> Option<&cargo_metadata::Target> {
     let kinds = [TargetKind::Lib, TargetKind::RLib, TargetKind::ProcMacro];
     package.targets.iter().find(|target| target.kind.iter().any(|kind| kinds.contains(kind)))
+}
+
+pub fn metadata(manifest: &Path, flags: &[&str]) -> Result<Metadata> {
+    let text = ask_cargo(manifest, &[&["metadata", "--format-version=1"], flags].concat())?;
+    serde_json::from_str(&text).context("cannot read cargo's metadata")
+}
+
+fn ask_cargo(manifest: &Path, arguments: &[&str]) -> Result<String> {
+    let output =
+        Command::new("cargo").args(arguments).arg("--manifest-path").arg(manifest).output();
+    let output = output.context("cannot run cargo")?;
+    ensure!(output.status.success(), "cargo: {}", files::decode(output.stderr).trim());
+    Ok(files::decode(output.stdout))
 }

@@ -4,20 +4,13 @@ use anyhow::{Context, Result};
 use proc_macro2::{Literal, TokenTree};
 use treant_process::files;
 
-use super::file::RustFile;
-use super::inline::{CrateInliner, Scope};
+use super::inline::FileInliner;
 use super::tokens::{is_mark, is_separator, is_word, range};
 use crate::MAX_FILE_MIB;
 
-impl CrateInliner<'_> {
+impl FileInliner<'_> {
     /// If such a call starts at `at`, puts its value in its place and says so.
-    pub fn embed(
-        &mut self,
-        source: &mut RustFile,
-        tokens: &[TokenTree],
-        at: usize,
-        scope: &Scope,
-    ) -> Result<bool> {
+    pub fn embed(&mut self, tokens: &[TokenTree], at: usize) -> Result<bool> {
         let [name @ TokenTree::Ident(_), bang, TokenTree::Group(group), after @ ..] = &tokens[at..]
         else {
             return Ok(false);
@@ -32,12 +25,12 @@ impl CrateInliner<'_> {
         }
         let mut call = range(&tokens[start]).start..group.span().byte_range().end;
         let argument = || self.constant(&Vec::from_iter(group.stream()));
-        let location = source.place_of(name);
+        let location = self.source.place_of(name);
         let file = || {
             let name = argument().with_context(|| {
                 format!("{location}: an included file needs a plain string for its name")
             });
-            name.map(|name| files::folder_of(&source.path).join(name))
+            name.map(|name| files::folder_of(&self.source.path).join(name))
         };
         let value = match name.to_string().as_str() {
             "env" => match self.constant(&tokens[at..at + 3]) {
@@ -57,10 +50,10 @@ impl CrateInliner<'_> {
             }
             "include" => {
                 let path = file()?;
-                let mut scope = scope.clone();
-                scope.depth += 1;
-                let (mut included, tokens) = self.read(&path, false, &scope).context(location)?;
-                self.walk(&mut included, &tokens, &scope)?;
+                let mut inner = self.inner();
+                inner.scope.depth += 1;
+                let (mut included, tokens) = inner.read(&path, false).context(location)?;
+                FileInliner { source: &mut included, ..inner }.walk(&tokens)?;
                 let text = included.finish();
                 if syn::parse2::<syn::File>(tokens.into_iter().collect()).is_err() {
                     format!("({text}\n)")
@@ -73,7 +66,7 @@ impl CrateInliner<'_> {
             }
             _ => return Ok(false),
         };
-        source.replace(call, value);
+        self.source.replace(call, value);
         Ok(true)
     }
 

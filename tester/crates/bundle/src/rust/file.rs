@@ -22,6 +22,7 @@ static CREDIT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+#[derive(Default)]
 pub struct RustFile {
     pub path: PathBuf,
     pub text: String,
@@ -38,7 +39,7 @@ impl RustFile {
             anyhow!("{}: line {}: {error}", path.display(), error.span().start().line)
         };
         let stream: TokenStream = syn::parse_str(&text).map_err(located)?;
-        let mut source = Self { path: path.into(), text, item_ends: HashMap::new(), edits: vec![] };
+        let mut source = Self { path: path.into(), text, ..Self::default() };
         match syn::parse2::<syn::File>(stream.clone()) {
             Ok(file) => source.note_items(&file.items),
             Err(error) if is_module => return Err(located(error)),

@@ -56,83 +56,86 @@ pub struct Scope {
     pub has_local_inner_macros: bool,
 }
 
-pub struct CrateInliner<'a> {
-    pub own: &'a Crate,
-    /// The solver's crate and what was found in it, if `own` is a library.
-    pub solver: Option<(&'a Crate, &'a CrateFacts)>,
+/// A crate as text.
+pub struct InlinedCrate<'a> {
+    pub of: &'a Crate,
+    pub text: String,
     pub found: CrateFacts,
 }
 
-impl CrateInliner<'_> {
-    pub fn whole_crate(&mut self) -> Result<String> {
-        let folder = files::folder_of(&self.own.root).to_path_buf();
-        self.module_file(&self.own.root, Scope { folder, ..Scope::default() })
+/// The walk over one scope of one file.
+pub struct FileInliner<'a> {
+    pub own: &'a Crate,
+    /// The solver, if `own` is a library.
+    pub solver: Option<&'a InlinedCrate<'a>>,
+    pub found: &'a mut CrateFacts,
+    pub source: &'a mut RustFile,
+    pub scope: Scope,
+}
+
+pub fn inline<'a>(own: &'a Crate, solver: Option<&InlinedCrate<'_>>) -> Result<InlinedCrate<'a>> {
+    let mut found = CrateFacts::default();
+    let scope = Scope { folder: files::folder_of(&own.root).into(), ..Scope::default() };
+    let source = &mut RustFile::default();
+    let inliner = FileInliner { own, solver, found: &mut found, source, scope };
+    Ok(InlinedCrate { of: own, text: inliner.module_file(&own.root)?, found })
+}
+
+impl FileInliner<'_> {
+    /// The walk over a part of this file, whose scope starts as this one.
+    pub fn inner(&mut self) -> FileInliner<'_> {
+        FileInliner { found: self.found, source: self.source, scope: self.scope.clone(), ..*self }
     }
 
-    fn module_file(&mut self, path: &Path, scope: Scope) -> Result<String> {
-        let (mut source, tokens) = self.read(path, true, &scope)?;
-        let scope = Scope { path_base: files::folder_of(path).into(), ..scope };
+    fn module_file(mut self, path: &Path) -> Result<String> {
+        let (mut source, tokens) = self.read(path, true)?;
+        self.scope.path_base = files::folder_of(path).into();
         let end = source.text.len();
-        self.module(&mut source, &tokens, end, scope)?;
+        FileInliner { source: &mut source, ..self }.module(&tokens, end)?;
         Ok(source.finish())
     }
 
-    pub fn read(
-        &mut self,
-        path: &Path,
-        is_module: bool,
-        scope: &Scope,
-    ) -> Result<(RustFile, Vec<TokenTree>)> {
-        ensure!(scope.depth < MAX_DEPTH, "{}: files nest over {MAX_DEPTH} deep", path.display());
+    pub fn read(&mut self, path: &Path, is_module: bool) -> Result<(RustFile, Vec<TokenTree>)> {
+        let shown = path.display();
+        ensure!(self.scope.depth < MAX_DEPTH, "{shown}: files nest over {MAX_DEPTH} deep");
         self.found.files.push(path.into());
         RustFile::read(path, is_module)
     }
 
     /// Walks the content of a module, which ends at `end`.
-    fn module(
-        &mut self,
-        source: &mut RustFile,
-        tokens: &[TokenTree],
-        end: usize,
-        mut scope: Scope,
-    ) -> Result<()> {
+    fn module(mut self, tokens: &[TokenTree], end: usize) -> Result<()> {
         let declared = tokens.windows(2).filter(|pair| is_word(&pair[0], "mod"));
-        scope.submodules = declared.map(|pair| pair[1].to_string()).collect();
+        self.scope.submodules = declared.map(|pair| pair[1].to_string()).collect();
         if self.own.needs_prelude() {
-            source.insert(end, format!("\nuse {}::*;\n", self.own.prelude()));
+            self.source.insert(end, format!("\nuse {}::*;\n", self.own.prelude()));
         }
-        if scope.depth == 0 && self.solver.is_some() {
-            for attribute in Attribute::all_at(tokens, true) {
-                if ["feature", "recursion_limit"].contains(&attribute.name.as_str()) {
-                    self.found.root_attributes.insert(source.text[attribute.range.clone()].into());
+        if self.scope.depth == 0 && self.solver.is_some() {
+            for Attribute { name, range, .. } in Attribute::all_at(tokens, true) {
+                if ["feature", "recursion_limit"].contains(&name.as_str()) {
+                    self.found.root_attributes.insert(self.source.text[range.clone()].into());
                 }
-                if !["allow", "cfg", "doc"].contains(&attribute.name.as_str()) {
-                    source.replace(attribute.range, "");
+                if !["allow", "cfg", "doc"].contains(&name.as_str()) {
+                    self.source.replace(range, "");
                 }
             }
         }
-        self.walk(source, tokens, &scope)
+        self.walk(tokens)
     }
 
-    pub fn walk(
-        &mut self,
-        source: &mut RustFile,
-        tokens: &[TokenTree],
-        scope: &Scope,
-    ) -> Result<()> {
+    pub fn walk(&mut self, tokens: &[TokenTree]) -> Result<()> {
         let mut attributes = Vec::new();
         let mut at = 0;
         while at < tokens.len() {
             if let Some(attribute) = Attribute::at(&tokens[at..]) {
-                if let Some(end) = self.drop_if_off(source, &tokens[at..]) {
+                if let Some(end) = self.drop_if_off(&tokens[at..]) {
                     at += tokens[at..].iter().take_while(|token| range(token).end <= end).count();
                     continue;
                 }
                 at += attribute.token_count();
                 if attribute.name != "doc" {
-                    self.walk(source, &attribute.body, scope)?;
-                } else if !source.is_comment(&attribute) && !scope.in_macro {
-                    source.replace(attribute.range.clone(), "");
+                    self.walk(&attribute.body)?;
+                } else if !self.source.is_comment(&attribute) && !self.scope.in_macro {
+                    self.source.replace(attribute.range.clone(), "");
                 }
                 attributes.extend(Some(attribute).filter(|attribute| !attribute.is_inner));
                 continue;
@@ -141,7 +144,7 @@ impl CrateInliner<'_> {
                 || (at > 0
                     && is_word(&tokens[at - 1], "pub")
                     && matches!(tokens[at], TokenTree::Group(_)));
-            at += self.step(source, tokens, at, &attributes, scope)?;
+            at += self.step(tokens, at, &attributes)?;
             if !is_visibility {
                 attributes.clear();
             }
@@ -150,69 +153,62 @@ impl CrateInliner<'_> {
     }
 
     /// Deals with the token at `at`. Returns how many tokens that took.
-    fn step(
-        &mut self,
-        source: &mut RustFile,
-        tokens: &[TokenTree],
-        at: usize,
-        attributes: &[Attribute],
-        scope: &Scope,
-    ) -> Result<usize> {
+    fn step(&mut self, tokens: &[TokenTree], at: usize, attributes: &[Attribute]) -> Result<usize> {
         use TokenTree::{Group, Ident};
         match &tokens[at..] {
             [Ident(word), name @ Ident(_), body, ..] if word == "mod" => {
-                self.redirect(source, tokens, at + 1, &[], scope);
-                self.submodule(source, name, body, attributes, scope)?;
+                self.redirect(tokens, at + 1, &[]);
+                self.submodule(name, body, attributes)?;
                 Ok(3)
             }
             [Ident(word), bang, name @ Ident(_), Group(body), ..]
                 if word == "macro_rules" && is_mark(bang, '!') =>
             {
-                self.define_macro(source, name, body, attributes, scope)?;
+                self.define_macro(name, body, attributes)?;
                 Ok(4)
             }
             [Ident(word), Group(condition), ..] if word == "cfg" || word == "cfg_attr" => {
-                self.settle(source, condition, scope);
+                self.settle(condition);
                 Ok(1)
             }
             [Ident(word), bang, Group(condition), ..] if word == "cfg" && is_mark(bang, '!') => {
-                self.settle(source, condition, scope);
+                self.settle(condition);
                 Ok(3)
             }
             [Group(group), ..] => {
-                self.walk(source, &Vec::from_iter(group.stream()), scope)?;
+                self.walk(&Vec::from_iter(group.stream()))?;
                 Ok(1)
             }
-            _ if self.embed(source, tokens, at, scope)? => Ok(3),
-            _ => Ok(self.redirect(source, tokens, at, attributes, scope)),
+            _ if self.embed(tokens, at)? => Ok(3),
+            _ => Ok(self.redirect(tokens, at, attributes)),
         }
     }
 
     /// Removes the item that `tokens` start with, if it is a test or is turned off. Returns its end.
-    fn drop_if_off(&self, source: &mut RustFile, tokens: &[TokenTree]) -> Option<usize> {
-        let end = source.item_end(range(&tokens[0]).start)?;
+    fn drop_if_off(&mut self, tokens: &[TokenTree]) -> Option<usize> {
+        let end = self.source.item_end(range(&tokens[0]).start)?;
         let attributes = Attribute::all_at(tokens, false);
         let is_off = |attribute: &Attribute| {
             let settled = cfg::settle(attribute.body.iter().cloned().collect(), &self.own.features);
             attribute.name == "test"
                 || (attribute.name == "cfg" && cfg::value(&Vec::from_iter(settled)) == Some(false))
         };
-        let first = attributes.iter().find(|attribute| !source.is_comment(attribute))?;
-        attributes.iter().any(is_off).then(|| source.replace(first.range.start..end, ""))?;
+        let first = attributes.iter().find(|attribute| !self.source.is_comment(attribute))?;
+        attributes.iter().any(is_off).then(|| self.source.replace(first.range.start..end, ""))?;
         Some(end)
     }
 
-    fn settle(&mut self, source: &mut RustFile, condition: &Group, scope: &Scope) {
+    fn settle(&mut self, condition: &Group) {
         let mut settled = cfg::settle(condition.stream(), &self.own.features).to_string();
-        if let Some((name, (solver, _))) = scope.called_as.as_ref().zip(self.solver) {
-            let solvers = cfg::settle(condition.stream(), &solver.features).to_string();
+        if let Some((name, solver)) = self.scope.called_as.as_ref().zip(self.solver) {
+            let solvers = cfg::settle(condition.stream(), &solver.of.features).to_string();
             if solvers != settled {
                 self.found.two_faced.insert(name.clone());
             }
             settled = solvers;
         }
         if settled != condition.stream().to_string() {
-            source.replace(condition.span().byte_range(), format!("({settled})"));
+            self.source.replace(condition.span().byte_range(), format!("({settled})"));
         }
     }
 
@@ -228,40 +224,35 @@ impl CrateInliner<'_> {
 
     fn submodule(
         &mut self,
-        source: &mut RustFile,
         name: &TokenTree,
         body: &TokenTree,
         attributes: &[Attribute],
-        outer: &Scope,
     ) -> Result<()> {
-        let mut scope = outer.clone();
-        scope.depth += 1;
-        scope.conditions += &self.conditions(attributes);
-        scope.folder.push(name.to_string().trim_start_matches("r#"));
         let mut given = None;
         if let Some(attribute) = attributes.iter().find(|attribute| attribute.name == "path") {
             let path = syn::parse2::<syn::LitStr>(attribute.body.iter().skip(2).cloned().collect());
-            given = Some(outer.path_base.join(path.context(source.place_of(name))?.value()));
-            source.replace(attribute.range.clone(), "");
+            let path = path.context(self.source.place_of(name))?;
+            given = Some(self.scope.path_base.join(path.value()));
+            self.source.replace(attribute.range.clone(), "");
         }
-        match body {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
-                scope.folder = given.unwrap_or(scope.folder);
-                scope.path_base = scope.folder.clone();
-                self.module(source, &Vec::from_iter(group.stream()), range(body).end - 1, scope)
-            }
-            _ if is_mark(body, ';') => {
-                let nested = Some(scope.folder.join("mod.rs")).filter(|path| path.exists());
-                let usual = nested.unwrap_or(scope.folder.with_extension("rs"));
-                if let Some(path) = &given {
-                    scope.folder = files::folder_of(path).into();
-                }
-                let text = self.module_file(&given.unwrap_or(usual), scope);
-                let text = text.with_context(|| source.place_of(name))?;
-                source.replace(range(body), format!(" {{\n{}\n}}", text.trim()));
-                Ok(())
-            }
-            _ => Ok(()),
+        let mut inner = self.inner();
+        inner.scope.depth += 1;
+        inner.scope.conditions += &inner.conditions(attributes);
+        let folder = inner.scope.folder.join(name.to_string().trim_start_matches("r#"));
+        if let TokenTree::Group(group) = body
+            && group.delimiter() == Delimiter::Brace
+        {
+            inner.scope.folder = given.unwrap_or(folder);
+            inner.scope.path_base = inner.scope.folder.clone();
+            inner.module(&Vec::from_iter(group.stream()), range(body).end - 1)?;
+        } else if is_mark(body, ';') {
+            let nested = Some(folder.join("mod.rs")).filter(|path| path.exists());
+            let usual = nested.unwrap_or(folder.with_extension("rs"));
+            inner.scope.folder = given.as_deref().map_or(&*folder, files::folder_of).into();
+            let text = inner.module_file(&given.unwrap_or(usual));
+            let text = text.with_context(|| self.source.place_of(name))?;
+            self.source.replace(range(body), format!(" {{\n{}\n}}", text.trim()));
         }
+        Ok(())
     }
 }

@@ -1,7 +1,6 @@
 //! Bundling Rust: a binary, with the libraries that the judge lacks as modules after it.
 
 mod binary;
-mod cargo;
 mod cfg;
 mod compiler;
 mod crates;
@@ -21,27 +20,13 @@ use treant_harness::language::Invocation;
 
 use self::compiler::RustCompiler;
 use self::crates::{Crate, Graph, ROOT};
-use self::inline::{CrateFacts, CrateInliner};
+use self::inline::{InlinedCrate, inline};
 use super::Bundle;
 
 /// The edition of a file in no package, unless its build gives one.
 const USUAL_EDITION: u16 = 2021;
 
-/// A crate as text.
-struct InlinedCrate<'a> {
-    of: &'a Crate,
-    text: String,
-    found: CrateFacts,
-}
-
 impl<'a> InlinedCrate<'a> {
-    fn of(own: &'a Crate, solver: Option<&InlinedCrate<'_>>) -> Result<Self> {
-        let solver = solver.map(|solver| (solver.of, &solver.found));
-        let mut inliner = CrateInliner { own, solver, found: CrateFacts::default() };
-        let text = inliner.whole_crate()?;
-        Ok(Self { of: own, text, found: inliner.found })
-    }
-
     /// The modules of the libraries that its code names.
     fn uses(&self) -> Vec<&'a String> {
         let named = self.of.libraries.iter().filter(|(name, _)| self.found.words.contains(*name));
@@ -60,7 +45,7 @@ impl<'a> InlinedCrate<'a> {
 
     /// The module that stands in for its dependencies.
     fn prelude(&self, libraries: &BTreeMap<&String, InlinedCrate<'_>>) -> String {
-        let mut lines = self.macro_imports(|name| !names::STD_MACROS.contains(&name));
+        let mut lines = self.macro_imports(|name| !names::is_std_macro(name));
         let aliases = self.found.aliases.iter().map(|(module, alias)| (alias, module));
         for (alias, module) in self.of.libraries.iter().chain(aliases) {
             if libraries.contains_key(module) {
@@ -105,15 +90,12 @@ pub fn bundle(
         None => {
             let edition =
                 calls.iter().find_map(|call| call.values(&["--edition"]).pop()?.parse().ok());
-            Crate {
-                root: target.root,
-                edition: edition.unwrap_or(USUAL_EDITION),
-                ..Crate::default()
-            }
+            let edition = edition.unwrap_or(USUAL_EDITION);
+            Crate { root: target.root, edition, ..Crate::default() }
         }
     };
 
-    let main = InlinedCrate::of(&solver, None)?;
+    let main = inline(&solver, None)?;
     let mut libraries = BTreeMap::new();
     let mut wanted = main.uses();
     while let Some((module, graph)) = wanted.pop().zip(graph.as_ref()) {
@@ -126,7 +108,7 @@ pub fn bundle(
             "{} is a procedural macro, which cannot be part of one file",
             library.root.display()
         );
-        let part = InlinedCrate::of(library, Some(&main))?;
+        let part = inline(library, Some(&main))?;
         wanted.extend(part.uses());
         libraries.insert(module, part);
     }
@@ -176,9 +158,7 @@ fn join(parts: &[&InlinedCrate<'_>], libraries: &BTreeMap<&String, InlinedCrate<
         text += &format!("\n#[allow(warnings)]\npub mod {ROOT} {{\n");
         text.extend(parts.iter().map(|part| part.prelude(libraries)));
         for (module, library) in libraries {
-            text.extend(
-                library.of.credit.iter().map(|credit| format!("\n// {}", printable(credit))),
-            );
+            text.extend(library.of.credit.iter().map(|it| format!("\n// {}", printable(it))));
             let macros = library.macro_imports(|_| true);
             text += &format!("\npub mod {module} {{\n{}\n{macros}}}\n", library.text.trim());
         }
