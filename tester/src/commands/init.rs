@@ -112,11 +112,10 @@ fn findings(Setup { draft, facts, report }: &Setup) -> String {
         None => names,
     };
     let seconds = time_limit.value.as_secs_f64();
+    let contest =
+        contest_name.as_ref().map(|found| format!("{} (from {})", found.name, found.clue));
     let rows = [
-        (
-            "Contest",
-            contest_name.as_ref().map(|found| format!("{} (from {})", found.name, found.clue)),
-        ),
+        ("Contest", contest),
         ("Problem", Some(format!("{kind}, judged by {judge}"))),
         ("Solver", Some(draft.solver.description.clone() + assumed(draft.solver.is_assumed))),
         ("Cases", Some(format!("{cases}/; {missing}"))),

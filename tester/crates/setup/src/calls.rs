@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use toml::Value;
-use treant_harness::config::{ProblemConfig, Words};
+use treant_harness::config::{ProblemConfig, ScorePattern, Words};
 
 use super::paths;
 use super::tools::Tools;
@@ -47,15 +47,14 @@ impl ToolCalls {
 
     /// `problem`, called in this way.
     pub fn applied_to(&self, problem: &ProblemConfig) -> Result<ProblemConfig> {
-        let pattern = self.score_regex.clone().map(TryInto::try_into).transpose();
+        let pattern = self.score_regex.clone().map(ScorePattern::try_from);
+        let pattern = pattern.transpose().map_err(anyhow::Error::msg)?;
         Ok(ProblemConfig {
             generator: self.generator.clone().map(Words),
             gen_stdin: self.gen_stdin,
             judge: Words(self.judge.clone()),
             interactive: self.is_interactive,
-            score_regex: pattern
-                .map_err(|cause: String| anyhow!(cause))?
-                .unwrap_or(problem.score_regex.clone()),
+            score_regex: pattern.unwrap_or(problem.score_regex.clone()),
             judge_folder: self.judge_folder.clone(),
             ..problem.clone()
         })
@@ -75,12 +74,11 @@ impl ToolCalls {
 
     /// The edits that turn `before` into this.
     pub fn edits_from(&self, before: &Self) -> Vec<String> {
-        let pairs = self.entries().into_iter().zip(before.entries());
-        let changed = pairs.filter(|(new, old)| new != old).map(|(new, _)| new);
-        changed
-            .map(|(key, value)| {
-                value.map_or(format!("delete `{key}`"), |value| format!("{key} = {value}"))
-            })
-            .collect()
+        let changed = self.entries().into_iter().filter(|entry| !before.entries().contains(entry));
+        let edit = |(key, value)| match value {
+            Some(value) => format!("{key} = {value}"),
+            None => format!("delete `{key}`"),
+        };
+        changed.map(edit).collect()
     }
 }

@@ -1,9 +1,9 @@
 //! The programs in a project that may be its solver, the likeliest first.
 
 use std::cmp::Reverse;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use regex_lite::Regex;
 use treant_harness::language::{CSHARP, Language, PYTHON, RUST};
 
 use super::package::{self, Binary, MANIFEST};
@@ -11,6 +11,7 @@ use super::paths;
 use super::survey::{self, Survey, pattern};
 use super::tools::Tools;
 
+const MAIN: &str = r"\bmain\s*\(";
 const USUAL_NAME: &str = r"^(solver?|solution|sol|a|ans|answer|submit|submission|ahc\w*\d)$";
 const USUAL_FOLDER: &str =
     r"(?i)^(\.|src.*|bin|a|main|solver?|solution|submi(t|ssion)|cpp|rust|java|go|python|ahc\d+)$";
@@ -44,17 +45,14 @@ pub fn project_of(source: &Path) -> Option<PathBuf> {
 }
 
 pub fn find(survey: &Survey, tools: &Tools) -> Vec<Candidate> {
-    let patterns = Patterns::new();
     let mut found = Vec::new();
     for source in &survey.files {
         let Some(language) = language_of(source) else { continue };
         let binary = package::binary_at(source);
         let is_contests = Tools::is_usual(&paths::stem(source))
             && (tools.folder == Path::new(".") || source.starts_with(&tools.folder));
-        if !is_contests
-            && let Some(code) = program_text(source, language, binary.is_some(), survey, &patterns)
-        {
-            found.push(patterns.weigh(source, language, binary, &code));
+        if !is_contests && let Some(code) = code_of(source, language, binary.is_some(), survey) {
+            found.push(weigh(source, language, binary, &code));
         }
     }
     found.sort_by_cached_key(|candidate| {
@@ -65,13 +63,7 @@ pub fn find(survey: &Survey, tools: &Tools) -> Vec<Candidate> {
 }
 
 /// The code of the program that `source` starts. `None` if it is only a part of one.
-fn program_text(
-    source: &Path,
-    language: &Language,
-    is_binary: bool,
-    survey: &Survey,
-    patterns: &Patterns,
-) -> Option<String> {
+fn code_of(source: &Path, language: &Language, is_binary: bool, survey: &Survey) -> Option<String> {
     let with_modules = |extension| {
         let folder = paths::folder(source);
         let modules =
@@ -90,62 +82,38 @@ fn program_text(
         CSHARP if project_of(source).is_some() => None,
         // A file that is still empty, or whose `main` is in a macro, counts by its name.
         _ => Some(survey::text(source)).filter(|code| {
-            !language.has_main || patterns.main.is_match(code) || paths::stem(source) == "main"
+            !language.has_main || pattern(MAIN).is_match(code) || paths::stem(source) == "main"
         }),
     }
 }
 
-struct Patterns {
-    main: Regex,
-    usual_name: Regex,
-    usual_folder: Regex,
-    helper_name: Regex,
-    helper_code: Regex,
-}
-
-impl Patterns {
-    fn new() -> Self {
-        Self {
-            main: pattern(r"\bmain\s*\("),
-            usual_name: pattern(USUAL_NAME),
-            usual_folder: pattern(USUAL_FOLDER),
-            helper_name: pattern(HELPER_NAME),
-            helper_code: pattern(HELPER_CODE),
-        }
-    }
-
-    fn weigh(
-        &self,
-        source: &Path,
-        language: &'static Language,
-        binary: Option<Binary>,
-        code: &str,
-    ) -> Candidate {
-        let name = paths::stem(source);
-        let is_default = binary.as_ref().is_some_and(|binary| binary.is_default);
-        let is_project = is_default || paths::extension(source) == "csproj";
-        let is_helper = !is_default
-            && (self.helper_name.is_match(&source.to_string_lossy())
-                || self.helper_code.is_match(code));
-        let reads_input = INPUT_CALLS.iter().chain(language.input_calls).any(|sign| {
-            code.match_indices(sign).any(|(start, _)| !code[..start].ends_with(char::is_alphabetic))
-        });
-        let odd_folders = paths::folder(source)
-            .iter()
-            .filter(|name| !self.usual_folder.is_match(&name.to_string_lossy()))
-            .count();
-        let mut cost = match name.as_str() {
-            _ if is_default => 0,
-            _ if is_project => 2,
-            "main" | "program" => 2,
-            name if self.usual_name.is_match(name) => 3,
-            _ => 5,
-        };
-        cost += 3 * odd_folders;
-        cost += if reads_input || is_default { 0 } else { 2 };
-        // Beside a compiled solver, a script is usually a first sketch or the contest's sample.
-        cost += if language.is_compiled() { 0 } else { 2 };
-        cost += if is_helper { 10 } else { 0 };
-        Candidate { source: source.into(), language, binary, cost, is_helper, reads_input }
-    }
+fn weigh(
+    source: &Path,
+    language: &'static Language,
+    binary: Option<Binary>,
+    code: &str,
+) -> Candidate {
+    let name = paths::stem(source);
+    let is_default = binary.as_ref().is_some_and(|binary| binary.is_default);
+    let is_project = is_default || paths::extension(source) == "csproj";
+    let is_helper = !is_default
+        && (pattern(HELPER_NAME).is_match(&source.to_string_lossy())
+            || pattern(HELPER_CODE).is_match(code));
+    let reads_input = INPUT_CALLS.iter().chain(language.input_calls).any(|sign| {
+        code.match_indices(sign).any(|(start, _)| !code[..start].ends_with(char::is_alphabetic))
+    });
+    let is_odd = |name: &&OsStr| !pattern(USUAL_FOLDER).is_match(&name.to_string_lossy());
+    let mut cost = match name.as_str() {
+        _ if is_default => 0,
+        _ if is_project => 2,
+        "main" | "program" => 2,
+        name if pattern(USUAL_NAME).is_match(name) => 3,
+        _ => 5,
+    };
+    cost += 3 * paths::folder(source).iter().filter(is_odd).count();
+    cost += if reads_input || is_default { 0 } else { 2 };
+    // Beside a compiled solver, a script is usually a first sketch or the contest's sample.
+    cost += if language.is_compiled() { 0 } else { 2 };
+    cost += if is_helper { 10 } else { 0 };
+    Candidate { source: source.into(), language, binary, cost, is_helper, reads_input }
 }

@@ -43,15 +43,13 @@ impl ContestName {
         if let Some((_, name)) = tools.visualiser() {
             return Some(Self { name, clue: "the tools' README".into() });
         }
-        let named_folder = |path: &Path| {
-            let name = name_in(&path.canonicalize().ok()?.file_name()?.to_string_lossy())?;
-            Some(Self { name, clue: "the folder's name".into() })
-        };
-        let pahcer =
-            pahcer_name.and_then(name_in).map(|name| Self { name, clue: "the pahcer file".into() });
-        pahcer
-            .or_else(|| named_folder(&tools.folder.join("..")))
-            .or_else(|| named_folder(Path::new(".")))
+        if let Some(name) = pahcer_name.and_then(name_in) {
+            return Some(Self { name, clue: "the pahcer file".into() });
+        }
+        let name_of =
+            |path: &Path| name_in(&path.canonicalize().ok()?.file_name()?.to_string_lossy());
+        let name = name_of(&tools.folder.join("..")).or_else(|| name_of(Path::new(".")))?;
+        Some(Self { name, clue: "the folder's name".into() })
     }
 
     pub fn contest(&self) -> Option<Contest> {

@@ -9,6 +9,8 @@ use super::survey::{self, Survey, pattern};
 
 /// Where `git clone` puts ac-library.
 pub const ACL_CLONE: &str = "ac-library";
+const ACL_FOLDERS: [&str; 7] =
+    ["", ACL_CLONE, "ac-library-master", "lib", "lib/ac-library", "library/ac-library", "include"];
 
 pub fn build(source: &Path, survey: &Survey) -> Vec<String> {
     let mut build = cpp::build(&cpp::compiler(), &paths::word(source));
@@ -27,14 +29,10 @@ fn included(source: &Path) -> Vec<PathBuf> {
     let mut next = 0;
     while let Some(file) = files.get(next).cloned() {
         for found in include.captures_iter(&survey::text(&file)) {
-            let mut places = [paths::folder(&file), "include".into()]
-                .into_iter()
-                .map(|folder| paths::tidy(&folder.join(&found[1])));
-            files.extend(
-                places
-                    .find(|path| path.is_file())
-                    .filter(|path| !files.contains(path) && files.len() < 1000),
-            );
+            let folders = [paths::folder(&file), "include".into()];
+            let places = folders.map(|folder| paths::tidy(&folder.join(&found[1])));
+            let header = places.into_iter().find(|path| path.is_file());
+            files.extend(header.filter(|path| !files.contains(path) && files.len() < 1000));
         }
         next += 1;
     }
@@ -80,22 +78,8 @@ pub fn add_acl(build: &mut Vec<String>, survey: &Survey) {
 
 /// The folder that holds `atcoder/`: in the project, beside it, or where people install it.
 pub fn acl_near(survey: &Survey) -> Option<PathBuf> {
-    let above = ["..", "../..", "../../.."]
-        .map(PathBuf::from)
-        .into_iter()
-        .chain(std::env::home_dir())
-        .chain(["/opt".into()]);
-    let beside = above.flat_map(|folder| {
-        [
-            "",
-            ACL_CLONE,
-            "ac-library-master",
-            "lib",
-            "lib/ac-library",
-            "library/ac-library",
-            "include",
-        ]
-        .map(|name| folder.join(name))
-    });
+    let above = ["..", "../..", "../../.."].map(PathBuf::from);
+    let roots = above.into_iter().chain(std::env::home_dir()).chain(["/opt".into()]);
+    let beside = roots.flat_map(|root| ACL_FOLDERS.map(|name| root.join(name)));
     survey.folders.iter().cloned().chain(beside).find(|folder| folder.join("atcoder/all").is_file())
 }

@@ -38,7 +38,7 @@ impl Draft {
             [step] => Some(Value::from(step.clone())),
             steps => Some(Value::from(steps.to_vec())),
         };
-        let measure = (!facts.measure.is_assumed()).then_some(facts.measure.value.name());
+        let measure = facts.measure.if_assumed().is_none().then_some(facts.measure.value.name());
         let vis = self.tools.program("vis").filter(|vis| !self.calls.judge.starts_with(vis));
         [
             "# Settings for `tester`. Commands run with no shell; paths start from this folder.\n"
@@ -73,18 +73,11 @@ impl Draft {
     /// The `[assumed]` table, or nothing.
     pub fn assumptions(&self, facts: &ContestFacts) -> String {
         let ContestFacts { objective, measure, time_limit, .. } = facts;
+        let advice = "set `measure` under [problem]: sum, relative or rank";
         let entries = [
-            entry("objective", objective.is_assumed().then_some(objective.value.name()), ""),
-            entry(
-                "measure",
-                measure.is_assumed().then_some(measure.value.name()),
-                "set `measure` under [problem]: sum, relative or rank",
-            ),
-            entry(
-                "time_limit",
-                time_limit.is_assumed().then_some(time_limit.value.as_secs_f64()),
-                "",
-            ),
+            entry("objective", objective.if_assumed().map(|it| it.name()), ""),
+            entry("measure", measure.if_assumed().map(|it| it.name()), advice),
+            entry("time_limit", time_limit.if_assumed().map(|it| it.as_secs_f64()), ""),
             entry("solver", self.solver.is_assumed.then(|| self.solver.name.clone()), ""),
             entry("judge", self.is_judge_assumed.then(|| self.calls.judge.clone()), ""),
         ]

@@ -43,13 +43,14 @@ impl ContestFacts {
         tools: &Tools,
         survey: &Survey,
     ) -> Self {
-        let contest_name = ContestName::find(tools, pahcer.and_then(PahcerFile::name));
+        let pahcer_name = pahcer.and_then(|file| file.problem.problem_name.as_deref());
+        let contest_name = ContestName::find(tools, pahcer_name);
         let contest = contest_name.as_ref().and_then(ContestName::contest);
         let table = || "the table of past contests".to_string();
         let statements = statement::find(tools, survey);
 
         let found = pahcer
-            .map(|file| (file.objective(), file.path.display().to_string()))
+            .map(|file| (file.problem.objective, file.path.display().to_string()))
             .or(contest.as_ref().map(|row| (row.objective, table())))
             .or(statements.iter().find_map(Statement::objective));
         let question = "Is the judge's score better high or low? (max, min)";
@@ -71,18 +72,16 @@ impl ContestFacts {
         let time_limit = Inferred::first(options.time_limit, found, ask, Limits::CONTEST.time);
 
         let conflict = contest.filter(|row| row.objective != objective.value).map(|row| {
-            format!(
-                "Take care: the table of past contests gives the objective as {}.",
-                row.objective.name()
-            )
+            let known = row.objective.name();
+            format!("Take care: the table of past contests gives the objective as {known}.")
         });
         Self { objective, measure, time_limit, contest_name, conflict }
     }
 }
 
 impl<T> Inferred<T> {
-    pub fn is_assumed(&self) -> bool {
-        self.basis == Basis::Assumed
+    pub fn if_assumed(&self) -> Option<&T> {
+        (self.basis == Basis::Assumed).then_some(&self.value)
     }
 
     /// The user is asked only for what was neither `given` nor `found`.

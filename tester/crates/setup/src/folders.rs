@@ -11,10 +11,8 @@ use super::{paths, survey};
 /// The folder that holds the project's cases now, else the one where the contest's `gen` puts them.
 pub fn present(tools: &Path) -> PathBuf {
     let usual = paths::tidy(&tools.join("in"));
-    [usual.clone(), "in".into()]
-        .into_iter()
-        .find(|folder| !seeds_in(folder).is_empty())
-        .unwrap_or(usual)
+    let is_elsewhere = seeds_in(&usual).is_empty() && !seeds_in(Path::new("in")).is_empty();
+    if is_elsewhere { "in".into() } else { usual }
 }
 
 /// Settles `in`, and with no generator the seeds too. A folder that `is_named` by the user stays.

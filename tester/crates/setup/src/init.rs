@@ -1,9 +1,11 @@
 //! From what a folder holds to a `tester.toml` that has been tried on one case.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use treant_harness::config::{self, Config};
+use treant_core::model::{Measure, Objective};
+use treant_harness::config::{Config, FILE, FeatureNames, Words};
 use treant_harness::events::Events;
 use treant_harness::problem::external::cases;
 use treant_harness::project::Project;
@@ -16,7 +18,33 @@ use crate::facts::ContestFacts;
 use crate::pahcer::PahcerFile;
 use crate::survey::{self, Survey};
 use crate::tools::Tools;
-use crate::{InitOptions, choice, features, folders};
+use crate::{choice, features, folders};
+
+/// What the user says about the folder. Whatever is left empty is looked for there.
+pub struct InitOptions<'a> {
+    pub pahcer_file: Option<PathBuf>,
+    pub objective: Option<Objective>,
+    pub measure: Option<Measure>,
+    pub time_limit: Option<Duration>,
+    pub features: Option<FeatureNames>,
+    pub tools: Option<PathBuf>,
+    /// A source or project file, a folder, or the name of a cargo binary.
+    pub solver: Option<PathBuf>,
+    pub build: Option<Words>,
+    pub run: Vec<String>,
+    pub no_check: bool,
+    /// Whether `tester.toml` may be replaced.
+    pub force: bool,
+    /// Puts a question to the user. `None` is no answer.
+    pub answer: &'a dyn Fn(&str) -> Option<String>,
+}
+
+impl InitOptions<'_> {
+    /// Asks until `read` takes the answer, or there is none.
+    pub(crate) fn ask<T>(&self, question: &str, read: impl Fn(&str) -> Option<T>) -> Option<T> {
+        std::iter::from_fn(|| (self.answer)(question)).find_map(|answer| read(&answer))
+    }
+}
 
 /// What was written, and on what evidence.
 pub struct Setup {
@@ -27,18 +55,15 @@ pub struct Setup {
 
 /// Writes `tester.toml`. A check that fails is no error.
 pub fn init(options: &InitOptions, events: &Events) -> Result<Setup> {
-    ensure!(
-        options.force || !Path::new(config::FILE).exists(),
-        "{} is here already; edit it, or replace it with --force",
-        config::FILE
-    );
+    let is_free = options.force || !Path::new(FILE).exists();
+    ensure!(is_free, "{FILE} is here already; edit it, or replace it with --force");
     let survey = Survey::take();
     let pahcer = PahcerFile::find(options.pahcer_file.as_deref())?;
-    let mut draft =
-        match pahcer.as_ref().filter(|file| options.pahcer_file.is_some() || file.has_steps()) {
-            Some(file) => file.convert(options, &survey)?,
-            None => detect(options, &survey)?,
-        };
+    let says_how = |file: &&PahcerFile| options.pahcer_file.is_some() || file.roles().is_some();
+    let mut draft = match pahcer.as_ref().filter(says_how) {
+        Some(file) => file.convert(options, &survey).context(file.path.display().to_string())?,
+        None => detect(options, &survey)?,
+    };
     if let Some(build) = &options.build {
         draft.solver.build = vec![build.0.clone()];
     }
@@ -51,9 +76,9 @@ pub fn init(options: &InitOptions, events: &Events) -> Result<Setup> {
     let mut report = CheckReport { calls: draft.calls.clone(), ..CheckReport::default() };
     if !options.no_check {
         write(&draft, &facts)?;
-        report =
-            check_from(&Project::open(".", events.clone())?, &draft.tools, draft.calls.clone())
-                .with_context(|| format!("{} is written, but not checked", config::FILE))?;
+        let project = Project::open(".", events.clone())?;
+        report = check_from(&project, &draft.tools, draft.calls.clone())
+            .with_context(|| format!("{FILE} is written, but not checked"))?;
         adopt(&mut draft, &report);
     }
     folders::settle(&mut draft, &report, names_cases);
@@ -88,9 +113,8 @@ fn adopt(draft: &mut Draft, report: &CheckReport) {
 fn name_features(draft: &mut Draft, report: &CheckReport) {
     let stored = || cases::read(survey::entries(draft.in_dir.as_ref()?).first()?).ok();
     let case = report.cases.first().map(|(_, case)| case.clone()).or_else(stored);
-    if let Some((names, source)) =
-        features::find(&draft.tools.folder, case.as_deref().map(cases::first_line))
-    {
+    let heading = case.as_deref().map(cases::first_line);
+    if let Some((names, source)) = features::find(&draft.tools.folder, heading) {
         draft.features = names;
         draft.features_source = Some(source);
     }
@@ -98,7 +122,7 @@ fn name_features(draft: &mut Draft, report: &CheckReport) {
 
 fn write(draft: &Draft, facts: &ContestFacts) -> Result<()> {
     let text = draft.to_toml(facts);
-    let path = Path::new(config::FILE);
+    let path = Path::new(FILE);
     Config::parse(&text, path).context("these settings would not load, so nothing was written")?;
     files::replace(path, text.as_bytes())
 }

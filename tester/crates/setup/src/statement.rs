@@ -137,22 +137,15 @@ mod tests {
     fn the_scoring_outranks_the_goal() {
         use Measure::*;
         use Objective::*;
+        let sum =
+            "Minimize waste. The score of a submission is the total score for each test case.";
+        let ratio =
+            r"Maximize flow. The <b>relative score</b> is $\frac{\mathrm{MIN}}{\mathrm{YOUR}}$.";
+        let rank = "順位スコアは高いほど良い。絶対スコアは小さければ小さいほど良い。";
         for (text, objective, measure) in [
-            (
-                "Minimize waste. The score of a submission is the total score for each test case.",
-                Some(Max),
-                Some(Sum),
-            ),
-            (
-                r"Maximize flow. The <b>relative score</b> is $\frac{\mathrm{MIN}}{\mathrm{YOUR}}$.",
-                Some(Min),
-                Some(Relative),
-            ),
-            (
-                "順位スコアは高いほど良い。絶対スコアは小さければ小さいほど良い。",
-                Some(Min),
-                Some(Rank),
-            ),
+            (sum, Some(Max), Some(Sum)),
+            (ratio, Some(Min), Some(Relative)),
+            (rank, Some(Min), Some(Rank)),
             ("Lower costs are better, so minimize them.", None, None),
         ] {
             let statement = Statement::new(Path::new("problem.md"), text);
@@ -164,10 +157,8 @@ mod tests {
     #[test]
     fn time_limits_are_read_in_both_languages() {
         for (text, seconds) in [("Time Limit: 3 sec", 3.0), ("実行時間制限: 2.5 sec", 2.5)] {
-            assert_eq!(
-                Statement::new(Path::new(""), text).time_limit().unwrap().0.as_secs_f64(),
-                seconds
-            );
+            let (limit, _) = Statement::new(Path::new(""), text).time_limit().unwrap();
+            assert_eq!(limit.as_secs_f64(), seconds);
         }
     }
 

@@ -10,16 +10,13 @@ use crate::calls::ToolCalls;
 const FAR: u64 = 12_345;
 
 /// The way that works, and the cases of the testbed's seed and the next. The error is the first way's.
-pub fn find(
-    testbed: &Testbed,
-    calls: &ToolCalls,
-    generator: &[String],
-) -> Result<(ToolCalls, Vec<String>)> {
+pub fn find(testbed: &Testbed, calls: &ToolCalls) -> Result<(ToolCalls, Vec<String>)> {
     let first_error = match make(testbed, calls) {
         Ok(cases) => return Ok((calls.clone(), cases)),
         Err(error) => error,
     };
-    let plain: Vec<String> = generator.iter().filter(|word| !word.contains('{')).cloned().collect();
+    let mut plain = calls.generator.clone().unwrap_or_default();
+    plain.retain(|word| !word.contains('{'));
     let with_seed = [&plain[..], &["{seed}".into()]].concat();
     for (words, gen_stdin) in [(&plain, false), (&plain, true), (&with_seed, false)] {
         interrupt::check()?;
@@ -36,13 +33,13 @@ pub fn find(
 
 /// Two cases. Some generators write files of the right names whatever seeds they are given.
 fn make(testbed: &Testbed, calls: &ToolCalls) -> Result<Vec<String>> {
-    let far = testbed.seed.wrapping_add(FAR);
-    let mut cases = testbed.make(calls, &[testbed.seed, testbed.seed.wrapping_add(1), far])?;
+    let seed = testbed.seed;
+    let far = seed.wrapping_add(FAR);
+    let mut cases = testbed.make(calls, &[seed, seed.wrapping_add(1), far])?;
     let far_case = cases.split_off(2);
     ensure!(
         far_case[0] != cases[0],
-        "`gen` ignores its seeds: it made the same case for seeds {} and {far}",
-        testbed.seed
+        "`gen` ignores its seeds: it made the same case for seeds {seed} and {far}"
     );
     ensure!(
         testbed.make(calls, &[far])? == far_case,

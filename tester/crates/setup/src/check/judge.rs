@@ -10,7 +10,6 @@ use super::testbed::Testbed;
 use super::usage;
 use crate::calls::ToolCalls;
 use crate::paths;
-use crate::tools::Tools;
 
 /// The ways in which judges print a score, besides `Score = N`. A bare number must be all that its
 /// stream holds: among several, nothing says which is the score.
@@ -28,20 +27,11 @@ pub struct JudgeCall {
     pub doubt: Option<String>,
 }
 
-pub struct JudgeSearch<'a> {
-    pub testbed: &'a Testbed,
-    pub tools: &'a Tools,
-}
-
-impl JudgeSearch<'_> {
+impl Testbed<'_> {
     /// The first way in which a judge starts a solver. It needs none that works.
-    pub fn interactive(&self, calls: &ToolCalls) -> Result<Option<JudgeCall>> {
-        let silent = self.testbed.repeating(b"")?;
-        let starts = |way: &JudgeCall| match self
-            .testbed
-            .play(&way.calls, &silent)
-            .map(|attempt| attempt.outcome)
-        {
+    pub fn find_interactive(&self, calls: &ToolCalls) -> Result<Option<JudgeCall>> {
+        let silent = self.repeating(b"")?;
+        let starts = |way: &JudgeCall| match self.play(&way.calls, &silent).map(|it| it.outcome) {
             Ok(Err(failure)) => ![Cause::NeverStarted, Cause::CannotLoad].contains(&failure.cause),
             outcome => outcome.is_ok(),
         };
@@ -51,16 +41,16 @@ impl JudgeSearch<'_> {
     }
 
     /// Plays the case, mending `way` if the judge then gives a score.
-    pub fn play(&self, way: &mut JudgeCall, solver: &Launch) -> Result<Attempt> {
-        let first = self.testbed.play(&way.calls, solver)?;
+    pub fn play_mending(&self, way: &mut JudgeCall, solver: &Launch) -> Result<Attempt> {
+        let first = self.play(&way.calls, solver)?;
         let Err(failure) = &first.outcome else { return Ok(first) };
         let mut found = None;
         if failure.is_judges && way.calls.is_interactive {
             found = self.mend(way, &first, solver)?;
         } else if failure.is_judges {
-            let answer = self.testbed.repeating(&first.ending.stdout)?;
+            let answer = self.repeating(&first.ending.stdout)?;
             for other in self.ways(&way.calls, false) {
-                let Ok(attempt) = self.testbed.play(&other.calls, &answer) else { continue };
+                let Ok(attempt) = self.play(&other.calls, &answer) else { continue };
                 if let Some((other, judged)) = self.mend(&other, &attempt, &answer)? {
                     found = Some((other, Attempt { outcome: judged.outcome, ..first.clone() }));
                     break;
@@ -69,9 +59,9 @@ impl JudgeSearch<'_> {
         }
         if found.is_none()
             && !way.calls.is_interactive
-            && let Some(other) = self.interactive(&way.calls)?
+            && let Some(other) = self.find_interactive(&way.calls)?
         {
-            found = self.mend(&other, &self.testbed.play(&other.calls, solver)?, solver)?;
+            found = self.mend(&other, &self.play(&other.calls, solver)?, solver)?;
         }
         interrupt::check()?;
         let Some((mended, attempt)) = found else { return Ok(first) };
@@ -104,7 +94,7 @@ impl JudgeSearch<'_> {
             doubt: doubt.clone(),
         };
         let mut ways = vec![way(&[])];
-        let usage = usage::ask(self.testbed, program);
+        let usage = usage::ask(program, self.scratch);
         if let Some(usage) = usage.filter(|usage| usage.is_interactive == given.is_interactive) {
             let unknown = usage.unknown.join(" and ");
             let guess = (!unknown.is_empty())
@@ -130,7 +120,7 @@ impl JudgeSearch<'_> {
         if failure.cause == Cause::NoScore {
             for pattern in PATTERNS {
                 let calls = ToolCalls { score_regex: Some(pattern.into()), ..way.calls.clone() };
-                let attempt = self.testbed.play(&calls, solver)?;
+                let attempt = self.play(&calls, solver)?;
                 if attempt.outcome.is_ok() {
                     return Ok(Some((with(calls), attempt)));
                 }
@@ -140,9 +130,9 @@ impl JudgeSearch<'_> {
             && way.calls.judge_folder.is_none()
         {
             for folder in [Path::new("."), &self.tools.folder] {
-                let Some(stand_in) = self.testbed.empty_copy(folder)? else { continue };
+                let Some(stand_in) = self.empty_copy(folder)? else { continue };
                 let moved = with(ToolCalls { judge_folder: Some(stand_in), ..way.calls.clone() });
-                let attempt = self.testbed.play(&moved.calls, solver)?;
+                let attempt = self.play(&moved.calls, solver)?;
                 if let Some((found, attempt)) = self.mend(&moved, &attempt, solver)? {
                     let calls = ToolCalls { judge_folder: Some(folder.into()), ..found.calls };
                     return Ok(Some((with(calls), attempt)));

@@ -11,15 +11,14 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use treant_core::model::{Doubt, Limits};
-use treant_harness::config::ProblemConfig;
 use treant_harness::problem::Attempt;
 use treant_harness::problem::external::{cases, programs};
 use treant_harness::project::Project;
 use treant_harness::solver::{Solver, SolverChoice};
-use treant_process::{Cause, Failure, Scratch, explain, interrupt};
+use treant_process::{Cause, Failure, Scratch, explain, files, interrupt};
 use treant_seeds::file_name;
 
-use self::judge::{JudgeCall, JudgeSearch};
+use self::judge::JudgeCall;
 use self::testbed::Testbed;
 use super::calls::ToolCalls;
 use super::tools::Tools;
@@ -77,13 +76,12 @@ pub fn check_from(project: &Project, tools: &Tools, calls: ToolCalls) -> Result<
     if project.config.doubts().iter().any(|doubt| matches!(doubt, Doubt::TimeLimit(_))) {
         limits.time = limits.time.max(LONGEST_LIMIT);
     }
+    let scratch = Scratch::new()?;
+    let scratch = scratch.path();
     let attempt = match &project.config.problem {
-        Some(problem) => {
-            report.play(project, problem, tools, &Testbed::new(problem, seed, limits)?)
-        }
+        Some(problem) => report.play(project, &Testbed { problem, tools, scratch, seed, limits }),
         None => {
-            let scratch = Scratch::new()?;
-            let problem = project.problem(scratch.path())?;
+            let problem = project.problem(scratch)?;
             build(project).and_then(|solver| {
                 testbed::play(&*problem, seed, &solver.launch, limits).map_err(cannot_play)
             })
@@ -98,33 +96,25 @@ pub fn check_from(project: &Project, tools: &Tools, calls: ToolCalls) -> Result<
 }
 
 impl CheckReport {
-    fn play(
-        &mut self,
-        project: &Project,
-        problem: &ProblemConfig,
-        tools: &Tools,
-        testbed: &Testbed,
-    ) -> Result<Attempt, FailedStep> {
-        programs::build(problem, &project.root, &project.events).map_err(|error| {
-            FailedStep::new("building the contest's programs", &error, remedy::tools(tools))
+    fn play(&mut self, project: &Project, testbed: &Testbed) -> Result<Attempt, FailedStep> {
+        programs::build(testbed.problem, &project.root, &project.events).map_err(|error| {
+            FailedStep::new("building the contest's programs", &error, remedy::tools(testbed.tools))
         })?;
         self.make_case(project, testbed)
             .map_err(|error| FailedStep::new("making a case", &error, remedy::CASES.into()))?;
-        let search = JudgeSearch { testbed, tools };
         let mut way = JudgeCall { calls: self.calls.clone(), doubt: None };
-        let mut never_starts = false;
         if self.calls.is_interactive {
-            match search.interactive(&self.calls).map_err(cannot_play)? {
+            match testbed.find_interactive(&self.calls).map_err(cannot_play)? {
                 Some(found) => {
                     way = found;
                     self.take(&way);
                 }
-                None => never_starts = true,
+                None => way.calls.is_interactive = false,
             }
         }
+        let never_starts = self.calls.is_interactive && !way.calls.is_interactive;
         let solver = build(project)?;
-        way.calls.is_interactive &= !never_starts;
-        let attempt = search.play(&mut way, &solver.launch).map_err(cannot_play)?;
+        let attempt = testbed.play_mending(&mut way, &solver.launch).map_err(cannot_play)?;
         if never_starts && attempt.outcome.is_err() {
             return testbed.play(&self.calls, &solver.launch).map_err(cannot_play);
         }
@@ -138,13 +128,12 @@ impl CheckReport {
     }
 
     fn make_case(&mut self, project: &Project, testbed: &Testbed) -> Result<()> {
-        let stored = project.in_dir().join(file_name(testbed.seed));
-        let generator = self.calls.generator.as_ref();
-        match generator.map(|words| generator::find(testbed, &self.calls, words)) {
+        let seed = testbed.seed;
+        let stored = project.in_dir().join(file_name(seed));
+        match self.calls.generator.is_some().then(|| generator::find(testbed, &self.calls)) {
             Some(Ok((calls, made))) => {
                 self.calls = calls;
-                self.cases =
-                    [testbed.seed, testbed.seed.wrapping_add(1)].into_iter().zip(made).collect();
+                self.cases = [seed, seed.wrapping_add(1)].into_iter().zip(made).collect();
             }
             Some(Err(error)) if !stored.is_file() => return Err(error),
             failed => {
@@ -153,10 +142,10 @@ impl CheckReport {
                 self.gen_fault = failed.and_then(Result::err).map(|error| format!("{error:#}"));
                 self.calls.generator = None;
                 self.calls.gen_stdin = false;
-                self.cases = vec![(testbed.seed, cases::read(&stored)?)];
+                self.cases = vec![(seed, cases::read(&stored)?)];
             }
         }
-        testbed.set_case(&self.cases[0].1)
+        files::replace_quickly(&testbed.scratch.join(file_name(seed)), self.cases[0].1.as_bytes())
     }
 
     /// A file in `folder` that is not the case that the generator made for its seed.
@@ -175,11 +164,8 @@ impl CheckReport {
 fn build(project: &Project) -> Result<Solver, FailedStep> {
     let solver = project.solver_for_one_case(&SolverChoice::default(), &project.in_dir());
     solver.map_err(|error| {
-        FailedStep::new(
-            "building the solver",
-            &error,
-            remedy::build(project.config.solver.as_ref()),
-        )
+        let remedy = remedy::build(project.config.solver.as_ref());
+        FailedStep::new("building the solver", &error, remedy)
     })
 }
 
@@ -195,13 +181,13 @@ fn conclude(attempt: &Attempt, seed: u64, limits: Limits) -> Result<String, Fail
         }
         Err(failure) if failure.is_judges || failure.cause != Cause::Time => failure.clone(),
         outcome => {
-            let what = outcome
-                .as_ref()
-                .map_or("was stopped after".into(), |score| format!("scored {score}, but took"));
-            let mut reason = format!(
-                "the solver {what} {seconds:.2} s; the time limit is {} s",
-                limits.time.as_secs_f64()
-            );
+            let what = match outcome {
+                Ok(score) => format!("scored {score}, but took"),
+                Err(_) => "was stopped after".into(),
+            };
+            let limit = limits.time.as_secs_f64();
+            let mut reason =
+                format!("the solver {what} {seconds:.2} s; the time limit is {limit} s");
             let cpu = attempt.ending.cpu;
             if cpu < limits.time.min(attempt.ending.wall / 2) {
                 reason += &format!(

@@ -55,13 +55,11 @@ fn for_language(step: &[String]) -> Option<String> {
     if cpp::lacks_acl(step) {
         let near = cpp::acl_near(&Survey::take());
         let folder = near.as_deref().map_or(cpp::ACL_CLONE.into(), paths::word);
-        let mut edits = Vec::new();
-        edits.extend(near.is_none().then(|| {
-            "run `git clone https://github.com/atcoder/ac-library` in this folder".to_string()
-        }));
-        edits.extend(
-            (!step.contains(&folder)).then(|| format!("add `-I {folder}` to `build` in {FILE}")),
-        );
+        let clone = "run `git clone https://github.com/atcoder/ac-library` in this folder";
+        let mut edits = Vec::from_iter(near.is_none().then(|| clone.to_string()));
+        if !step.contains(&folder) {
+            edits.push(format!("add `-I {folder}` to `build` in {FILE}"));
+        }
         return Some(format!(
             "The solver includes ac-library, which the compiler does not find: {}",
             edits.join(", and ")

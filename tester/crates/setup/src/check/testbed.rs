@@ -8,70 +8,56 @@ use treant_harness::config::{FeatureNames, ProblemConfig};
 use treant_harness::events::Events;
 use treant_harness::problem::external::{External, cases};
 use treant_harness::problem::{Attempt, Problem, ProblemFolders};
-use treant_process::{Launch, Scratch, Supervisor, files, interrupt};
+use treant_process::{Launch, Supervisor, files, interrupt};
 use treant_seeds::file_name;
 
 use crate::calls::ToolCalls;
 use crate::paths::{self, words};
 use crate::survey::Survey;
+use crate::tools::Tools;
 
-pub struct Testbed {
-    problem: ProblemConfig,
-    scratch: Scratch,
+pub struct Testbed<'a> {
+    pub problem: &'a ProblemConfig,
+    pub tools: &'a Tools,
+    pub scratch: &'a Path,
     pub seed: u64,
-    limits: Limits,
+    pub limits: Limits,
 }
 
-impl Testbed {
-    pub fn new(problem: &ProblemConfig, seed: u64, limits: Limits) -> Result<Self> {
-        Ok(Self { problem: problem.clone(), scratch: Scratch::new()?, seed, limits })
-    }
-
-    pub fn folder(&self) -> &Path {
-        self.scratch.path()
-    }
-
+impl Testbed<'_> {
     fn open(&self, problem: &ProblemConfig, in_dir: &Path) -> Result<External> {
-        let folders = ProblemFolders {
-            root: Path::new("."),
-            in_dir,
-            cache: self.folder(),
-            events: &Events::default(),
-        };
+        let events = &Events::default();
+        let folders = ProblemFolders { root: Path::new("."), in_dir, cache: self.scratch, events };
         External::open_built(problem, folders)
     }
 
     /// The cases that one use of the generator makes.
     pub fn make(&self, calls: &ToolCalls, seeds: &[u64]) -> Result<Vec<String>> {
-        let folder = tempfile::tempdir_in(self.folder())?;
+        let folder = tempfile::tempdir_in(self.scratch)?;
         // Neither a missing judge nor a wrong feature is the generator's fault.
         let calls = ToolCalls { judge: words(["true"]), judge_folder: None, ..calls.clone() };
         let problem =
-            ProblemConfig { features: FeatureNames::default(), ..calls.applied_to(&self.problem)? };
+            ProblemConfig { features: FeatureNames::default(), ..calls.applied_to(self.problem)? };
         self.open(&problem, folder.path())?.prepare(seeds)?;
         seeds.iter().map(|&seed| cases::read(&folder.path().join(file_name(seed)))).collect()
     }
 
-    /// Sets the case that [`Testbed::play`] uses.
-    pub fn set_case(&self, case: &str) -> Result<()> {
-        files::replace_quickly(&self.folder().join(file_name(self.seed)), case.as_bytes())
-    }
-
+    /// Plays the case that lies in the scratch folder.
     pub fn play(&self, calls: &ToolCalls, solver: &Launch) -> Result<Attempt> {
-        let problem = self.open(&calls.applied_to(&self.problem)?, self.folder())?;
+        let problem = self.open(&calls.applied_to(self.problem)?, self.scratch)?;
         play(&problem, self.seed, solver, self.limits)
     }
 
     /// A solver that gives this answer at once.
     pub fn repeating(&self, answer: &[u8]) -> Result<Launch> {
-        let path = self.folder().join("answer");
+        let path = self.scratch.join("answer");
         files::replace_quickly(&path, answer)?;
         Ok(Launch { program: which::which("cat")?, args: vec![path.into()], ..Launch::default() })
     }
 
     /// One of the project's folders with none of its files, for a judge that writes into it.
     pub fn empty_copy(&self, wanted: &Path) -> Result<Option<PathBuf>> {
-        let copy = |folder: &Path| paths::tidy(&self.folder().join("project").join(folder));
+        let copy = |folder: &Path| paths::tidy(&self.scratch.join("project").join(folder));
         let mut folders = Survey::take().folders;
         folders.truncate(1000);
         for folder in &folders {

@@ -7,11 +7,10 @@ use treant_harness::config::Words;
 use treant_harness::problem::external::programs;
 use treant_process::{Launch, Task};
 
-use super::testbed::Testbed;
 use crate::survey::pattern;
 
 /// A judge's arguments, with placeholders.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct JudgeUsage {
     pub args: Vec<String>,
     /// Whether a solver's command follows them.
@@ -20,9 +19,9 @@ pub struct JudgeUsage {
     pub unknown: Vec<String>,
 }
 
-pub fn ask(testbed: &Testbed, judge: &[String]) -> Option<JudgeUsage> {
+pub fn ask(judge: &[String], scratch: &Path) -> Option<JudgeUsage> {
     let launch = programs::locate(&Words(judge.to_vec()), "judge", Path::new(".")).ok()?;
-    let folder = tempfile::tempdir_in(testbed.folder()).ok()?;
+    let folder = tempfile::tempdir_in(scratch).ok()?;
     let launch = Launch { folder: Some(folder.path().into()), ..launch };
     let ending = Task::new(&launch).time_limit(Duration::from_secs(5)).run().ok()?;
     read(&String::from_utf8_lossy(&[ending.stderr, ending.stdout].concat()))
@@ -31,7 +30,7 @@ pub fn ask(testbed: &Testbed, judge: &[String]) -> Option<JudgeUsage> {
 fn read(said: &str) -> Option<JudgeUsage> {
     // The program's own path comes first, and may hold spaces.
     let line = pattern(r"(?i)usage:\s*[^<\[\n]*?( (?:[<\[]|--?\w).*)").captures(said)?;
-    let mut usage = JudgeUsage { args: Vec::new(), is_interactive: false, unknown: Vec::new() };
+    let mut usage = JudgeUsage::default();
     for token in pattern(r"<[^>]*>|\[[^\]]*\]|\S+").find_iter(&line[1]).map(|token| token.as_str())
     {
         let means = |meaning: &str| pattern(&format!("(?i){meaning}")).is_match(token);
@@ -65,19 +64,12 @@ mod tests {
     fn usage_lines_become_placeholders() {
         for (said, args, is_interactive, unknown) in [
             ("Usage: /a b/vis <seed> <input> <output> <mode>", "{seed} {in} {out} 0", false, 1),
-            (
-                "error\n\nUSAGE:\n  vis [OPTIONS] --answer <OUT> <IN_FILE>",
-                "--answer {out} {in}",
-                false,
-                0,
-            ),
+            ("USAGE:\n  vis [OPTIONS] --answer <OUT> <IN_FILE>", "--answer {out} {in}", false, 0),
             ("usage: tester <input file> <command> [<args>...]", "{in}", true, 0),
         ] {
-            let usage = read(said).unwrap();
-            assert_eq!(
-                (&*usage.args.join(" "), usage.is_interactive, usage.unknown.len()),
-                (args, is_interactive, unknown)
-            );
+            let usage = read(&format!("error\n\n{said}")).unwrap();
+            assert_eq!(usage.args.join(" "), args);
+            assert_eq!((usage.is_interactive, usage.unknown.len()), (is_interactive, unknown));
         }
         assert_eq!(read("Score = 0"), None);
     }

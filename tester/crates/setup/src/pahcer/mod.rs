@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use treant_core::model::Objective;
+use treant_core::text::quote;
 use treant_harness::config::{ScorePattern, spelling};
 use treant_process::files;
 
@@ -32,14 +33,14 @@ pub struct PahcerFile {
     /// The files beside it that it was chosen over.
     #[serde(skip)]
     others: Vec<PathBuf>,
-    problem: ProblemTable,
+    pub problem: ProblemTable,
     test: TestTable,
 }
 
 #[derive(Deserialize)]
-struct ProblemTable {
-    problem_name: Option<String>,
-    objective: Objective,
+pub struct ProblemTable {
+    pub problem_name: Option<String>,
+    pub objective: Objective,
     score_regex: Option<String>,
 }
 
@@ -57,7 +58,7 @@ struct TestTable {
 }
 
 /// What the test steps do.
-struct Roles<'a> {
+pub struct Roles<'a> {
     /// The step that is given the case.
     playing: &'a PahcerStep,
     solver: PahcerStep,
@@ -97,24 +98,7 @@ impl PahcerFile {
         Ok(Self { path: path.into(), ..file })
     }
 
-    pub fn name(&self) -> Option<&str> {
-        self.problem.problem_name.as_deref()
-    }
-
-    pub fn objective(&self) -> Objective {
-        self.problem.objective
-    }
-
-    /// Whether its steps say how a case is run.
-    pub fn has_steps(&self) -> bool {
-        self.roles().is_some()
-    }
-
     pub fn convert(&self, options: &InitOptions, survey: &Survey) -> Result<Draft> {
-        self.draft(options, survey).with_context(|| self.path.display().to_string())
-    }
-
-    fn draft(&self, options: &InitOptions, survey: &Survey) -> Result<Draft> {
         let Self { problem, test, .. } = self;
         ensure!(test.start_seed < test.end_seed, "`end_seed` must be above `start_seed`");
         let roles = self.roles().context("no test step reads a case from `stdin`")?;
@@ -142,12 +126,10 @@ impl PahcerFile {
                 solver
             }
         };
-        let is_used = |step: &PahcerStep| {
-            std::ptr::eq(step, roles.playing)
-                || roles.judging.as_ref().is_some_and(|(judging, _)| std::ptr::eq(step, *judging))
-        };
-        for step in test.test_steps.iter().filter(|step| !is_used(step)) {
-            notes.push(format!("Left out the test step `{}`.", step.shown()));
+        let used = [Some(roles.playing), roles.judging.as_ref().map(|(step, _)| *step)];
+        let is_used = |step| used.iter().flatten().any(|&it| std::ptr::eq(it, step));
+        for step in test.test_steps.iter().filter(|&step| !is_used(step)) {
+            notes.push(format!("Left out the test step `{}`.", quote(step.written())));
         }
         let in_dir = folder_of_cases(&roles.playing.stdin);
         if in_dir.is_none() {
@@ -174,15 +156,14 @@ impl PahcerFile {
             note += ", the first pahcer file whose steps call a judge";
         }
         if !others.is_empty() {
-            note += &format!(
-                ". Passed over {}; `tester init --force --from FILE` takes another",
-                others.join(", ")
-            );
+            note += &format!(". Passed over {}", others.join(", "));
+            note += "; `tester init --force --from FILE` takes another";
         }
         note + "."
     }
 
-    fn roles(&self) -> Option<Roles<'_>> {
+    /// `None` unless its steps say how a case is run.
+    pub fn roles(&self) -> Option<Roles<'_>> {
         let steps = &self.test.test_steps;
         let is_tester = |word: &String| paths::stem(Path::new(word)) == "tester";
         for step in steps {
@@ -199,12 +180,8 @@ impl PahcerFile {
                 if takes_file {
                     judge[place + 1] = "{in}".into();
                 }
-                return Some(Roles {
-                    playing: step,
-                    solver,
-                    judging: Some((step, judge)),
-                    is_interactive: true,
-                });
+                let judging = Some((step, judge));
+                return Some(Roles { playing: step, solver, judging, is_interactive: true });
             }
         }
         let place = steps.iter().position(|step| step.stdin.is_some())?;
@@ -230,15 +207,13 @@ fn tools_for(judge: Option<&[String]>, options: &InitOptions, survey: &Survey) -
 
 /// The command of a step that is given the answer of `playing`, with its files as placeholders.
 fn batch_judge(step: &PahcerStep, playing: &PahcerStep) -> Option<Vec<String>> {
-    let placed = |word: String| {
-        let is = |stream: &Option<PathBuf>| {
-            stream.as_deref().map(paths::program).as_ref() == Some(&word)
-        };
-        match (is(&playing.stdin), is(&playing.stdout)) {
-            (true, _) => "{in}".into(),
-            (_, true) => "{out}".into(),
-            _ => with_our_seeds(&word),
-        }
+    let is_named = |stream: &Option<PathBuf>, word: &str| {
+        stream.as_deref().is_some_and(|path| paths::program(path) == word)
+    };
+    let placed = |word: String| match word {
+        _ if is_named(&playing.stdin, &word) => "{in}".into(),
+        _ if is_named(&playing.stdout, &word) => "{out}".into(),
+        _ => with_our_seeds(&word),
     };
     let mut judge: Vec<String> = step.direct().into_iter().map(placed).collect();
     let is_usable = judge[1..].contains(&"{out}".into());

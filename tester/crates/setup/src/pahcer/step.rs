@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use treant_core::text::quote;
 use treant_harness::language::{Argument, Invocation};
 
 use crate::paths::{self, words};
+
+/// The flags of `cargo run` that a solver's usual build settles.
+const SETTLED: &[&str] =
+    &["--bin", "--manifest-path", "--release", "-r", "--profile", "--target-dir", "--"];
 
 /// A step as pahcer writes it. Only its words, and not its streams, start from `current_dir`.
 #[derive(Clone, Deserialize)]
@@ -30,17 +33,12 @@ pub struct CargoRun {
 }
 
 impl PahcerStep {
-    fn written(&self) -> Vec<String> {
+    pub fn written(&self) -> Vec<String> {
         [&self.program].into_iter().chain(&self.args).cloned().collect()
     }
 
     fn invocation(&self) -> Invocation {
         Invocation { folder: self.folder(), words: self.written() }
-    }
-
-    /// The step as it was written, for messages.
-    pub fn shown(&self) -> String {
-        quote(self.written())
     }
 
     /// The folder that it runs in.
@@ -53,12 +51,8 @@ impl PahcerStep {
         if self.program != "cargo" || !matches!(call.cargo_command(), Some("run" | "r")) {
             return None;
         }
-        let is_settled = |flag| {
-            ["--bin", "--manifest-path", "--release", "-r", "--profile", "--target-dir", "--"]
-                .contains(&flag)
-        };
         let arguments = call.arguments().into_iter().skip_while(|it| it.flag.is_some());
-        let flags = arguments.filter(|it| it.flag.is_some_and(|flag| !is_settled(flag)));
+        let flags = arguments.filter(|it| it.flag.is_some_and(|flag| !SETTLED.contains(&flag)));
         Some(CargoRun {
             package: paths::folder(&call.manifest()),
             binary: call.values(&["--bin"]).pop().map(String::from),
@@ -92,11 +86,8 @@ impl PahcerStep {
 
     /// The step with another program, and one more flag.
     pub fn as_program(&self, program: &str, flag: &str) -> Self {
-        Self {
-            program: program.into(),
-            args: [&words([flag])[..], &self.args].concat(),
-            ..self.clone()
-        }
+        let args = [&words([flag])[..], &self.args].concat();
+        Self { program: program.into(), args, ..self.clone() }
     }
 
     /// A compile step's command.
