@@ -52,11 +52,7 @@ pub struct SolverConfig {
 
 impl SolverConfig {
     pub fn recipe(&self) -> String {
-        recipe(
-            &Vec::from_iter(self.build.iter().map(|step| step.0.clone())),
-            &self.run.0,
-            &self.env,
-        )
+        recipe(&self.build.to_vec(), &self.run.0, &self.env)
     }
 }
 
@@ -180,32 +176,24 @@ mod tests {
     #[test]
     fn mistakes_are_placed_and_explained() {
         for (old, new, message) in [
-            (
-                "time_limit",
-                "timelimit",
-                "line 11: unknown key `timelimit`; did you mean `time_limit`?",
-            ),
-            ("[run]", "[rnu]", "line 9: unknown key `rnu`; did you mean `run`?"),
-            ("objective", "Objectve", "line 2: unknown key `Objectve`; did you mean `objective`?"),
-            ("'min'", "'minimise'", "line 2: unknown value `minimise`; did you mean `min`?"),
-            (
-                "interactive",
-                "time_limit",
-                "line 3: unknown key `time_limit`; it belongs under [run]",
-            ),
-            ("seeds", "zzzzzz", "line 10: unknown key `zzzzzz`; the choices are seeds, time_limit"),
-            ("objective = 'min'", "", "line 1: missing field `objective`"),
-            ("['x']", "[]", "line 6: a command needs at least a program"),
-            ("['x']", "'x < in'", "line 6: `<` needs a shell"),
-            ("['x']", "'x \"y'", "line 6: a quote in the command is not closed"),
-            ("3.0", "0", "line 11: a time limit must be"),
-            ("time_limit = 3.0", "memory_limit = 0", "line 11: invalid value"),
-            ("interactive = true", "features = 'n N'", "line 3: the feature `n` is named twice"),
-            ("interactive = true", "features = ['score']", "line 3: `score` cannot name a feature"),
-            ("interactive = true", "score_regex = 'S'", "line 3: the pattern needs a group"),
+            ("time_limit", "timelimit", "11: unknown key `timelimit`; did you mean `time_limit`?"),
+            ("[run]", "[rnu]", "9: unknown key `rnu`; did you mean `run`?"),
+            ("objective", "Objectve", "2: unknown key `Objectve`; did you mean `objective`?"),
+            ("'min'", "'minimise'", "2: unknown value `minimise`; did you mean `min`?"),
+            ("interactive", "time_limit", "3: unknown key `time_limit`; it belongs under [run]"),
+            ("seeds", "zzzzzz", "10: unknown key `zzzzzz`; the choices are seeds, time_limit"),
+            ("objective = 'min'", "", "1: missing field `objective`"),
+            ("['x']", "[]", "6: a command needs at least a program"),
+            ("['x']", "'x < in'", "6: `<` needs a shell"),
+            ("['x']", "'x \"y'", "6: a quote in the command is not closed"),
+            ("3.0", "0", "11: a time limit must be"),
+            ("time_limit = 3.0", "memory_limit = 0", "11: invalid value"),
+            ("interactive = true", "features = 'n N'", "3: the feature `n` is named twice"),
+            ("interactive = true", "features = ['score']", "3: `score` cannot name a feature"),
+            ("interactive = true", "score_regex = 'S'", "3: the pattern needs a group"),
         ] {
             let error = read(&CLEAN.replace(old, new)).unwrap_err().to_string();
-            assert!(error.starts_with(&format!("tester.toml, {message}")), "{error}");
+            assert!(error.starts_with(&format!("tester.toml, line {message}")), "{error}");
         }
     }
 }

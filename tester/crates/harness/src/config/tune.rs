@@ -115,26 +115,23 @@ impl TryFrom<Declared> for Parameter {
 impl Parameter {
     /// Refuses a parameter that could not be searched.
     pub fn checked(self) -> Result<Self, &'static str> {
-        match self {
-            Self::Choice(ref values) if values.len() < 2 => {
-                Err("a choice needs two values or more")
-            }
+        let fault = match self {
+            Self::Choice(ref values) if values.len() < 2 => "a choice needs two values or more",
             Self::Choice(ref values) if values.iter().any(|value| value.contains('\0')) => {
-                Err("a value cannot hold a NUL character")
+                "a value cannot hold a NUL character"
             }
             Self::Range { low, high, .. }
                 if !(low.abs() <= MAX_MAGNITUDE && high.abs() <= MAX_MAGNITUDE) =>
             {
-                Err("the ends of a range must lie within ±1e15")
+                "the ends of a range must lie within ±1e15"
             }
             Self::Range { low, high, .. } if low >= high => {
-                Err("the low end of a range must be below its high end")
+                "the low end of a range must be below its high end"
             }
-            Self::Range { low, is_log: true, .. } if low <= 0.0 => {
-                Err("a log scale must start above 0")
-            }
-            _ => Ok(self),
-        }
+            Self::Range { low, is_log: true, .. } if low <= 0.0 => "a log scale must start above 0",
+            _ => return Ok(self),
+        };
+        Err(fault)
     }
 
     /// The interval of positions, less its upper end.

@@ -59,17 +59,15 @@ impl TryFrom<Value> for Words {
 /// The commands of a build, in order: one command, or a list of lists of words.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(try_from = "Value")]
-pub struct Steps(Vec<Words>);
+pub struct Steps(pub(crate) Vec<Words>);
 
 impl Steps {
     pub fn iter(&self) -> impl Iterator<Item = &Words> {
         self.0.iter()
     }
-}
 
-impl From<Words> for Steps {
-    fn from(words: Words) -> Self {
-        Self(vec![words])
+    pub fn to_vec(&self) -> Vec<Vec<String>> {
+        self.iter().map(|step| step.0.clone()).collect()
     }
 }
 
@@ -81,7 +79,7 @@ impl TryFrom<Value> for Steps {
             Value::Array(steps) if steps.iter().all(Value::is_array) => {
                 steps.into_iter().map(Words::try_from).collect::<Result<_, _>>().map(Self)
             }
-            command => Words::try_from(command).map(Self::from),
+            command => Ok(Self(vec![Words::try_from(command)?])),
         }
     }
 }

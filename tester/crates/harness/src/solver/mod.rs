@@ -1,4 +1,4 @@
-//! NewFact and building a solver, and freezing it for the length of a run.
+//! Finding and building a solver, and freezing it for the length of a run.
 
 mod build;
 mod command;
@@ -12,7 +12,7 @@ mod workspace;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use treant_core::hash::short_hash;
 use treant_core::model::{Fact, Identity, Role, SolverInfo, Variables};
 use treant_core::text::quote;
@@ -94,13 +94,12 @@ pub struct Solver {
 impl Solver {
     pub fn prepare(context: SolverContext<'_>, choice: &SolverChoice) -> Result<Self> {
         if let Some(run) = &choice.again {
-            return stored::again(context, &context.history.get(run)?, &choice.env);
+            let run = context.history.get(run)?;
+            let solver = stored::again(context, &run, &choice.env);
+            return solver.with_context(|| format!("cannot run the solver of {} again", run.id));
         }
-        let checkout = choice
-            .revision
-            .as_deref()
-            .map(|name| CommitTree::of(name, context.root, context.history));
-        let checkout = checkout.transpose()?;
+        let check_out = |name| CommitTree::of(name, context.root, context.history);
+        let checkout = choice.revision.as_deref().map(check_out).transpose()?;
         let recipe = Recipe::choose(context.config, checkout.as_ref(), choice)?;
         let revision = checkout.as_ref().map(|checkout| checkout.commit.clone());
         let private = checkout.map(|checkout| (checkout.mirror, checkout.scratch));
@@ -110,11 +109,8 @@ impl Solver {
         let _lock = workspace.builder.lock(&workspace.recipe.build);
         // Before the build, which would add its own files.
         let origin = workspace.capture(context)?;
-        let inputs = workspace.builder.inputs.clone();
-        inputs.know_source(origin.source.iter().flat_map(Source::hashes));
-        if let Some(mirror) = workspace.builder.mirror.as_ref().filter(|_| !watch::is_available()) {
-            mirror.lend_all(&inputs.places, &inputs.places.root);
-        }
+        workspace.builder.inputs.know_source(origin.source.iter().flat_map(Source::hashes));
+        workspace.builder.fill_unwatched_mirror();
         let env = workspace.recipe.env.clone();
         let (command, built) = workspace.build(&env, false, context.events)?;
         workspace.note_sources(built, origin.source.as_ref())?;

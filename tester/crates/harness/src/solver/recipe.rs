@@ -1,11 +1,11 @@
 //! Which commands build and run the solver that was asked for.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use treant_core::model::Variables;
 
 use super::SolverChoice;
 use super::revision::CommitTree;
-use crate::config::{self, Config, SolverConfig};
+use crate::config::{Config, FILE, SolverConfig};
 
 /// Commands in which `{NAME}` stands for the value of a variable in `env`.
 #[derive(Default)]
@@ -33,20 +33,15 @@ impl Recipe {
         };
         let mut recipe = Self { name: choice.name.clone(), ..Self::default() };
         if let Some(solver) = configured.filter(applies) {
-            recipe.build = solver.build.iter().map(|words| words.0.clone()).collect();
+            recipe.build = solver.build.to_vec();
             recipe.run = solver.run.0;
             recipe.env = solver.env;
         }
         if !choice.command.is_empty() {
             recipe.run.clone_from(&choice.command);
         } else if recipe.run.is_empty() {
-            ensure!(checkout.is_none(), "that revision has no {} to name its solver", config::FILE);
-            ensure!(
-                today.solvers.is_empty(),
-                "{} has no [solver]; {}",
-                config::FILE,
-                today.solver_advice()
-            );
+            ensure!(checkout.is_none(), "that revision has no {FILE} to name its solver");
+            ensure!(today.solvers.is_empty(), "{FILE} has no [solver]; {}", today.solver_advice());
             recipe.run = vec![beside_the_tester()?];
         }
         recipe.env.extend(choice.env.clone());
@@ -54,8 +49,7 @@ impl Recipe {
             ensure!(
                 !recipe.build.iter().flatten().chain(&recipe.run).any(|word| names(word, name)),
                 "the solver's commands have {{{name}}}, which has no default; give it one under \
-                 [solver.env] in {}",
-                config::FILE
+                 [solver.env] in {FILE}"
             );
         }
         Ok(recipe)
@@ -69,13 +63,11 @@ impl Recipe {
 
 fn beside_the_tester() -> Result<String> {
     let path = std::env::current_exe()?.with_file_name("solver");
-    if !path.is_file() {
-        bail!(
-            "no solver: no {} here names one, and there is no {}; name one with `tester run -- CMD`",
-            config::FILE,
-            path.display()
-        );
-    }
+    ensure!(
+        path.is_file(),
+        "no solver: no {FILE} here names one, and there is no {}; name one with `tester run -- CMD`",
+        path.display()
+    );
     Ok(path.to_string_lossy().into_owned())
 }
 
@@ -94,10 +86,6 @@ pub fn fill(word: &str, env: &Variables) -> String {
         before = piece;
     }
     filled
-}
-
-pub fn fill_all(words: &[String], env: &Variables) -> Vec<String> {
-    words.iter().map(|word| fill(word, env)).collect()
 }
 
 #[cfg(test)]

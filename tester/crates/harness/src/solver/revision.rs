@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result, ensure};
 use treant_process::Scratch;
 
-use crate::config::{Config, SolverConfig, Words};
+use crate::config::{Config, SolverConfig, Steps, Words};
 use crate::git;
 use crate::inputs::{Lending, Mirror, Places};
 use crate::language::Commands;
@@ -54,8 +54,8 @@ impl CommitTree {
     /// How this commit builds its solver: by its own settings, else `today`'s, else with cargo.
     pub fn solver(&self, name: Option<&str>, today: &Config) -> Result<Option<SolverConfig>> {
         let Commands { build, run } = Commands::of_cargo("solver");
-        let with_cargo =
-            SolverConfig { build: Words(build).into(), run: Words(run), env: Default::default() };
+        let build = Steps(vec![Words(build)]);
+        let with_cargo = SolverConfig { build, run: Words(run), env: Default::default() };
         let own =
             Config::load(&self.folder)?.and_then(|config| config.solver_named(name).ok()?.cloned());
         let own = if own.is_some() { own } else { today.solver_named(name)?.cloned() };

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use anyhow::{Result, ensure};
 use treant_core::model::Content;
@@ -56,7 +57,7 @@ impl Snapshot {
             workspace,
             builder,
             made,
-            number: workspace.next_number(),
+            number: workspace.snapshots.fetch_add(1, Ordering::Relaxed),
             view,
             digest: String::new(),
             programs: BTreeMap::new(),
@@ -92,15 +93,13 @@ impl Snapshot {
 
     /// Restores what a variant's build has replaced, so that the user keeps their own solver.
     pub(super) fn put_back(&self, builder: &Builder, outputs: &[PathBuf]) -> Result<()> {
-        let programs =
-            self.programs.iter().map(|(key, (content, copy))| (key.clone(), content, copy));
+        let programs = self.programs.iter().map(|(key, (content, copy))| (key, content, copy));
         let pinned = builder.inputs.pinned();
-        let is_replaced = |key: &String| outputs.contains(&builder.physical(key));
-        let others = pinned.iter().filter(|(key, _)| is_replaced(key));
-        let others = others
-            .filter_map(|(key, (content, copy))| Some((key.clone(), content, copy.as_ref()?)));
+        let others = pinned.iter().filter(|(key, _)| outputs.contains(&builder.physical(key)));
+        let others =
+            others.filter_map(|(key, (content, copy))| Some((key, content, copy.as_ref()?)));
         for (key, content, copy) in programs.chain(others) {
-            let original = builder.physical(&key);
+            let original = builder.physical(key);
             if !files::short_hash_of(&original).is_ok_and(|hash| hash == content.hash) {
                 files::replace(&original, &fs::read(copy)?)?;
                 files::set_mode(&original, content.mode)?;
@@ -221,20 +220,15 @@ impl SnapshotBuilder<'_> {
 
     /// Where the copy of a file or a folder is to lie.
     fn place_for(&mut self, path: &Path) -> Result<PathBuf> {
-        let workspace = self.workspace;
-        if self.builder.mirror.is_some() {
-            // Nothing but the build of a variant can replace it there.
-            let name =
-                format!("{}.{}", self.number, path.file_name().unwrap_or_default().display());
-            return Ok(if workspace.has_variants() {
-                path.with_file_name(name)
-            } else {
-                path.into()
-            });
-        } else if !workspace.freezes {
+        let is_mirrored = self.builder.mirror.is_some();
+        // In a mirror, nothing but the build of a variant can replace it.
+        if is_mirrored && self.workspace.has_variants() {
+            let name = path.file_name().unwrap_or_default().display();
+            return Ok(path.with_file_name(format!("{}.{name}", self.number)));
+        } else if is_mirrored || !self.workspace.freezes {
             return Ok(path.into());
         }
-        let folder = workspace.scratch.join(self.number.to_string());
+        let folder = self.workspace.scratch.join(self.number.to_string());
         let new = || Arc::new(Mirror { folder, lending: Lending::Everything });
         Ok(self.view.mirror.get_or_insert_with(new).copy_of(path))
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use treant_core::model::{Content, Variables};
-use treant_process::{Scratch, files, symlink, watch};
+use treant_process::{Scratch, files, symlink};
 
 use super::recipe::{self, Recipe};
 use super::snapshot::Snapshot;
@@ -22,11 +22,6 @@ const BY_WORD: &str = ".tester/program";
 
 /// The solver of `run`, in a folder of its own, with `env` added to its variables.
 pub fn again(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Result<Solver> {
-    let solver = restore(context, run, env);
-    solver.with_context(|| format!("cannot run the solver of {} again", run.id))
-}
-
-fn restore(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Result<Solver> {
     let record = &run.info.record;
     let source = run.source(context.history)?;
     let earlier = run.conditions()?.solver;
@@ -40,7 +35,7 @@ fn restore(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Resu
         env: record.solver.env.clone(),
         ..Recipe::default()
     };
-    let mut workspace = Workspace::new(context, recipe, Some((mirror.clone(), scratch)))?;
+    let mut workspace = Workspace::new(context, recipe, Some((mirror, scratch)))?;
     workspace.revision.clone_from(&record.solver.revision);
     let home = workspace.builder.folder();
     source.restore(&home)?;
@@ -49,7 +44,7 @@ fn restore(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Resu
     let own = config.solver_named(record.solver.name.as_deref()).unwrap_or_default();
     let is_own = |run: &[String]| run == record.solver.command || record.solver.revision.is_some();
     if let Some(own) = own.filter(|own| is_own(&own.run.0)) {
-        workspace.recipe.build = own.build.iter().map(|words| words.0.clone()).collect();
+        workspace.recipe.build = own.build.to_vec();
     }
     let is_changed = |name: &&String| record.solver.env.get(*name) != env.get(*name);
     if let Some(name) = env.keys().filter(is_changed).find(|it| workspace.recipe.builds_with(it)) {
@@ -68,9 +63,7 @@ fn restore(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Resu
         place(&workspace, context.history, key, content)?;
     }
     workspace.stored_programs = earlier.programs.keys().cloned().collect();
-    if !watch::is_available() {
-        mirror.lend_all(&workspace.builder.inputs.places, &workspace.builder.inputs.places.root);
-    }
+    workspace.builder.fill_unwatched_mirror();
     for key in earlier.files.iter().filter(|(_, content)| content.is_none()).map(|(key, _)| key) {
         let _ = fs::remove_file(workspace.builder.physical(key));
         workspace.builder.inputs.pin(key, &workspace.builder.physical(key), true)?;

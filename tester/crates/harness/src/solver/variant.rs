@@ -19,10 +19,8 @@ impl Solver {
         let mut variant = self.with_setting(setting)?;
         // What an earlier run took from its shell, or did not have, holds for this one too.
         variant.launch.env = self.launch.env.clone().into_iter().chain(setting.clone()).collect();
-        variant
-            .launch
-            .unset
-            .extend(self.launch.unset.iter().filter(|it| !setting.contains_key(*it)).cloned());
+        let unset = self.launch.unset.iter().filter(|it| !setting.contains_key(*it));
+        variant.launch.unset.extend(unset.cloned());
         Ok(variant)
     }
 
@@ -32,9 +30,7 @@ impl Solver {
         let mut env = self.info.env.clone();
         env.extend(setting.clone());
         let is_changed = |name: &&String| self.info.env.get(*name) != env.get(*name);
-        let built_in =
-            Vec::from_iter(setting.keys().filter(is_changed).filter(|it| self.builds_with(it)));
-        if built_in.is_empty() {
+        if !setting.keys().filter(is_changed).any(|name| self.builds_with(name)) {
             return Self::assemble(workspace, snapshot, env);
         }
         let _lock = workspace.builder.lock(&workspace.recipe.build);

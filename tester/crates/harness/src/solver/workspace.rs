@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
@@ -43,7 +43,8 @@ pub struct Workspace {
     /// The values that each program was built with, by its digest.
     pub made: Mutex<HashMap<String, String>>,
     pub stderr_kib: Option<usize>,
-    snapshots: AtomicUsize,
+    /// How many have been taken.
+    pub snapshots: AtomicUsize,
     _folders: Vec<Scratch>,
 }
 
@@ -105,15 +106,15 @@ impl Workspace {
         is_forced: bool,
         events: &Events,
     ) -> Result<(Vec<String>, Built)> {
-        let steps =
-            &Vec::from_iter(self.recipe.build.iter().map(|step| recipe::fill_all(step, env)));
+        let mut steps = self.recipe.build.clone();
+        steps.iter_mut().flatten().for_each(|word| *word = recipe::fill(word, env));
         let mut command = self.recipe.run.clone();
         let program = &recipe::fill(&command[0], env);
         let built = self.builder.build(BuildRequest {
-            steps,
+            steps: &steps,
             program,
             source: self.source.as_deref(),
-            has_values: *steps != self.recipe.build,
+            has_values: steps != self.recipe.build,
             is_forced,
             events,
         })?;
@@ -165,9 +166,5 @@ impl Workspace {
         } else if made.is_some() {
             self.recipe_hash = None;
         }
-    }
-
-    pub fn next_number(&self) -> usize {
-        self.snapshots.fetch_add(1, Ordering::Relaxed)
     }
 }

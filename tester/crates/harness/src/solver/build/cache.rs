@@ -2,6 +2,7 @@
 //! the system's and the missing ones too, is as it was when it ended.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -16,21 +17,8 @@ use crate::inputs::{Place, Places};
 use crate::language::Language;
 
 /// How the names start of the variables that compilers and linkers heed.
-const VARIABLES: [&str; 13] = [
-    "CCC_",
-    "COMPILER_PATH",
-    "CPATH",
-    "CPLUS_INCLUDE_PATH",
-    "C_INCLUDE_PATH",
-    "GCC_",
-    "LD_",
-    "LIBRARY_PATH",
-    "MACOSX_",
-    "PATH",
-    "RUST",
-    "SDKROOT",
-    "SOURCE_DATE_EPOCH",
-];
+const VARIABLES: &str = "CCC_ COMPILER_PATH CPATH CPLUS_INCLUDE_PATH C_INCLUDE_PATH GCC_ LD_ \
+    LIBRARY_PATH MACOSX_ PATH RUST SDKROOT SOURCE_DATE_EPOCH";
 /// A larger file is known by its stamp alone.
 const MAX_HASHED_MIB: u64 = 16;
 
@@ -56,10 +44,10 @@ pub fn state_file(step: &[String], folder: &Path, cache: &Path) -> Option<PathBu
     // Any other step may read the clock, which no watching shows.
     Language::of_program(&step[0]).filter(|(_, tool)| tool.is_pure)?;
     let compiler = which::which_in(&step[0], std::env::var_os("PATH"), folder).ok()?;
-    let is_heeded = |(name, _): &(String, String)| VARIABLES.iter().any(|it| name.starts_with(it));
-    let variables = std::env::vars_os()
-        .map(|(name, value)| [name, value].map(|it| it.display().to_string()).into());
-    let variables = BTreeSet::from_iter(variables.filter(is_heeded));
+    let is_heeded = |name: &str| VARIABLES.split(' ').any(|it| name.starts_with(it));
+    let text = |word: OsString| word.display().to_string();
+    let variables = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+    let variables = BTreeSet::from_iter(variables.filter(|(name, _)| is_heeded(name)));
     // `-march=native` means something else on another machine that shares the folder.
     let key = (step, folder, Stamp::of(&compiler), variables, gethostname::gethostname());
     Some(cache.join(short_hash(&serde_json::to_vec(&key).ok()?)))

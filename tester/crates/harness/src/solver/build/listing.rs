@@ -17,33 +17,11 @@ use treant_process::files;
 use crate::language::{C, CPP, Invocation};
 
 /// Flags that read files which the compiler does not list, or that list them already.
-const UNTRACKED: [&str; 10] = [
-    "-L",
-    "-M",
-    "-T",
-    "-Xlinker",
-    "-fprofile",
-    "-fauto-profile",
-    "-fmodules",
-    "-include-pch",
-    "-specs",
-    "@",
-];
+const UNTRACKED: &str = "-L -M -T -Xlinker -fprofile -fauto-profile -fmodules -include-pch \
+    -specs @";
 /// The linker's options that name no file. macOS needs the first to give a program a large stack.
-const HARMLESS: [&str; 12] = [
-    "-stack_size",
-    "--stack",
-    "-z",
-    "-O",
-    "-S",
-    "-s",
-    "-x",
-    "--gc-sections",
-    "-dead_strip",
-    "--as-needed",
-    "-ld_classic",
-    "-no_warn_duplicate_libraries",
-];
+const HARMLESS: &str = "-stack_size --stack -z -O -S -s -x --gc-sections -dead_strip \
+    --as-needed -ld_classic -no_warn_duplicate_libraries";
 /// Libraries that change only with the system.
 const SYSTEM_LIBRARIES: [&str; 3] = ["-lm", "-lpthread", "-lstdc++"];
 const FOLDER_FLAGS: [&str; 3] = ["-I", "-iquote", "-isystem"];
@@ -70,7 +48,7 @@ impl Listing {
     pub fn of(step: &[String], folder: &Path, state_file: &Path) -> Option<Self> {
         let folder = absolute(folder).ok()?;
         let is_untracked = |word: &String| {
-            UNTRACKED.iter().any(|flag| word.starts_with(flag))
+            UNTRACKED.split(' ').any(|flag| word.starts_with(flag))
                 || word.strip_prefix("-Wl,").is_some_and(|options| !is_harmless(options))
                 || word.starts_with("-l") && !SYSTEM_LIBRARIES.contains(&word.as_str())
                 || ["-c", "-S", "-E"].contains(&word.as_str())
@@ -88,12 +66,10 @@ impl Listing {
         let variables = FOLDER_VARIABLES.map(std::env::var_os);
         let listed = variables.iter().flatten().flat_map(std::env::split_paths);
         header_folders.extend(listed.map(|path| folder.join(path)));
-
+        let listing = NamedTempFile::new_in(absolute(state_file.parent()?).ok()?).ok()?;
         Some(Self {
             state_file: state_file.with_extension("listed"),
-            listing: NamedTempFile::new_in(absolute(state_file.parent()?).ok()?)
-                .ok()?
-                .into_temp_path(),
+            listing: listing.into_temp_path(),
             started: SystemTime::now(),
             folder,
             output,
@@ -139,10 +115,8 @@ impl Listing {
                 names.extend(probe.captures_iter(&text).map(|found| PathBuf::from(&found[1])));
             }
             let parts = Vec::from_iter(path.iter().skip(1));
-            names.extend(
-                (1..=parts.len().min(2))
-                    .map(|last| PathBuf::from_iter(&parts[parts.len() - last..])),
-            );
+            let tail = |length| PathBuf::from_iter(&parts[parts.len() - length..]);
+            names.extend((1..=parts.len().min(2)).map(tail));
             state.insert(path, Some(short_hash(&bytes)));
         }
         folders.insert("/usr/local/include".into());
@@ -158,13 +132,12 @@ impl Listing {
 
 /// Whether the linker's `options` hold only harmless ones, and numbers or settings for those.
 fn is_harmless(options: &str) -> bool {
-    let is_value = |word: &str| {
-        word.starts_with(|it: char| it.is_ascii_digit()) || word.starts_with("stack-size=")
-    };
-    let is_known = |word: &str| {
-        HARMLESS.contains(&word.trim_end_matches(|it: char| it.is_ascii_digit() || it == '='))
-    };
-    options.split(',').all(|word| is_value(word) || is_known(word))
+    options.split(',').all(|word| {
+        let name = word.trim_end_matches(|it: char| it.is_ascii_digit() || it == '=');
+        HARMLESS.split(' ').any(|known| known == name)
+            || word.starts_with(|it: char| it.is_ascii_digit())
+            || word.starts_with("stack-size=")
+    })
 }
 
 fn hash_of(path: &Path) -> Option<String> {

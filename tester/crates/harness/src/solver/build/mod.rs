@@ -25,7 +25,7 @@ use self::trace::{Trace, Tracer, Use};
 use crate::events::Events;
 use crate::inputs::{Inputs, Mirror, Place};
 use crate::language::Invocation;
-use crate::store::source::{is_compiled, is_intermediate, is_prose};
+use crate::store::source::is_prose;
 
 /// A build is repeated if its source is edited while it runs, up to this many times in all.
 const MAX_BUILDS: usize = 3;
@@ -80,6 +80,13 @@ impl Builder {
             .then(|| File::create(self.cache.join("lock")).ok().filter(|it| it.lock().is_ok()))?
     }
 
+    /// Where nothing can be watched, a mirror cannot be lent files as they are asked for.
+    pub fn fill_unwatched_mirror(&self) {
+        if let Some(mirror) = self.mirror.as_ref().filter(|_| !watch::is_available()) {
+            mirror.lend_all(&self.inputs.places, &self.inputs.places.root);
+        }
+    }
+
     pub fn build(&self, request: BuildRequest<'_>) -> Result<Built> {
         if request.steps.is_empty() {
             return Ok(Built::default());
@@ -92,17 +99,15 @@ impl Builder {
             let other = earlier.as_ref().filter(|it| it.steps != request.steps && it.is_intact());
             if let Some(step) = other.filter(|_| request.has_values).and_then(|it| it.steps.last())
             {
-                bail!(
-                    "--no-build would run what `{}` made, with other values; leave it out",
-                    quote(step)
-                );
+                let step = quote(step);
+                bail!("--no-build would run what `{step}` made, with other values; leave it out");
             }
             let program = earlier.filter(|it| it.steps == request.steps).and_then(|it| it.program);
             return Ok(Built { program, ..Built::default() });
         }
         for _ in 0..MAX_BUILDS {
             let start = SystemTime::now();
-            let (record, trace, touched) = self.build_whole(request, earlier.as_ref())?;
+            let (mut record, trace, touched) = self.build_whole(request, earlier.as_ref())?;
             let is_edited = |(path, _): (&PathBuf, _)| {
                 !touched.contains(path)
                     && Stamp::of(path).is_some_and(|it| cache::is_since(it, start))
@@ -110,14 +115,17 @@ impl Builder {
             if self.own_files(&trace).any(is_edited) {
                 continue;
             }
+            record.steps = request.steps.into();
+            record.source = request.source.map(String::from);
+            record.program =
+                trace.programs.iter().find(|it| is_cargos(request.program, it)).cloned();
             files::replace_quickly(&record_file, &serde_json::to_vec(&record)?)?;
-            let is_leftover = |(path, _): (&PathBuf, _)| is_intermediate(path) || is_compiled(path);
-            let has_leftovers = self.own_files(&trace).any(is_leftover);
-            let written = trace.paths.into_iter().filter(|&(_, used)| used == Use::Written);
-            let outputs = written.map(|(path, _)| path);
-            let outputs = outputs.filter(|it| it.is_file() && self.place_of(it) != Place::Foreign);
+            let has_leftovers = self.own_files(&trace).any(|(path, _)| record::is_product(path));
+            let is_output =
+                |path: &PathBuf| path.is_file() && self.place_of(path) != Place::Foreign;
+            let outputs = trace.written().filter(|it| is_output(it)).cloned().collect();
             let BuildRecord { program, sources, .. } = record;
-            return Ok(Built { program, sources, outputs: outputs.collect(), has_leftovers });
+            return Ok(Built { program, sources, outputs, has_leftovers });
         }
         bail!("the solver's source changed each time that it was built; try again once it is still")
     }
@@ -130,63 +138,41 @@ impl Builder {
         earlier: Option<&BuildRecord>,
     ) -> Result<(BuildRecord, Trace, Vec<PathBuf>)> {
         let is_like_earlier = earlier.is_some_and(|it| it.is_of(request) && it.is_intact());
-        let finish = |(program, trace): (_, Trace), touched| {
-            let record = BuildRecord::of(self, &trace, earlier, true);
-            (record.made_by(request, program), trace, touched)
-        };
+        let whole = |trace, touched| (BuildRecord::of(self, &trace, earlier, true), trace, touched);
         let is_fresh = self.mirror.is_some() && earlier.is_none();
         let is_blind = !watch::is_available() && !is_like_earlier;
         if request.is_forced || is_blind {
             earlier.filter(|_| request.is_forced).inspect(|earlier| earlier.discard(&[]));
-            return Ok(finish(self.run_steps(request, !is_fresh)?, Vec::new()));
+            return Ok(whole(self.run_steps(request, !is_fresh)?, Vec::new()));
         }
-        let (program, trace) = self.run_steps(request, false)?;
+        let trace = self.run_steps(request, false)?;
         // It has judged that it need not read a file, or that what it made before will do.
         let has_judged = trace.is_partial
             || self.own_files(&trace).any(|(path, used)| {
                 used == Use::Looked || earlier.is_some_and(|earlier| earlier.has_made(path))
             });
         if !has_judged || is_fresh {
-            return Ok(finish((program, trace), Vec::new()));
+            return Ok(whole(trace, Vec::new()));
         }
         let overlooked = earlier.map(|it| it.overlooked(self, &trace)).unwrap_or_default();
         let record = BuildRecord::of(self, &trace, earlier, false);
         let has_same_rules = earlier.is_some_and(|earlier| earlier.rules == record.rules);
         if is_like_earlier && has_same_rules && overlooked.is_empty() {
-            return Ok((record.made_by(request, program), trace, Vec::new()));
+            return Ok((record, trace, Vec::new()));
         }
         record.discard(&overlooked);
-        Ok(finish(self.run_steps(request, true)?, overlooked))
+        Ok(whole(self.run_steps(request, true)?, overlooked))
     }
 
-    fn run_steps(
-        &self,
-        request: BuildRequest<'_>,
-        is_forced: bool,
-    ) -> Result<(Option<String>, Trace)> {
+    fn run_steps(&self, request: BuildRequest<'_>, is_forced: bool) -> Result<Trace> {
         let mut whole = Trace::default();
-        let mut built = Vec::new();
         for step in request.steps {
-            // Only the last step's programs count, since a later one may move or replace them.
-            let trace;
-            (built, trace) = self.run(step, is_forced, request.events)?;
-            whole.join(trace);
+            whole.join(self.run(step, is_forced, request.events)?);
         }
-        let named = Path::new(request.program);
-        let is_cargos = named
-            .iter()
-            .any(|part| ["target", "release", "debug"].iter().any(|name| part == *name));
-        let is_it = |path: &String| is_cargos && Path::new(path).file_name() == named.file_name();
-        Ok((built.into_iter().find(is_it), whole))
+        Ok(whole)
     }
 
-    /// Also returns the programs that the step is known to have made.
-    fn run(
-        &self,
-        step: &[String],
-        is_forced: bool,
-        events: &Events,
-    ) -> Result<(Vec<String>, Trace)> {
+    fn run(&self, step: &[String], is_forced: bool, events: &Events) -> Result<Trace> {
         let folder = self.folder();
         let places = &self.inputs.places;
         let state_file =
@@ -194,9 +180,9 @@ impl Builder {
         let listed = state_file.as_deref().filter(|_| !watch::is_available());
         let listing = listed.and_then(|state_file| Listing::of(step, &folder, state_file));
         if listing.as_ref().is_some_and(Listing::is_up_to_date) {
-            return Ok((Vec::new(), Trace { is_partial: true, ..Trace::default() }));
+            return Ok(Trace { is_partial: true, ..Trace::default() });
         } else if let Some(trace) = state_file.as_ref().and_then(|it| cache::recall(it, places)) {
-            return Ok((Vec::new(), trace));
+            return Ok(trace);
         }
         let mut launch = build_launch(step, &folder);
         let tracer = Tracer::new(self.inputs.clone(), self.mirror.clone());
@@ -222,7 +208,7 @@ impl Builder {
             None => state_file.and_then(|it| cache::remember(&it, &trace, places, start)),
         };
         let messages = String::from_utf8_lossy(&ending.stdout);
-        Ok((messages.lines().filter_map(executable).collect(), trace))
+        Ok(Trace { programs: messages.lines().filter_map(executable).collect(), ..trace })
     }
 
     /// The user's files that a build used and did not write.
@@ -264,6 +250,13 @@ fn is_cargo_build(step: &[String]) -> bool {
     call.is_of("cargo")
         && matches!(call.cargo_command(), Some("build" | "b"))
         && !call.has("--message-format")
+}
+
+/// Whether the command's first `word` stands for the program that cargo has `made`.
+fn is_cargos(word: &str, made: &str) -> bool {
+    let named = Path::new(word);
+    named.file_name() == Path::new(made).file_name()
+        && named.iter().any(|part| ["target", "release", "debug"].iter().any(|name| part == *name))
 }
 
 /// The program that one of cargo's JSON messages tells of.

@@ -24,7 +24,7 @@ const IMPLICIT: [&str; 7] = ["CC", "CFLAGS", "CPPFLAGS", "CXX", "CXXFLAGS", "LDF
 #[derive(Default, Serialize, Deserialize)]
 pub struct BuildRecord {
     pub steps: Vec<Vec<String>>,
-    source: Option<String>,
+    pub source: Option<String>,
     /// The path to run, if cargo named it.
     pub program: Option<String>,
     /// By key. `None` if the build could not be watched.
@@ -32,22 +32,12 @@ pub struct BuildRecord {
     /// What it has compiled, now or before.
     products: BTreeMap<PathBuf, Stamp>,
     /// A hash of what may bear on every product: makefiles, headers and the shell's variables.
-    #[serde(default)]
     pub rules: String,
 }
 
 impl BuildRecord {
     pub fn read(path: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(path).ok()?).ok()
-    }
-
-    pub fn made_by(self, request: BuildRequest<'_>, program: Option<String>) -> Self {
-        Self {
-            steps: request.steps.into(),
-            source: request.source.map(String::from),
-            program,
-            ..self
-        }
     }
 
     /// Whether it is of the same steps and, if nothing more is known, of the same source.
@@ -69,21 +59,14 @@ impl BuildRecord {
     /// holds for the files that it had no need to open.
     pub fn of(builder: &Builder, trace: &Trace, earlier: Option<&Self>, is_whole: bool) -> Self {
         let mut record = Self::default();
-        let is_product = |path: &Path| is_intermediate(path) || is_compiled(path);
-        let written =
-            trace.paths.iter().filter(|&(_, &used)| used == Use::Written).map(|(path, _)| path);
-        let written =
-            written.filter(|path| builder.place_of(path) == Place::Own && is_product(path));
+        let is_own = |path: &&PathBuf| builder.place_of(path) == Place::Own;
+        let written = trace.written().filter(is_own).filter(|path| is_product(path));
         for path in written.chain(earlier.iter().flat_map(|earlier| earlier.products.keys())) {
             record.products.extend(Stamp::of(path).map(|stamp| (path.clone(), stamp)));
         }
         let mut sources = BTreeMap::new();
-        let kept = earlier
-            .filter(|_| !is_whole)
-            .and_then(|earlier| earlier.sources.as_ref())
-            .into_iter()
-            .flatten();
-        let kept = kept.map(|(key, _)| builder.physical(key));
+        let kept = earlier.filter(|_| !is_whole).and_then(|earlier| earlier.sources.as_ref());
+        let kept = kept.into_iter().flatten().map(|(key, _)| builder.physical(key));
         for path in builder.own_files(trace).map(|(path, _)| path.clone()).chain(kept) {
             let was_made = record.products.contains_key(&path)
                 || trace.paths.get(&path) == Some(&Use::Written);
@@ -119,6 +102,10 @@ impl BuildRecord {
             let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
         }
     }
+}
+
+pub fn is_product(path: &Path) -> bool {
+    is_intermediate(path) || is_compiled(path)
 }
 
 /// With no `sources` to search, any variable may count.

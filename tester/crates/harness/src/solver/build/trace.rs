@@ -23,6 +23,8 @@ pub struct Trace {
     pub paths: BTreeMap<PathBuf, Use>,
     /// Whether it may have used others.
     pub is_partial: bool,
+    /// The programs that cargo says it has made.
+    pub programs: Vec<String>,
 }
 
 impl Trace {
@@ -31,9 +33,15 @@ impl Trace {
         *known = used.max(*known);
     }
 
+    pub fn written(&self) -> impl Iterator<Item = &PathBuf> {
+        self.paths.iter().filter(|&(_, &used)| used == Use::Written).map(|(path, _)| path)
+    }
+
     pub fn join(&mut self, other: Self) {
         other.paths.into_iter().for_each(|(path, used)| self.add(path, used));
         self.is_partial |= other.is_partial;
+        // Only the last step's count, since a later one may move or replace them.
+        self.programs = other.programs;
     }
 }
 
