@@ -6,7 +6,7 @@ mod cpp;
 mod folder;
 mod rust;
 
-use folder::Folder;
+use folder::{Folder, Ran};
 
 /// A folder with these files, and no `tester.toml` unless that is one of them.
 fn folder_of(files: &[(&str, &str)]) -> Folder {
@@ -16,6 +16,12 @@ fn folder_of(files: &[(&str, &str)]) -> Folder {
         folder.write(name, text);
     }
     folder
+}
+
+impl Folder {
+    fn bundle(&self, arguments: &str) -> Ran {
+        self.run(&format!("tester bundle {arguments}"))
+    }
 }
 
 #[test]
@@ -28,6 +34,6 @@ fn completions_offer_the_public_commands_only() {
 fn a_solver_in_another_language_is_not_taken_for_the_package_beside_it() {
     let config = "[solver]\nrun = 'python3 main.py'";
     let folder = folder_of(&[("tester.toml", config), ("main.py", ""), ("main.cpp", "")]);
-    folder.run("tester bundle").expect_stderr(2, "`python3 main.py`; only C++ and Rust");
-    folder.run("tester bundle main.py").expect_stderr(2, "neither a .cpp nor a .rs");
+    folder.bundle("").expect_stderr(2, "`python3 main.py`; only C++ and Rust");
+    folder.bundle("main.py").expect_stderr(2, "neither a .cpp nor a .rs");
 }

@@ -9,29 +9,22 @@ fn manifest(name: &str, rest: &str) -> String {
 fn package() -> Folder {
     let deep =
         "pub fn text() -> String { format!(\"{} {}\", crate::COUNT, include_str!(\"data\")) }";
-    let folder = Folder::with_solver("");
-    for (name, text) in [
-        ("Cargo.toml", &*manifest("app", "[workspace]\n[dependencies]\nmy-lib.path = 'lib'")),
+    let lib = "//! Docs.\npub mod deep;\nconst COUNT: u8 = 2;\n#[cfg(test)]\nmod absent;";
+    folder_of(&[
+        ("tester.toml", "[solver]\nrun = './solver'"),
+        ("Cargo.toml", &manifest("app", "[workspace]\n[dependencies]\nmy-lib.path = 'lib'")),
         ("src/main.rs", "mod part;\nfn main() { println!(\"{}\", part::text()); }"),
         ("src/part.rs", "use my_lib::deep::text as inner;\npub fn text() -> String { inner() }"),
         ("lib/Cargo.toml", &manifest("my-lib", "")),
-        (
-            "lib/src/lib.rs",
-            "//! Docs.\npub mod deep;\nconst COUNT: u8 = 2;\n#[cfg(test)]\nmod absent;",
-        ),
+        ("lib/src/lib.rs", lib),
         ("lib/src/deep/mod.rs", deep),
         ("lib/src/deep/data", "crate::\"quoted\""),
-    ] {
-        folder.write(name, text);
-    }
-    folder
+    ])
 }
 
 /// What the bundle prints, built with no cargo and in the judge's edition.
 fn output(folder: &Folder, flags: &str) -> String {
-    folder
-        .run(&format!("tester bundle --no-check {flags} -o alone/one.rs"))
-        .expect_stderr(0, "Wrote");
+    folder.bundle(&format!("--no-check {flags} -o alone/one.rs")).expect_stderr(0, "Wrote");
     folder.run("rustc --edition 2024 alone/one.rs -o alone/one").exits(0);
     folder.run("alone/one").stdout
 }
@@ -45,7 +38,7 @@ fn assert_as_cargo_builds(folder: &Folder, flags: &str, expected: &str) {
 #[test]
 fn modules_libraries_and_data_become_one_file_that_compiles_alone() {
     let folder = package();
-    folder.run("tester bundle -o alone/one.rs").expect_stderr(0, "Wrote");
+    folder.bundle("-o alone/one.rs").expect_stderr(0, "Wrote");
     folder.run("rustc -D warnings alone/one.rs").exits(0);
     assert_eq!(folder.run("./one").stdout, "2 crate::\"quoted\"\n");
 }
@@ -53,16 +46,13 @@ fn modules_libraries_and_data_become_one_file_that_compiles_alone() {
 #[test]
 fn what_cannot_be_bundled_is_explained() {
     let folder = package();
-    folder.run("tester bundle absent").expect_stderr(2, "no Rust package to bundle");
+    folder.bundle("absent").expect_stderr(2, "no Rust package to bundle");
     folder.write("lib/src/deep/data", "x".repeat(600_000));
-    folder.run("tester bundle").expect_stderr(2, "must stay under 512");
+    folder.bundle("").expect_stderr(2, "must stay under 512");
     folder.write("src/part.rs", "\nfn broken( -> {}\n");
-    folder.run("tester bundle").expect_stderr(2, "part.rs: line 2");
+    folder.bundle("").expect_stderr(2, "part.rs: line 2");
     folder.write("src/part.rs", "pub fn text() -> u8 { absent::ONE }");
-    folder
-        .run("tester bundle")
-        .expect_stderr(2, "does not compile alone")
-        .expect_stderr(2, "absent");
+    folder.bundle("").expect_stderr(2, "does not compile alone").expect_stderr(2, "absent");
 }
 
 #[test]
@@ -94,14 +84,10 @@ fn each_crate_keeps_its_own_features() {
     ]);
     assert_as_cargo_builds(&folder, "", "Fast judge [false, true] true");
     assert_as_cargo_builds(&folder, "--no-default-features -F local", "local [false, false] false");
-    folder.write(
-        "tester.toml",
-        "[solver]\nbuild = 'cargo build --features local'\nrun = 'target/app'",
-    );
+    let config = "[solver]\nbuild = 'cargo build --features local'\nrun = 'target/app'";
+    folder.write("tester.toml", config);
     assert_eq!(output(&folder, ""), "Fast local [false, true] true");
-    folder
-        .run("tester bundle --no-check")
-        .expect_stderr(0, "features of the build (--features=local)");
+    folder.bundle("--no-check").expect_stderr(0, "features of the build (--features=local)");
     assert_eq!(output(&folder, "--features ''"), "Fast judge [false, true] true");
 }
 
@@ -154,12 +140,12 @@ fn a_binary_is_chosen_by_flag_by_file_or_by_the_project() {
         ("src/bin/a.rs", "fn main() { print!(\"a of {}\", app::NAME) }"),
         ("src/bin/b.rs", "fn main() { print!(\"b\") }"),
     ]);
-    folder.run("tester bundle").expect_stderr(2, "has the binaries a, b; name one with --bin");
-    folder.run("tester bundle --bin c").expect_stderr(2, "no binary `c`; it has a, b");
+    folder.bundle("").expect_stderr(2, "has the binaries a, b; name one with --bin");
+    folder.bundle("--bin c").expect_stderr(2, "no binary `c`; it has a, b");
     assert_eq!(output(&folder, "src/bin/a.rs"), "a of app");
     folder.write("tester.toml", "[solver]\nbuild = 'cargo build -r'\nrun = 'target/release/b'");
-    folder.run("tester bundle --no-check").expect(0, "print!(\"b\")");
-    folder.run("tester bundle --no-check --bin a").expect(0, "a of");
+    folder.bundle("--no-check").expect(0, "print!(\"b\")");
+    folder.bundle("--no-check --bin a").expect(0, "a of");
 }
 
 #[test]
@@ -188,24 +174,17 @@ fn a_loose_file_takes_its_modules_and_keeps_its_credits() {
 #[test]
 fn what_the_judge_would_build_otherwise_gets_a_warning() {
     let lib = r#"#[macro_export] macro_rules! on { () => { cfg!(feature = "on") } } pub const ON: bool = on!();"#;
+    let app = "[workspace]\n[dependencies]\nlib = { path = 'lib', features = ['on'] }";
     let folder = folder_of(&[
-        (
-            "Cargo.toml",
-            &manifest(
-                "app",
-                "[workspace]\n[dependencies]\nlib = { path = 'lib', features = ['on'] }",
-            ),
-        ),
+        ("Cargo.toml", &manifest("app", app)),
         ("build.rs", "fn main() {}"),
         ("src/main.rs", "fn main() { lib::on!(); }"),
         ("lib/Cargo.toml", &manifest("lib", "[features]\non = []")),
         ("lib/src/lib.rs", lib),
     ]);
-    folder
-        .run("tester bundle --no-check")
-        .expect_stderr(0, "app has a build script")
-        .expect_stderr(0, "`on!` tests a feature");
+    let ran = folder.bundle("--no-check");
+    ran.expect_stderr(0, "app has a build script").expect_stderr(0, "`on!` tests a feature");
 
     let folder = folder_of(&[("a.rs", "extern \"C\" { fn abs(n: i32) -> i32; }\nfn main() {}")]);
-    folder.run("tester bundle a.rs").expect_stderr(0, "does not compile in the edition of 2024");
+    folder.bundle("a.rs").expect_stderr(0, "does not compile in the edition of 2024");
 }

@@ -16,7 +16,7 @@ fn with_cases(solver: &str) -> Folder {
     }
     let script = r#"line=0; for seed in $(cat "$1"); do
         cp "$(dirname "$0")/../made/$seed" in/000$line.txt; line=$((line + 1)); done"#;
-    folder.write_program("tools/gen", format!("#!/bin/sh\n{script}\n"));
+    folder.write_script("tools/gen", script);
     folder
 }
 
@@ -25,7 +25,7 @@ fn check(judge: &str, command: &str) {
     let folder =
         with_cases("read n rest; [ $((n % 2)) = 0 ] && echo 1 5 5 || echo 1 0 $((n / 2)); echo -1");
     folder.run("tester run --seeds 1-7 --csv built-in.csv").expect(1, "WA");
-    folder.write_program(&format!("tools/{judge}"), format!("#!/bin/sh\nexec {command} \"$@\"\n"));
+    folder.write_script(&format!("tools/{judge}"), &format!("exec {command} \"$@\""));
     folder.run("tester init --force --features n --time-limit 60 -- ./solver").expect(0, judge);
     folder.run("tester run --seeds 1-7").expect(1, "WA");
     for column in ["seed", "score", "verdict", "case_hash", "n"] {

@@ -34,10 +34,8 @@ fn a_case_saved_on_windows_is_the_same_case() {
         let folder = example.with_solver(example.idle);
         folder.run("tester run --seeds 0 --csv clean.csv").exits(0);
         let clean = folder.read("tools/in/0000.txt");
-        folder.write(
-            "tools/in/0000.txt",
-            format!("\u{feff}{}", clean.trim_end().replace('\n', " \r\n")),
-        );
+        let saved = format!("\u{feff}{}", clean.trim_end().replace('\n', " \r\n"));
+        folder.write("tools/in/0000.txt", saved);
         folder.run("tester run --seeds 0 --csv saved.csv").exits(0);
         for column in ["score", "case_hash", "n"] {
             assert_eq!(folder.column("saved.csv", column), folder.column("clean.csv", column));

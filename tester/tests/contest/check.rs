@@ -1,9 +1,7 @@
 //! The check that `tester check` and `tester init` share.
 
-use crate::example::{GEN, scripted};
+use crate::example::{GEN, INIT, scripted};
 use crate::folder::Folder;
-
-const INIT: &str = "tester init --force --objective max --measure sum --time-limit 60";
 
 /// Sets the folder up with a solver that answers with its case, and expects the true scores.
 #[track_caller]
@@ -42,16 +40,14 @@ fn a_gen_that_ignores_its_seeds_is_not_used() {
 fn each_way_of_calling_a_judge_is_found_whatever_its_name() {
     let batch = r#"[ $# = 2 ] && echo "Score = $(cat "$2")""#;
     let interactive = r#"[ -x "$1" ] && [ $# != 2 ] && echo "Score = $("$@")" >&2"#;
+    let with_file =
+        r#"case $1 in *.txt) ;; *) exit 1; esac; in=$1; shift; echo "Score = $("$@" < "$in")" >&2"#;
     for (name, script, is_interactive) in [
         ("vis", r#"cat "$2""#, false),
         ("vis", r#"echo "Score: $(cat "$2")""#, false),
         ("vis", interactive, true),
         ("tester", batch, false),
-        (
-            "tester",
-            r#"case $1 in *.txt) ;; *) exit 1; esac; in=$1; shift; echo "Score = $("$@" < "$in")" >&2"#,
-            true,
-        ),
+        ("tester", with_file, true),
         ("tester", r#"echo 1 | "$@" > /dev/null; "$@" >&2"#, true),
     ] {
         let folder = scripted();
@@ -101,40 +97,28 @@ fn check_gives_the_edit_and_changes_nothing() {
 fn a_failure_names_its_step_its_cause_and_its_remedy() {
     let panic = "echo \"thread 'main' panicked at src/main.rs:3:5:\" >&2; echo 'too few tokens' >&2
         echo 'stack backtrace:' >&2; for n in $(seq 40); do echo \"  $n: frame\" >&2; done; exit 101";
-    for (program, flags, step, cause, remedy) in [
-        ("tools/gen", "-- cat", "making a case", "too few tokens", "Set `gen`"),
-        ("tools/vis", "-- cat", "judging a case", "too few tokens", "describe the judge"),
-        ("solver", "-- ./solver", "running the solver", "too few tokens", "tester try 0"),
-        (
-            "build",
-            "--build ./build -- cat",
-            "building the solver",
-            "too few tokens",
-            "Mend that error",
-        ),
-        (
-            "unused",
-            "--build no-such-compiler -- cat",
-            "building the solver",
-            "no-such-compiler",
-            "is not on PATH. Install",
-        ),
-    ] {
-        let folder = scripted();
-        folder.write_script(program, panic);
+    let folder = scripted();
+    let fails = |flags: &str, step: &str, cause: &str, remedy: &str| {
         folder.run(&format!("{INIT} {flags}")).expect(0, step);
         let told = folder.run("tester check").expect(1, &format!("failed while {step}"));
         assert!(!told.expect(1, cause).expect(1, remedy).stdout.contains("40: frame"));
+    };
+    fails("--build no-such -- cat", "building the solver", "no-such", "is not on PATH. Install");
+    for (program, flags, step, remedy) in [
+        ("build", "--build ./build -- cat", "building the solver", "Mend that error"),
+        ("solver", "-- ./solver", "running the solver", "tester try 0"),
+        ("tools/vis", "-- cat", "judging a case", "describe the judge"),
+        ("tools/gen", "-- cat", "making a case", "Set `gen`"),
+    ] {
+        folder.write_script(program, panic);
+        fails(flags, step, "too few tokens", remedy);
     }
 }
 
 #[test]
 fn a_solver_past_an_assumed_time_limit_is_timed() {
-    let folder = scripted();
-    folder
-        .run("tester init -- sh -c 'sleep 2.1; cat'")
-        .expect(0, "the solver scored 10, but took")
-        .expect(0, "raise `time_limit`");
+    let told = scripted().run("tester init -- sh -c 'sleep 2.1; cat'");
+    told.expect(0, "the solver scored 10, but took").expect(0, "raise `time_limit`");
 }
 
 #[test]

@@ -31,6 +31,8 @@ pub static BOXES: Example = Example {
 
 pub static BOTH: [&Example; 2] = [&TOUR, &BOXES];
 
+pub const INIT: &str = "tester init --force --objective max --measure sum --time-limit 60";
+
 /// A folder with nothing in it, and a space in its path.
 pub fn empty() -> Folder {
     let folder = Folder::with_solver("");
@@ -55,11 +57,7 @@ impl Example {
     pub fn unpacked(&self) -> Folder {
         let folder = empty();
         let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/contest/examples");
-        let copied = folder
-            .command("cp -R \"$SOURCE\"/. .")
-            .env("SOURCE", examples.join(self.name))
-            .status();
-        assert!(copied.unwrap().success());
+        folder.run(&format!("cp -R '{}'/. .", examples.join(self.name).display())).exits(0);
         fs::rename(folder.path("tools/Cargo.toml.in"), folder.path("tools/Cargo.toml")).unwrap();
         folder
     }
@@ -99,11 +97,8 @@ impl Folder {
     /// A value of `tester.toml` as it is written, or nothing.
     pub fn setting(&self, table: &str, key: &str) -> String {
         let settings = self.settings();
-        settings
-            .get(table)
-            .and_then(|table| table.get(key))
-            .map(toml::Value::to_string)
-            .unwrap_or_default()
+        let value = settings.get(table).and_then(|table| table.get(key));
+        value.map(toml::Value::to_string).unwrap_or_default()
     }
 
     pub fn remove(&self, names: &[&str]) {

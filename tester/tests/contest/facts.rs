@@ -70,8 +70,5 @@ fn a_user_at_a_terminal_is_asked() {
     ran.expect(0, "Which number is your solver?").expect(0, "seed 0 scored 20");
     assert_eq!(folder.setting("problem", "objective"), "\"min\"");
     assert_eq!(folder.setting("run", "time_limit"), "30.0");
-    assert_eq!(
-        folder.settings()["assumed"].as_table().unwrap().keys().collect::<Vec<_>>(),
-        ["measure"]
-    );
+    assert!(folder.settings()["assumed"].as_table().unwrap().keys().eq(["measure"]));
 }

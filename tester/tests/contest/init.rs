@@ -17,10 +17,8 @@ fn a_batch_problem_and_a_cpp_solver_are_found() {
     Time limit  20 s (from "Time limit: 20 sec" in tools/README.md)
     Features    n, side (from tools/src/lib.rs)
     "#);
-    assert!(
-        check.ends_with("Wrote tester.toml. Next: tester run\n")
-            && !folder.path("tools/in").exists()
-    );
+    assert!(check.ends_with("Wrote tester.toml. Next: tester run\n"));
+    assert!(!folder.path("tools/in").exists());
     assert_eq!(folder.run("tester run --json").exits(0).json()["cases"], 100);
     assert!(check.contains(&format!("seed 0 scored {} in", folder.results("score")[0])));
 }
@@ -67,16 +65,18 @@ fn guesses_are_owned_up_to_and_flags_settle_them() {
     assert!(!told.stdout.contains("assumed"));
     folder.run("tester run --seeds 0 --time-limit 60").exits(0);
     assert_eq!(folder.results("objective"), ["min"]);
-    assert_eq!(
-        folder.results("l")[0],
-        folder.read("tools/in/0000.txt").split_whitespace().nth(1).unwrap()
-    );
+    let case = folder.read("tools/in/0000.txt");
+    assert_eq!(folder.results("l")[0], case.split_whitespace().nth(1).unwrap());
 }
 
 #[test]
 fn what_is_lacking_is_named_and_nothing_is_written() {
     let folder = empty();
     folder.run("tester init").expect_stderr(2, "there is no tools/ here");
+    // A user's own scoring script is not taken for the tools.
+    folder.write("score.py", "");
+    folder.run("tester init -- cat").expect_stderr(2, "there is no tools/ here");
+    folder.remove(&["score.py"]);
     folder.write("tools/README.md", "");
     folder.run("tester init").expect_stderr(2, "tools has no `tester`, `vis` or `score`");
     folder.write("tools/vis.py", "");
@@ -99,14 +99,12 @@ fn a_misspelt_key_suggests_the_right_one() {
 #[test]
 fn windows_binaries_are_named_and_ahc054_is_no_surprise() {
     let folder = empty();
-    folder.run("tester run --seeds 0 -- echo -1").exits(0);
-    assert!(!folder.run("tester run --seeds 0 -- echo -1").stderr.contains("tester init"));
+    let run = || folder.run("tester run --seeds 0 -- echo -1");
+    assert!(!run().exits(0).stderr.contains("tester init"));
     folder.write("tools/vis.exe", "MZ");
     folder.run("tester init").expect_stderr(2, "tools/vis.exe is built for Windows");
     folder.run("tester check").expect(1, "tester init");
-    folder
-        .run("tester run --seeds 0 -- echo -1")
-        .expect_stderr(0, "built-in problem, AHC054; set it up");
+    run().expect_stderr(0, "built-in problem, AHC054; set it up");
 }
 
 #[test]
@@ -147,11 +145,4 @@ fn with_no_gen_the_seeds_are_those_that_have_a_case() {
     folder.write("tools/in/0003.txt", "8\n");
     folder.run("tester init -- cat").expect(0, "seed 3 scored 8");
     assert_eq!(folder.setting("run", "seeds"), r#""3""#);
-}
-
-#[test]
-fn a_users_own_scoring_script_is_not_taken_for_the_tools() {
-    let folder = empty();
-    folder.write("score.py", "");
-    folder.run("tester init -- cat").expect_stderr(2, "there is no tools/ here");
 }

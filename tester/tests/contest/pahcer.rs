@@ -28,9 +28,7 @@ fn an_interactive_project_calls_its_tester_directly() {
     assert_eq!(folder.setting("problem", "judge"), r#"["tools/target/release/tester"]"#);
     folder.run("tester run").exits(0);
     assert_eq!(folder.results("seed"), ["2", "3", "4"]);
-    assert!(
-        folder.path("tools/in/0004.txt").exists() && folder.path("tools/out/0004.txt").exists()
-    );
+    assert!(["tools/in/0004.txt", "tools/out/0004.txt"].iter().all(|it| folder.path(it).exists()));
 }
 
 #[test]
@@ -101,25 +99,18 @@ fn a_file_that_pahcer_wrote_converts() {
 
 #[test]
 fn a_judge_that_was_moved_into_place_is_called_where_it_is_built() {
-    for (example, judge, steps) in [
-        (&BOXES, "tester", format!("program = './tester'\nargs = ['./good']\n{STREAMS}")),
-        (
-            &TOUR,
-            "vis",
-            format!(
-                "program = './good'\n{STREAMS}\n[[test.test_steps]]\nprogram = './vis'
-            args = ['./tools/in/{{SEED04}}.txt', './tools/out/{{SEED04}}.txt']"
-            ),
-        ),
-    ] {
+    let interactive = format!("program = './tester'\nargs = ['./good']\n{STREAMS}");
+    let batch = format!(
+        "program = './good'\n{STREAMS}\n[[test.test_steps]]\nprogram = './vis'
+        args = ['./tools/in/{{SEED04}}.txt', './tools/out/{{SEED04}}.txt']"
+    );
+    for (example, judge, steps) in [(&BOXES, "tester", interactive), (&TOUR, "vis", batch)] {
         let folder = example.built();
         folder.write(judge, "the user's own");
         folder.write("keep.txt", "");
+        let build = format!("['build', '--release', '--bin', '{judge}']\ncurrent_dir = './tools'");
         let steps = [
-            compile(
-                "cargo",
-                &format!("['build', '--release', '--bin', '{judge}']\ncurrent_dir = './tools'"),
-            ),
+            compile("cargo", &build),
             compile("rm", &format!("['-f', './{judge}', 'keep.txt']")),
             compile("mv", &format!("['./tools/target/release/{judge}', './{judge}']")),
             compile("mv", "['keep.txt', 'kept.txt']"),

@@ -1,9 +1,8 @@
 //! Solvers as people keep them.
 
-use crate::example::scripted;
+use crate::example::{INIT, scripted};
 use crate::folder::Folder;
 
-const INIT: &str = "tester init --force --objective max --measure sum --time-limit 60";
 const PACKAGE: &str = "[package]\nname = 'ahc999'\nedition = '2021'\n";
 const RUST: &str =
     "fn main() { print!(\"{}\", std::io::read_to_string(std::io::stdin()).unwrap()) }";
@@ -28,40 +27,25 @@ fn runs(files: &[(&str, &str)]) {
 #[test]
 fn helpers_are_passed_over() {
     let helper = "import subprocess\nprint(input())";
-    let cases: [(&[(&str, &str)], &str); 6] = [
-        (&[("A/main.py", "input()"), ("tools/runner.py", helper)], "Python, A/main.py\n"),
-        (
-            &[("src/cpp/solve.cpp", CPP), ("src/cpp/lib.cpp", ""), ("sum.py", helper)],
-            "C++, src/cpp/solve.cpp\n",
-        ),
-        (
-            &[("x.csproj", ""), ("Program.cs", "Console.ReadLine()"), ("input.py", "input()")],
-            "C#, x.csproj\n",
-        ),
-        (
-            &[("Cargo.toml", PACKAGE), ("src/bin/cloud.rs", ""), ("src/bin/local.rs", RUST)],
-            "`local` of Cargo.toml\n",
-        ),
-        (
-            &[
-                ("Cargo.toml", &format!("{PACKAGE}[[bin]]\nname = 'x-a'\npath = 'src/bin/a.rs'")),
-                ("src/bin/a.rs", RUST),
-            ],
-            "`x-a` of Cargo.toml\n",
-        ),
-        (
-            &[
-                ("submission/Cargo.toml", PACKAGE),
-                ("submission/src/main.rs", RUST),
-                ("tester/Cargo.toml", PACKAGE),
-                ("tester/src/bin/all.rs", RUST),
-            ],
-            "of submission/Cargo.toml\n",
-        ),
+    let finds = |solver: &str, files: &[(&str, &str)]| {
+        with(files).run(&format!("{INIT} --no-check")).expect(0, &format!("{solver}\n"));
+    };
+    finds("Python, A/main.py", &[("A/main.py", "input()"), ("tools/runner.py", helper)]);
+    let cpp = [("src/cpp/solve.cpp", CPP), ("src/cpp/lib.cpp", ""), ("sum.py", helper)];
+    finds("C++, src/cpp/solve.cpp", &cpp);
+    let csharp = [("x.csproj", ""), ("Program.cs", "Console.ReadLine()"), ("input.py", "input()")];
+    finds("C#, x.csproj", &csharp);
+    let binaries = [("Cargo.toml", PACKAGE), ("src/bin/cloud.rs", ""), ("src/bin/local.rs", RUST)];
+    finds("`local` of Cargo.toml", &binaries);
+    let renaming = format!("{PACKAGE}[[bin]]\nname = 'x-a'\npath = 'src/bin/a.rs'");
+    finds("`x-a` of Cargo.toml", &[("Cargo.toml", &renaming), ("src/bin/a.rs", RUST)]);
+    let packages = [
+        ("submission/Cargo.toml", PACKAGE),
+        ("submission/src/main.rs", RUST),
+        ("tester/Cargo.toml", PACKAGE),
+        ("tester/src/bin/all.rs", RUST),
     ];
-    for (files, solver) in cases {
-        with(files).run(&format!("{INIT} --no-check")).expect(0, solver);
-    }
+    finds("of submission/Cargo.toml", &packages);
 }
 
 #[test]
@@ -69,13 +53,8 @@ fn a_choice_among_solvers_is_assumed_until_it_is_named() {
     let folder = with(&[("a.rs", RUST), ("a.py", "print(int(input()) + 1)")]);
     folder.run(INIT).expect(0, "Rust, a.rs (assumed)").expect(0, "Passed over a.py");
     folder.run("tester run --seeds 0").expect_stderr(0, "the solver `a.rs` is only assumed");
-    assert!(
-        !folder
-            .run(&format!("{INIT} --solver a.py"))
-            .expect(0, "scored 11")
-            .stdout
-            .contains("assumed")
-    );
+    let told = folder.run(&format!("{INIT} --solver a.py")).expect(0, "scored 11");
+    assert!(!told.stdout.contains("assumed"));
 }
 
 #[test]
@@ -83,10 +62,8 @@ fn a_cargo_binary_is_named_by_its_source_or_its_name() {
     let folder = with(&[("Cargo.toml", PACKAGE), ("src/main.rs", RUST), ("src/bin/beam.rs", RUST)]);
     for name in ["src/bin/beam.rs", "./src/../src/bin/beam.rs", "beam"] {
         folder.run(&format!("{INIT} --no-check --solver {name}")).exits(0);
-        assert_eq!(
-            folder.setting("solver", "build"),
-            r#"["cargo", "build", "--release", "--bin", "beam"]"#
-        );
+        let build = r#"["cargo", "build", "--release", "--bin", "beam"]"#;
+        assert_eq!(folder.setting("solver", "build"), build);
     }
 }
 
@@ -149,12 +126,7 @@ fn go_runs_with_the_files_of_its_package() {
 fn csharp_runs_on_the_installed_sdk() {
     let project = "<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><OutputType>Exe</OutputType>
         <TargetFramework>net5.0</TargetFramework></PropertyGroup></Project>";
-    runs(&[
-        ("Main.csproj", project),
-        (
-            "nuget.config",
-            "<configuration><packageSources><clear/></packageSources></configuration>",
-        ),
-        ("Program.cs", "System.Console.WriteLine(System.Console.ReadLine());"),
-    ]);
+    let offline = "<configuration><packageSources><clear/></packageSources></configuration>";
+    let main = "System.Console.WriteLine(System.Console.ReadLine());";
+    runs(&[("Main.csproj", project), ("nuget.config", offline), ("Program.cs", main)]);
 }

@@ -70,13 +70,10 @@ fn failures_are_run_again_and_never_set_the_best() {
 
 #[test]
 fn the_answer_file_is_what_the_contests_own_call_gives() {
-    for (example, call) in [
-        (
-            &TOUR,
-            "sh -c './good < tools/in/0003.txt > o; tools/target/release/vis tools/in/0003.txt o'",
-        ),
-        (&BOXES, "tools/target/release/tester sh -c './good 2> e' < tools/in/0003.txt > o"),
-    ] {
+    let batch =
+        "sh -c './good < tools/in/0003.txt > o; tools/target/release/vis tools/in/0003.txt o'";
+    let interactive = "tools/target/release/tester sh -c './good 2> e' < tools/in/0003.txt > o";
+    for (example, call) in [(&TOUR, batch), (&BOXES, interactive)] {
         let folder = example.with_solver("exec ./good");
         folder.run("tester run --seeds 3").exits(0);
         let ran = folder.run(call).exits(0);

@@ -46,10 +46,8 @@ fn a_precompiled_header_reaches_the_program() {
     let by_hand = "'bin/cc -o a.out main.c'";
     for (line, steps) in [(BOTH_WAYS[0], both), (BOTH_WAYS[1], both), (BOTH_WAYS[0], by_hand)] {
         let folder = counting(steps);
-        folder.write(
-            "main.c",
-            format!("#include \"lib.h\"\n{PRINT} int main() {{ printf(VALUE); }}"),
-        );
+        let main = format!("#include \"lib.h\"\n{PRINT} int main() {{ printf(VALUE); }}");
+        folder.write("main.c", main);
         folder.write("lib.h", "#define VALUE \"1\"");
         folder.run("cc -x c-header lib.h").exits(0);
         assert_eq!(folder.gains(line)[0], 1);
@@ -78,6 +76,7 @@ fn study(solver: &str) -> Folder {
     let rules =
         "a.out: main.o\n\tcc -o a.out main.o\nmain.o: main.c\n\tcc -DBEAM=$(BEAM) -c main.c\n";
     folder.write("Makefile", rules);
+    folder.write("lazy.sh", "[ -f main.o ] || cc -DBEAM=$1 -c main.c; cc -o a.out main.o");
     folder
 }
 
@@ -92,11 +91,8 @@ fn each_value_of_a_constant_gets_its_own_program() {
     ] {
         let folder = study(solver);
         folder.write("run.sh", "exec ./a.out");
-        folder.write("lazy.sh", "[ -f main.o ] || cc -DBEAM=$1 -c main.c; cc -o a.out main.o");
-        folder.write(
-            "main.rs",
-            r#"fn main() { print!("{}", 100 + env!("BEAM").parse::<u8>().unwrap()) }"#,
-        );
+        let rust = r#"fn main() { print!("{}", 100 + env!("BEAM").parse::<u8>().unwrap()) }"#;
+        folder.write("main.rs", rust);
         folder.write("main.py", "import beam\nprint(100 + beam.BEAM)");
         let found = folder.run("tester tune --confirm 10 --json").exits(0).json();
         assert_eq!(found["winner"]["setting"]["BEAM"], "50", "{solver}");
@@ -110,7 +106,6 @@ fn each_value_of_a_constant_gets_its_own_program() {
 #[test]
 fn a_build_that_cannot_be_made_to_use_a_value_stops_the_study() {
     let folder = study("build = 'sh lazy.sh {BEAM}'\nrun = './a.out'");
-    folder.write("lazy.sh", "[ -f main.o ] || cc -DBEAM=$1 -c main.c; cc -o a.out main.o");
     folder.run("cc -DBEAM=1 -c main.c").exits(0);
     folder
         .run("tester tune")

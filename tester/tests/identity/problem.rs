@@ -7,10 +7,8 @@ fn with_modules() -> Folder {
     let folder = contest("run = 'cat'");
     let programs = "judge = 'python3 judge.py'\ngen = 'python3 gen.py {seed}'";
     folder.write("tester.toml", folder.read("tester.toml").replace("judge = './judge'", programs));
-    folder.write(
-        "judge.py",
-        "import sys, rules\nprint('Score =', int(open(sys.argv[2]).read()) + rules.BONUS)",
-    );
+    let judge = "import sys, rules\nprint('Score =', int(open(sys.argv[2]).read()) + rules.BONUS)";
+    folder.write("judge.py", judge);
     folder.write("gen.py", "import sys, shape\nprint(int(sys.argv[1]) + shape.OFFSET)");
     folder.write("rules.py", "BONUS = 1");
     folder.write("shape.py", "OFFSET = 0");

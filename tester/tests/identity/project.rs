@@ -90,10 +90,8 @@ impl Language {
         }
         self.set_value(&folder, 1000);
         folder.write("weights.txt", "100");
-        folder.write(
-            ".gitignore",
-            "weights.txt\nodd.txt\nlog.txt\nout\na.out\ntarget\n__pycache__\n",
-        );
+        let ignored = "weights.txt\nodd.txt\nlog.txt\nout\na.out\ntarget\n__pycache__\n";
+        folder.write(".gitignore", ignored);
         folder
     }
 
@@ -156,14 +154,11 @@ impl Folder {
     pub fn has_stored(&self, text: &str) -> bool {
         let listing = self.run("find .tester -type f").stdout;
         listing.lines().any(|path| {
-            let bytes = std::fs::read(self.path(path)).unwrap();
-            let is_content = path.contains("source/files");
-            let plain = if is_content {
-                lz4_flex::decompress_size_prepended(&bytes).unwrap()
-            } else {
-                bytes
-            };
-            String::from_utf8_lossy(&plain).contains(text)
+            let mut bytes = std::fs::read(self.path(path)).unwrap();
+            if path.contains("source/files") {
+                bytes = lz4_flex::decompress_size_prepended(&bytes).unwrap();
+            }
+            String::from_utf8_lossy(&bytes).contains(text)
         })
     }
 }

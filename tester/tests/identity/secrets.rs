@@ -39,10 +39,8 @@ fn keys_and_what_links_reach_are_not_stored_unless_the_solver_reads_them() {
 
     folder.run("tester restore latest -o out/back").exits(0);
     assert_eq!(folder.read("out/back/lib/tree.hpp"), "a library");
-    assert_eq!(
-        ["out/back/.env.solver", "out/back/main.sh"].map(|it| mode(&folder, it)),
-        [0o600, 0o640]
-    );
+    assert_eq!(mode(&folder, "out/back/.env.solver"), 0o600);
+    assert_eq!(mode(&folder, "out/back/main.sh"), 0o640);
 }
 
 #[test]

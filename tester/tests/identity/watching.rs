@@ -67,11 +67,8 @@ fn a_static_program_is_seen_and_finds_what_lies_beside_it() {
 
 #[test]
 fn the_leak_sanitizer_still_finds_a_leak() {
-    let folder = compiled(
-        "-fsanitize=address",
-        r#"int main() { strdup("lost")[0] = 0; malloc(9); puts("1"); }"#,
-    );
-    folder.run("tester run --seeds 0").expect(1, "leak");
+    let leaking = r#"int main() { strdup("lost")[0] = 0; malloc(9); puts("1"); }"#;
+    compiled("-fsanitize=address", leaking).run("tester run --seeds 0").expect(1, "leak");
     let folder = compiled("-fsanitize=address", r#"int main() { puts("1"); }"#);
     assert_eq!(folder.gains("tester run")[0], 1);
 }
