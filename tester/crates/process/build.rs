@@ -10,11 +10,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed={STAND_IN}");
     let target = env::var("TARGET")?;
-    let is_usual = target == "x86_64-unknown-linux-gnu";
     let stand_in = Path::new(&env::var("OUT_DIR")?).join("stand-in");
     // An empty file has the tester stand in by itself, which is only slower.
-    std::fs::write(&stand_in, "")?;
-    if is_usual && !compile(&target, &stand_in)? {
+    if target != "x86_64-unknown-linux-gnu" {
+        std::fs::write(&stand_in, "")?;
+    } else if !compile(&target, &stand_in)? {
         println!(
             "cargo::warning=cannot build {STAND_IN}; interactive cases will start more slowly"
         );
@@ -26,14 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 fn compile(target: &str, program: &Path) -> Result<bool, Box<dyn std::error::Error>> {
     let mut rustc = Command::new(env::var("RUSTC")?);
     rustc.args([STAND_IN, "--edition=2024", "--target", target, "-o"]).arg(program);
-    for option in [
-        "opt-level=2",
-        "panic=abort",
-        "strip=symbols",
-        "relocation-model=static",
-        "link-args=-nostdlib -static",
-    ] {
-        rustc.args(["-C", option]);
-    }
+    rustc.args(["-Copt-level=2", "-Cpanic=abort", "-Cstrip=symbols"]);
+    rustc.args(["-Crelocation-model=static", "-Clink-args=-nostdlib -static"]);
     Ok(rustc.status()?.success())
 }

@@ -72,11 +72,6 @@ impl Failure {
         Self { verdict: Verdict::WrongAnswer, cause, is_judges: true, reason }
     }
 
-    /// Whether the judge broke down, and might not if it were tried again.
-    pub fn is_breakdown(&self) -> bool {
-        self.is_judges && !matches!(self.cause, Cause::Rejected | Cause::CannotLoad)
-    }
-
     /// Whether something outside ended the judge, so that nothing is known of the answer.
     pub fn is_unjudged(&self) -> bool {
         self.is_judges && self.cause == Cause::Killed
@@ -127,6 +122,10 @@ impl Ending {
             _ => Verdict::RuntimeError,
         };
         Some(Failure { verdict, cause, is_judges: false, reason })
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.stop == Some(StopReason::Cancelled)
     }
 
     /// Whether the program never ran. Loaders have no exit code of their own, only their words.

@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use treant_core::hash;
 
+use crate::sys;
 use crate::sys::watch::open_unwatched;
-use crate::sys::{self};
-pub use crate::sys::{is_system_program, link_count};
+pub use crate::sys::{
+    is_executable, is_system_program, link_count, make_executable, mode_of, set_mode,
+};
 use crate::watch::Access;
 
 /// As `File::open`, but quicker on a thread that [watches](crate::watch).
@@ -91,12 +93,8 @@ pub fn make_folder(path: &Path) -> Result<()> {
 /// `path` as seen from `root`, with no `./` in front.
 pub fn within(root: &Path, path: impl AsRef<Path>) -> PathBuf {
     let joined = root.join(path);
-    joined
-        .strip_prefix(".")
-        .ok()
-        .filter(|rest| rest.file_name().is_some())
-        .unwrap_or(&joined)
-        .into()
+    let rest = joined.strip_prefix(".").ok().filter(|rest| rest.file_name().is_some());
+    rest.unwrap_or(&joined).into()
 }
 
 /// The folder that holds `path`.
@@ -130,15 +128,6 @@ pub fn starts_with_any(path: &Path, marks: &[&[u8]]) -> bool {
     read.is_some_and(|read| read.is_ok()) && marks.iter().any(|mark| start.starts_with(mark))
 }
 
-/// The permissions, in the octal form in which the history keeps them.
-pub fn mode_of(path: &Path) -> Option<u32> {
-    Some(sys::mode(&fs::metadata(path).ok()?) & 0o777)
-}
-
-pub fn set_mode(path: &Path, mode: u32) -> Result<()> {
-    Ok(sys::set_mode(path, mode & 0o777)?)
-}
-
 /// What moves whenever a file is written or replaced, whatever is then done to its time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
@@ -163,28 +152,8 @@ impl Stamp {
     pub fn changed(self) -> SystemTime {
         moment(self.changed)
     }
-
-    /// Whether our standard output or error goes to this file.
-    pub fn is_our_output(self) -> bool {
-        sys::own_outputs().any(|output| output.node.1 == self.node.1)
-    }
-}
-
-impl From<&Metadata> for Stamp {
-    fn from(meta: &Metadata) -> Self {
-        sys::stamp(meta)
-    }
 }
 
 fn moment((seconds, nanoseconds): (i64, i64)) -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::new(seconds.max(0) as u64, nanoseconds as u32)
-}
-
-pub fn is_executable(path: &Path) -> bool {
-    mode_of(path).is_some_and(|mode| mode & 0o111 != 0)
-}
-
-pub fn make_executable(path: &Path) -> Result<()> {
-    let mode = sys::mode(&fs::metadata(path)?);
-    Ok(sys::set_mode(path, mode | (mode & 0o444) >> 2)?)
 }

@@ -18,7 +18,6 @@ mod sys;
 mod task;
 pub mod watch;
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -31,7 +30,7 @@ pub use self::load::{LoadMeter, crowded};
 pub use self::scratch::Scratch;
 pub use self::supervisor::Supervisor;
 pub use self::sys::{
-    Detached, Waitable, allow_stack, debugger, helpers, own_group, pin_this_thread, pressure,
+    Detached, Pipe, Waitable, allow_stack, debugger, helpers, own_group, pin_this_thread, pressure,
     raise_file_limit, stand_in, symlink, usage,
 };
 pub use self::task::{Failed, Task, build_launch, build_showing, warm_up};
@@ -72,10 +71,5 @@ impl Launch {
             command.current_dir(folder);
         }
         command
-    }
-
-    /// `text` with the paths of originals in place of their private copies'.
-    pub fn without_private<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
-        stderr::without(self.private.as_deref(), text)
     }
 }

@@ -16,7 +16,7 @@ impl Supervisor {
     /// and start no unsupervised process there meanwhile: it would be taken for a solver's stray.
     pub fn start() -> Self {
         interrupt::catch();
-        Self { cancelled: AtomicBool::new(false), family: Family::with_strays() }
+        Self { cancelled: AtomicBool::new(false), family: Family::new(true) }
     }
 
     /// As [`Supervisor::start`], for many children, whose whole trees die if the tester is killed.
@@ -29,7 +29,7 @@ impl Supervisor {
     /// One that leaves Ctrl-C alone, and spares what has left its child's tree, such as a
     /// compiler's server.
     pub fn on_any_thread() -> Self {
-        Self { cancelled: AtomicBool::new(false), family: Family::without_strays() }
+        Self { cancelled: AtomicBool::new(false), family: Family::new(false) }
     }
 
     /// Stops every child, present and future.

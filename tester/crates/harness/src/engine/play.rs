@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use treant_core::model::{CaseFiles, CaseResult, Fact, Limits, Role, Score, SharedText, Verdict};
-use treant_process::{Launch, StopReason, Supervisor, interrupt};
+use treant_process::{Launch, Supervisor, interrupt};
 
 use crate::problem::{Attempt, CaseInfo, Problem};
 use crate::solver::Solver;
@@ -76,7 +76,7 @@ impl Played {
             judge: problem.program(Role::Judge).and_then(|judge| judge.fingerprint_on(&judge_used)),
             ..CaseResult::default()
         };
-        let was_cancelled = ending.stop == Some(StopReason::Cancelled);
+        let was_cancelled = ending.is_cancelled();
         let files = CaseFiles { answer: ending.stdout, stderr: ending.stderr };
         Some(Self { result, files, used: [used, judge_used], was_cancelled, is_unjudged })
     }

@@ -14,9 +14,9 @@ use treant_core::model::Limits;
 pub use self::wait::attend;
 use self::wait::exchange;
 use crate::pipes::Pipes;
-use crate::stderr::Stderr;
+use crate::stderr::{self, Stderr};
 use crate::sys::{self, Pinning, Pipe, Process};
-use crate::{Ending, Launch, StopReason, Supervisor};
+use crate::{Ending, Launch, ResourceUsage, StopReason, Supervisor};
 
 /// How often memory and cancellation are checked.
 const TICK: Duration = Duration::from_millis(25);
@@ -70,13 +70,12 @@ impl<'a> Child<'a> {
         input: Input,
         limits: Limits,
     ) -> Result<Self> {
-        match &input {
-            Input::Pipe => Self::spawn_on(supervisor, launch, [None, None], limits),
-            Input::File(file) => Self::spawn_on(supervisor, launch, [Some(file), None], limits),
-            Input::Nothing => {
-                Self::spawn_on(supervisor, launch, [Some(sys::no_input()?), None], limits)
-            }
-        }
+        let input = match &input {
+            Input::Pipe => None,
+            Input::File(file) => Some(file),
+            Input::Nothing => Some(sys::no_input()?),
+        };
+        Self::spawn_on(supervisor, launch, [input, None], limits)
     }
 
     /// As [`Child::spawn`], with this input and output. `None` is a pipe to us.
@@ -97,7 +96,8 @@ impl<'a> Child<'a> {
         let streams = streams.map(|stream| stream.expect("a stream is given or piped"));
         let started = Instant::now();
         let process = supervisor.family.spawn(launch, streams).with_context(|| {
-            let program = launch.without_private(launch.program.as_os_str().as_encoded_bytes());
+            let program = launch.program.as_os_str().as_encoded_bytes();
+            let program = stderr::without(launch.private.as_deref(), program);
             format!("cannot start {}", String::from_utf8_lossy(&program))
         })?;
         // A dialogue must see the end of the output.
@@ -182,8 +182,7 @@ impl<'a> Child<'a> {
         let Pipes { errors, output, .. } = &self.pipes;
         let mut streams = [errors.since(&mut seen[0]), &output[seen[1]..]];
         for (stream, seen) in streams.iter_mut().zip(seen) {
-            *stream =
-                &stream[..stream.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
+            *stream = &stream[..memchr::memrchr(b'\n', stream).map_or(0, |end| end + 1)];
             *seen += stream.len();
         }
         streams
@@ -229,25 +228,17 @@ impl<'a> Child<'a> {
                 exchange(&mut [&mut self], &[], TICK);
             }
         }
-        let (status, usage) = self.process.kill_and_wait().context("cannot wait for a process")?;
+        let (status, ResourceUsage { cpu, peak_kib }) =
+            self.process.kill_and_wait().context("cannot wait for a process")?;
         self.pipes.drain();
         self.pipes.output.truncate(self.handed_out);
-        let memory_kib = if sys::is_peak_inherited(usage.peak_kib) {
-            self.sampled_kib.unwrap_or(usage.peak_kib.min(self.limits.memory_kib()))
+        let memory_kib = if sys::is_peak_inherited(peak_kib) {
+            self.sampled_kib.unwrap_or(peak_kib.min(self.limits.memory_kib()))
         } else {
-            usage.peak_kib.max(self.sampled_kib.unwrap_or(0))
+            peak_kib.max(self.sampled_kib.unwrap_or(0))
         };
-        let stdout = std::mem::take(&mut self.pipes.output);
+        let stdout = self.pipes.output;
         let (stderr, data) = self.pipes.errors.finish();
-        Ok(Ending {
-            status,
-            stop: self.stop,
-            wall,
-            cpu: usage.cpu,
-            memory_kib,
-            stdout,
-            stderr,
-            data,
-        })
+        Ok(Ending { status, stop: self.stop, wall, cpu, memory_kib, stdout, stderr, data })
     }
 }

@@ -1,4 +1,5 @@
-//! All that differs between systems. A port adds a folder that supplies the names below.
+//! All that differs between systems. A port adds a folder that supplies the names below, and
+//! fills in a [`Stamp`](crate::files::Stamp).
 //!
 //! None of them shows a descriptor, a signal or a process id. Pinning and watching are optional:
 //! `unpinned.rs` and `unwatched.rs` serve any system that lacks them.
@@ -10,8 +11,8 @@ mod system;
 pub use self::system::detached::{Detached, own_group};
 pub use self::system::family::{Family, Process};
 pub use self::system::files::{
-    is_abandoned, is_system_program, link_count, memory_folder, mode, open_folder, own_outputs,
-    set_mode, short_temp_dir, stamp, symlink, with_mode,
+    is_abandoned, is_executable, is_system_program, link_count, make_executable, memory_folder,
+    mode_of, open_folder, set_mode, short_temp_dir, symlink, with_mode,
 };
 pub use self::system::guardian::{remove_later, start as start_guardian};
 pub use self::system::pinning::{Pinning, pin_this_thread};

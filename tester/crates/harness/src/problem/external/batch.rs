@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use treant_core::model::{Limits, Score};
-use treant_process::{Child, Ending, Failure, Input, StopReason, files};
+use treant_process::{Child, Ending, Failure, Input, files};
 
 use super::judge::Judge;
 use super::{AttemptSetup, MAX_ANSWER_MIB};
@@ -15,7 +15,7 @@ pub fn play(setup: &AttemptSetup<'_>) -> Result<Attempt> {
     let outcome = match ending.failure(setup.limits) {
         _ if super::is_too_long(&ending) => Err(Failure::wrong(super::too_long())),
         Some(failure) => Err(failure),
-        None if ending.stop == Some(StopReason::Cancelled) => Err(Failure::wrong("cancelled")),
+        None if ending.is_cancelled() => Err(Failure::wrong("cancelled")),
         None => score(setup, &mut ending)?,
     };
     Ok(Attempt::new(outcome, ending))
@@ -28,14 +28,14 @@ fn score(setup: &AttemptSetup<'_>, solved: &mut Ending) -> Result<Result<Score, 
     loop {
         let judge = Child::spawn(setup.supervisor, &setup.command, Input::Nothing, limits)?;
         let judged = judge.collect(MAX_ANSWER_MIB << 20)?;
-        let ruling = setup.judge.ruling(&judged, limits);
         tries += 1;
-        if judged.stop == Some(StopReason::Cancelled) {
-            solved.stop = judged.stop;
-        } else if ruling.as_ref().is_err_and(|failure| super::is_worth_another_try(failure, tries))
-        {
-            continue;
+        match setup.judge.ruling(&judged, limits) {
+            ruling if judged.is_cancelled() => {
+                solved.stop = judged.stop;
+                return Ok(ruling);
+            }
+            Err(failure) if super::is_worth_another_try(&failure, tries) => {}
+            ruling => return Ok(ruling),
         }
-        return Ok(ruling);
     }
 }

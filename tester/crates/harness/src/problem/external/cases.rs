@@ -12,7 +12,7 @@ use treant_process::{files, interrupt};
 use treant_seeds::file_name;
 
 use super::generator::Generator;
-use super::origins::{CaseOrigin, Origins};
+use super::origins::Origins;
 use crate::config::{self, FeatureNames, ProblemConfig};
 use crate::events::Events;
 use crate::problem::{CaseInfo, ProblemFolders};
@@ -34,15 +34,10 @@ pub(super) struct CaseFolder {
 }
 
 impl CaseFolder {
-    /// `command` is the hash of the generator's.
-    pub fn new(
-        config: &ProblemConfig,
-        folders: ProblemFolders<'_>,
-        command: Option<String>,
-    ) -> Result<Self> {
+    pub fn new(config: &ProblemConfig, folders: ProblemFolders<'_>) -> Result<Self> {
         Ok(Self {
             in_dir: folders.in_dir.into(),
-            generator: Generator::new(config, folders, command)?,
+            generator: Generator::new(config, folders)?,
             names: config.features.clone(),
             root: folders.root.into(),
             cache: folders.cache.into(),
@@ -77,20 +72,17 @@ impl CaseFolder {
 
     /// Finds files that today's generator would not make for their seeds.
     fn doubt(&self, cases: &[CaseInfo], origins: &mut Origins) -> Option<String> {
-        let from = |origin| Vec::from_iter(cases.iter().filter(|case| origins.of(case) == origin));
-        let (mut suspects, mut unknown) =
-            (from(CaseOrigin::OtherGenerator), from(CaseOrigin::Unknown));
+        let from = |maker| Vec::from_iter(cases.iter().filter(|it| origins.is_todays(it) == maker));
+        let mut suspects = from(Some(false));
+        let mut unknown = from(None);
         unknown.sort_by_key(|case| case.seed);
-        for (line, seed) in misplaced(&self.in_dir) {
-            if let Ok(place) = unknown.binary_search_by_key(&line, |case| case.seed) {
-                self.compare(&[unknown[place]], origins);
-                if origins.agrees(unknown[place]) != Some(true) {
-                    let fault = misnaming(&self.in_dir, line, &seed);
-                    return Some(format!(
-                        "{fault}; an empty folder as `in` would be filled by seed"
-                    ));
-                }
-                break;
+        let find = |line| unknown.binary_search_by_key(&line, |case| case.seed).ok();
+        let mut odd = misplaced(&self.in_dir).into_iter();
+        if let Some((case, seed)) = odd.find_map(|(line, it)| Some((unknown[find(line)?], it))) {
+            self.compare(&[case], origins);
+            if origins.agrees(case) != Some(true) {
+                let fault = misnaming(&self.in_dir, case.seed, &seed);
+                return Some(format!("{fault}; an empty folder as `in` would be filled by seed"));
             }
         }
         let samples = unknown.iter().copied().step_by(unknown.len().div_ceil(SAMPLES).max(1));
@@ -110,9 +102,8 @@ impl CaseFolder {
     /// The seeds of those `cases` that today's generator is found to make differently.
     fn compare(&self, cases: &[&CaseInfo], origins: &mut Origins) -> Vec<u64> {
         let with = |origins: &Origins, answer| {
-            Vec::from_iter(
-                cases.iter().filter(|case| origins.agrees(case) == answer).map(|case| case.seed),
-            )
+            let cases = cases.iter().filter(|case| origins.agrees(case) == answer);
+            Vec::from_iter(cases.map(|case| case.seed))
         };
         // A generator that does not work here is no reason to refuse the cases that exist.
         let _ = self.generate(&with(origins, None), false, origins);
@@ -144,8 +135,7 @@ impl CaseFolder {
     pub fn read_unchanged(&self, info: &CaseInfo) -> Result<String> {
         let path = self.path(info.seed);
         let text = read(&path)?;
-        let is_unchanged = hash(&text) == info.hash;
-        ensure!(is_unchanged, "{} has changed during the run", path.display());
+        ensure!(hash(&text) == info.hash, "{} has changed during the run", path.display());
         Ok(text)
     }
 
@@ -179,11 +169,8 @@ impl CaseFolder {
 /// A case as the contest would have it: UTF-8, with every line ended by a line feed alone.
 pub fn read(path: &Path) -> Result<String> {
     let text = files::read_text(path, MAX_CASE_MIB)?;
-    ensure!(
-        !text.trim().is_empty(),
-        "{} is empty; delete it to have it made again",
-        path.display()
-    );
+    let is_empty = text.trim().is_empty();
+    ensure!(!is_empty, "{} is empty; delete it to have it made again", path.display());
     Ok(clean(text))
 }
 

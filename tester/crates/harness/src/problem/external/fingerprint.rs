@@ -12,18 +12,14 @@ use crate::config::{ProblemConfig, Words};
 
 const MAX_PROGRAM_MIB: u64 = 1024;
 
-/// Of the commands of the judge and of the generator.
-pub fn both(config: &ProblemConfig, root: &Path) -> Result<(String, Option<String>)> {
-    // The objective is left out: correcting it does not change a score.
-    let settings = format!(
-        "{} {:?} {}",
-        config.interactive,
-        config.zero_is_score,
-        config.score_regex.as_str()
-    );
-    let generator = config.generator.as_ref();
-    let generator = generator.map(|words| of(words, &config.gen_stdin.to_string(), config, root));
-    Ok((of(&config.judge, &settings, config, root)?, generator.transpose()?))
+/// The objective is left out: correcting it does not change a score.
+pub fn of_judge(config: &ProblemConfig, root: &Path) -> Result<String> {
+    let ProblemConfig { judge, interactive, zero_is_score, score_regex, .. } = config;
+    of(judge, &format!("{interactive} {zero_is_score:?} {}", score_regex.as_str()), config, root)
+}
+
+pub fn of_generator(words: &Words, config: &ProblemConfig, root: &Path) -> Result<String> {
+    of(words, &config.gen_stdin.to_string(), config, root)
 }
 
 /// A command's words, with each file of the project standing as its source or else its bytes.
@@ -38,9 +34,8 @@ fn of(words: &Words, settings: &str, config: &ProblemConfig, root: &Path) -> Res
             programs::source_package(config, root).zip(programs::built_name(word, config, root));
         match source {
             Some((tools, name)) => {
-                add_source(&tools.join("Cargo.toml"), &name, &mut parts)?;
-                add_source(&tools.join("src"), &name, &mut parts)?;
-                for path in further_sources(&tools, &name) {
+                let usual = [tools.join("Cargo.toml"), tools.join("src")];
+                for path in usual.into_iter().chain(further_sources(&tools, &name)) {
                     add_source(&path, &name, &mut parts)?;
                 }
                 parts.push(name.to_string_lossy().into());
@@ -102,7 +97,9 @@ mod tests {
                 files::replace(&root.path().join(name), b"old").unwrap();
             }
             files::replace(&root.path().join(file), b"new").unwrap();
-            both(&toml::from_str(keys).unwrap(), root.path()).unwrap()
+            let config = &toml::from_str(keys).unwrap();
+            let judge = of_judge(config, root.path()).unwrap();
+            (judge, of_generator(config.generator.as_ref().unwrap(), config, root.path()).unwrap())
         };
         let keys = format!("objective = 'max'\n{KEYS}");
         let before = fingerprints("notes", &keys);
@@ -116,8 +113,7 @@ mod tests {
             ("notes", keys.replace('5', "6"), [false, true]),
         ] {
             let after = fingerprints(file, &keys);
-            let changed = [after.0 != before.0, after.1 != before.1];
-            assert_eq!(changed, expected, "{file} {keys}");
+            assert_eq!([after.0 != before.0, after.1 != before.1], expected, "{file} {keys}");
         }
     }
 }

@@ -11,7 +11,7 @@ use treant_process::{Ending, Launch, Scratch, Task, files, watch};
 use treant_seeds::file_name;
 
 use super::cases::{MAX_CASE_MIB, SEEDS_FILE};
-use super::{judge, programs};
+use super::{fingerprint, judge, programs};
 use crate::config::{ProblemConfig, Words};
 use crate::problem::placeholders::{self, CASE, PADDED_SEED, SEED, SEED_LIST};
 use crate::problem::{ProblemFolders, Program};
@@ -30,33 +30,22 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// `command` is the hash of its command.
-    pub fn new(
-        config: &ProblemConfig,
-        folders: ProblemFolders<'_>,
-        command: Option<String>,
-    ) -> Result<Option<Self>> {
-        let Some((words, command)) = config.generator.clone().zip(command) else { return Ok(None) };
+    pub fn new(config: &ProblemConfig, folders: ProblemFolders<'_>) -> Result<Option<Self>> {
+        let Some(words) = config.generator.clone() else { return Ok(None) };
+        let command = fingerprint::of_generator(&words, config, folders.root)?;
         let launch = programs::locate(&words, "gen", folders.root).ok();
         let scratch = Scratch::new()?;
         let memo = folders.cache.join(format!("generator-{command}.json"));
         let foreign = &[scratch.path()];
         let program =
             Program::new(Role::Generator, command, launch.as_ref(), folders.root, foreign)?;
-        let known =
-            fs::read(&memo).ok().and_then(|text| serde_json::from_slice::<Vec<String>>(&text).ok());
+        let known = serde_json::from_slice::<Vec<String>>(&fs::read(&memo).unwrap_or_default());
         for key in known.iter().flatten() {
             program.view.inputs.pin(key, &program.view.physical(key), true)?;
         }
+        let reads_stdin = config.gen_stdin;
         let time_per_case = judge::time_limit(config);
-        Ok(Some(Self {
-            program,
-            words,
-            reads_stdin: config.gen_stdin,
-            time_per_case,
-            memo,
-            scratch,
-        }))
+        Ok(Some(Self { program, words, reads_stdin, time_per_case, memo, scratch }))
     }
 
     pub fn fingerprint(&self) -> String {

@@ -1,11 +1,12 @@
-//! An interactive problem: `tester solver < in > out`, with a [`StandInProgram`] as the solver.
+//! An interactive problem: `tester solver < in > out`, with a [stand-in](process::stand_in) as the solver.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use treant_core::model::{Limits, Score, Verdict};
-use treant_process::stand_in::{Endpoint, Handover, StandInProgram, UnreadInput};
-use treant_process::{self as process, Cause, Child, Ending, Failure, Input, StopReason, Waitable};
+use treant_process::stand_in::{Endpoint, Handover};
+use treant_process::{self as process, Cause, Child, Ending, Failure, Input, Pipe, Waitable};
 
 use super::judge::Judge;
 use super::{AttemptSetup, MAX_ANSWER_MIB};
@@ -17,21 +18,18 @@ const CATCH_UP: Duration = Duration::from_secs(1);
 const MAX_STARTS: usize = 100;
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-pub fn play(setup: &AttemptSetup<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
+pub fn play(setup: &AttemptSetup<'_>, stand_in: &Path) -> Result<Attempt> {
     let mut attempt = play_once(setup, stand_in)?;
     let mut tries = 1;
     while let Err(failure) = &attempt.outcome
         && super::is_worth_another_try(failure, tries)
-        && attempt.ending.stop != Some(StopReason::Cancelled)
+        && !attempt.ending.is_cancelled()
         && !setup.solver.starts_once
     {
         let again = play_once(setup, stand_in)?;
         // If the solver now plays otherwise, it may well have been its move that broke the judge.
         let is_same_game = again.ending.stdout.starts_with(&attempt.ending.stdout);
-        if !is_same_game
-            && !failure.is_unjudged()
-            && again.ending.stop != Some(StopReason::Cancelled)
-        {
+        if !is_same_game && !failure.is_unjudged() && !again.ending.is_cancelled() {
             break;
         }
         attempt = again;
@@ -40,12 +38,12 @@ pub fn play(setup: &AttemptSetup<'_>, stand_in: &StandInProgram) -> Result<Attem
     Ok(attempt)
 }
 
-fn play_once(setup: &AttemptSetup<'_>, stand_in: &StandInProgram) -> Result<Attempt> {
-    let endpoint = stand_in.listen(setup.folder)?;
+fn play_once(setup: &AttemptSetup<'_>, stand_in: &Path) -> Result<Attempt> {
+    let endpoint = Endpoint::listen(setup.folder)?;
     let mut launch = setup.command.clone();
     let place = launch.args.iter().position(|word| word == placeholders::SOLVER);
     let end = launch.args.len();
-    launch.args.splice(place.map_or(end..end, |place| place..place + 1), endpoint.words());
+    launch.args.splice(place.map_or(end..end, |place| place..place + 1), endpoint.words(stand_in));
     let limits = Limits { time: Limits::MAX_TIME, memory_mib: Judge::memory_mib(setup.limits) };
     let case = Input::File(process::files::open(setup.case)?);
     let judge = Child::spawn(setup.supervisor, &launch, case, limits)?;
@@ -64,19 +62,17 @@ struct SolverPart {
 
 impl SolverPart {
     /// Two starts as one: the first that failed, or else the first with the larger figures of both.
-    fn then(mut self, later: Self, limits: Limits) -> Self {
-        if self.ending.failure(limits).is_some() {
+    fn after(self, earlier: Option<Self>, limits: Limits) -> Self {
+        let Some(mut first) = earlier else { return self };
+        if first.ending.failure(limits).is_some() {
+            return first;
+        } else if self.ending.failure(limits).is_some() || self.ending.is_cancelled() {
             return self;
         }
-        if later.ending.failure(limits).is_some()
-            || later.ending.stop == Some(StopReason::Cancelled)
-        {
-            return later;
-        }
-        self.ending.wall = self.ending.wall.max(later.ending.wall);
-        self.ending.cpu = self.ending.cpu.max(later.ending.cpu);
-        self.ending.memory_kib = self.ending.memory_kib.max(later.ending.memory_kib);
-        self
+        first.ending.wall = first.ending.wall.max(self.ending.wall);
+        first.ending.cpu = first.ending.cpu.max(self.ending.cpu);
+        first.ending.memory_kib = first.ending.memory_kib.max(self.ending.memory_kib);
+        first
     }
 }
 
@@ -93,18 +89,18 @@ struct Interaction<'a> {
 impl<'a> Interaction<'a> {
     /// Runs the solver each time that the judge asks for it, one start after another, and sees the
     /// judge out. `None` if it never asks.
-    fn serve(&mut self, endpoint: &Endpoint<'_>) -> Result<Option<SolverPart>> {
+    fn serve(&mut self, endpoint: &Endpoint) -> Result<Option<SolverPart>> {
         let mut solved: Option<SolverPart> = None;
-        let mut unread: Option<UnreadInput> = None;
+        let mut unread: Option<Pipe> = None;
         let mut deadline = Instant::now() + self.setup.judge.time;
         let mut starts = 0;
         loop {
-            let input = unread.as_ref().map(UnreadInput::readable).unwrap_or_default();
+            let input = unread.as_ref().map(Pipe::readable).unwrap_or_default();
             let Some(ready) = self.wait_for(&[endpoint.call(), input], deadline)? else {
                 return Ok(solved);
             };
             if ready == 1 {
-                unread.take_if(|input| !input.discard());
+                unread.take_if(|input| !input.read(&mut Vec::new(), true));
             } else if let Some(pipes) = endpoint.accept()? {
                 starts += 1;
                 ensure!(
@@ -118,11 +114,7 @@ impl<'a> Interaction<'a> {
                 unread = Some(pipes.release(!has_failed));
                 deadline =
                     Instant::now() + if has_failed { CATCH_UP } else { self.setup.judge.time };
-                let start = SolverPart { ending, was_left };
-                solved = Some(match solved {
-                    Some(earlier) => earlier.then(start, self.setup.limits),
-                    None => start,
-                });
+                solved = Some(SolverPart { ending, was_left }.after(solved, self.setup.limits));
             }
         }
     }
@@ -131,7 +123,7 @@ impl<'a> Interaction<'a> {
         let AttemptSetup { supervisor, solver, limits, .. } = *self.setup;
         let mut solver = Child::spawn_on(supervisor, solver, pipes.streams(), limits)?;
         while !solver.is_over() {
-            if self.has_rejected() {
+            if matches!(&self.judged, Some((ending, Err(_))) if !ending.is_cancelled()) {
                 solver.dismiss();
             } else {
                 self.attend(Some(&mut solver), &[], Duration::MAX)?;
@@ -139,10 +131,6 @@ impl<'a> Interaction<'a> {
         }
         solver.explain_lateness(|| pipes.is_input_drained() && self.is_judge_waiting(pipes));
         solver.finish()
-    }
-
-    fn has_rejected(&self) -> bool {
-        matches!(&self.judged, Some((ending, Err(_))) if ending.stop != Some(StopReason::Cancelled))
     }
 
     /// Lets the judge finish what a failed solver wrote, and says whether that made it leave. The
@@ -209,13 +197,12 @@ fn conclude(
     solved: Option<SolverPart>,
     (judged, ruling): (Ending, Result<Score, Failure>),
 ) -> Result<Attempt> {
-    let is_cancelled = judged.stop == Some(StopReason::Cancelled);
+    let is_cancelled = judged.is_cancelled();
     let Some(SolverPart { mut ending, was_left }) = solved else {
-        if ruling.is_ok() && !is_cancelled {
-            bail!(
-                "the judge gave a score without starting the solver; is the problem interactive?"
-            );
-        }
+        ensure!(
+            ruling.is_err() || is_cancelled,
+            "the judge gave a score without starting the solver; is the problem interactive?"
+        );
         let said = ruling.err().map(|failure| format!(": {}", failure.reason)).unwrap_or_default();
         let cause = match judged.failure(Limits { time: Limits::MAX_TIME, memory_mib: u64::MAX }) {
             _ if judged.could_not_load() => Cause::CannotLoad,

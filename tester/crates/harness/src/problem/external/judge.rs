@@ -34,12 +34,8 @@ impl Judge {
         let mut launch = programs::locate(&config.judge, "judge", root)?;
         if let Some(folder) = &config.judge_folder {
             let path = std::path::absolute(root.join(folder))?;
-            ensure!(
-                path.is_dir(),
-                "{}: `judge_folder` names no folder: {}",
-                config::FILE,
-                folder.display()
-            );
+            let (file, folder) = (config::FILE, folder.display());
+            ensure!(path.is_dir(), "{file}: `judge_folder` names no folder: {folder}");
             launch.folder = Some(path);
         }
         Ok(Self {
@@ -89,12 +85,12 @@ impl Judge {
         };
         let remark = remark(&rest).map(str::trim).map(printable);
         let said = remark.as_ref().map(|remark| format!(": {remark}")).unwrap_or_default();
-        match (score.and_then(Score::parse), trouble) {
-            (Some(score), _)
-                if remark.as_ref().is_some_and(|remark| is_rejection(score, remark)) =>
-            {
-                Err(Failure::wrong(remark.unwrap_or_default()))
-            }
+        let value = score.and_then(Score::parse);
+        if let Some((_, remark)) = value.zip(remark).filter(|(value, it)| is_rejection(*value, it))
+        {
+            return Err(Failure::wrong(remark));
+        }
+        match (value, trouble) {
             (_, Some((cause, trouble))) => {
                 Err(Failure::of_judge(cause, format!("the judge failed ({trouble}){said}")))
             }
@@ -160,17 +156,14 @@ mod tests {
     fn read(objective: &str, stdout: &str, stderr: &str) -> String {
         let config = format!("objective = '{objective}'\njudge = 'sh'");
         let judge = Judge::new(&toml::from_str(&config).unwrap(), Path::new(".")).unwrap();
-        judge
-            .read(stdout, stderr, None)
-            .map_or_else(|failure| failure.reason, |score| score.to_string())
+        let ruling = judge.read(stdout, stderr, None);
+        ruling.map_or_else(|failure| failure.reason, |score| score.to_string())
     }
 
     #[test]
     fn the_last_score_counts_with_all_its_digits() {
-        assert_eq!(
-            read("max", "Score = 1\nScore = 18446744073709551615\r\n", ""),
-            u64::MAX.to_string()
-        );
+        let largest = u64::MAX.to_string();
+        assert_eq!(read("max", &format!("Score = 1\nScore = {largest}\r\n"), ""), largest);
         assert_eq!(read("min", "", "fine\n score=-100.25 (of 7)\nTurns = 3"), "-100.25");
         assert_eq!(read("max", "Best Score = 5\n", ""), "the judge printed no score");
         assert_eq!(read("max", "Score = NaN", ""), "the judge's score `NaN` is not a number");
@@ -179,10 +172,8 @@ mod tests {
     #[test]
     fn an_error_score_with_a_reason_is_a_rejection() {
         for score in ["-1.0", "-100", "1000000000000000000", "999999999", "2147483647"] {
-            assert_eq!(
-                read("min", &format!("Illegal move\nScore = {score}\n"), ""),
-                "Illegal move"
-            );
+            let said = format!("Illegal move\nScore = {score}\n");
+            assert_eq!(read("min", &said, ""), "Illegal move");
         }
         assert_eq!(read("min", "All done\nScore = -100\n", ""), "-100");
         assert!(read("min", "Score = -1\n", "").contains("zero_is_score"));

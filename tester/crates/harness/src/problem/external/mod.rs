@@ -11,11 +11,10 @@ pub mod programs;
 pub mod tools;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use treant_core::model::{Limits, Role};
-use treant_process::stand_in::StandInProgram;
 use treant_process::{self as process, Cause, Ending, Failure, Launch, Scratch, Supervisor, files};
 
 use self::cases::CaseFolder;
@@ -36,7 +35,7 @@ pub struct External {
     judge: Judge,
     judge_program: Program,
     /// Only for an interactive problem.
-    stand_in: Option<StandInProgram>,
+    stand_in: Option<PathBuf>,
     scratch: Scratch,
 }
 
@@ -65,24 +64,13 @@ impl External {
     pub fn open_built(config: &ProblemConfig, folders: ProblemFolders<'_>) -> Result<Self> {
         let scratch = Scratch::quick()?;
         let judge = Judge::new(config, folders.root)?;
-        let (command, generator) = fingerprint::both(config, folders.root)?;
-        let foreign = [scratch.path(), folders.in_dir];
-        Ok(Self {
-            cases: CaseFolder::new(config, folders, generator)?,
-            judge_program: Program::new(
-                Role::Judge,
-                command,
-                Some(&judge.command),
-                folders.root,
-                &foreign,
-            )?,
-            judge,
-            stand_in: config
-                .interactive
-                .then(|| StandInProgram::new(scratch.path()))
-                .transpose()?,
-            scratch,
-        })
+        let command = fingerprint::of_judge(config, folders.root)?;
+        let cases = CaseFolder::new(config, folders)?;
+        let foreign = &[scratch.path(), folders.in_dir];
+        let judge_program =
+            Program::new(Role::Judge, command, Some(&judge.command), folders.root, foreign)?;
+        let stand_in = config.interactive.then(|| process::stand_in::program(scratch.path()));
+        Ok(Self { cases, judge, judge_program, stand_in: stand_in.transpose()?, scratch })
     }
 }
 
@@ -127,24 +115,21 @@ impl Problem for External {
         // A judge that would not start may have been refused a file, and that is the better reason.
         let judge_used = observer.finish()?;
         // Most judges leave nothing, and then this is much quicker than listing the folder.
-        if answer
-            .iter()
-            .chain([case])
-            .try_for_each(fs::remove_file)
-            .and_then(|()| fs::remove_dir(folder))
-            .is_ok()
-        {
+        let emptied = answer.iter().chain([case]).try_for_each(fs::remove_file);
+        if emptied.and_then(|()| fs::remove_dir(folder)).is_ok() {
             let _ = scratch.keep();
         }
         Ok(Attempt { judge_used, ..attempt?.on(info) })
     }
 }
 
-/// Whether to ask the judge again after it has failed so, `tries` times.
+/// Whether the judge broke down, and is to be asked again after `tries` such failures.
 fn is_worth_another_try(failure: &Failure, tries: usize) -> bool {
     // Waiting for one that hangs is slow.
     let most = if matches!(failure.cause, Cause::Time | Cause::NeverStarted) { 2 } else { 3 };
-    failure.is_breakdown() && tries < most
+    failure.is_judges
+        && !matches!(failure.cause, Cause::Rejected | Cause::CannotLoad)
+        && tries < most
 }
 
 fn is_too_long(ending: &Ending) -> bool {

@@ -1,7 +1,7 @@
 //! Which generator made which case. Without this record `gen` is only asked more often, so trouble
 //! with it is never an error.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,7 @@ const FILE: &str = "case-origins-1.txt";
 const KEPT: &str = "kept";
 const COMPARED: &str = "compared";
 
+#[derive(Default)]
 pub struct Origins {
     path: PathBuf,
     /// Its fingerprint, which grows as it is seen to read files.
@@ -21,26 +22,14 @@ pub struct Origins {
     /// The hash of what today's generator makes, by seed.
     todays: HashMap<u64, String>,
     /// The cases that were put in a folder, each with whether today's generator made it.
-    kept: HashSet<(u64, String, bool)>,
-}
-
-/// Who made a case.
-#[derive(Clone, Copy, PartialEq)]
-pub enum CaseOrigin {
-    TodaysGenerator,
-    OtherGenerator,
-    Unknown,
+    kept: HashMap<(u64, String), bool>,
 }
 
 impl Origins {
     /// `generator` is the fingerprint of today's.
     pub fn open(cache: &Path, generator: &str) -> Self {
-        let mut origins = Self {
-            path: cache.join(FILE),
-            generator: generator.into(),
-            todays: HashMap::new(),
-            kept: HashSet::new(),
-        };
+        let mut origins =
+            Self { path: cache.join(FILE), generator: generator.into(), ..Self::default() };
         let bytes = fs::read(&origins.path).unwrap_or_default();
         origins.learn(&String::from_utf8_lossy(&bytes));
         origins
@@ -56,7 +45,7 @@ impl Origins {
                 self.todays.insert(seed, hash.into());
             }
             if kind == KEPT {
-                self.kept.insert((seed, hash.into(), generator == self.generator));
+                *self.kept.entry((seed, hash.into())).or_default() |= generator == self.generator;
             }
         }
     }
@@ -73,15 +62,9 @@ impl Origins {
         let _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
     }
 
-    pub fn of(&self, case: &CaseInfo) -> CaseOrigin {
-        let was_kept = |is_todays| self.kept.contains(&(case.seed, case.hash.clone(), is_todays));
-        if was_kept(true) {
-            CaseOrigin::TodaysGenerator
-        } else if was_kept(false) {
-            CaseOrigin::OtherGenerator
-        } else {
-            CaseOrigin::Unknown
-        }
+    /// Whether it was today's generator that put this case in the folder, if any is known to have.
+    pub fn is_todays(&self, case: &CaseInfo) -> Option<bool> {
+        self.kept.get(&(case.seed, case.hash.clone())).copied()
     }
 
     /// Whether today's generator makes this very case for its seed, if that is known.

@@ -44,14 +44,8 @@ pub fn reap(pid: Pid) -> io::Result<(ExitStatus, ResourceUsage)> {
 /// Whether the child `pid` has ended, or `None` if it is no child of ours.
 pub fn peek(pid: Pid, options: WaitIdOptions) -> Option<bool> {
     let options = options | WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-    process::waitid(WaitId::Pid(process::Pid::from_raw(pid)?), options)
-        .ok()
-        .map(|status| status.is_some())
-}
-
-/// Whether the child has ended. It is left unreaped, so that its group's id cannot be reused.
-pub fn has_ended(pid: Pid) -> bool {
-    peek(pid, WaitIdOptions::empty()).unwrap_or(true)
+    let status = process::waitid(WaitId::Pid(process::Pid::from_raw(pid)?), options);
+    Some(status.ok()?.is_some())
 }
 
 /// `pid`, unless it is a number that `kill` takes to mean many processes.

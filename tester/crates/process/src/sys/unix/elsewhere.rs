@@ -14,8 +14,8 @@ use std::process::Command;
 use super::calls::Pid;
 use crate::Launch;
 
-pub fn spawn_quickly(_: &Launch, _: [&str; 2], _: [&File; 3], _: bool) -> Option<io::Result<Pid>> {
-    None
+pub fn spawn(launch: &Launch, tag: &str, streams: [&File; 3], _: bool) -> io::Result<Pid> {
+    super::family::spawn_plainly(launch, tag, streams)
 }
 
 pub fn exit_notice(_: Pid) -> Option<OwnedFd> {

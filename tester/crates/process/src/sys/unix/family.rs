@@ -9,11 +9,11 @@ use std::process::ExitStatus;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustix::event::PollFlags;
+use rustix::process::WaitIdOptions;
 
 use super::calls::{self, Pid, Signal};
-use super::guardian::{self, FamilyTag};
+use super::guardian::{self, TAG_VARIABLE};
 use super::pipe::Waitable;
-use super::sample::Group;
 use super::watch::Observation;
 use super::{extras, has_proc};
 use crate::{Launch, ResourceUsage};
@@ -21,38 +21,33 @@ use crate::{Launch, ResourceUsage};
 /// The children of one supervisor, and their descendants.
 pub struct Family {
     groups: Mutex<HashSet<Pid>>,
-    tag: FamilyTag,
+    tag: String,
     /// If it ends strays: this thread's earlier children, which are not ours to end.
     spared: Option<Vec<Pid>>,
 }
 
 impl Family {
-    /// Processes that leave their child's tree are left alone.
-    pub fn without_strays() -> Self {
-        Self { groups: Mutex::default(), tag: FamilyTag::new(), spared: None }
-    }
-
-    /// Processes that leave their child's tree die with it. Only for the main thread.
-    pub fn with_strays() -> Self {
-        extras::adopt_orphans(true);
-        let mut family = Self::without_strays();
-        family.spared = Some(extras::children_of_this_thread());
-        family
+    /// If it `ends_strays`, which only the main thread can, what leaves a child's tree dies too.
+    pub fn new(ends_strays: bool) -> Self {
+        if ends_strays {
+            extras::adopt_orphans(true);
+        }
+        let spared = ends_strays.then(extras::children_of_this_thread);
+        Self { groups: Mutex::default(), tag: guardian::watch_tag(), spared }
     }
 
     /// Starts a program with this input, output and standard error.
     pub fn spawn(&self, launch: &Launch, streams: [&File; 3]) -> io::Result<Process<'_>> {
         let observation = Observation::begin(launch);
-        let tag = self.tag.variable();
         let is_announced = observation.as_ref().is_some_and(|it| it.announce(launch));
-        let pid = extras::spawn_quickly(launch, tag, streams, is_announced)
-            .unwrap_or_else(|| spawn_plainly(launch, tag, streams))?;
+        let pid = extras::spawn(launch, &self.tag, streams, is_announced)?;
         self.groups().insert(pid);
         guardian::watch(pid);
         observation.iter().for_each(|observation| observation.attach(pid));
         Ok(Process {
             family: self,
-            group: Group::of(pid),
+            leader: pid,
+            members: vec![pid],
             exit_notice: extras::exit_notice(pid),
             is_reaped: false,
             _observation: observation,
@@ -81,7 +76,7 @@ impl Family {
 
     /// Kills all that its children started, wherever it is now.
     pub fn kill_all(&self) {
-        self.tag.kill_all();
+        guardian::kill_tagged(&self.tag);
     }
 
     fn groups(&self) -> MutexGuard<'_, HashSet<Pid>> {
@@ -98,17 +93,14 @@ impl Drop for Family {
                 self.kill_all();
             }
         }
+        guardian::release_tag(&self.tag);
     }
 }
 
-fn spawn_plainly(
-    launch: &Launch,
-    [name, value]: [&str; 2],
-    streams: [&File; 3],
-) -> io::Result<Pid> {
+pub fn spawn_plainly(launch: &Launch, tag: &str, streams: [&File; 3]) -> io::Result<Pid> {
     let mut command = launch.command();
     let [input, output, errors] = streams.map(File::try_clone);
-    command.stdin(input?).stdout(output?).stderr(errors?).env(name, value).process_group(0);
+    command.stdin(input?).stdout(output?).stderr(errors?).env(TAG_VARIABLE, tag).process_group(0);
     if guardian::pid().is_none() || crate::watch::is_available() {
         extras::die_with_parent(&mut command);
     }
@@ -118,7 +110,9 @@ fn spawn_plainly(
 /// A child and the tree of processes under it. Dropping it kills them.
 pub struct Process<'a> {
     family: &'a Family,
-    pub(super) group: Group,
+    pub(super) leader: Pid,
+    /// Those of its group, as of the last [`Process::find_descendants`].
+    pub(super) members: Vec<Pid>,
     exit_notice: Option<OwnedFd>,
     is_reaped: bool,
     _observation: Option<Observation>,
@@ -130,31 +124,18 @@ impl Process<'_> {
         Some(Waitable::new(self.exit_notice.as_ref()?, PollFlags::IN))
     }
 
+    /// The child is left unreaped, so that its group's id cannot be reused.
     pub fn has_ended(&self) -> bool {
-        calls::has_ended(self.group.leader)
-    }
-
-    /// Finds the processes that [`Process::memory_kib`] counts, which is slow.
-    pub fn find_descendants(&mut self) {
-        self.group.find_members();
-    }
-
-    pub fn memory_kib(&self) -> Option<u64> {
-        self.group.memory_kib()
-    }
-
-    /// Whether every thread of the tree is waiting for something right now.
-    pub fn is_asleep(&mut self) -> bool {
-        self.group.is_asleep()
+        calls::peek(self.leader, WaitIdOptions::empty()).unwrap_or(true)
     }
 
     pub fn ask_to_end(&self) {
-        calls::signal_group(self.group.leader, Signal::TERM);
+        calls::signal_group(self.leader, Signal::TERM);
     }
 
     /// Kills what is left of the tree, and says how the child ended. Call it once.
     pub fn kill_and_wait(&mut self) -> io::Result<(ExitStatus, ResourceUsage)> {
-        let pid = self.group.leader;
+        let pid = self.leader;
         // The leader may have moved to another group.
         calls::signal(pid, Signal::KILL);
         calls::signal_group(pid, Signal::KILL);

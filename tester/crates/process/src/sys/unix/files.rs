@@ -6,17 +6,28 @@ pub use std::os::unix::fs::symlink;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use rustix::fs::StatVfsMountFlags;
 use rustix::process::{self, Pid};
 
 use crate::files::Stamp;
 
-pub fn mode(meta: &Metadata) -> u32 {
-    meta.mode()
+/// The permissions, in the octal form in which the history keeps them.
+pub fn mode_of(path: &Path) -> Option<u32> {
+    Some(fs::metadata(path).ok()?.mode() & 0o777)
 }
 
-pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    fs::set_permissions(path, Permissions::from_mode(mode))
+pub fn set_mode(path: &Path, mode: u32) -> Result<()> {
+    Ok(fs::set_permissions(path, Permissions::from_mode(mode & 0o777))?)
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    mode_of(path).is_some_and(|mode| mode & 0o111 != 0)
+}
+
+pub fn make_executable(path: &Path) -> Result<()> {
+    let mode = fs::metadata(path)?.mode();
+    Ok(fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))?)
 }
 
 /// Has `builder` make its file or folder with these permissions.
@@ -29,18 +40,23 @@ pub fn link_count(meta: &Metadata) -> u64 {
     meta.nlink()
 }
 
-pub fn stamp(meta: &Metadata) -> Stamp {
-    Stamp {
-        size: meta.len(),
-        node: (meta.dev(), meta.ino()),
-        modified: (meta.mtime(), meta.mtime_nsec()),
-        changed: (meta.ctime(), meta.ctime_nsec()),
+impl From<&Metadata> for Stamp {
+    fn from(meta: &Metadata) -> Self {
+        Self {
+            size: meta.len(),
+            node: (meta.dev(), meta.ino()),
+            modified: (meta.mtime(), meta.mtime_nsec()),
+            changed: (meta.ctime(), meta.ctime_nsec()),
+        }
     }
 }
 
-/// The plain files that our standard output and error go to.
-pub fn own_outputs() -> impl Iterator<Item = Stamp> {
-    ["/dev/stdout", "/dev/stderr"].into_iter().filter_map(|name| Stamp::of(name.as_ref()))
+impl Stamp {
+    /// Whether our standard output or error goes to this file.
+    pub fn is_our_output(self) -> bool {
+        let is_it = |name: &str| Self::of(name.as_ref()).is_some_and(|it| it.node.1 == self.node.1);
+        is_it("/dev/stdout") || is_it("/dev/stderr")
+    }
 }
 
 /// Whether `path` is one of the system's programs, which are never copied.

@@ -23,6 +23,7 @@ use super::{extras, helpers, sample};
 const READ_INTERVAL: Duration = Duration::from_millis(10);
 /// The time between SIGTERM and SIGKILL, in which a compiler removes its unfinished files.
 const GRACE: Duration = Duration::from_millis(50);
+pub const TAG_VARIABLE: &str = "TESTER_MARK";
 
 static GUARDIAN: OnceLock<Option<Child>> = OnceLock::new();
 
@@ -30,7 +31,7 @@ static GUARDIAN: OnceLock<Option<Child>> = OnceLock::new();
 pub fn start() {
     GUARDIAN.get_or_init(|| {
         let mut command = helpers::command(helpers::GUARDIAN).ok()?;
-        command.env_remove(FamilyTag::VARIABLE).stdin(Stdio::piped()).spawn().ok()
+        command.env_remove(TAG_VARIABLE).stdin(Stdio::piped()).spawn().ok()
     });
 }
 
@@ -63,42 +64,27 @@ pub fn remove_later(path: &Path) {
     }
 }
 
-/// Every process that carries this is killed if the tester dies before dropping it.
-pub(super) struct FamilyTag(String);
-
-impl FamilyTag {
-    const VARIABLE: &str = "TESTER_MARK";
-
-    pub fn new() -> Self {
-        static MADE: AtomicU64 = AtomicU64::new(0);
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-        let tag = format!("{}-{}-{now}", std::process::id(), MADE.fetch_add(1, Ordering::Relaxed));
-        tell(b'(', tag.as_bytes());
-        Self(tag)
-    }
-
-    /// The name and the value that a child carries it by.
-    pub fn variable(&self) -> [&str; 2] {
-        [Self::VARIABLE, &self.0]
-    }
-
-    /// Kills the processes that carry it.
-    pub fn kill_all(&self) {
-        let entry = format!("{}={}", Self::VARIABLE, self.0);
-        // One may start another while they are listed; the bound is for one that cannot be killed.
-        for _ in 0..100 {
-            let tagged = sample::with_variable(&entry);
-            if tagged.is_empty() {
-                return;
-            }
-            tagged.into_iter().for_each(|pid| calls::signal(pid, Signal::KILL));
-        }
-    }
+/// A new tag. Every process that carries it is killed if the tester dies before [`release_tag`].
+pub fn watch_tag() -> String {
+    static MADE: AtomicU64 = AtomicU64::new(0);
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    let tag = format!("{}-{}-{now}", std::process::id(), MADE.fetch_add(1, Ordering::Relaxed));
+    tell(b'(', tag.as_bytes());
+    tag
 }
 
-impl Drop for FamilyTag {
-    fn drop(&mut self) {
-        tell(b')', self.0.as_bytes());
+pub fn release_tag(tag: &str) {
+    tell(b')', tag.as_bytes());
+}
+
+pub fn kill_tagged(tag: &str) {
+    // One may start another while they are listed; the bound is for one that cannot be killed.
+    for _ in 0..100 {
+        let tagged = sample::with_variable(&format!("{TAG_VARIABLE}={tag}"));
+        if tagged.is_empty() {
+            return;
+        }
+        tagged.into_iter().for_each(|pid| calls::signal(pid, Signal::KILL));
     }
 }
 
@@ -110,7 +96,7 @@ pub fn serve() {
         let _ = signal_hook::flag::register(signal.as_raw(), Default::default());
     }
     let mut groups = HashSet::<Pid>::new();
-    let mut tags = HashSet::new();
+    let mut tags = HashSet::<String>::new();
     let mut scratch = Vec::new();
     let mut input = BufReader::with_capacity(1 << 16, io::stdin());
     let mut message = Vec::new();
@@ -134,7 +120,7 @@ pub fn serve() {
         groups.iter().for_each(|&group| calls::signal_group(group, Signal::TERM));
         std::thread::sleep(GRACE);
         groups.iter().for_each(|&group| calls::signal_group(group, Signal::KILL));
-        tags.into_iter().for_each(|tag| FamilyTag(tag).kill_all());
+        tags.iter().for_each(|tag| kill_tagged(tag));
     }
     for path in scratch {
         let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));

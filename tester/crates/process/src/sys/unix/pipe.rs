@@ -49,20 +49,18 @@ pub struct Pipe {
 }
 
 impl Pipe {
+    pub(super) fn new(end: impl Into<OwnedFd>) -> Self {
+        Self { file: end.into().into(), blocks: true }
+    }
+
     /// Our end of a pipe that a child reads, and its end.
     pub fn to_child() -> io::Result<(Self, File)> {
-        let (reader, writer) = io::pipe()?;
-        Ok(Self::pair(writer.into(), reader.into()))
+        io::pipe().map(|(reader, writer)| (Self::new(writer), Self::new(reader).file))
     }
 
     /// Our end of a pipe that a child writes, and its end.
     pub fn from_child() -> io::Result<(Self, File)> {
-        let (reader, writer) = io::pipe()?;
-        Ok(Self::pair(reader.into(), writer.into()))
-    }
-
-    fn pair(ours: OwnedFd, theirs: OwnedFd) -> (Self, File) {
-        (Self { file: ours.into(), blocks: true }, theirs.into())
+        io::pipe().map(|(reader, writer)| (Self::new(reader), Self::new(writer).file))
     }
 
     pub fn readable(&self) -> Waitable<'_> {
@@ -73,7 +71,8 @@ impl Pipe {
         Waitable::new(&self.file, PollFlags::OUT)
     }
 
-    /// Appends what has come, and says whether more may. If it `waits`, an alarm must be set.
+    /// Appends what has come, and says whether more may. If it `waits`, it must be ready, or an
+    /// alarm must be set.
     pub fn read(&mut self, into: &mut Vec<u8>, waits: bool) -> bool {
         self.set_blocking(waits);
         into.reserve(CHUNK);

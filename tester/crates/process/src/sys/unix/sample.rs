@@ -4,30 +4,20 @@
 //! kernel has cut in mid-character, and the second gives no peak.
 
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::calls::{self, Pid};
+use super::family::Process;
 use super::has_proc;
 use crate::files;
 
 /// `ps` is a process of its own, so all the cases share one listing for this long.
 const LISTING_AGE: Duration = Duration::from_millis(200);
 
-/// The processes of one group.
-pub struct Group {
-    pub leader: Pid,
-    /// As of the last [`Group::find_members`].
-    members: Vec<Pid>,
-}
-
-impl Group {
-    pub fn of(leader: Pid) -> Self {
-        Self { leader, members: vec![leader] }
-    }
-
-    /// Finds the members, which means listing every process.
-    pub fn find_members(&mut self) {
+impl Process<'_> {
+    /// Finds the members of its group, which means listing every process.
+    pub fn find_descendants(&mut self) {
         if has_proc() {
             let is_other = |&pid: &Pid| pid != self.leader && calls::group_of(pid) == self.leader;
             self.members = ids("/proc").filter(is_other).chain([self.leader]).collect();
@@ -46,7 +36,7 @@ impl Group {
 
     /// Whether every thread of the group is waiting for something right now.
     pub fn is_asleep(&mut self) -> bool {
-        self.find_members();
+        self.find_descendants();
         let states: Vec<u8> = if has_proc() {
             self.members.iter().flat_map(|&pid| thread_states(pid)).collect()
         } else {
@@ -116,22 +106,18 @@ fn listing() -> Vec<PsRow> {
 
 /// A group's memory in the latest listing. Another thread renews that, so no game waits for `ps`.
 fn listed_kib(group: Pid) -> Option<u64> {
-    struct Latest {
-        rows: Vec<PsRow>,
-        taken: Option<Instant>,
-        is_being_renewed: bool,
-    }
-    static LATEST: Mutex<Latest> =
-        Mutex::new(Latest { rows: Vec::new(), taken: None, is_being_renewed: false });
-    let lock = || LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+    static ROWS: Mutex<Vec<PsRow>> = Mutex::new(Vec::new());
+    /// When it is next to be renewed. `None` while that is being done.
+    static DUE: LazyLock<Mutex<Option<Instant>>> = LazyLock::new(|| Some(Instant::now()).into());
+    let rows = || ROWS.lock().unwrap_or_else(PoisonError::into_inner);
+    let due = || DUE.lock().unwrap_or_else(PoisonError::into_inner);
     let renew = move || {
-        let rows = listing();
-        *lock() = Latest { rows, taken: Some(Instant::now()), is_being_renewed: false };
+        let listed = listing();
+        *rows() = listed;
+        *due() = Some(Instant::now() + LISTING_AGE);
     };
-    let mut latest = lock();
-    if !latest.is_being_renewed && latest.taken.is_none_or(|taken| taken.elapsed() >= LISTING_AGE) {
-        latest.is_being_renewed = std::thread::Builder::new().spawn(renew).is_ok();
-    }
-    let members = latest.rows.iter().filter(|row| row.group == group);
+    due().take_if(|due| *due <= Instant::now() && std::thread::Builder::new().spawn(renew).is_ok());
+    let rows = rows();
+    let members = rows.iter().filter(|row| row.group == group);
     members.map(|row| row.resident_kib).reduce(|sum, kib| sum + kib).filter(|&kib| kib > 0)
 }

@@ -13,7 +13,7 @@ use std::process::Command;
 use rustix::process::{self, PidfdFlags, Signal, WaitIdOptions};
 use rustix::thread;
 
-pub use self::spawn::spawn_quickly;
+pub use self::spawn::spawn;
 use super::calls::{self, Pid};
 use super::{has_proc, sample};
 
@@ -35,11 +35,8 @@ pub fn die_with_parent(command: &mut Command) {
     let parent = process::getpid();
     let arrange = move || {
         process::set_parent_process_death_signal(Some(Signal::KILL))?;
-        if process::getppid() == Some(parent) {
-            Ok(())
-        } else {
-            Err(rustix::io::Errno::SRCH.into())
-        }
+        let is_alive = process::getppid() == Some(parent);
+        if is_alive { Ok(()) } else { Err(rustix::io::Errno::SRCH.into()) }
     };
     // SAFETY: the closure only makes system calls.
     unsafe { command.pre_exec(arrange) };

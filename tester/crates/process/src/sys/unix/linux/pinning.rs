@@ -51,7 +51,7 @@ impl Pinning {
     pub fn new(solver: &Process<'_>) -> Self {
         let now = Instant::now();
         Self {
-            solver: solver.group.leader,
+            solver: solver.leader,
             stretch_began: now,
             turns: 0,
             pinned: None,
@@ -166,10 +166,8 @@ struct Affinity(CpuSet);
 
 impl Affinity {
     fn of(id: Pid) -> Option<Self> {
-        thread::sched_getaffinity(rustix::process::Pid::from_raw(id))
-            .ok()
-            .filter(|_| has_proc())
-            .map(Self)
+        let set = thread::sched_getaffinity(rustix::process::Pid::from_raw(id));
+        set.ok().filter(|_| has_proc()).map(Self)
     }
 
     fn apply(&self, id: Pid) {

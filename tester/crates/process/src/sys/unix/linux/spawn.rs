@@ -14,7 +14,8 @@ use std::sync::LazyLock;
 
 use crate::Launch;
 use crate::sys::system::calls::{self, Pid};
-use crate::sys::system::{guardian, has_proc};
+use crate::sys::system::guardian::{self, TAG_VARIABLE};
+use crate::sys::system::{family, has_proc};
 
 /// Our handlers for these would act on our memory, which the child shares until it starts.
 const HANDLED: [c_int; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGCONT];
@@ -35,21 +36,10 @@ fn text(parts: &[&OsStr]) -> io::Result<CString> {
     Ok(CString::new(Vec::from_iter(parts.iter().map(|part| part.as_bytes())).join(&b'='))?)
 }
 
-/// `tag` is one more variable for it. If it `is_announced`, its observer has seen its folder and its
-/// program. `None` if it must be started in the usual way.
-pub fn spawn_quickly(
+/// If it `is_announced`, its observer has seen its folder and its program.
+pub fn spawn(
     launch: &Launch,
-    tag: [&str; 2],
-    streams: [&File; 3],
-    is_announced: bool,
-) -> Option<io::Result<Pid>> {
-    let is_possible = launch.program.is_absolute() && guardian::pid().is_some() && has_proc();
-    is_possible.then(|| spawn(launch, tag, streams, is_announced))
-}
-
-fn spawn(
-    launch: &Launch,
-    tag: [&str; 2],
+    tag: &str,
     streams: [&File; 3],
     is_announced: bool,
 ) -> io::Result<Pid> {
@@ -59,12 +49,15 @@ fn spawn(
         };
         std::env::vars_os().filter_map(entry).collect()
     });
+    if !(launch.program.is_absolute() && guardian::pid().is_some() && has_proc()) {
+        return family::spawn_plainly(launch, tag, streams);
+    }
     let words = [launch.program.as_os_str()].into_iter().chain(launch.args.iter().map(|it| &**it));
     let words = words.map(|word| text(&[word])).collect::<io::Result<Vec<_>>>()?;
-    let own = launch.env.iter().map(|(name, value)| [&**name, value]).chain([tag]);
+    let own = launch.env.iter().map(|(name, value)| [&**name, value]).chain([[TAG_VARIABLE, tag]]);
     let own = own.map(|pair| text(&pair.map(OsStr::new))).collect::<io::Result<Vec<_>>>()?;
     let inherited = OURS.iter().filter(|(name, _)| {
-        name != tag[0] && !launch.env.contains_key(name) && !launch.unset.contains(name)
+        name != TAG_VARIABLE && !launch.env.contains_key(name) && !launch.unset.contains(name)
     });
     let variables = inherited.map(|(_, entry)| entry).chain(&own);
     let mut setup = ChildSetup {

@@ -21,7 +21,7 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags,
 };
 
-use super::pipe::{Waitable, unread_bytes, wait_for_any};
+use super::pipe::{Pipe, Waitable, unread_bytes, wait_for_any};
 use super::{has_proc, helpers};
 use crate::files;
 
@@ -29,44 +29,36 @@ use crate::files;
 const SMALL: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stand-in"));
 const SPACE: usize = rustix::cmsg_space!(ScmRights(2));
 
-/// The program that stands in.
-pub struct StandInProgram(PathBuf);
-
-impl StandInProgram {
-    /// The small stand-in, written to `scratch`, or the tester itself where that does not run.
-    pub fn new(scratch: &Path) -> io::Result<Self> {
-        let small = scratch.join("stand-in");
-        let runs = || -> Result<bool> {
-            std::fs::write(&small, SMALL)?;
-            files::make_executable(&small)?;
-            Ok(Command::new(&small).status()?.success())
-        };
-        if !SMALL.is_empty() && has_proc() && runs().unwrap_or(false) {
-            return Ok(Self(small));
-        }
-        std::env::current_exe().map(Self)
-    }
-
-    /// Awaits the stand-ins of one game, whose own `folder` this is.
-    pub fn listen(&self, folder: &Path) -> Result<Endpoint<'_>> {
-        let path = folder.join("socket");
-        let socket = UnixListener::bind(&path)
-            .with_context(|| format!("cannot make the socket {}", path.display()))?;
-        Ok(Endpoint { program: &self.0, path, socket })
-    }
+/// The program that stands in: the small one, written to `scratch`, or else the tester itself.
+pub fn program(scratch: &Path) -> io::Result<PathBuf> {
+    let small = scratch.join("stand-in");
+    let runs = || -> Result<bool> {
+        std::fs::write(&small, SMALL)?;
+        files::make_executable(&small)?;
+        Ok(Command::new(&small).status()?.success())
+    };
+    let is_fit = !SMALL.is_empty() && has_proc() && runs().unwrap_or(false);
+    if is_fit { Ok(small) } else { std::env::current_exe() }
 }
 
 /// Where stand-ins call the tester.
-pub struct Endpoint<'a> {
-    program: &'a Path,
+pub struct Endpoint {
     path: PathBuf,
     socket: UnixListener,
 }
 
-impl Endpoint<'_> {
-    /// The command for a judge to start. A judge's script may count on its three words.
-    pub fn words(&self) -> [OsString; 3] {
-        [self.program.into(), helpers::SUBCOMMAND.into(), (&self.path).into()]
+impl Endpoint {
+    /// Awaits the stand-ins of one game, whose own `folder` this is.
+    pub fn listen(folder: &Path) -> Result<Self> {
+        let path = folder.join("socket");
+        let socket = UnixListener::bind(&path)
+            .with_context(|| format!("cannot make the socket {}", path.display()))?;
+        Ok(Self { path, socket })
+    }
+
+    /// The command for a judge to start a [`program`]. A judge's script may count on its three words.
+    pub fn words(&self, program: &Path) -> [OsString; 3] {
+        [program.into(), helpers::SUBCOMMAND.into(), (&self.path).into()]
     }
 
     /// Comes when a stand-in calls.
@@ -96,7 +88,7 @@ impl Endpoint<'_> {
     }
 }
 
-impl Drop for Endpoint<'_> {
+impl Drop for Endpoint {
     fn drop(&mut self) {
         let _ = std::fs::remove_file(&self.path);
     }
@@ -144,25 +136,12 @@ impl Handover {
         is_hung_up(&self.output)
     }
 
-    /// Lets the stand-in exit, which ends the solver's output.
-    pub fn release(mut self, ended_well: bool) -> UnreadInput {
+    /// Lets the stand-in exit, which ends the solver's output. Returns the solver's input, which is
+    /// to be read on, since the judge's writes to it must neither block nor fail.
+    pub fn release(mut self, ended_well: bool) -> Pipe {
         // The judge may have killed it already.
         let _ = self.stand_in.write_all(&[ended_well.into()]);
-        UnreadInput(self.input)
-    }
-}
-
-/// The input of a solver that has ended. The judge's writes to it must neither block nor fail.
-pub struct UnreadInput(File);
-
-impl UnreadInput {
-    pub fn readable(&self) -> Waitable<'_> {
-        Waitable::new(&self.0, PollFlags::IN)
-    }
-
-    /// Throws away what has come, and says whether more may.
-    pub fn discard(&mut self) -> bool {
-        matches!(self.0.read(&mut [0; 1 << 14]), Ok(1..))
+        Pipe::new(self.input)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
@@ -31,17 +32,12 @@ pub struct FileCall {
 #[derive(Clone, Copy)]
 pub enum CallKind {
     Plain(Access),
-    Open {
-        flags: usize,
-    },
-    /// The flags are the first field of a structure.
-    OpenHow {
-        how: usize,
-    },
-    /// With `AT_EMPTY_PATH` it is `fstat`, which names no file.
-    Stat {
-        flags: usize,
-    },
+    /// With the place of its flags.
+    Open(usize),
+    /// With that of a structure whose first field is the flags.
+    OpenHow(usize),
+    /// With that of its flags. `AT_EMPTY_PATH` makes it `fstat`, which names no file.
+    Stat(usize),
     Connect,
 }
 
@@ -58,10 +54,10 @@ const WRITE: CallKind = CallKind::Plain(Access::Write);
 const RUN: CallKind = CallKind::Plain(Access::Run);
 
 pub const CALLS: &[FileCall] = &[
-    at(libc::SYS_openat, 0, CallKind::Open { flags: 2 }),
-    at(libc::SYS_openat2, 0, CallKind::OpenHow { how: 2 }),
-    at(libc::SYS_newfstatat, 0, CallKind::Stat { flags: 3 }),
-    at(libc::SYS_statx, 0, CallKind::Stat { flags: 2 }),
+    at(libc::SYS_openat, 0, CallKind::Open(2)),
+    at(libc::SYS_openat2, 0, CallKind::OpenHow(2)),
+    at(libc::SYS_newfstatat, 0, CallKind::Stat(3)),
+    at(libc::SYS_statx, 0, CallKind::Stat(2)),
     at(libc::SYS_faccessat, 0, LOOK),
     at(libc::SYS_faccessat2, 0, LOOK),
     plain(libc::SYS_chdir, 0, LOOK),
@@ -77,7 +73,7 @@ pub const CALLS: &[FileCall] = &[
     #[cfg(target_arch = "x86_64")]
     at(libc::SYS_renameat, 2, WRITE),
     #[cfg(target_arch = "x86_64")]
-    plain(libc::SYS_open, 0, CallKind::Open { flags: 1 }),
+    plain(libc::SYS_open, 0, CallKind::Open(1)),
     #[cfg(target_arch = "x86_64")]
     plain(libc::SYS_creat, 0, WRITE),
     #[cfg(target_arch = "x86_64")]
@@ -94,28 +90,20 @@ pub const CALLS: &[FileCall] = &[
     plain(libc::SYS_symlink, 1, WRITE),
 ];
 
-/// What a waiting call is about.
+/// What a waiting call is about. It is unknown if it is a server, or we may not read it.
 pub enum Operand {
-    File {
-        path: PathBuf,
-        access: Access,
-        closes_on_exec: bool,
-    },
+    File { path: PathBuf, access: Access, closes_on_exec: bool },
     Nothing,
-    /// A server, or something that we may not read.
     Unknown,
 }
 
 pub fn operand(waiting: &seccomp_notif) -> Operand {
     let call = CALLS.iter().find(|call| call.number == c_long::from(waiting.data.nr));
-    let Some(call) = call.filter(|_| waiting.data.arch == ARCHITECTURE) else {
-        return Operand::Unknown;
-    };
-    match decode(call, waiting) {
-        Ok(operand) => operand,
-        Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Operand::Unknown,
+    match call.filter(|_| waiting.data.arch == ARCHITECTURE).map(|call| decode(call, waiting)) {
+        Some(Ok(operand)) => operand,
         // The caller has died, or gave an address or a descriptor that the kernel will refuse too.
-        Err(_) => Operand::Nothing,
+        Some(Err(error)) if error.kind() != ErrorKind::PermissionDenied => Operand::Nothing,
+        _ => Operand::Unknown,
     }
 }
 
@@ -124,9 +112,9 @@ fn decode(call: &FileCall, waiting: &seccomp_notif) -> std::io::Result<Operand> 
     let arguments = waiting.data.args;
     let (access, flags) = match call.kind {
         CallKind::Plain(access) => (access, 0),
-        CallKind::Stat { .. } => (Access::Look, 0),
-        CallKind::Open { flags } => opening(arguments[flags]),
-        CallKind::OpenHow { how } => {
+        CallKind::Stat(_) => (Access::Look, 0),
+        CallKind::Open(flags) => opening(arguments[flags]),
+        CallKind::OpenHow(how) => {
             let mut flags = [0; 8];
             read(pid, arguments[how], &mut flags)?;
             opening(u64::from_ne_bytes(flags))

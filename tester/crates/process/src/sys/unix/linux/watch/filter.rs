@@ -1,7 +1,7 @@
 //! The seccomp filter, and the descriptor on which its calls arrive. See `seccomp_unotify(2)`.
 
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::time::Duration;
 
 use libc::{seccomp_notif, sock_filter};
@@ -28,28 +28,15 @@ impl Notifications {
             let flags = flags
                 | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
                 | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+            let mode = libc::SECCOMP_SET_MODE_FILTER;
             // SAFETY: the pointer is to a whole program, and the call returns a new descriptor.
-            unsafe {
-                match libc::syscall(
-                    libc::SYS_seccomp,
-                    libc::SECCOMP_SET_MODE_FILTER,
-                    flags,
-                    &program,
-                ) {
-                    ..0 => Err(io::Error::last_os_error()),
-                    descriptor => Ok(Self(OwnedFd::from_raw_fd(descriptor as i32))),
-                }
-            }
+            unsafe { super::descriptor(libc::syscall(libc::SYS_seccomp, mode, flags, &program)) }
         };
         rustix::thread::set_no_new_privs(true)?;
-        let notifications =
-            install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0))?;
+        let ours = install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0))?;
         // SAFETY: the argument is no pointer. Kernels before 6.6 refuse it, and are only slower.
-        unsafe {
-            let descriptor = notifications.0.as_raw_fd();
-            libc::ioctl(descriptor, libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP);
-        }
-        Ok(notifications)
+        unsafe { libc::ioctl(ours.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
+        Ok(Self(ours))
     }
 
     /// The next call. `None` once nothing carries the filter.
@@ -133,7 +120,7 @@ fn program() -> Vec<sock_filter> {
     let mut program = vec![load(ARCH), skip_if_native, notify, load(NUMBER)];
     for call in CALLS {
         let mut body = Vec::new();
-        if let CallKind::Stat { flags } = call.kind {
+        if let CallKind::Stat(flags) = call.kind {
             body.push(load(ARGUMENTS + 8 * flags as u32));
             body.extend([skip_unless(BPF_JSET, libc::AT_EMPTY_PATH as u32, 1), allow]);
         }

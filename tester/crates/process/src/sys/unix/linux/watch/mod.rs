@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use std::ffi::CString;
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, FromRawFd};
+use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -225,13 +225,17 @@ pub fn open_unwatched(path: &Path, access: Access) -> Option<io::Result<File>> {
         let flags = (flags | libc::O_CLOEXEC) as usize;
         let arguments = [libc::AT_FDCWD as usize, path.as_ptr() as usize, flags, 0o666];
         // SAFETY: the pointer is to a C string, and the call returns a new descriptor.
-        unsafe {
-            match super::call(libc::SYS_openat, arguments, true) {
-                ..0 => Err(io::Error::last_os_error()),
-                descriptor => Ok(File::from_raw_fd(descriptor as i32)),
-            }
-        }
+        unsafe { descriptor(super::call(libc::SYS_openat, arguments, true)) }.map(File::from)
     })
+}
+
+/// `result` must be that of a call which has just made a descriptor, or failed to.
+unsafe fn descriptor(result: libc::c_long) -> io::Result<OwnedFd> {
+    match result {
+        ..0 => Err(io::Error::last_os_error()),
+        // SAFETY: nothing else owns it yet.
+        descriptor => Ok(unsafe { OwnedFd::from_raw_fd(descriptor as i32) }),
+    }
 }
 
 /// The keeper's whole life: it lets every call on its standard input proceed.
