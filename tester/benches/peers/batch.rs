@@ -67,11 +67,8 @@ fn solving_step(words: &[String]) -> String {
 
 fn judging_step(words: &[String]) -> String {
     let files = ["in/{SEED04}.txt".into(), "pahcer/out/{SEED04}.txt".into()];
-    format!(
-        "program = {:?}\nargs = {:?}\nmeasure_time = false",
-        words[0],
-        [&words[1..], &files].concat()
-    )
+    let args = [&words[1..], &files].concat();
+    format!("program = {:?}\nargs = {args:?}\nmeasure_time = false", words[0])
 }
 
 fn peer(bench: &Bench, name: &str) -> Vec<String> {
@@ -113,10 +110,8 @@ fn race_contests(bench: &Bench, folder: &str) -> Result<()> {
         for record in csv::Reader::from_path(bench.path("ours.csv"))?.records() {
             let record = record?;
             let seed = format!("{:0>4}", &record[0]);
-            ensure!(
-                their_scores[&seed] == record[1].parse::<u64>()?,
-                "the scores of seed {seed} differ"
-            );
+            let score: u64 = record[1].parse()?;
+            ensure!(their_scores[&seed] == score, "the scores of seed {seed} differ");
         }
         pahcer_row(&format!("1000 {work}, in a {folder}"), theirs, ours);
     }
@@ -176,18 +171,14 @@ pub fn watching(bench: &Bench) -> Result<()> {
         ("A case of Python, with six imports", vec![python, "imports.py".into()]),
         ("A case that opens 1000 files", ["sh", "-c", opens].map(String::from).into()),
     ] {
-        let watched = || {
-            let flags = format!("run --csv ours.csv --seeds 0-{} -j 1 --", CASES - 1);
+        let flags = format!("run --csv ours.csv --seeds 0-{} -j 1 --", CASES - 1);
+        let with_switch = |switch: Option<&str>| {
             let mut command = bench.ours("tester", &flags);
-            command.args(&solver);
+            command.args(&solver).envs(switch.map(|name| (name, "1")));
             Ok(command)
         };
-        let unwatched = || {
-            let mut command = watched()?;
-            command.env("TESTER_NO_WATCH", "1");
-            Ok(command)
-        };
-        let [without, with] = race(9, [&unwatched, &watched])?.map(|it| it.wall_ms / CASES as f64);
+        let costs = race(9, [&|| with_switch(Some("TESTER_NO_WATCH")), &|| with_switch(None)])?;
+        let [without, with] = costs.map(|it| it.wall_ms / CASES as f64);
         let ratio = format!("{:+.2}% of 2 s", (with - without) / LIMIT_MS * 100.0);
         row(work, &format!("unwatched: {without:.1} ms"), &format!("{with:.1} ms"), &ratio);
     }

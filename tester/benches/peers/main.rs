@@ -82,11 +82,8 @@ fn main() -> Result<()> {
     let args = Args::parse();
     for name in ["gen", "vis", "tester"] {
         let path = args.peers.join(name);
-        ensure!(
-            path.is_absolute() && path.is_file(),
-            "{} is not a file, or not an absolute path",
-            path.display()
-        );
+        let is_usable = path.is_absolute() && path.is_file();
+        ensure!(is_usable, "{} is not a file, or not an absolute path", path.display());
     }
     let build = ["build", "--release", "--quiet", "-p", "treant-gen", "-p", "treant-solver"];
     ensure!(Command::new(env!("CARGO")).args(build).status()?.success(), "the build failed");

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use treant_tools::{Board, Case, Cell, CellMap, Referee, protocol, replay};
+use treant_tools::{Board, Case, CellMap, Referee, protocol, replay};
 
 use crate::measure::{median, race, timed};
 use crate::{Bench, row, stand_ins};
@@ -68,9 +68,8 @@ pub fn game(bench: &Bench) -> Result<()> {
     let vis = || Ok(bench.theirs("vis", "case.txt answer.txt"));
     let score = || Ok(bench.ours("tester", "score case.txt answer.txt"));
     let with_solver = |mut judge: Command| {
-        judge
-            .args(stand_ins::words("replay answer.txt")?)
-            .stdin(File::open(bench.path("case.txt"))?);
+        let case = File::open(bench.path("case.txt"))?;
+        judge.args(stand_ins::words("replay answer.txt")?).stdin(case);
         Ok(judge)
     };
     let their_judge = || with_solver(bench.theirs("tester", ""));
@@ -94,14 +93,9 @@ pub fn game(bench: &Bench) -> Result<()> {
         race(101, [&their_judge, &our_judge, &|| ping("bare"), &|| ping("pinned")])?;
     cpu_row("Judge that game live", "contest's `tester`", theirs.cpu_ms, ours.cpu_ms);
     for (floor, cost) in [("bare pipe ping-pong", bare), ("ping-pong pinned to one core", pinned)] {
-        let (theirs, ours) = (cost.cpu_ms, ours.cpu_ms);
-        let ratio = format!("{:.2}× as much", ours / theirs);
-        row(
-            "The same",
-            &format!("{floor}: {theirs:.2} ms of CPU"),
-            &format!("{ours:.2} ms"),
-            &ratio,
-        );
+        let beside = format!("{floor}: {:.2} ms of CPU", cost.cpu_ms);
+        let ratio = format!("{:.2}× as much", ours.cpu_ms / cost.cpu_ms);
+        row("The same", &beside, &format!("{:.2} ms", ours.cpu_ms), &ratio);
     }
     Ok(())
 }
@@ -145,8 +139,7 @@ fn dijkstra_target(case: &Case) -> u32 {
         }
         cost[goal] = 0;
         while here != goal && cost[here] != u32::MAX {
-            here =
-                here.neighbours().into_iter().min_by_key(|&next: &Cell| cost[next]).unwrap_or(goal);
+            here = here.neighbours().into_iter().min_by_key(|&next| cost[next]).unwrap_or(goal);
             checked.insert(here);
             total += 1;
         }

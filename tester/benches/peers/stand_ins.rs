@@ -55,12 +55,9 @@ fn replay(file: &str) -> Result<()> {
 
 /// The floor: one write and one read a turn on each side, and nothing else.
 fn ping(turns: u32) -> Result<()> {
-    let words = words("pong")?;
-    let mut child = Command::new(&words[0])
-        .args(&words[1..])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()?;
+    let mut pong = Command::new(std::env::current_exe()?);
+    let mut child =
+        pong.args(["as", "pong"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let (mut to, mut from) = child.stdin.take().zip(child.stdout.take()).context("no pipes")?;
     for _ in 0..turns {
         to.write_all(b"10 10\n0\n")?;

@@ -2,6 +2,8 @@
 
 use std::process::Child;
 
+use libc::{SIGHUP, SIGKILL, SIGTERM};
+
 use crate::ECHO_JUDGE;
 use crate::folder::{Folder, send, wait_until};
 
@@ -14,18 +16,23 @@ fn start_lingering(folder: &Folder, line: &str) -> Child {
     tester
 }
 
+/// Signals the tester once its solver runs, waits until all is gone, and returns its exit code.
+fn stop_lingering(folder: &Folder, line: &str, signal: i32) -> Option<i32> {
+    let mut tester = start_lingering(folder, line);
+    send(signal, &tester);
+    let code = tester.wait().unwrap().code();
+    wait_until(|| !folder.has_survivors());
+    code
+}
+
 #[test]
 fn any_signal_stops_a_build_or_a_solver() {
     for keys in ["", "build = './solver'"] {
-        for (signal, code) in
-            [(libc::SIGTERM, Some(130)), (libc::SIGHUP, Some(130)), (libc::SIGKILL, None)]
-        {
+        for (signal, code) in [(SIGTERM, Some(130)), (SIGHUP, Some(130)), (SIGKILL, None)] {
             let folder = Folder::with_problem(ECHO_JUDGE, LINGER);
             folder.set_problem(&format!("judge = './judge'\n{keys}"));
-            let mut tester = start_lingering(&folder, "tester run --seeds 0");
-            send(signal, &tester);
-            assert_eq!(tester.wait().unwrap().code(), code, "{signal} {keys}");
-            wait_until(|| !folder.has_survivors());
+            let exit = stop_lingering(&folder, "tester run --seeds 0", signal);
+            assert_eq!(exit, code, "{signal} {keys}");
         }
     }
 }
@@ -35,7 +42,7 @@ fn a_run_under_nohup_goes_on() {
     let folder =
         Folder::with_problem(ECHO_JUDGE, "touch pids; until [ -e go ]; do sleep 0.01; done; cat");
     let mut tester = start_lingering(&folder, "nohup tester run");
-    send(libc::SIGHUP, &tester);
+    send(SIGHUP, &tester);
     folder.write("go", "");
     assert!(tester.wait().unwrap().success());
 }
@@ -46,10 +53,7 @@ fn a_run_under_nohup_goes_on() {
 fn a_child_in_an_unknown_group_dies_with_the_tester() {
     for path in crate::BOTH_PATHS {
         let folder = Folder::with_problem(ECHO_JUDGE, &format!("setsid -w sh -c '{LINGER}'"));
-        let mut tester = start_lingering(&folder, &format!("{path} tester run --seeds 0"));
-        tester.kill().unwrap();
-        tester.wait().unwrap();
-        wait_until(|| !folder.has_survivors());
+        stop_lingering(&folder, &format!("{path} tester run --seeds 0"), SIGKILL);
     }
 }
 
@@ -58,10 +62,7 @@ fn a_child_in_an_unknown_group_dies_with_the_tester() {
 fn the_solver_of_a_single_game_dies_with_the_tester() {
     let folder = Folder::with_solver("echo $$ > new; mv new pids; exec sleep 1000");
     folder.write("case", treant_gen::generate(0).to_bytes());
-    let mut tester = start_lingering(&folder, "tester judge ./solver < case");
-    tester.kill().unwrap();
-    tester.wait().unwrap();
-    wait_until(|| !folder.has_survivors());
+    stop_lingering(&folder, "tester judge ./solver < case", SIGKILL);
 }
 
 #[test]

@@ -18,11 +18,8 @@ impl Answers {
     pub fn open(folder: &Path, in_dir: &Path) -> Result<Self> {
         files::make_folder(folder)?;
         let is_apart = fs::canonicalize(folder).ok() != fs::canonicalize(in_dir).ok();
-        ensure!(
-            is_apart,
-            "{} is the folder of cases, which the answers would overwrite",
-            folder.display()
-        );
+        let name = folder.display();
+        ensure!(is_apart, "{name} is the folder of cases, which the answers would overwrite");
         Ok(Self { folder: folder.into(), stderr_folder: folder.join("stderr") })
     }
 

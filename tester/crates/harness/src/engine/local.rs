@@ -37,9 +37,10 @@ impl Engine for Local<'_> {
     }
 
     fn run(&mut self, batch: Batch, listener: &mut Listener) -> Result<BatchReport> {
-        let tasks =
-            batch.jobs.iter().flat_map(|job| job.solvers.iter().map(|&place| (place, job.case)));
-        let mut tasks = Vec::from_iter(tasks);
+        let mut tasks = Vec::new();
+        for job in batch.jobs {
+            tasks.extend(job.solvers.iter().map(|&place| (place, job.case)));
+        }
         let was_watching = watch::is_available();
         let mut done = HashSet::new();
         let mut is_over = false;
@@ -110,10 +111,8 @@ impl Local<'_> {
             outcome
         })?;
         let load = Load { jobs, cores: Some(num_cpus::get()), others: meter.others() };
-        Ok(BatchReport {
-            warnings: Vec::from_iter(load_warning(jobs, &pressures)),
-            load: Some(load),
-        })
+        let warnings = Vec::from_iter(load_warning(jobs, &pressures));
+        Ok(BatchReport { warnings, load: Some(load) })
     }
 
     /// `None` if the batch ended first.
@@ -140,10 +139,8 @@ impl Local<'_> {
             // It may also have waited for another case's build, which is silent for long stretches.
             let was_building =
                 || solver.view.files_built() > built + LOCK_FILES || has_built.try_lock().is_err();
-            if !played.result.is_accepted()
-                && std::mem::take(&mut may_be_building)
-                && was_building()
-            {
+            let has_failed = !played.result.is_accepted();
+            if has_failed && std::mem::take(&mut may_be_building) && was_building() {
                 self.let_build(case, solver, has_built, supervisor)?;
             } else if interrupt::resumptions() == resumptions {
                 return Ok(Some(played));

@@ -52,16 +52,9 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let journal =
             stored.journal()?.with_context(|| format!("run {} is still going", stored.id))?;
-        let mut session = Self {
-            stored,
-            solver,
-            cases,
-            journal,
-            retention,
-            problem,
-            facts: [0; 3],
-            unjudged: Vec::new(),
-        };
+        let unjudged = Vec::new();
+        let mut session =
+            Self { stored, solver, cases, journal, unjudged, retention, problem, facts: [0; 3] };
         session.store_facts(Some(&stored.facts()?))?;
         Ok(session)
     }
@@ -152,14 +145,12 @@ fn missing<'a>(sessions: &[Session<'a>], pairing: Pairing) -> Result<Vec<Job<'a>
 
 /// Fails if `run` was made on other case files than these.
 pub fn check_same_cases(run: &Run, cases: &[CaseInfo]) -> Result<()> {
-    for case in cases {
-        if let Some(hash) = run.get(case.seed).and_then(|result| result.case_hash.as_deref()) {
+    for CaseInfo { seed, hash: here, .. } in cases {
+        if let Some(hash) = run.get(*seed).and_then(|result| result.case_hash.as_deref()) {
+            let label = &run.label;
             ensure!(
-                hash == case.hash,
-                "seed {} is a different case in {} (case_hash {hash}, here {})",
-                case.seed,
-                run.label,
-                case.hash
+                hash == here,
+                "seed {seed} is a different case in {label} (case_hash {hash}, here {here})"
             );
         }
     }

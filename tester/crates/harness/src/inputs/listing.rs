@@ -48,14 +48,14 @@ impl View {
             if meta.as_ref().is_some_and(|meta| !meta.is_file() || fs::File::open(&path).is_err()) {
                 continue;
             }
-            let was_absent = inputs.state().pins.get(&key).map(|pin| pin.file.is_none());
+            let was_absent = inputs.pin_of(&key).map(|pin| pin.file.is_none());
             match (meta, was_absent) {
                 (Some(meta), None) => inputs.check_age(&key, &path, &meta, self.works_in_mirror)?,
                 (Some(_), Some(true)) => return inputs.changed(&key),
                 _ => {}
             }
             inputs.pin(&key, &path, true)?;
-            facts.extend(inputs.state().pins.get(&key).map(|pin| pin.fact(&key)));
+            facts.extend(inputs.pin_of(&key).map(|pin| pin.fact(&key)));
         }
         Ok(facts)
     }
@@ -74,11 +74,10 @@ impl View {
         {
             return Ok(Vec::new());
         }
-        let has =
-            |key: &String| theirs.iter().any(|it| matches!(it, Fact::Read(own, _) if own == key));
-        let ours = self.check_listing(folder, &self.physical(folder), true)?.into_iter();
-        let ours =
-            ours.filter_map(|fact| if let Fact::Read(key, _) = fact { Some(key) } else { None });
-        Ok(ours.filter(|key| !has(key)).collect())
+        let read =
+            |fact: &Fact| if let Fact::Read(key, _) = fact { Some(key.clone()) } else { None };
+        let theirs = BTreeSet::from_iter(theirs.iter().filter_map(read));
+        let ours = self.check_listing(folder, &self.physical(folder), true)?;
+        Ok(ours.iter().filter_map(read).filter(|key| !theirs.contains(key)).collect())
     }
 }

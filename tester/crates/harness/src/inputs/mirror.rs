@@ -75,9 +75,8 @@ impl Mirror {
         if !copy.is_file() {
             let led = std::iter::successors(self.behind_link(original), |it| self.behind_link(it));
             if let Some(target) = led.take(MAX_LINKS).last() {
-                return self
-                    .behind_link(&target)
-                    .map_or_else(|| self.supply(places, &target, access), |_| Ok(()));
+                let is_endless = self.behind_link(&target).is_some();
+                return if is_endless { Ok(()) } else { self.supply(places, &target, access) };
             }
         }
         let writes = matches!(access, Access::Write | Access::Update);

@@ -22,7 +22,6 @@ use treant_process::files::Stamp;
 use treant_process::watch::Access;
 
 pub use self::mirror::{Lending, Mirror};
-pub use self::observer::StartObserver;
 pub use self::pins::Inputs;
 pub use self::places::{BUILDS, Place, Places, normal};
 use crate::store::source::{self, Rules};
@@ -68,18 +67,15 @@ impl View {
         }
     }
 
-    /// The observer of one start of the program.
-    pub fn observer(self: &Arc<Self>) -> Arc<StartObserver> {
-        Arc::new(StartObserver::new(self.clone()))
-    }
-
     /// Where the program finds the file that has this key.
     pub fn physical(&self, key: &str) -> PathBuf {
         let original = self.inputs.places.path(key);
-        match self.mirror.as_ref().filter(|_| self.works_in_mirror) {
-            Some(mirror) => mirror.copy_of(&original),
-            None => original,
-        }
+        self.workplace().map(|mirror| mirror.copy_of(&original)).unwrap_or(original)
+    }
+
+    /// The mirror, if it works there.
+    fn workplace(&self) -> Option<&Mirror> {
+        self.mirror.as_deref().filter(|_| self.works_in_mirror)
     }
 
     /// Goes on with a run that began at `start`. The files that `earlier` read are pinned as they
@@ -102,7 +98,7 @@ impl View {
     pub fn storable(&self, key: &str) -> Option<PathBuf> {
         // A solver that is not watched may well not read it, so it must be fit for source.
         let is_source = |path: &PathBuf| {
-            self.inputs.state().is_unwatched
+            self.inputs.is_unwatched()
                 && Stamp::of(path).is_some_and(|stamp| stamp.size <= source::MAX_FILE_MIB << 20)
                 && !source::is_secret(&self.physical(""), key.as_ref())
         };
@@ -111,17 +107,13 @@ impl View {
 
     /// What a variant's build has made in place of the file at `path`, which is another setting's.
     fn replacement_for(&self, path: &Path) -> Option<PathBuf> {
-        let is_variants = |mirror: &&Arc<Mirror>| {
-            self.works_in_mirror && matches!(mirror.lending, Lending::Everything)
-        };
-        Some(self.mirror.as_ref().filter(is_variants)?.copy_of(path))
-            .filter(|it| self.programs.contains(it))
+        let mirror = self.workplace().filter(|it| matches!(it.lending, Lending::Everything))?;
+        Some(mirror.copy_of(path)).filter(|copy| self.programs.contains(copy))
     }
 
     fn supply(&self, key: &str) -> Result<()> {
         let places = &self.inputs.places;
-        let mirror = self.mirror.as_ref().filter(|_| self.works_in_mirror);
-        mirror.map_or(Ok(()), |mirror| mirror.supply(places, &places.path(key), Access::Look))
+        self.workplace().map_or(Ok(()), |it| it.supply(places, &places.path(key), Access::Look))
     }
 
     /// Takes in what a start on another machine used. Returns the keys of the files that it found
@@ -135,7 +127,7 @@ impl View {
                 Fact::Absent(key) => (key, None),
                 Fact::Written(key) => {
                     inputs.state().write(key.clone());
-                    self.record_written(key.clone());
+                    inputs.state().record_written(key.clone());
                     continue;
                 }
                 Fact::Unwatched => {
@@ -150,10 +142,8 @@ impl View {
                 self.supply(key)?;
                 // What lies outside the project there, and not here, is that machine's own.
                 let is_theirs = key.starts_with("../") && !path.exists();
-                if is_theirs
-                    || path.is_dir()
-                    || inputs.places.of(&inputs.places.path(key)) == Place::Foreign
-                {
+                let is_foreign = || inputs.places.of(&inputs.places.path(key)) == Place::Foreign;
+                if is_theirs || path.is_dir() || is_foreign() {
                     continue;
                 }
                 if let Ok(meta) = path.metadata() {
@@ -161,7 +151,7 @@ impl View {
                 }
             }
             inputs.pin(key, &path, true)?;
-            let Some(pin) = inputs.state().pins.get(key).cloned() else { continue };
+            let Some(pin) = inputs.pin_of(key) else { continue };
             if pin.file.and_then(|file| file.content).map(|it| it.hash).as_ref() != theirs {
                 differing.push(key.clone());
             }
@@ -172,14 +162,5 @@ impl View {
     /// How many files the program has built for itself so far, as `cargo run` does.
     pub fn files_built(&self) -> usize {
         self.inputs.state().cached_files
-    }
-
-    fn record_written(&self, key: String) {
-        let fact = Fact::Written(key);
-        let mut state = self.inputs.state();
-        // A log is written on every case, and so is among the latest facts if it is there at all.
-        if !state.facts.iter().rev().take(256).any(|known| *known == fact) {
-            state.facts.push(fact);
-        }
     }
 }

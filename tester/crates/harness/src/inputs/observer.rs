@@ -10,7 +10,7 @@ use treant_core::model::Fact;
 use treant_process::files::{self, Stamp};
 use treant_process::watch::{Access, Observer, Reply};
 
-use super::pins::{MAX_FILES, PinnedInput};
+use super::pins::{MAX_FILES, PinnedFile, PinnedInput};
 use super::places::{Place, normal};
 use super::{View, stale};
 use crate::store::source::is_prose;
@@ -44,12 +44,15 @@ impl Observer for StartObserver {
     }
 }
 
-impl StartObserver {
-    pub(super) fn new(view: Arc<View>) -> Self {
-        view.inputs.begin(std::time::SystemTime::now());
-        Self { view, log: Mutex::default() }
+impl View {
+    /// The observer of one start of the program.
+    pub fn observer(self: &Arc<Self>) -> Arc<StartObserver> {
+        self.inputs.begin(std::time::SystemTime::now());
+        Arc::new(StartObserver { view: self.clone(), log: Mutex::default() })
     }
+}
 
+impl StartObserver {
     fn log(&self) -> MutexGuard<'_, AccessLog> {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -84,18 +87,14 @@ impl StartObserver {
             return Ok(Reply::Instead(File::open(copy)?));
         }
         if let Some((mirror, _)) = &private {
-            let state = inputs.state();
-            let was_absent = state.pins.get(&key).is_some_and(|pin| pin.file.is_none());
-            let access = if state.has_written(&key) { Access::Write } else { access };
-            drop(state);
+            let was_absent = inputs.pin_of(&key).is_some_and(|pin| pin.file.is_none());
+            let access = if inputs.state().has_written(&key) { Access::Write } else { access };
             if !was_absent || matches!(access, Access::Write | Access::Update) {
                 mirror.supply(places, original, access)?;
             }
         }
-        let place = match &private {
-            Some((mirror, _)) => mirror.place_of(places, &path),
-            None => places.of(&path),
-        };
+        let place =
+            mirror.as_ref().map_or_else(|| places.of(&path), |it| it.place_of(places, &path));
         if place == Place::Foreign && !is_installed() {
             return Ok(Reply::Proceed);
         }
@@ -134,7 +133,7 @@ impl StartObserver {
     fn guard_compiled(&self, module: &Path, compiled: &Path) -> Result<Reply> {
         let inputs = &self.view.inputs;
         let key = inputs.places.key(module);
-        let is_pinned = inputs.state().pins.get(&key).is_some_and(|pin| pin.file.is_some());
+        let is_pinned = inputs.state().file_mut(&key).is_some();
         if !is_pinned || Stamp::of(module).is_some_and(|now| inputs.matches(&key, module, now)) {
             return Ok(Reply::Proceed);
         }
@@ -179,7 +178,7 @@ impl StartObserver {
             state.pins.remove(key);
             return Ok(false);
         }
-        if let Some(file) = state.pins.get_mut(key).and_then(|pin| pin.file.as_mut()) {
+        if let Some(file) = state.file_mut(key) {
             file.may_be_output = access == Access::Update;
         }
         pinned.map(|()| true)
@@ -194,7 +193,7 @@ impl StartObserver {
     ) -> Result<Reply> {
         let inputs = &self.view.inputs;
         let is_same = stamp.is_some_and(|stamp| inputs.matches(&key, &path, stamp));
-        let Some(PinnedInput { file, is_recorded }) = inputs.state().pins.get(&key).cloned() else {
+        let Some(PinnedInput { file, is_recorded }) = inputs.pin_of(&key) else {
             return Ok(Reply::Proceed);
         };
         let (reply, stamp) = match (file, access) {
@@ -213,15 +212,13 @@ impl StartObserver {
                 return Ok(Reply::Proceed);
             }
             (None, Access::Read) => (Reply::Missing, None),
-            (Some(file), Access::Read) if file.copy.is_some() => {
-                (Reply::Instead(File::open(file.copy.unwrap_or_default())?), None)
+            (Some(PinnedFile { copy: Some(copy), .. }), Access::Read) => {
+                (Reply::Instead(File::open(copy)?), None)
             }
             // An interpreter looks at its script or module before it reads it. Any other file may be
             // looked at to see if something that was made from it will do, and that would be the new one.
-            (Some(file), Access::Look)
-                if file.copy.is_some()
-                    && (self.view.named.contains(&key)
-                        || key.ends_with(".py") && stamp.is_some()) =>
+            (Some(PinnedFile { copy: Some(_), .. }), Access::Look)
+                if self.view.named.contains(&key) || key.ends_with(".py") && stamp.is_some() =>
             {
                 (Reply::Proceed, None)
             }
@@ -242,12 +239,9 @@ impl StartObserver {
             return Err(error);
         }
         let mut facts = Vec::new();
-        for (key, path) in written {
-            // Scratch files come and go, each under a new name.
-            if path.exists() {
-                facts.push(Fact::Written(key.clone()));
-                self.view.record_written(key);
-            }
+        // Scratch files come and go, each under a new name.
+        for (key, _) in written.into_iter().filter(|(_, path)| path.exists()) {
+            facts.push(inputs.state().record_written(key));
         }
         for (key, path) in listed {
             let prefix = format!("{key}/");
@@ -264,16 +258,14 @@ impl StartObserver {
                 pin.file.as_mut().is_some_and(|it| std::mem::take(&mut it.may_be_output));
             if !is_same && is_output {
                 state.write(key.clone());
-                drop(state);
-                facts.push(Fact::Written(key.clone()));
-                self.view.record_written(key);
+                facts.push(state.record_written(key));
                 continue;
             } else if !is_same {
                 return Ok(None);
             }
             drop(state);
             inputs.record(&key, &path)?;
-            facts.extend(inputs.state().pins.get(&key).map(|pin| pin.fact(&key)));
+            facts.extend(inputs.pin_of(&key).map(|pin| pin.fact(&key)));
         }
         if is_unwatched {
             facts.extend(self.view.check_unwatched()?);

@@ -63,7 +63,7 @@ pub(super) struct PinnedInput {
     pub is_recorded: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct PinnedFile {
     /// `None` until a large file has been hashed.
     pub content: Option<Content>,
@@ -92,13 +92,16 @@ impl Inputs {
     pub fn pinned(&self) -> BTreeMap<String, (Content, Option<PathBuf>)> {
         let state = self.state();
         let files = state.pins.iter().filter_map(|(key, pin)| Some((key, pin.file.as_ref()?)));
-        files
-            .filter_map(|(key, it)| Some((key.clone(), (it.content.clone()?, it.copy.clone()))))
-            .collect()
+        let entry = |file: &PinnedFile| Some((file.content.clone()?, file.copy.clone()));
+        files.filter_map(|(key, file)| Some((key.clone(), entry(file)?))).collect()
+    }
+
+    pub(super) fn pin_of(&self, key: &str) -> Option<PinnedInput> {
+        self.state().pins.get(key).cloned()
     }
 
     pub fn copy_of(&self, key: &str) -> Option<PathBuf> {
-        self.state().pins.get(key)?.file.as_ref()?.copy.clone()
+        self.pin_of(key)?.file?.copy
     }
 
     /// The values that it takes from the shell.
@@ -118,8 +121,7 @@ impl Inputs {
 
     /// Whether it is known to read a file, and not only thought to.
     pub fn is_seen_to_read(&self, key: &str) -> bool {
-        let state = self.state();
-        !state.is_unwatched && state.pins.get(key).is_some_and(|pin| pin.is_recorded)
+        !self.is_unwatched() && self.pin_of(key).is_some_and(|pin| pin.is_recorded)
     }
 
     pub fn is_unwatched(&self) -> bool {
@@ -130,9 +132,7 @@ impl Inputs {
     pub fn continue_from(&self, start: SystemTime, written: impl IntoIterator<Item = String>) {
         let mut state = self.state();
         state.continues = Some(start);
-        for key in written {
-            state.write(key);
-        }
+        written.into_iter().for_each(|key| state.write(key));
     }
 
     /// Pins the file at `path` as it is now, or its absence. It counts at once if it `is_read`.
@@ -157,21 +157,13 @@ impl Inputs {
 
     /// Pins a file that a waiting program has just named.
     pub(super) fn pin_quickly(&self, key: &str, path: &Path, meta: &Metadata) -> Result<()> {
-        ensure!(
-            self.state().pins.len() < MAX_FILES,
-            "the {} reads more than the limit of {MAX_FILES} files",
-            self.role
-        );
-        let file = if meta.len() <= QUICK_BYTES {
-            self.read(path, meta)?
-        } else {
-            let checked = vec![(Stamp::from(meta), true)];
-            PinnedFile { content: None, copy: None, checked, may_be_output: false }
-        };
-        self.state()
-            .pins
-            .entry(key.into())
-            .or_insert(PinnedInput { file: Some(file), is_recorded: false });
+        let has_room = self.state().pins.len() < MAX_FILES;
+        ensure!(has_room, "the {} reads more than the limit of {MAX_FILES} files", self.role);
+        let file = Some(match meta.len() <= QUICK_BYTES {
+            true => self.read(path, meta)?,
+            false => PinnedFile { checked: vec![(meta.into(), true)], ..PinnedFile::default() },
+        });
+        self.state().pins.entry(key.into()).or_insert(PinnedInput { file, is_recorded: false });
         Ok(())
     }
 
@@ -193,13 +185,9 @@ impl Inputs {
             || !is_private && meta.modified().is_ok_and(|time| is_after(state.continues, time));
         let at_start = state.source.get(key).cloned();
         drop(state);
-        if is_new
-            && meta.len() > 0
-            && at_start.is_none_or(|hash| !content_of(path).is_ok_and(|it| it.hash == hash))
-        {
-            return self.changed(key);
-        }
-        Ok(())
+        let is_source =
+            || at_start.is_some_and(|it| content_of(path).is_ok_and(|now| now.hash == it));
+        if is_new && meta.len() > 0 && !is_source() { self.changed(key) } else { Ok(()) }
     }
 
     pub(super) fn changed<T>(&self, key: &str) -> Result<T> {
@@ -207,9 +195,7 @@ impl Inputs {
         let how = if self.places.path(key).exists() { "has changed" } else { "is gone" };
         let key = key.escape_debug();
         match self.state().is_unwatched {
-            true => {
-                bail!("{key} {how}, and the {role} cannot be watched to see if it reads it")
-            }
+            true => bail!("{key} {how}, and the {role} cannot be watched to see if it reads it"),
             false if role != Role::Solver => bail!("the {role} has changed during the run ({key})"),
             false => bail!("{key}, which the {role} reads, {how}"),
         }
@@ -217,7 +203,7 @@ impl Inputs {
 
     /// Whether the file at `path` has the pinned content.
     pub(super) fn matches(&self, key: &str, path: &Path, stamp: Stamp) -> bool {
-        let Some(file) = self.state().pins.get(key).and_then(|pin| pin.file.clone()) else {
+        let Some(file) = self.pin_of(key).and_then(|pin| pin.file) else {
             return false;
         };
         if let Some(&(_, is_same)) = file.checked.iter().find(|(known, _)| *known == stamp) {
@@ -226,7 +212,7 @@ impl Inputs {
         let is_same = file.content.is_some_and(|pinned| {
             stamp.size == pinned.size && content_of(path).is_ok_and(|now| now.hash == pinned.hash)
         });
-        if let Some(file) = self.state().pins.get_mut(key).and_then(|pin| pin.file.as_mut()) {
+        if let Some(file) = self.state().file_mut(key) {
             file.checked.truncate(3);
             file.checked.insert(0, (stamp, is_same));
         }
@@ -235,8 +221,7 @@ impl Inputs {
 
     /// Makes a pinned file one of the facts, with the variables that it names.
     pub(super) fn record(&self, key: &str, path: &Path) -> Result<()> {
-        let Some(mut pin) = self.state().pins.get(key).filter(|pin| !pin.is_recorded).cloned()
-        else {
+        let Some(mut pin) = self.pin_of(key).filter(|pin| !pin.is_recorded) else {
             return Ok(());
         };
         if let Some(file) = &mut pin.file {
@@ -321,12 +306,8 @@ impl Inputs {
         if Stamp::of(path) != Some(stamp) {
             return self.changed(&self.places.key(path));
         }
-        Ok(PinnedFile {
-            content: Some(content),
-            copy,
-            checked: vec![(stamp, true)],
-            may_be_output: false,
-        })
+        let checked = vec![(stamp, true)];
+        Ok(PinnedFile { content: Some(content), copy, checked, may_be_output: false })
     }
 
     /// Notes that the program writes to `key`, which lies at `place`.
@@ -345,6 +326,20 @@ impl Inputs {
 }
 
 impl InputsState {
+    pub fn file_mut(&mut self, key: &str) -> Option<&mut PinnedFile> {
+        self.pins.get_mut(key)?.file.as_mut()
+    }
+
+    /// Makes it one of the facts that the program writes to `key`, and returns that fact.
+    pub fn record_written(&mut self, key: String) -> Fact {
+        let fact = Fact::Written(key);
+        // A log is written on every case, and so is among the latest facts if it is there at all.
+        if !self.facts.iter().rev().take(256).any(|known| *known == fact) {
+            self.facts.push(fact.clone());
+        }
+        fact
+    }
+
     fn take_variable(&mut self, name: &str, value: &str) {
         self.variables.insert(name.into(), value.into());
         self.facts.push(Fact::Variable(name.into(), value.into()));

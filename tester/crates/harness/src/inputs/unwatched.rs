@@ -1,5 +1,6 @@
 //! A program whose files cannot be seen: whatever it might read counts as read.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -22,10 +23,8 @@ impl View {
         for key in self.suspects() {
             let path = self.physical(&key);
             // The shell has just made the file that our own output goes to.
-            if Stamp::of(&path).is_none_or(|stamp| stamp.size == 0 || stamp.is_our_output()) {
-                continue;
-            }
-            if inputs.pin(&key, &path, false).is_err() {
+            let is_output = Stamp::of(&path).is_none_or(|it| it.size == 0 || it.is_our_output());
+            if is_output || inputs.pin(&key, &path, false).is_err() {
                 continue;
             }
             let is_named = self.named.contains(&key);
@@ -33,8 +32,7 @@ impl View {
                 inputs
                     .search(&path, Text::Compiled, |name| is_named || !variables::is_secret(name));
             }
-            let pin = inputs.state().pins.get(&key).cloned();
-            pin.into_iter().for_each(|pin| inputs.record_unsearched(&key, pin));
+            inputs.pin_of(&key).into_iter().for_each(|pin| inputs.record_unsearched(&key, pin));
         }
         Ok(())
     }
@@ -81,14 +79,11 @@ impl View {
                 while let Some(key) = keys.get(next) {
                     let path = self.physical(key);
                     let text = files::read_text(&path, 8).ok().filter(|it| !it.contains('\0'));
-                    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-                    let words =
-                        Vec::from_iter(text.iter().flat_map(|it| it.split(|c| !is_word(c))));
-                    let is_module = |other: &mut PathBuf| {
-                        other.extension() == path.extension()
-                            && other
-                                .file_stem()
-                                .is_some_and(|stem| words.iter().any(|it| stem == *it))
+                    let is_gap = |letter: char| !letter.is_alphanumeric() && letter != '_';
+                    let words = Vec::from_iter(text.iter().flat_map(|it| it.split(is_gap)));
+                    let is_named = |stem: &OsStr| words.iter().any(|word| stem == *word);
+                    let is_module = |it: &mut PathBuf| {
+                        it.extension() == path.extension() && it.file_stem().is_some_and(is_named)
                     };
                     keys.extend(others.extract_if(.., is_module).map(|path| name(&path)));
                     next += 1;

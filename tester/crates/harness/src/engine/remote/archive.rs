@@ -1,7 +1,8 @@
 //! The folder that workers start in. It holds this program, the settings, and a tree for the problem
 //! and for each solver. A copy lies there at the path that it has here, so relative paths still hold.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Component, Path, PathBuf, absolute};
 use std::sync::Arc;
 use std::time::Duration;
@@ -130,11 +131,8 @@ impl Archive {
     /// Writes what has been added since as a tar file. Says whether there was anything.
     pub fn tar_unsent(&mut self, to: &Path) -> Result<bool> {
         let names = std::mem::take(&mut self.unsent);
-        tar(to, |builder| {
-            names
-                .iter()
-                .try_for_each(|name| builder.append_path_with_name(self.path().join(name), name))
-        })?;
+        let whole = |name| self.path().join(name);
+        tar(to, |tar| names.iter().try_for_each(|it| tar.append_path_with_name(whole(it), it)))?;
         Ok(!names.is_empty())
     }
 
@@ -245,11 +243,8 @@ pub fn route(folder: &Path, file: &Path) -> PathBuf {
     up.join(mirror("", file))
 }
 
-fn tar(
-    to: &Path,
-    fill: impl FnOnce(&mut tar::Builder<fs::File>) -> std::io::Result<()>,
-) -> Result<()> {
-    let mut builder = tar::Builder::new(fs::File::create(to)?);
+fn tar(to: &Path, fill: impl FnOnce(&mut tar::Builder<File>) -> io::Result<()>) -> Result<()> {
+    let mut builder = tar::Builder::new(File::create(to)?);
     // Not every `tar` unpacks sparse entries.
     builder.sparse(false);
     fill(&mut builder)?;

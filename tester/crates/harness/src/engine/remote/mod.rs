@@ -15,7 +15,6 @@ use anyhow::{Context, Result};
 use treant_core::model::{Placement, Role};
 use treant_core::text::log_tail;
 
-use self::archive::{Archive, Reach};
 use self::parallel::Parallel;
 use self::rounds::Rounds;
 use self::slurm::Slurm;
@@ -31,18 +30,10 @@ pub fn split(text: &str) -> Result<Vec<String>> {
 
 pub(super) fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn Engine + 'a>> {
     let judge = work.problem.program(Role::Judge);
-    if placement.slurm {
-        let archive = Archive::pack(work, Reach::SharedFolder, &[])?;
-        return Ok(Box::new(Rounds { cluster: Slurm::new(archive, placement, work)?, judge }));
-    }
-    let ssh = match (&placement.ssh, std::env::var("PARALLEL_SSH")) {
-        (Some(words), _) => words.clone(),
-        (None, text) => split(&text.unwrap_or_default()).context("PARALLEL_SSH")?,
-    };
-    let archive = Archive::pack(work, Reach::Copies, &placement.ship)?;
-    let jobs = work.jobs.or(work.config.run.jobs);
-    let cluster = Parallel::connect(archive, &placement.hosts, &ssh, jobs, work.may_stop_early)?;
-    Ok(Box::new(Rounds { cluster, judge }))
+    Ok(match placement.slurm {
+        true => Box::new(Rounds { cluster: Slurm::new(placement, work)?, judge }),
+        false => Box::new(Rounds { cluster: Parallel::connect(placement, work)?, judge }),
+    })
 }
 
 fn cannot_run_tester() -> String {

@@ -3,21 +3,20 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
-use std::num::NonZeroU16;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use treant_core::model::{Host, Warning};
+use treant_core::model::{Host, Placement, Warning};
 use treant_process::{Detached, Scratch, interrupt, raise_file_limit};
 
-use super::archive::Archive;
+use super::archive::{Archive, Reach};
 use super::connection::{Connection, SshSetup};
 use super::message::Message;
 use super::rounds::{Cluster, MessageHandler, TICK, chunk_word};
 use super::{MAX_CHUNK, log_tail, worker};
-use crate::engine::Job;
+use crate::engine::{Job, Work};
 
 /// Hosts that are set up at once. More would only share the uplink.
 const CONNECTING: usize = 16;
@@ -32,13 +31,13 @@ pub struct Parallel {
 
 impl Parallel {
     /// Readies every host, or fails.
-    pub fn connect(
-        mut archive: Archive,
-        hosts: &[Host],
-        ssh: &[String],
-        jobs: Option<NonZeroU16>,
-        may_stop_early: bool,
-    ) -> Result<Self> {
+    pub fn connect(placement: &Placement, work: Work<'_>) -> Result<Self> {
+        let ssh = match (&placement.ssh, std::env::var("PARALLEL_SSH")) {
+            (Some(words), _) => words.clone(),
+            (None, text) => super::split(&text.unwrap_or_default()).context("PARALLEL_SSH")?,
+        };
+        let mut archive = Archive::pack(work, Reach::Copies, &placement.ship)?;
+        let hosts = &placement.hosts;
         let mut names = HashSet::new();
         for Host { name, .. } in hosts {
             ensure!(names.insert(name), "--hosts names {name} twice");
@@ -46,7 +45,7 @@ impl Parallel {
         // A socket's path must be short, which `$TMPDIR` on macOS is not.
         let scratch = Scratch::within("/tmp".as_ref())?;
         raise_file_limit();
-        let setup = SshSetup { scratch: scratch.path().into(), ssh: ssh.to_vec() };
+        let setup = SshSetup { scratch: scratch.path().into(), ssh };
         let version = command(&setup).arg("--version").stdin(Stdio::null()).output();
         ensure!(
             version.is_ok_and(|output| output.stdout.starts_with(b"GNU parallel")),
@@ -54,6 +53,8 @@ impl Parallel {
         );
         let tar = setup.scratch.join("archive.tar");
         archive.tar(&tar)?;
+        let Work { jobs, config, may_stop_early, .. } = work;
+        let jobs = jobs.or(config.run.jobs);
         let open = |(place, host): (usize, &Host)| {
             let host = Host { jobs: host.jobs.or(jobs), ..host.clone() };
             Connection::open(&setup, place, &host, &tar)
@@ -103,9 +104,7 @@ impl Cluster for Parallel {
         let (sender, messages) = sync_channel(64);
         std::thread::spawn(move || {
             let lines = output.split(b'\n').map_while(Result::ok);
-            lines
-                .filter_map(|line| Message::parse(&line))
-                .try_for_each(|message| sender.send(message))
+            lines.filter_map(|line| Message::parse(&line)).try_for_each(|it| sender.send(it))
         });
         while !interrupt::requested() {
             let mut message = match messages.recv_timeout(TICK) {

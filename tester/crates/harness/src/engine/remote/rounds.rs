@@ -120,14 +120,11 @@ impl Returns<'_> {
     }
 
     fn note_sent(&mut self) {
-        let sent = |View { inputs, .. }: &View| Sent {
-            files: inputs
-                .pinned()
-                .into_keys()
-                .filter(|it| inputs.is_seen_to_read(it) || inputs.is_unwatched())
-                .collect(),
-            variables: inputs.variables(),
-            is_unwatched: inputs.is_unwatched(),
+        let sent = |View { inputs, .. }: &View| {
+            let is_unwatched = inputs.is_unwatched();
+            let files = inputs.pinned().into_keys();
+            let files = files.filter(|it| is_unwatched || inputs.is_seen_to_read(it)).collect();
+            Sent { files, variables: inputs.variables(), is_unwatched }
         };
         self.sent = self.views().map(sent).collect();
     }
@@ -142,11 +139,8 @@ impl Returns<'_> {
             let is_hopeless =
                 |key: &&String| sent.files.contains(*key) || !inputs.pinned().contains_key(*key);
             if let Some(key) = differing.iter().find(is_hopeless) {
-                bail!(
-                    "the {} did not find {} as it was when the run began",
-                    inputs.role,
-                    key.escape_debug()
-                );
+                let key = key.escape_debug();
+                bail!("the {} did not find {key} as it was when the run began", inputs.role);
             }
             had_all &= differing.is_empty()
                 && sent.is_unwatched == inputs.is_unwatched()

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use treant_core::model::{Limits, Warning};
-use treant_process::{Cause, Ending, Failure, Launch, Scratch, Supervisor, files, interrupt};
+use treant_process::{Cause, Launch, Scratch, Supervisor, files, interrupt};
 
 use super::agent::{self, HostLease};
 use super::archive::WorkerSettings;
@@ -17,7 +17,6 @@ use crate::engine::local::Local;
 use crate::engine::{Batch, Engine, Job};
 use crate::events::Events;
 use crate::problem::{Attempt, CaseInfo, Problem, ProblemFolders};
-use crate::solver::Solver;
 
 /// The name of the subcommand.
 pub const SUBCOMMAND: &str = "internal-worker";
@@ -57,12 +56,8 @@ fn run_chunk(
     let config = settings.config(archive)?;
     std::env::set_current_dir(archive.join(&settings.project))?;
     let in_dir = &archive.join(&settings.in_dir);
-    let folders = ProblemFolders {
-        root: Path::new("."),
-        in_dir,
-        cache: scratch.path(),
-        events: &Events::default(),
-    };
+    let events = &Events::default();
+    let folders = ProblemFolders { root: Path::new("."), in_dir, cache: scratch.path(), events };
     let problem = crate::problem::open(config.problem.as_ref(), folders)?;
 
     let entries = chunk.iter().map(|entry| ChunkEntry::parse(entry));
@@ -86,7 +81,9 @@ fn run_chunk(
         }
     }
 
-    let solvers = read_solvers(archive, solvers, &settings)?;
+    let shipped: Vec<Shipped> = serde_json::from_slice(&files::read(&archive.join(solvers), 64)?)?;
+    let solvers = shipped.into_iter().map(|solver| solver.unpack(archive, &settings));
+    let solvers = solvers.collect::<Result<Vec<_>>>()?;
     let batch = Batch { solvers: &Vec::from_iter(&solvers), jobs: &wanted };
     let limits = Limits { time: settings.time_limit, memory_mib: settings.memory_limit_mib };
     let mut engine = Local { problem: &Hosted { problem: &*problem, lease, name }, limits, jobs };
@@ -121,11 +118,6 @@ impl<'a> ChunkEntry<'a> {
     }
 }
 
-fn read_solvers(archive: &Path, list: &str, settings: &WorkerSettings) -> Result<Vec<Solver>> {
-    let list: Vec<Shipped> = serde_json::from_slice(&files::read(&archive.join(list), 64)?)?;
-    list.into_iter().map(|shipped| shipped.unpack(archive, settings)).collect()
-}
-
 /// A problem whose attempts wait for room on the host, and do not blame the solver for the host.
 struct Hosted<'a> {
     problem: &'a dyn Problem,
@@ -149,26 +141,18 @@ impl Problem for Hosted<'_> {
         let attempt = self.problem.attempt(case, solver, limits, supervisor);
         drop(slot);
         let attempt = attempt.context("cannot run a case")?;
-        if let Err(failure) = &attempt.outcome {
-            self.examine(failure, &attempt.ending)?;
-        }
-        Ok(attempt)
-    }
-}
-
-impl Hosted<'_> {
-    fn examine(&self, failure: &Failure, ending: &Ending) -> Result<()> {
+        let Err(failure) = &attempt.outcome else { return Ok(attempt) };
         match failure.cause {
             Cause::CannotLoad if failure.is_judges => {
                 bail!("cannot run the judge: {}", failure.reason)
             }
-            Cause::CannotLoad => bail!("cannot run the solver{}", log_tail(&ending.stderr)),
+            Cause::CannotLoad => bail!("cannot run the solver{}", log_tail(&attempt.ending.stderr)),
             Cause::Killed => std::thread::sleep(SIGNAL_GRACE),
             Cause::IllegalInstruction => {
                 Message::print(self.name, Payload::Warning(Warning::IllegalInstruction))?
             }
             _ => {}
         }
-        Ok(())
+        Ok(attempt)
     }
 }

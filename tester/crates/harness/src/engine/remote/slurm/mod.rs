@@ -17,7 +17,7 @@ use treant_process::interrupt;
 
 use self::inbox::Inbox;
 use self::job::JobArray;
-use super::archive::Archive;
+use super::archive::{Archive, Reach};
 use super::message::{Message, Payload};
 use super::rounds::{Cluster, MessageHandler, TICK, chunk_word};
 use super::{MAX_CHUNK, cannot_run_tester, worker};
@@ -47,7 +47,8 @@ pub struct Slurm {
 }
 
 impl Slurm {
-    pub fn new(archive: Archive, placement: &Placement, work: Work<'_>) -> Result<Self> {
+    pub fn new(placement: &Placement, work: Work<'_>) -> Result<Self> {
+        let archive = Archive::pack(work, Reach::SharedFolder, &[])?;
         let mut options = placement.sbatch.concat();
         for program in ["sbatch", "squeue", "scancel"] {
             ensure!(
