@@ -235,7 +235,13 @@ impl Baseline {
         let baseline = &self.run;
         let request = &plan.request;
         let mut order = Vec::from_iter(cases.iter().map(|case| case.seed));
-        let scale = project.scale_on(request.measure, &[baseline], &order)?;
+        // The test meets the results of each solver that plays, those from before a resume too.
+        let nothing = Run { objective: baseline.objective, ..Run::default() };
+        let candidate = plan.resumed.as_ref().map_or(nothing.clone(), StoredRun::without_results);
+        let partner = baseline.stored.clone().filter(|_| plan.resumed.is_some());
+        let played = Run { stored: partner, ..nothing };
+        let known = if is_played { &played } else { baseline };
+        let scale = project.scale_on(request.measure, &[known, &candidate], &order)?;
         let scale = scale.with_time_limit(request.time_limit);
         let live = if is_played {
             order.sort_by_cached_key(|&seed| turn(seed));

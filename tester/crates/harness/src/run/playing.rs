@@ -38,8 +38,7 @@ pub fn play(
     let (scale, live, risky) = match test {
         Some(test) => (test.scale, Some(test.live), test.risky),
         None if options.wants_headline => {
-            let seeds = Vec::from_iter(cases.iter().map(|case| case.seed));
-            let scale = project.scale_on(request.measure, &[], &seeds)?;
+            let scale = project.scale(request.measure, &[&candidate.without_results()])?;
             (scale.with_time_limit(request.time_limit), None, vec![])
         }
         None => (Scale::new(project.objective(), None, Bests::default()), None, vec![]),

@@ -91,7 +91,13 @@ impl Store {
         let is_member = |problem: &IndexedProblem| index.family(problem) == family;
         let is_new = |id: &str| !entered.contains(Path::new(id));
         add_index(&mut bests, index, seeds, with_entrants, is_member, is_new)?;
-        runs.iter().for_each(|run| bests.add(&run.results));
+        for run in runs {
+// A file that a stored run wrote is that same entrant.
+let may_be_copy = with_entrants && run.stored.is_none() && !run.results.is_empty();
+if !may_be_copy || self.original_of(index, run)?.is_none() {
+bests.add(&run.results);
+}
+}
         bests.usual_limit = self.usual.time_limit;
         Ok(bests)
     }

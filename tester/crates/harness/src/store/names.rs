@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use treant_core::model::RunEntry;
 use treant_core::model::{CaseResult, Objective, Run, hashes_agree, same_case};
 use treant_process::files;
 
@@ -171,20 +172,24 @@ impl Store {
     /// Gives results from a file the stored run that wrote them, if there is one. The committed
     /// baseline then keeps its answers after later runs have replaced those in the folder.
     pub fn link_to_history(&self, run: &mut Run) -> Result<()> {
-        if run.stored.is_some() {
-            return Ok(());
-        }
-        let likely = Index::read(&self.history, |index| likely_originals(index, run))?;
-        if likely.is_empty() {
-            return Ok(());
-        }
-        for stored in self.history.newest_first()? {
-            if likely.contains(&stored.id) && is_copy_of(run, &stored.load()?) {
-                run.stored = Some(stored.entry);
-                break;
-            }
+        if run.stored.is_none() {
+            run.stored = Index::read(&self.history, |index| self.original_of(index, run))?;
         }
         Ok(())
+    }
+
+    /// The newest stored run that has every row of `copy`.
+    pub(super) fn original_of(&self, index: &Index, copy: &Run) -> Result<Option<RunEntry>> {
+        let likely = likely_originals(index, copy)?;
+        if likely.is_empty() {
+            return Ok(None);
+        }
+        for stored in self.history.newest_first()? {
+            if likely.contains(&stored.id) && is_copy_of(copy, &stored.load()?) {
+                return Ok(Some(stored.entry));
+            }
+        }
+        Ok(None)
     }
 }
 

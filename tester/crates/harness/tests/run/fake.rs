@@ -23,6 +23,8 @@ pub struct FakeEngine {
     pub is_slow: bool,
     /// Added to each score, as if by a faster machine.
     pub bonus: u64,
+    /// Whether solvers under level 100 gain 5 on odd seeds.
+    pub is_uneven: bool,
     /// The cases at a time, less one.
     pub extra_jobs: usize,
     /// The level and the seed of each case that it has played.
@@ -37,9 +39,10 @@ impl Engine for FakeEngine {
             let level: u64 = batch.solvers[place].launch.env["LEVEL"].parse()?;
             self.played.lock().unwrap().push((level, case.seed));
             let time = Some(if self.is_slow { 1900.0 } else { 1.0 });
-            let mut result = CaseResult {
+            let luck = 5 * u64::from(self.is_uneven && level < 100 && case.seed % 2 == 1);
+let mut result = CaseResult {
                 seed: case.seed,
-                score: (level + case.seed % 7 + self.bonus).into(),
+                score: (level + case.seed % 7 + self.bonus + luck).into(),
                 case_hash: Some(case.hash.as_str().into()),
                 time_ms: time,
                 cpu_ms: time,

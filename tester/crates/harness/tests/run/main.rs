@@ -2,6 +2,7 @@
 
 mod fake;
 
+use treant_core::model::Measure;
 use treant_harness::run::{RunEnd, RunOptions};
 
 use self::fake::{FakeEngine, FakeProject};
@@ -120,4 +121,37 @@ fn on_a_changed_machine_a_baseline_is_played_again_unless_it_repeats_itself() {
     let drifting = project_with_run("0-19", slow()).run(OLD - 10, against_latest(), changed(50));
     assert!(drifting.seeds_of(OLD).len() > 20);
     assert_eq!(drifting.summary()["comparison"]["verdict"], "worse");
+}
+
+#[test]
+fn the_last_progress_has_the_figures_of_the_summary() {
+    let kinds = [
+        ("alone", on("0-19")),
+        ("against a run", against_latest()),
+        ("interleaved", RunOptions { interleave: true, ..against_latest() }),
+        ("on more seeds", RunOptions { seeds: on("0-29").seeds, ..against_latest() }),
+    ];
+    for measure in Measure::ALL {
+        for ((kind, options), breaks_after) in kinds.iter().flat_map(|it| [(it, None), (it, Some(7))]) {
+            let project = project_with_run("0-19", FakeEngine::default());
+            let options = RunOptions { measure: Some(measure), wants_headline: true, ..options.clone() };
+            // Each solver is ahead on some seeds.
+            let engine = FakeEngine { is_uneven: true, ..Default::default() };
+            let mut seen = project.run(OLD - 2, options, FakeEngine { breaks_after, ..engine.clone() });
+            if breaks_after.is_some() {
+                let resume = RunOptions { resume: true, wants_headline: true, ..Default::default() };
+                seen = project.run(OLD - 2, resume, engine);
+            }
+            let last = seen.events.iter().rfind(|event| event["event"] == "progress").unwrap();
+            let summary = seen.summary();
+            let pairs = [
+                (&last["figure"], &summary["figure"]),
+                (&last["comparison"]["gain"], &summary["comparison"]["gain"]),
+            ];
+            for (live, end) in pairs {
+                let gap = live.as_f64().unwrap_or(0.0) - end.as_f64().unwrap_or(0.0);
+                assert!(gap.abs() < 1e-9, "{measure}, {kind}, {breaks_after:?}: {live}, then {end}");
+            }
+        }
+    }
 }

@@ -144,14 +144,17 @@ impl StoredRun {
                 result.generator.clone_from(&generator);
             }
         }
-        Ok(Run {
+        Ok(Run { results, conditions, ..self.without_results() })
+    }
+
+    /// To name it to a scale that is to meet its results later, and so must not count them yet.
+    pub fn without_results(&self) -> Run {
+        Run {
             label: self.id.clone(),
             objective: self.info.record.objective,
-            results,
-            conditions,
             stored: Some(self.entry.clone()),
             ..Run::default()
-        })
+        }
     }
 
     /// The uncommitted change to tracked source that the run was made with, as a patch.

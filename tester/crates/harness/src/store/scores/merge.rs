@@ -31,7 +31,14 @@ pub fn merge(parts: Vec<Run>) -> Result<Run> {
             }
         }
     }
-    rows.dedup_by_key(|(_, result)| result.seed);
+    rows.dedup_by(|(_, later), (_, kept)| {
+        if later.seed == kept.seed {
+            // A spreadsheet may have cost the first copy a hash.
+            kept.case_hash = kept.case_hash.take().or(later.case_hash.take());
+            kept.judge = kept.judge.take().or(later.judge.take());
+        }
+        later.seed == kept.seed
+    });
     let [solver, generator] = [&conditions.solver, &conditions.generator]
         .map(|it| it.fingerprint().map(SharedText::from));
     let stamp = |(_, result): (_, CaseResult)| CaseResult {

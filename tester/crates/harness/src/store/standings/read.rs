@@ -168,12 +168,26 @@ fn entrant(table: &Table, row: &Row, cases: usize) -> Result<Entrant> {
 /// Takes out rows of totals. An entrant may be named `sum`, so such a row must also have the numbers
 /// that its label promises. Returns the names of those that do not.
 fn remove_summaries(entrants: &mut Vec<Entrant>) -> Vec<String> {
+    name_last_total(entrants);
     let is_labelled = |entrant: &Entrant| Statistic::named(&entrant.name).is_some();
     let others = Vec::from_iter(entrants.iter().filter(|it| !is_labelled(it)));
     let are_summaries = Vec::from_iter(entrants.iter().map(|row| sums_up(row, &others)));
     let mut are_summaries = are_summaries.into_iter();
     entrants.retain(|_| are_summaries.next() == Some(false));
     entrants.iter().filter(|it| is_labelled(it)).map(|it| it.name.clone()).collect()
+}
+
+/// A last row of sums may have no label, or one such as `Total score`.
+fn name_last_total(entrants: &mut [Entrant]) {
+    let Some((last, others)) = entrants.split_last_mut() else { return };
+    let name = last.name.to_lowercase();
+    let others = Vec::from_iter(others.iter().filter(|it| Statistic::named(&it.name).is_none()));
+    if name.is_empty() || ["total", "sum", "計"].iter().any(|word| name.contains(word)) {
+        let total = Entrant { name: "Total".into(), scores: last.scores.clone() };
+        if sums_up(&total, &others) {
+            *last = total;
+        }
+    }
 }
 
 fn sums_up(row: &Entrant, others: &[&Entrant]) -> bool {

@@ -99,7 +99,7 @@ impl Playback {
         let closing =
             trace.cut_off_by.filter(|_| foul.is_some_and(|foul| foul.fault == Fault::CutOff));
         let text = match (&self.failure, closing) {
-            (Some(failure), _) => format!("Failed in its run: {failure}."),
+            (Some(failure), _) => format!("Failed in its run: {failure}"),
             (None, Some(treant)) => {
                 let noticed = grouped(turn);
                 (turn, cell) = (trace.planted_on[treant]?, closing);
