@@ -114,6 +114,33 @@ fn three_runs_are_ranked_and_a_failure_is_never_the_lowest_score() {
 }
 
 #[test]
+fn a_run_that_fails_cases_never_stands_above_one_that_passes_them() {
+    let scores = |level, failing| {
+        csv("score", 40, |seed| format!("{}", if seed < failing { 0 } else { level + seed }))
+    };
+    let folder = folder_with(&[
+        ("a.csv", scores(100, 0)),
+        ("b.csv", scores(300, 0)),
+        ("c.csv", scores(200, 3)),
+    ]);
+    let ranked = folder.run("tester compare a.csv b.csv c.csv --json").exits(0).json();
+    assert_eq!(
+        [0, 1, 2].map(|place| &ranked["ranking"][place]["label"]),
+        ["b.csv", "a.csv", "c.csv"]
+    );
+}
+
+#[test]
+fn a_stored_runs_own_file_is_no_second_entrant() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.run("tester run --seeds 0-1").exits(0);
+    folder.set_solver("exit 1");
+    folder.run("tester run --seeds 0-1").exits(1);
+    let listed = folder.run("tester list scores.csv --measure rank --json").exits(0).json();
+    assert_eq!([0, 1, 2].map(|place| &listed[place]["figure"]), [1.0, 0.0, 1.0]);
+}
+
+#[test]
 fn it_reads_revisions_and_stored_runs() {
     let folder = Folder::with_solver(GIVE_UP);
     folder.run("tester run --seeds 0-3").exits(0);

@@ -45,3 +45,12 @@ fn shards_of_different_generators_are_refused() {
     folder.run("tester merge a.csv old.csv -o out.csv").exits(0);
     assert_eq!(folder.column("out.csv", "gen_hash"), ["aa", ""]);
 }
+
+#[test]
+fn a_hash_that_one_copy_has_lost_comes_from_the_other() {
+    let folder = Folder::with_solver(GIVE_UP);
+    folder.write("a.csv", "seed,score,case_hash\n0,5,1.23457E+15\n");
+    folder.write("b.csv", "seed,score,case_hash\n0,5,1234567890123456\n");
+    folder.run("tester merge a.csv b.csv -o out.csv").exits(0);
+    assert_eq!(folder.column("out.csv", "case_hash"), ["1234567890123456"]);
+}

@@ -100,6 +100,8 @@ fn titles_and_rows_of_totals_change_nothing() {
     let clean = standings();
     for (above, below, last) in [
         ("", "", "Total,700,60,8\nAverage,233.33,30,9\n"),
+        ("", "", ",700,60,8\n"),
+        ("", "", "合計点,700,60,9\n"),
         ("Max\n\n", "Final test,,,\n,,,\n", "合計,,60\n"),
         ("```csv\n", "median,200,30,4\n", "max,400,30,9\n```\n"),
     ] {

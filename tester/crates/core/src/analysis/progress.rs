@@ -1,12 +1,14 @@
 //! The figures of a run while its results arrive.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Scale;
 use super::compare::Conclusion;
 use super::compare::live::LiveComparison;
 use super::headline::RunningHeadline;
-use crate::model::{CaseResult, Measure};
+use crate::model::{CaseResult, Measure, Score};
 
 /// About how many milestones a comparison passes, once it is under way.
 const MILESTONES: usize = 100;
@@ -47,6 +49,9 @@ pub struct Monitor {
     headline: RunningHeadline,
     /// Whether some case has had a target or an earlier score to be measured against.
     has_reference: bool,
+    /// An interleaved baseline is a rival too, so each side's result waits for the other's.
+    waiting: HashMap<u64, CaseResult>,
+    baseline_scores: HashMap<u64, Option<Score>>,
     /// The pairs at the last milestone, and what was then to be said.
     milestone: (usize, [bool; 3]),
 }
@@ -54,22 +59,41 @@ pub struct Monitor {
 impl Monitor {
     /// `scale` does not know the run yet.
     pub fn new(planned: usize, scale: Scale, live: Option<LiveComparison>) -> Self {
-        let headline = scale.start_headline();
-        Self { live, scale, planned, headline, has_reference: false, milestone: Default::default() }
+        Self {
+            live,
+            headline: scale.start_headline(),
+            scale,
+            planned,
+            has_reference: false,
+            waiting: HashMap::new(),
+            baseline_scores: HashMap::new(),
+            milestone: Default::default(),
+        }
     }
 
     pub fn push(&mut self, result: &CaseResult) {
         self.live.iter_mut().for_each(|live| live.push(result));
         let measure = self.scale.measure();
-        let mut rivals = self.scale.bests().rivals(result.into());
+        let is_interleaved = self.live.as_ref().is_some_and(|live| live.is_interleaved);
         let has_target = result.target.is_some() && measure.is_ratio();
-        self.has_reference |= has_target || measure.is_score() || rivals.best.is_some();
-        rivals.meet(result.accepted_score(), true);
-        self.headline.push(result.accepted_score(), result.target, &&rivals);
+        self.has_reference = self.has_reference
+            || has_target
+            || measure.is_score()
+            || is_interleaved
+            || self.scale.bests().best(result).is_some();
+        match self.baseline_scores.remove(&result.seed) {
+            None if is_interleaved => _ = self.waiting.insert(result.seed, result.clone()),
+            rival => add(&mut self.headline, &self.scale, result, rival),
+        }
     }
 
     pub fn push_baseline(&mut self, result: &CaseResult) {
         self.live.iter_mut().for_each(|live| live.push_baseline(result));
+        let score = result.accepted_score();
+        match self.waiting.remove(&result.seed) {
+            Some(own) => add(&mut self.headline, &self.scale, &own, Some(score)),
+            None => _ = self.baseline_scores.insert(result.seed, score),
+        }
     }
 
     /// Whether the comparison has come far enough, since this was last true, to be worth recording.
@@ -88,14 +112,30 @@ impl Monitor {
     }
 
     pub fn progress(&self) -> Progress {
+        let mut headline = self.headline.clone();
+        self.waiting.values().for_each(|result| add(&mut headline, &self.scale, result, None));
         Progress {
-            done: self.headline.cases,
+            done: headline.cases,
             planned: self.planned,
-            failed: self.headline.failures,
-            mean_score: self.headline.mean_score(),
+            failed: headline.failures,
+            mean_score: headline.mean_score(),
             measure: self.scale.measure(),
-            figure: self.headline.value().filter(|_| self.has_reference),
+            figure: headline.value().filter(|_| self.has_reference),
             comparison: self.live.as_ref().map(LiveComparison::verdict),
         }
     }
+}
+
+/// Counts `result` among the known scores and, if there is one, the `baseline`'s new score or failure.
+fn add(
+    headline: &mut RunningHeadline,
+    scale: &Scale,
+    result: &CaseResult,
+    baseline: Option<Option<Score>>,
+) {
+    let mut rivals = scale.bests().rivals(result.into());
+    for score in baseline.into_iter().chain([result.accepted_score()]) {
+        rivals.meet(score, true);
+    }
+    headline.push(result.accepted_score(), result.target, &&rivals);
 }

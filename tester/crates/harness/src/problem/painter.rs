@@ -11,9 +11,7 @@ use treant_process::{
 };
 
 use super::external::{External, cases, programs};
-use super::{
-    Answer, Drawing, Picture, Problem, ProblemFolders, Visualiser, placeholders,
-};
+use super::{Answer, Drawing, Picture, Problem, ProblemFolders, Visualiser, placeholders};
 use crate::config::{self, ProblemConfig, Words};
 use crate::events::Events;
 
@@ -78,7 +76,8 @@ impl Visualiser for Painter {
         let limits = Limits { time, memory_mib: MEMORY_MIB };
 
         let supervisor = Supervisor::on_any_thread();
-        let advice = format!("`vis` under [problem] in {} names the program that draws", config::FILE);
+        let advice =
+            format!("`vis` under [problem] in {} names the program that draws", config::FILE);
         let mut complaint = anyhow!("there is no `vis` beside the judge; {advice}");
         for (name, program) in &self.programs {
             let launch = placeholders::fill(program, seed, &case_file, Some(&answer_file));
@@ -99,7 +98,9 @@ impl Visualiser for Painter {
             }
             complaint = match failure {
                 Some(reason) => anyhow!("`{name}` {reason}{}", log_tail(&ending.stderr)),
-                None => anyhow!("`{name}` wrote no .html or .svg file in its working folder; {advice}"),
+                None => {
+                    anyhow!("`{name}` wrote no .html or .svg file in its working folder; {advice}")
+                }
             };
         }
         Err(complaint)

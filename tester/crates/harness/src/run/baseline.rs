@@ -180,7 +180,8 @@ impl Baseline {
             return Ok(Need::Nothing);
         }
         if !has_judge && !run.results.is_empty() {
-            let note = format!("{label} was scored by another judge, so its solver is played again.");
+            let note =
+                format!("{label} was scored by another judge, so its solver is played again.");
             project.events.note(note);
             return Ok(Need::Everything);
         } else if lacking == 0 {

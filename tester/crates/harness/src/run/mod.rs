@@ -140,7 +140,9 @@ fn play(
     let mut sides = recorder.open(solver, rival, cases, collapse)?;
     playing::play(recorder, engine, &mut sides, cases, answers, test).with_context(|| {
         let id = &sides[0].stored.id;
-        format!("the run has stopped; its results so far are kept as {id}, for `tester run --resume`")
+        format!(
+            "the run has stopped; its results so far are kept as {id}, for `tester run --resume`"
+        )
     })?;
     Ok(sides.swap_remove(0).stored)
 }

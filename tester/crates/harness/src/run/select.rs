@@ -71,7 +71,9 @@ pub fn keep_matching(
     let lacks = |case: &&CaseInfo| filter.features().any(|name| case.features.get(name).is_none());
     if let unknown @ 1.. = known.iter().filter(lacks).count() {
         let seeds = count(unknown, "seed");
-        project.events.note(format!("--where leaves out {seeds} on which no run has printed its value."));
+        project
+            .events
+            .note(format!("--where leaves out {seeds} on which no run has printed its value."));
     }
     let mut passes = known.iter().map(|case| filter.matches(case.seed, &case.features));
     cases.retain(|_| passes.next() == Some(true));

@@ -54,17 +54,7 @@ impl Store {
         }
     }
 
-    pub(super) fn gather(
-        &self,
-        index: &Index,
-        family: Family,
-        runs: &[&Run],
-        with_entrants: bool,
-    ) -> Result<Bests> {
-        self.gather_on(index, family, runs, None, with_entrants)
-    }
-
-    fn gather_on(
+    pub(super) fn gather_on(
         &self,
         index: &Index,
         family: Family,
@@ -92,12 +82,12 @@ impl Store {
         let is_new = |id: &str| !entered.contains(Path::new(id));
         add_index(&mut bests, index, seeds, with_entrants, is_member, is_new)?;
         for run in runs {
-// A file that a stored run wrote is that same entrant.
-let may_be_copy = with_entrants && run.stored.is_none() && !run.results.is_empty();
-if !may_be_copy || self.original_of(index, run)?.is_none() {
-bests.add(&run.results);
-}
-}
+            // A file that a stored run wrote is that same entrant.
+            let may_be_copy = with_entrants && run.stored.is_none() && !run.results.is_empty();
+            if !may_be_copy || self.original_of(index, run)?.is_none() {
+                bests.add(&run.results);
+            }
+        }
         bests.usual_limit = self.usual.time_limit;
         Ok(bests)
     }

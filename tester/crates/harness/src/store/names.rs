@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use treant_core::model::RunEntry;
-use treant_core::model::{CaseResult, Objective, Run, hashes_agree, same_case};
+use treant_core::model::{CaseResult, Objective, Run, RunEntry, hashes_agree, same_case};
 use treant_process::files;
 
 use super::history::StoredRun;

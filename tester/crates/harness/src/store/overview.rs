@@ -82,7 +82,7 @@ impl Store {
             for &family in &families {
                 let is_member = |run: &&Run| self.family_of(run) == family;
                 let members: Vec<&Run> = named.iter().copied().filter(is_member).collect();
-                let mut bests = self.gather(index, family, &members, with_entrants)?;
+                let mut bests = self.gather_on(index, family, &members, None, with_entrants)?;
                 bests.sort_entrants();
                 let own = RunningHeadline::new(Measure::default(), family.objective);
                 let can_be_had = |measure: &Measure| with_entrants || !measure.needs_entrants();

@@ -40,7 +40,7 @@ impl Engine for FakeEngine {
             self.played.lock().unwrap().push((level, case.seed));
             let time = Some(if self.is_slow { 1900.0 } else { 1.0 });
             let luck = 5 * u64::from(self.is_uneven && level < 100 && case.seed % 2 == 1);
-let mut result = CaseResult {
+            let mut result = CaseResult {
                 seed: case.seed,
                 score: (level + case.seed % 7 + self.bonus + luck).into(),
                 case_hash: Some(case.hash.as_str().into()),

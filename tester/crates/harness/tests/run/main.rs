@@ -58,18 +58,18 @@ fn the_baseline_plays_only_the_seeds_that_it_lacks() {
 #[test]
 fn an_early_stop_ends_with_the_verdict_of_its_last_progress_and_keeps_the_file() {
     for (level, verdict) in [(NEW, "better"), (OLD / 2, "worse")] {
-    let project = project_with_run("0-199", FakeEngine::default());
-    let before = project.scores_csv();
-    let options = RunOptions { stop_early: true, ..against_latest() };
-    let seen = project.run(level, options, FakeEngine::default());
-    assert!((11..100).contains(&seen.seeds_of(level).len()));
-    assert_eq!(seen.summary()["stopped_early"], true);
-    let last = seen.events.iter().rfind(|event| event["event"] == "progress").unwrap();
-    for key in ["verdict", "gain", "gain_interval", "pairs"] {
-        assert_eq!(last["comparison"][key], seen.summary()["comparison"][key], "{key}");
-    }
-    assert_eq!(last["comparison"]["verdict"], verdict);
-    assert_eq!(project.scores_csv(), before);
+        let project = project_with_run("0-199", FakeEngine::default());
+        let before = project.scores_csv();
+        let options = RunOptions { stop_early: true, ..against_latest() };
+        let seen = project.run(level, options, FakeEngine::default());
+        assert!((11..100).contains(&seen.seeds_of(level).len()));
+        assert_eq!(seen.summary()["stopped_early"], true);
+        let last = seen.events.iter().rfind(|event| event["event"] == "progress").unwrap();
+        for key in ["verdict", "gain", "gain_interval", "pairs"] {
+            assert_eq!(last["comparison"][key], seen.summary()["comparison"][key], "{key}");
+        }
+        assert_eq!(last["comparison"]["verdict"], verdict);
+        assert_eq!(project.scores_csv(), before);
     }
 }
 
@@ -132,14 +132,19 @@ fn the_last_progress_has_the_figures_of_the_summary() {
         ("on more seeds", RunOptions { seeds: on("0-29").seeds, ..against_latest() }),
     ];
     for measure in Measure::ALL {
-        for ((kind, options), breaks_after) in kinds.iter().flat_map(|it| [(it, None), (it, Some(7))]) {
+        for ((kind, options), breaks_after) in
+            kinds.iter().flat_map(|it| [(it, None), (it, Some(7))])
+        {
             let project = project_with_run("0-19", FakeEngine::default());
-            let options = RunOptions { measure: Some(measure), wants_headline: true, ..options.clone() };
+            let options =
+                RunOptions { measure: Some(measure), wants_headline: true, ..options.clone() };
             // Each solver is ahead on some seeds.
             let engine = FakeEngine { is_uneven: true, ..Default::default() };
-            let mut seen = project.run(OLD - 2, options, FakeEngine { breaks_after, ..engine.clone() });
+            let mut seen =
+                project.run(OLD - 2, options, FakeEngine { breaks_after, ..engine.clone() });
             if breaks_after.is_some() {
-                let resume = RunOptions { resume: true, wants_headline: true, ..Default::default() };
+                let resume =
+                    RunOptions { resume: true, wants_headline: true, ..Default::default() };
                 seen = project.run(OLD - 2, resume, engine);
             }
             let last = seen.events.iter().rfind(|event| event["event"] == "progress").unwrap();
@@ -150,7 +155,10 @@ fn the_last_progress_has_the_figures_of_the_summary() {
             ];
             for (live, end) in pairs {
                 let gap = live.as_f64().unwrap_or(0.0) - end.as_f64().unwrap_or(0.0);
-                assert!(gap.abs() < 1e-9, "{measure}, {kind}, {breaks_after:?}: {live}, then {end}");
+                assert!(
+                    gap.abs() < 1e-9,
+                    "{measure}, {kind}, {breaks_after:?}: {live}, then {end}"
+                );
             }
         }
     }

@@ -35,7 +35,7 @@ pub struct LiveComparison {
     /// In the planned order.
     differences: Vec<Option<Difference>>,
     pub(crate) test: StoppingTest,
-    is_interleaved: bool,
+    pub(crate) is_interleaved: bool,
     /// Those out of turn too.
     pub(crate) new_failures: usize,
     /// The seeds on which the candidate failed, or scored under half as well as the baseline.

@@ -182,12 +182,15 @@ fn victories(
             let Some(found) = verdict(baseline, candidate)? else { continue };
             match found.verdict {
                 Conclusion::Better => _ = beats.insert((new, old)),
-                Conclusion::Worse => _ = beats.insert((old, new)),
+                // Failing a hard case must never lift a run.
+                Conclusion::Worse if found.fixed_failures.is_empty() => {
+                    _ = beats.insert((old, new))
+                }
                 _ if found.withheld == Some(Withheld::Speed) && found.change.gain > Some(0.0) => {
                     let [ahead, behind] = [candidate, baseline].map(|run| &run.label);
                     favoured.push(format!("{ahead} with more of the processor than {behind}, which could explain its lead"));
                 }
-                Conclusion::Unclear => {}
+                Conclusion::Worse | Conclusion::Unclear => {}
             }
         }
     }
