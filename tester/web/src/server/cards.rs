@@ -128,8 +128,9 @@ impl RunReader {
             let stored = baseline.stored.clone().map(|entry| project.store.history.stored(entry));
             let growing = stored.filter(StoredRun::is_running);
             // The test enters each new result in the ranks itself, so the scale must not hold it.
-            let known = growing.as_ref().map_or_else(|| baseline.clone(), without_results);
-            let scale = project.scale(None, &[&known, &without_results(run)])?;
+            let known =
+                growing.as_ref().map_or_else(|| baseline.clone(), StoredRun::without_results);
+            let scale = project.scale(None, &[&known, &run.without_results()])?;
             let mut rule = StopRule::new(&scale, baseline, run.info.request.tolerance);
             let recorded = run.info.record.collapse.filter(|_| is_own_baseline);
             rule.collapse = recorded.unwrap_or(rule.collapse);
@@ -217,16 +218,6 @@ impl RunReader {
         let run = run.load()?;
         let scale = project.scale(None, &[baseline, &run])?;
         Comparison::new(baseline, &run, &Filter::default(), &scale).map(Some)
-    }
-}
-
-fn without_results(run: &StoredRun) -> Run {
-    Run {
-        label: run.id.clone(),
-        objective: run.info.record.objective,
-        stored: Some(run.entry.clone()),
-        conditions: run.conditions().unwrap_or_default(),
-        ..Run::default()
     }
 }
 
