@@ -83,7 +83,8 @@ impl Store {
         add_index(&mut bests, index, seeds, with_entrants, is_member, is_new)?;
         for run in runs {
             // A file that a stored run wrote is that same entrant.
-            let may_be_copy = with_entrants && run.stored.is_none() && !run.results.is_empty();
+            let names_its_solver = run.results.first().is_some_and(|row| row.solver.is_some());
+            let may_be_copy = with_entrants && run.stored.is_none() && names_its_solver;
             if !may_be_copy || self.original_of(index, run)?.is_none() {
                 bests.add(&run.results);
             }
