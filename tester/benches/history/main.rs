@@ -1,5 +1,5 @@
-//! Times commands on a long history, beside a tester that has no index. `docs/measurements/speed.md` gives
-//! the method.
+//! Times commands on a long history, beside a tester that has no index.
+//! `docs/measurements/speed.md` gives the method.
 
 mod make;
 #[allow(dead_code, reason = "it also serves the other benchmark")]

@@ -120,8 +120,8 @@ impl Project {
         self.config.problem.as_ref()?.measure
     }
 
-    /// The scale on which to judge `runs`, among all stored runs. The measure is the flag's, else the one
-    /// that they were run with, else the project's. Of two, the candidate comes last.
+    /// The scale on which to judge `runs`, among all stored runs. The measure is the flag's, else
+    /// the one that they were run with, else the project's. Of two, the candidate comes last.
     pub fn scale(&self, flag: Option<Measure>, runs: &[&Run]) -> Result<Scale> {
         self.scale_on(flag, runs, &[])
     }

@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::interrupt;
-use crate::sys::{self, Family};
+use crate::sys::{self, ProcessTree};
 
 /// Oversees children.
 pub struct Supervisor {
     cancelled: AtomicBool,
-    pub(crate) family: Family,
+    pub(crate) family: ProcessTree,
 }
 
 impl Supervisor {
@@ -16,7 +16,7 @@ impl Supervisor {
     /// and start no unsupervised process there meanwhile: it would be taken for a solver's stray.
     pub fn start() -> Self {
         interrupt::catch();
-        Self { cancelled: AtomicBool::new(false), family: Family::new(true) }
+        Self { cancelled: AtomicBool::new(false), family: ProcessTree::new(true) }
     }
 
     /// As [`Supervisor::start`], for many children, whose whole trees die if the tester is killed.
@@ -29,7 +29,7 @@ impl Supervisor {
     /// One that leaves Ctrl-C alone, and spares what has left its child's tree, such as a
     /// compiler's server.
     pub fn on_any_thread() -> Self {
-        Self { cancelled: AtomicBool::new(false), family: Family::new(false) }
+        Self { cancelled: AtomicBool::new(false), family: ProcessTree::new(false) }
     }
 
     /// Stops every child, present and future.

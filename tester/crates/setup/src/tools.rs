@@ -78,7 +78,8 @@ impl Tools {
         self.is_awaited || self.folder.join(MANIFEST).is_file()
     }
 
-    /// The commands that may be the judge, the likeliest first, and whether each is usually interactive.
+    /// The commands that may be the judge, the likeliest first, and whether each is usually
+    /// interactive.
     pub fn judges(&self) -> Vec<(Vec<String>, bool)> {
         JUDGES.iter().filter_map(|&(name, kind)| Some((self.program(name)?, kind))).collect()
     }

@@ -1,4 +1,5 @@
-//! Finding the values of a solver's parameters that score best. `docs/reference/tuning.md` gives the method.
+//! Finding the values of a solver's parameters that score best. `docs/reference/tuning.md` gives
+//! the method.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod clock;

@@ -20,7 +20,7 @@ use super::lock;
 use super::response::{self, Author, Response, json, media_type, not_found};
 use super::run_list::{RunListCache, hash};
 use super::sandboxes::{Files, PAGE, Sandboxes};
-use super::visualiser::Visualiser;
+use super::visualiser::WebVisualiser;
 use crate::dashboard::diff::SourceDiff;
 use crate::dashboard::grid::{Grid, MAX_GRID_RUNS};
 use crate::dashboard::runs::{RunLabel, RunsView};
@@ -221,10 +221,10 @@ impl Dashboard {
         Project::open(".", Events::to(listener))
     }
 
-    fn visualiser(&self, project: &Project) -> Result<Visualiser> {
+    fn visualiser(&self, project: &Project) -> Result<WebVisualiser> {
         let configured = project.config.problem.as_ref().and_then(|it| it.visualiser.as_deref());
         let setting = self.visualiser.as_deref().or(configured);
-        Visualiser::new(setting, &project.root, &project.store.history)
+        WebVisualiser::new(setting, &project.root, &project.store.history)
     }
 }
 

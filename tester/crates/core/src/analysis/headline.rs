@@ -16,12 +16,12 @@ pub struct RunningHeadline {
     score_sum: f64,
     worst_score: Option<Score>,
     /// For each measure that is wanted.
-    terms: [Option<Terms>; Measure::ALL.len()],
+    terms: [Option<TermSums>; Measure::ALL.len()],
 }
 
 /// A term is a figure, or the log of one that is a ratio.
 #[derive(Clone, Debug, Default)]
-struct Terms {
+struct TermSums {
     count: usize,
     sum: f64,
     lowest: f64,
@@ -30,7 +30,7 @@ struct Terms {
     kept: Option<Vec<f64>>,
 }
 
-impl Terms {
+impl TermSums {
     #[inline]
     fn push(&mut self, term: f64) {
         self.count += 1;
@@ -121,7 +121,7 @@ impl RunningHeadline {
     /// The term of a case that has none. A ratio of 0 would wipe out the mean, so it counts as a
     /// hundredth, or as the lowest ratio if that is less. A failure on a case that no run has solved
     /// is priced by this run's own worst score.
-    fn substitute(&self, measure: Measure, terms: &Terms) -> f64 {
+    fn substitute(&self, measure: Measure, terms: &TermSums) -> f64 {
         if measure.is_ratio() {
             return terms.lowest.min(-COLLAPSE.ln());
         }

@@ -126,7 +126,8 @@ impl Monitor {
     }
 }
 
-/// Counts `result` among the known scores and, if there is one, the `baseline`'s new score or failure.
+/// Counts `result` among the known scores and, if there is one, the `baseline`'s new score or
+/// failure.
 fn add(
     headline: &mut RunningHeadline,
     scale: &Scale,

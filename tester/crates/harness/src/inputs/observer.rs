@@ -216,7 +216,8 @@ impl StartObserver {
                 (Reply::Instead(File::open(copy)?), None)
             }
             // An interpreter looks at its script or module before it reads it. Any other file may be
-            // looked at to see if something that was made from it will do, and that would be the new one.
+            // looked at to see if something that was made from it will do, and that would be the
+            // new one.
             (Some(PinnedFile { copy: Some(_), .. }), Access::Look)
                 if self.view.named.contains(&key) || key.ends_with(".py") && stamp.is_some() =>
             {

@@ -36,7 +36,8 @@ const SYSTEM: &[&str] = &[
 const PACKAGED: [&str; 7] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/lib", "/nix", "/snap"];
 /// Users keep files in these too.
 const NOT_SYSTEM: [&str; 3] = ["/dev/shm", "/run/media", "/usr/src"];
-/// Where toolchains keep themselves and their settings, from the home folder, though these are not on `PATH`.
+/// Where toolchains keep themselves and their settings, from the home folder, though these are not
+/// on `PATH`.
 const TOOL_HOMES: &[&str] =
     &[".cache", ".gitconfig", ".config/git", ".npmrc", ".local/bin", ".local/lib", ".npm"];
 /// Builds of several files, as C# and Java make, lie in folders of this one.

@@ -55,7 +55,8 @@ impl RunReport {
                 .is_ok_and(|paired| speed::may_have_drifted([baseline, &self.run], &paired.pairs))
     }
 
-    /// Its results, if its verdict is close enough that a machine which seems the same may have made it.
+    /// Its results, if its verdict is close enough that a machine which seems the same may have
+    /// made it.
     pub(super) fn if_close(&self) -> Option<&Run> {
         let baseline = self.baseline.as_ref()?;
         let found = self.comparison.as_ref()?.as_ref().ok()?;

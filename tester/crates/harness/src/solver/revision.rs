@@ -79,7 +79,8 @@ fn withheld(top: &Path, commit: &str) -> Result<HashSet<PathBuf>> {
     Ok(list(&[])?.into_iter().chain(untracked).collect())
 }
 
-/// The files that recent solvers have made, such as a table that one caches. A commit's makes its own.
+/// The files that recent solvers have made, such as a table that one caches. A commit's makes its
+/// own.
 fn made_by_solvers(here: &Path, history: &History) -> Result<Vec<PathBuf>> {
     let places = Places::new(here, &[])?;
     let mut made = Vec::new();

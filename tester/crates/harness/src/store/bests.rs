@@ -13,8 +13,8 @@ use super::index::{Index, IndexedProblem};
 
 impl Store {
     /// The best and worst of every stored run, of what pahcer has left in this folder, and of `runs`.
-    /// It covers the seeds that `runs` have or plan and those that are `coming`; or all, if that is none.
-    /// Only ranks need the stored runs as entrants.
+    /// It covers the seeds that `runs` have or plan and those that are `coming`; or all, if that is
+    /// none. Only ranks need the stored runs as entrants.
     pub fn bests_on(
         &self,
         objective: Objective,

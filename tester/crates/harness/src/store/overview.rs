@@ -53,7 +53,8 @@ pub struct SeedResult {
 }
 
 impl Store {
-    /// The totals of every stored run and of `named`. Entrants take time to read, and so are optional.
+    /// The totals of every stored run and of `named`. Entrants take time to read, and so are
+    /// optional.
     pub fn overviews(
         &self,
         objective: Objective,

@@ -9,7 +9,7 @@
 mod system;
 
 pub use self::system::detached::{Detached, own_group};
-pub use self::system::family::{Family, Process};
+pub use self::system::family::{Process, ProcessTree};
 pub use self::system::files::{
     is_abandoned, is_executable, is_system_program, link_count, make_executable, memory_folder,
     mode_of, open_folder, set_mode, short_temp_dir, symlink, with_mode,

@@ -9,7 +9,8 @@ use crate::calls::ToolCalls;
 /// Past any fixed list of seeds that a generator has built in.
 const FAR: u64 = 12_345;
 
-/// The way that works, and the cases of the testbed's seed and the next. The error is the first way's.
+/// The way that works, and the cases of the testbed's seed and the next. The error is the first
+/// way's.
 pub fn find(testbed: &Testbed, calls: &ToolCalls) -> Result<(ToolCalls, Vec<String>)> {
     let first_error = match make(testbed, calls) {
         Ok(cases) => return Ok((calls.clone(), cases)),

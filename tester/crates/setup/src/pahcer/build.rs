@@ -61,7 +61,8 @@ pub fn solver(
             _ => build.push(step.compile()),
         }
     }
-    // Unless a step says otherwise, cargo builds into this folder's target/, whatever workspace is above.
+    // Unless a step says otherwise, cargo builds into this folder's target/, whatever workspace is
+    // above.
     let mut cargo_steps = build.iter().filter(|words| words[0] == "cargo").peekable();
     if cargo_steps.peek().is_some()
         && !cargo_steps.flatten().any(|word| word.starts_with("--target-dir"))

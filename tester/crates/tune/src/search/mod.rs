@@ -1,4 +1,5 @@
-//! Searching for a solver's best setting, and what a study found. `docs/reference/tuning.md` gives the method.
+//! Searching for a solver's best setting, and what a study found. `docs/reference/tuning.md` gives
+//! the method.
 
 mod bands;
 mod cube;

@@ -30,13 +30,13 @@ page_data! { in "dashboard/types.ts":
 }
 
 /// Where the visualiser comes from. The user sets this outside the page, never in a request.
-pub enum Visualiser {
+pub enum WebVisualiser {
     Unset,
     Saved(PathBuf),
     Web { address: String, folder: PathBuf },
 }
 
-impl Visualiser {
+impl WebVisualiser {
     /// `setting` is an address, or a path from `root`.
     pub fn new(setting: Option<&str>, root: &Path, history: &History) -> Result<Self> {
         let Some(setting) = setting else { return Ok(Self::Unset) };

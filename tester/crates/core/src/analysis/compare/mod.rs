@@ -1,4 +1,5 @@
-//! Whether one run beats another, and how several rank. `docs/reference/statistics.md` gives the method.
+//! Whether one run beats another, and how several rank. `docs/reference/statistics.md` gives the
+//! method.
 
 mod bands;
 mod change;

@@ -1,4 +1,5 @@
-//! Statistics of paired differences, as pure functions. `docs/measurements/error-rates.md` has their error rates.
+//! Statistics of paired differences, as pure functions. `docs/measurements/error-rates.md` has
+//! their error rates.
 
 mod bootstrap;
 mod sequential;

@@ -23,8 +23,8 @@ pub const SUBCOMMAND: &str = "internal-worker";
 /// An engine that ends a job signals its processes one by one, and may reach the solver first.
 const SIGNAL_GRACE: Duration = Duration::from_secs(1);
 
-/// Runs `chunk` with the `solvers` that this file lists, or with none is the host's agent. Without `jobs`,
-/// it shares the agent's. Says whether all went well.
+/// Runs `chunk` with the `solvers` that this file lists, or with none is the host's agent. Without
+/// `jobs`, it shares the agent's. Says whether all went well.
 pub fn serve(name: &str, jobs: Option<usize>, solvers: &str, chunk: &[String]) -> Result<bool> {
     if chunk.is_empty() {
         return agent::serve(jobs).map(|()| true);

@@ -1,4 +1,5 @@
-//! An interactive problem: `tester solver < in > out`, with a [stand-in](process::stand_in) as the solver.
+//! An interactive problem: `tester solver < in > out`, with a [stand-in](process::stand_in) as the
+//! solver.
 
 use std::path::Path;
 use std::time::{Duration, Instant};

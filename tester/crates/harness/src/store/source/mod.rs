@@ -229,8 +229,8 @@ impl Sources<'_> {
         Ok(lock)
     }
 
-    /// Removes each source and content that is neither in use nor named by `wanted`, which is called when no
-    /// other can be added. Returns the bytes freed.
+    /// Removes each source and content that is neither in use nor named by `wanted`, which is
+    /// called when no other can be added. Returns the bytes freed.
     pub(super) fn keep_only(
         &self,
         wanted: impl FnOnce() -> Result<HashSet<String>>,

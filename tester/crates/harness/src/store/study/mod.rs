@@ -1,4 +1,5 @@
-//! Tuning studies, each kept under `.tester/studies/<name>/`. `docs/reference/formats.md` gives the format.
+//! Tuning studies, each kept under `.tester/studies/<name>/`. `docs/reference/formats.md` gives the
+//! format.
 
 mod format_1;
 mod record;

@@ -58,7 +58,8 @@ impl Debugger {
     pub fn next_start(&mut self) -> Result<Option<Launch>> {
         let [input, taken, output] =
             ["in", "taken", "out"].map(|name| self.pipes.path().join(name));
-        // This succeeds once the solver reads the pipe. It then waits for the relay to open the other.
+        // This succeeds once the solver reads the pipe. It then waits for the relay to open the
+        // other.
         while File::options().write(true).custom_flags(libc::O_NONBLOCK).open(&input).is_err() {
             interrupt::check()?;
             if self.child.try_wait()?.is_some() {

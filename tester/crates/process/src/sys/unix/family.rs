@@ -19,14 +19,14 @@ use super::{extras, has_proc};
 use crate::{Launch, ResourceUsage};
 
 /// The children of one supervisor, and their descendants.
-pub struct Family {
+pub struct ProcessTree {
     groups: Mutex<HashSet<Pid>>,
     tag: String,
     /// If it ends strays: this thread's earlier children, which are not ours to end.
     spared: Option<Vec<Pid>>,
 }
 
-impl Family {
+impl ProcessTree {
     /// If it `ends_strays`, which only the main thread can, what leaves a child's tree dies too.
     pub fn new(ends_strays: bool) -> Self {
         if ends_strays {
@@ -84,7 +84,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         if self.spared.is_some() {
             self.kill_strays();
@@ -109,7 +109,7 @@ pub fn spawn_plainly(launch: &Launch, tag: &str, streams: [&File; 3]) -> io::Res
 
 /// A child and the tree of processes under it. Dropping it kills them.
 pub struct Process<'a> {
-    family: &'a Family,
+    family: &'a ProcessTree,
     pub(super) leader: Pid,
     /// Those of its group, as of the last [`Process::find_descendants`].
     pub(super) members: Vec<Pid>,

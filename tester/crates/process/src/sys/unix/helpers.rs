@@ -15,7 +15,8 @@ pub const SUBCOMMAND: &str = "internal-helper";
 pub(super) const GUARDIAN: &str = "guardian";
 pub(super) const KEEPER: &str = "keeper";
 
-/// A helper's whole life. `word` is its name, or else a stand-in's socket. Says whether all went well.
+/// A helper's whole life. `word` is its name, or else a stand-in's socket. Says whether all went
+/// well.
 pub fn serve(word: &OsStr) -> Result<bool> {
     match word.to_str() {
         Some(GUARDIAN) => guardian::serve(),

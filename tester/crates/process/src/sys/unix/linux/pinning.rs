@@ -34,7 +34,8 @@ pub struct Pinning {
     stretch_began: Instant,
     turns: u32,
     pinned: Option<SharedProcessor>,
-    /// The one processor that the solver's offspring may have inherited, and the set that they should have.
+    /// The one processor that the solver's offspring may have inherited, and the set that they
+    /// should have.
     inherited: Option<(Affinity, Affinity)>,
     offspring_checked: Instant,
 }
