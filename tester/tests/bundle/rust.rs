@@ -150,12 +150,9 @@ fn a_binary_is_chosen_by_flag_by_file_or_by_the_project() {
 
 #[test]
 fn a_loose_file_takes_its_modules_and_keeps_its_credits() {
-    let main =
-        "\u{feff}// Copyright 2020 someone\r\n// and the second line\r\n#![allow(unsafe_code)]\r\n\
-        // a note to myself\r\n#[path = \"../lib/tree.rs\"]\r\nmod
-        // tree;\r\ninclude!(\"items.rs\");\r\n\
-        /// Plain docs\r\nfn main() { print!(\"{} // kept\", tree::leaf::N * include!(\"sum.rs\") +
-        /// ITEM) }";
+    let main = "\u{feff}// Copyright 2020 someone\r\n// and the second line\r\n#![allow(unsafe_code)]\r\n\
+        // a note to myself\r\n#[path = \"../lib/tree.rs\"]\r\nmod tree;\r\ninclude!(\"items.rs\");\r\n\
+        /// Plain docs\r\nfn main() { print!(\"{} // kept\", tree::leaf::N * include!(\"sum.rs\") + ITEM) }";
     let folder = folder_of(&[
         ("a/main.rs", main),
         ("a/items.rs", "const ITEM: u8 = 1; // last"),
