@@ -13,6 +13,7 @@ use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 
@@ -42,6 +43,7 @@ struct Watcher {
     children: Mutex<Vec<WatchedChild>>,
     /// Those that its children have started.
     programs: Mutex<HashSet<PathBuf>>,
+    has_keeper: AtomicBool,
 }
 
 struct WatchedChild {
@@ -122,6 +124,10 @@ impl Watcher {
                 false => self.consider(&waiting, missed),
             };
             self.notifications.answer(waiting.id, reply, closes_on_exec);
+            // A call that this thread held as the tester ended would never be answered.
+            if self.has_keeper.load(Ordering::Relaxed) {
+                return;
+            }
         }
     }
 
@@ -193,6 +199,7 @@ pub fn begin() {
             thread,
             children: Mutex::default(),
             programs: Mutex::default(),
+            has_keeper: AtomicBool::new(false),
         });
         let _ = sender.send(watcher.clone());
         WATCHER.set(Some(watcher));
@@ -207,7 +214,9 @@ pub fn end() -> impl FnOnce() + Send {
     let watcher = WATCHER.take();
     let start_keeper = |watcher: Arc<Watcher>| {
         let notifications = watcher.notifications.0.try_clone()?;
-        helpers::command(helpers::KEEPER)?.current_dir("/").stdin(notifications).spawn()
+        let mut keeper = helpers::command(helpers::KEEPER)?;
+        let started = keeper.current_dir("/").stdin(notifications).spawn();
+        started.inspect(|_| watcher.has_keeper.store(true, Ordering::Relaxed))
     };
     move || drop(watcher.filter(|it| it.notifications.is_in_use(LINGER)).map(start_keeper))
 }
