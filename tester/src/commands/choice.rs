@@ -1,13 +1,7 @@
-//! The flags that choose a solver, and those that set a case's limits.
-
-use std::path::PathBuf;
-use std::time::Duration;
+//! The flags that choose a solver.
 
 use anyhow::{Context, Result, ensure};
-use treant_harness::run::CaseOptions;
 use treant_harness::solver::SolverChoice;
-
-use super::parse_time_limit;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Which solver")]
@@ -44,24 +38,4 @@ fn parse_variable(text: &str) -> Result<(String, String)> {
     let (name, value) = text.split_once('=').context("write it as NAME=VALUE")?;
     ensure!(!name.is_empty(), "the name is empty");
     Ok((name.into(), value.into()))
-}
-
-#[derive(clap::Args, Clone, Debug, Default)]
-pub struct CaseArgs {
-    /// The folder of cases; missing ones are made [default: in]
-    #[arg(long = "in", value_name = "DIR")]
-    pub in_dir: Option<PathBuf>,
-    /// Wall time for each case [default: 2]
-    #[arg(long, value_name = "SECS", value_parser = parse_time_limit)]
-    pub time_limit: Option<Duration>,
-    /// Memory for each case [default: 1024]
-    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..))]
-    pub memory_limit: Option<u64>,
-}
-
-impl CaseArgs {
-    pub fn options(&self) -> CaseOptions {
-        let Self { in_dir, time_limit, memory_limit } = self.clone();
-        CaseOptions { in_dir, time_limit, memory_limit }
-    }
 }

@@ -9,6 +9,7 @@ pub mod export;
 pub mod init;
 pub mod internal;
 pub mod judge;
+mod limits;
 pub mod list;
 pub mod merge;
 pub mod placement;

@@ -11,8 +11,9 @@ use treant_harness::project::Project;
 use treant_harness::run::{self, RunEnd, RunOptions, Shard};
 use treant_harness::store::standings::read_seeds;
 
-use super::choice::{CaseArgs, SolverArgs};
+use super::choice::SolverArgs;
 use super::compare::MeasureArg;
+use super::limits::CaseArgs;
 use super::{Exit, placement};
 use crate::output::document::Format;
 use crate::output::listeners::{self, Printer};

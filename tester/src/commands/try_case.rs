@@ -16,7 +16,8 @@ use treant_seeds::file_name;
 use treant_web::pages::CaseView;
 
 use super::Exit;
-use super::choice::{CaseArgs, SolverArgs};
+use super::choice::SolverArgs;
+use super::limits::CaseArgs;
 use crate::output::attempt::Tried;
 use crate::output::{note, print, terminal, warn};
 
@@ -51,7 +52,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let problem = project.problem(&in_dir)?;
     let case = &problem.prepare(&[args.seed])?[0];
 
-    let launch = watched(&solver.launch);
+    let timing = args.case.options().timing(&project);
+    let launch = Launch { timing, ..watched(&solver.launch) };
     let played = match &args.debugger {
         Some(debugger) => debug(&debugger.0, &*problem, case, &launch, limits)?
             .and_then(|attempt| Played::new(&*problem, case, attempt, Vec::new())),

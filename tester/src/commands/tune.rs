@@ -9,8 +9,9 @@ use treant_harness::project::Project;
 use treant_harness::store::study::{self, Slot};
 use treant_tune::{Interrupted, TuneOptions, parse_setting};
 
-use super::choice::{CaseArgs, SolverArgs};
+use super::choice::SolverArgs;
 use super::compare::MeasureArg;
+use super::limits::CaseArgs;
 use super::{Exit, note, placement, print};
 use crate::output::document::Format;
 use crate::output::study::render;

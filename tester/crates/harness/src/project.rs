@@ -138,6 +138,7 @@ impl Project {
         let bests = self.store.bests_on(objective, runs, coming, needs_entrants)?;
         let mut scale = Scale::new(objective, named, bests);
         scale.assumed = self.doubts(flag, runs);
+        scale.is_all_or_nothing = self.config.problem.as_ref().is_some_and(|it| it.all_or_nothing);
         Ok(scale)
     }
 

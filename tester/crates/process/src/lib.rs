@@ -24,6 +24,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
+use treant_core::model::Timing;
+
 pub use self::child::{Child, Input, Reading, attend};
 pub use self::ending::{Cause, Ending, Failure, ResourceUsage, StopReason};
 pub use self::load::{LoadMeter, crowded};
@@ -43,6 +45,7 @@ pub struct Launch {
     pub env: BTreeMap<String, String>,
     /// Variables of ours that it does not get.
     pub unset: Vec<String>,
+    pub timing: Timing,
     /// The working folder, if not the current one.
     pub folder: Option<PathBuf>,
     /// Whether standard error goes to ours instead of being kept.

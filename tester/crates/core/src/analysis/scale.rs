@@ -15,6 +15,8 @@ pub struct Scale {
     bests: Arc<Bests>,
     /// The settings that every figure rests on, and that nobody has confirmed.
     pub assumed: Vec<Doubt>,
+    /// Whether one failed case makes the whole submission 0.
+    pub is_all_or_nothing: bool,
 }
 
 /// A scale that knows no runs.
@@ -29,7 +31,7 @@ impl Scale {
     /// [needs entrants](Measure::needs_entrants), `bests` must hold them all.
     pub fn new(objective: Objective, named: Option<Measure>, mut bests: Bests) -> Self {
         bests.objective = objective;
-        Self { named, bests: Arc::new(bests), assumed: Vec::new() }
+        Self { named, bests: Arc::new(bests), ..Self::default() }
     }
 
     /// For results that are yet to come, under this limit.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Measure, Objective, Placement, SeedList, StandIn, Warning};
+use super::{Measure, Objective, Placement, SeedList, StandIn, Timing, Warning};
 
 /// Environment variables, by name.
 pub type Variables = BTreeMap<String, String>;
@@ -32,6 +32,8 @@ pub struct RunRequest {
     /// In seconds.
     pub time_limit: f64,
     pub memory_limit_mib: u64,
+    #[serde(default)]
+    pub timing: Timing,
     pub in_dir: PathBuf,
     pub out_dir: PathBuf,
     /// The file that `--csv` named.

@@ -13,6 +13,7 @@ mod placement;
 mod result;
 mod run;
 pub mod sheet;
+mod timing;
 mod warning;
 
 pub use treant_seeds::{MAX_SEEDS, SeedList};
@@ -29,4 +30,5 @@ pub use self::metrics::{NumberKind, case_features, kind_of};
 pub use self::placement::{Host, Placement};
 pub use self::result::*;
 pub use self::run::{Run, RunEntry, StandIn, feature_names};
+pub use self::timing::{Clock, Timing};
 pub use self::warning::{Doubt, Warning};

@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use treant_core::hash::short_hash;
-use treant_core::model::SeedList;
+use treant_core::model::{Clock, SeedList, Timing};
 use treant_process::files;
 
 use self::assumed::Assumed;
@@ -74,6 +74,8 @@ pub struct RunConfig {
     /// KiB of a solver's standard error that are kept.
     #[serde(deserialize_with = "values::kibibytes")]
     pub stderr_limit: Option<u32>,
+    pub time_scale: Option<f64>,
+    pub clock: Option<Clock>,
     pub jobs: Option<NonZeroU16>,
     #[serde(rename = "in")]
     pub in_dir: Option<PathBuf>,
@@ -82,6 +84,10 @@ pub struct RunConfig {
 }
 
 impl RunConfig {
+    pub fn timing(&self) -> Timing {
+        Timing { time_scale: self.time_scale.unwrap_or(1.0), clock: self.clock.unwrap_or_default() }
+    }
+
     /// The seed to try something on.
     pub fn first_seed(&self) -> u64 {
         self.seeds.as_ref().and_then(|seeds| seeds.as_slice().first().copied()).unwrap_or(0)

@@ -40,6 +40,9 @@ pub struct ProblemConfig {
     pub features: FeatureNames,
     #[serde(default)]
     pub score_regex: ScorePattern,
+    /// Whether one failed case makes the whole submission 0, as in most short contests.
+    #[serde(default)]
+    pub all_or_nothing: bool,
     pub zero_is_score: Option<bool>,
     #[serde(default, deserialize_with = "values::seconds")]
     pub judge_time_limit: Option<Duration>,

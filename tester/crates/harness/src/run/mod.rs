@@ -1,6 +1,7 @@
 //! A run from end to end: plan, prepare, play, store, report. It tells of all that as events.
 
 mod baseline;
+mod case_options;
 mod drift;
 mod options;
 mod pairing;
@@ -18,7 +19,8 @@ use anyhow::{Context, Result};
 use treant_core::model::{Doubt, Placement};
 use treant_process::interrupt;
 
-pub use self::options::{CaseOptions, RunOptions};
+pub use self::case_options::CaseOptions;
+pub use self::options::RunOptions;
 use self::pairing::Rival;
 use self::plan::Plan;
 use self::record::Recorder;
@@ -60,7 +62,11 @@ pub fn run_on(
     publish::check_writable(request.csv.as_deref().unwrap_or(&project.csv()))?;
     interrupt::catch();
     let outputs = Vec::from_iter([&request.out_dir].into_iter().chain(&request.csv).cloned());
-    let prepare = |solver: &SolverChoice| project.solver(solver, &request.in_dir, &outputs);
+    let prepare = |choice: &SolverChoice| {
+        let mut solver = project.solver(choice, &request.in_dir, &outputs)?;
+        solver.launch.timing = request.timing;
+        Ok(solver)
+    };
     let mut solver = prepare(&plan.solver)?;
     let problem = &*project.problem(&request.in_dir)?;
     if let Some(stored) = &plan.resumed {

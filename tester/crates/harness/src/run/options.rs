@@ -3,12 +3,10 @@
 
 use std::num::NonZeroU16;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use treant_core::model::{Filter, Limits, Measure, Placement, SeedList};
+use treant_core::model::{Filter, Measure, Placement, SeedList};
 
-use super::Shard;
-use crate::project::Project;
+use super::{CaseOptions, Shard};
 use crate::solver::SolverChoice;
 
 /// The fields are those of `tester run --help`.
@@ -38,26 +36,4 @@ pub struct RunOptions {
     /// Whether anyone looks at the headline while the run goes on. The best scores that it needs
     /// take time to read.
     pub wants_headline: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct CaseOptions {
-    pub in_dir: Option<PathBuf>,
-    pub time_limit: Option<Duration>,
-    /// In MiB.
-    pub memory_limit: Option<u64>,
-}
-
-impl CaseOptions {
-    pub fn limits(&self, project: &Project) -> Limits {
-        let usual = project.limits();
-        Limits {
-            time: self.time_limit.unwrap_or(usual.time),
-            memory_mib: self.memory_limit.unwrap_or(usual.memory_mib),
-        }
-    }
-
-    pub fn in_dir(&self, project: &Project) -> PathBuf {
-        self.in_dir.clone().unwrap_or_else(|| project.in_dir())
-    }
 }

@@ -43,11 +43,12 @@ impl Plan {
             let mut from_shell = last.conditions()?.solver.values;
             from_shell.retain(|name, _| std::env::var_os(name).is_none());
             record.solver.env.extend(from_shell);
-            let RunRequest { time_limit, memory_limit_mib, in_dir, out_dir, again, .. } =
+            let RunRequest { time_limit, memory_limit_mib, timing, in_dir, out_dir, again, .. } =
                 last.entry.info.request;
             let request = RunRequest {
                 time_limit,
                 memory_limit_mib,
+                timing,
                 in_dir,
                 out_dir,
                 again,
@@ -126,6 +127,7 @@ impl Plan {
             comment: options.comment.clone().or(base.comment),
             time_limit: options.case.time_limit.map_or(base.time_limit, |it| it.as_secs_f64()),
             memory_limit_mib: options.case.memory_limit.unwrap_or(base.memory_limit_mib),
+            timing: options.case.timing_over(base.timing),
             in_dir: options.case.in_dir.clone().unwrap_or(base.in_dir),
             out_dir: options.out_dir.clone().unwrap_or(base.out_dir),
             csv: options.csv.clone().or(base.csv),
@@ -158,6 +160,7 @@ fn usual(project: &Project) -> RunInfo {
     let request = RunRequest {
         time_limit: limits.time.as_secs_f64(),
         memory_limit_mib: limits.memory_mib,
+        timing: project.config.run.timing(),
         in_dir: project.in_dir(),
         out_dir: project.out_dir(),
         ..RunRequest::default()

@@ -21,6 +21,7 @@ impl Solver {
         variant.launch.env = self.launch.env.clone().into_iter().chain(setting.clone()).collect();
         let unset = self.launch.unset.iter().filter(|it| !setting.contains_key(*it));
         variant.launch.unset.extend(unset.cloned());
+        variant.launch.timing = self.launch.timing;
         Ok(variant)
     }
 
