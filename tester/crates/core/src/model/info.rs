@@ -71,6 +71,49 @@ pub struct RunRequest {
     /// Whether `--env` was given.
     #[serde(default)]
     pub sets_variables: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry: Option<Entry>,
+}
+
+/// A run's part in a race. Each repeat of each entrant is a run of its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// The race's id, which has the form of a run's.
+    pub race: String,
+    pub race_name: Option<String>,
+    /// What the user called the entrant, such as `V=6`.
+    pub label: String,
+    pub is_baseline: bool,
+    /// From 0.
+    pub repeat: usize,
+    /// Its place among the race's runs, from 0, and how many those are.
+    pub place: usize,
+    pub runs: usize,
+}
+
+impl Entry {
+    /// The race's name, or else the last four letters of its id.
+    pub fn race_title(&self) -> &str {
+        self.race_name.as_deref().or(self.race.rsplit('-').next()).unwrap_or_default()
+    }
+
+    /// Whether `name` is the race's id, its name or its four letters.
+    pub fn is_race_called(&self, name: &str) -> bool {
+        self.race == name
+            || self.race_name.as_deref() == Some(name)
+            || self.race.rsplit('-').next() == Some(name)
+    }
+
+    /// The entrant, as commands take it: `RACE/LABEL`.
+    pub fn title(&self) -> String {
+        format!("{}/{}", self.race_title(), self.label)
+    }
+
+    /// Whether `name` is the entrant's `RACE/LABEL`. Its first repeat stands for it.
+    pub fn is_called(&self, name: &str) -> bool {
+        let race = name.strip_suffix(&self.label).and_then(|rest| rest.strip_suffix('/'));
+        self.repeat == 0 && race.is_some_and(|race| self.is_race_called(race))
+    }
 }
 
 /// What happened.
@@ -116,6 +159,9 @@ pub struct RunRecord {
     /// The seeds that have no result because the judge was killed.
     #[serde(default)]
     pub unjudged: Vec<u64>,
+    /// When `--extend` gave it seeds that it had not planned.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extended: Vec<jiff::Timestamp>,
     pub load: Option<Load>,
     #[serde(default)]
     pub warnings: Vec<Warning>,

@@ -23,7 +23,7 @@ pub use self::conditions::{Conditions, Disparity, Role, Stop};
 pub use self::features::Features;
 pub use self::filter::Filter;
 pub use self::identity::{Content, Fact, Identity, Mismatch};
-pub use self::info::{Load, RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
+pub use self::info::{Entry, Load, RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
 pub use self::limits::Limits;
 pub use self::measure::{COLLAPSE, Measure};
 pub use self::metrics::{NumberKind, case_features, kind_of};

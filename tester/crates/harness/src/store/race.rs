@@ -1,0 +1,1 @@
+//! Races, as their runs in the history make them up.
