@@ -2,11 +2,15 @@
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use anyhow::Result;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use treant_process::interrupt;
 
 use crate::commands::*;
-use crate::output::note;
+use crate::output::document::Format;
+use crate::output::{json, note};
+
+const BAD_INPUT: u8 = 2;
 
 /// Run, judge and compare solvers for AtCoder Heuristic Contests
 #[derive(Parser)]
@@ -19,6 +23,9 @@ Exit codes: 0 all well, 1 some case failed, 2 bad usage or input, 130 interrupte
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Print one JSON value, with any warnings or the error in it
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -59,8 +66,60 @@ enum OneCase {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let command = OneCase::try_parse().map_or_else(|_| Cli::parse().command, Command::OneCase);
-    let outcome = match command {
+    let cli = match parse() {
+        Ok(cli) => cli,
+        Err(error) => return refuse(&error),
+    };
+    if cli.json {
+        json::start();
+    }
+    let outcome = call(cli.command).and_then(|exit| {
+        let has_no_result = exit == Exit::Interrupted && json::is_empty();
+        json::send(has_no_result.then_some("interrupted")).map(|()| exit)
+    });
+    match outcome {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error) => {
+            note(format_args!("error: {error:#}"));
+            let _ = json::send(Some(&format!("{error:#}")));
+            ExitCode::from(if interrupt::requested() { Exit::Interrupted as u8 } else { BAD_INPUT })
+        }
+    }
+}
+
+fn parse() -> clap::error::Result<Cli> {
+    if let Ok(command) = OneCase::try_parse() {
+        return Ok(Cli { command: Command::OneCase(command), json: false });
+    }
+    let matches = Cli::command().try_get_matches()?;
+    let has_json_format =
+        |(_, own): (_, &ArgMatches)| matches!(own.try_get_one("format"), Ok(Some(Format::Json)));
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    cli.json |= matches.subcommand().is_some_and(has_json_format);
+    Ok(cli)
+}
+
+/// Prints the help, the version or what is wrong with the arguments.
+fn refuse(error: &clap::Error) -> ExitCode {
+    let _ = error.print();
+    if !error.use_stderr() {
+        return ExitCode::SUCCESS;
+    }
+    let words = Vec::from_iter(std::env::args_os().take_while(|word| word != "--"));
+    if words.iter().any(|word| word == "--json" || word == "--format=json")
+        || words.windows(2).any(|pair| pair == ["--format", "json"])
+    {
+        let text = error.to_string();
+        let cause = text.split("\n\nUsage:").next().unwrap_or_default();
+        let cause = cause.split("\n\nFor more").next().unwrap_or_default();
+        json::start();
+        let _ = json::send(Some(cause.trim_start_matches("error: ").trim_end()));
+    }
+    ExitCode::from(BAD_INPUT)
+}
+
+fn call(command: Command) -> Result<Exit> {
+    match command {
         Command::Run(args) => run::run(args),
         Command::Compare(args) => compare::run(args),
         Command::List(args) => list::run(args),
@@ -83,12 +142,5 @@ pub fn main() -> ExitCode {
         Command::Bundle(args) => bundle::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
         Command::Internal(command) => internal::run(command),
-    };
-    match outcome {
-        Ok(exit) => ExitCode::from(exit as u8),
-        Err(error) => {
-            note(format_args!("error: {error:#}"));
-            ExitCode::from(if interrupt::requested() { Exit::Interrupted as u8 } else { 2 })
-        }
     }
 }

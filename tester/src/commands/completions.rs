@@ -19,6 +19,7 @@ pub fn run(args: Args, all: clap::Command) -> Result<Exit> {
     let offered = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
     let mut command =
         clap::Command::new("tester").version(env!("CARGO_PKG_VERSION")).subcommands(offered);
+    command = command.args(all.get_arguments());
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "tester", &mut script);
     print(script)?;

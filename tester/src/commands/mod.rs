@@ -28,7 +28,7 @@ mod values;
 pub mod vis;
 
 use self::values::parse_time_limit;
-use crate::output::{note, print};
+use crate::output::{note, print, reply};
 
 /// How a command ended, short of an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde_json::json;
 use treant_harness::problem::ahc054::{read_answer, read_case};
 use treant_tools::replay;
 
-use super::{Exit, print};
+use super::{Exit, reply};
 
 /// Replay a saved AHC054 answer and print its score
 #[derive(clap::Args)]
@@ -21,9 +22,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    print(match replay(&read_case(&args.case)?, &read_answer(&args.answer)?) {
-        Ok(score) => format!("Score = {score}\n"),
-        Err(foul) => format!("{foul}\nScore = 0\n"),
-    })?;
+    match replay(&read_case(&args.case)?, &read_answer(&args.answer)?) {
+        Ok(score) => {
+            reply(&json!({ "score": score, "reason": null }), format!("Score = {score}\n"))?
+        }
+        Err(foul) => {
+            let value = json!({ "score": 0, "reason": foul.to_string() });
+            reply(&value, format!("{foul}\nScore = 0\n"))?;
+        }
+    }
     Ok(Exit::Success)
 }

@@ -32,11 +32,8 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     /// How to print the result
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_enum, default_value_t, ignore_case = true, conflicts_with = "json")]
     format: Format,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -47,7 +44,6 @@ pub fn run(args: Args) -> Result<Exit> {
     check_same_judge(&runs)?;
     project.doubts(Some(sheet.measure), &runs).iter().filter(|_| !runs.is_empty()).for_each(warn);
     let standings = Standings::new(sheet, &runs, &args.filters.into_iter().collect())?;
-    let format = if args.json { Format::Json } else { args.format };
-    print(crate::output::standings::render(&standings, format, args.all)?)?;
+    print(crate::output::standings::render(&standings, args.format.or_json(), args.all)?)?;
     Ok(Exit::Success)
 }

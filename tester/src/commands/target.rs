@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use treant_harness::problem::ahc054::read_case;
 
-use super::{Exit, print};
+use super::{Exit, reply};
 
 /// Print the 0-1 BFS target of an AHC054 case
 #[derive(clap::Args)]
@@ -17,6 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    print(format!("{}\n", treant_tools::target(&read_case(&args.case)?)))?;
+    let target = treant_tools::target(&read_case(&args.case)?);
+    reply(&serde_json::json!({ "target": target }), format!("{target}\n"))?;
     Ok(Exit::Success)
 }

@@ -1,7 +1,9 @@
 //! Lines and tables, laid out for a terminal or as Markdown.
 
 use comfy_table::{CellAlignment, Table, presets};
-use console::Style;
+use console::{Style, Term};
+
+use super::width::{self, Column};
 
 /// How results are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -19,22 +21,35 @@ impl Format {
     pub fn json_if(flag: bool) -> Self {
         if flag { Self::Json } else { Self::Terminal }
     }
+
+    /// This format, unless `--json` was given.
+    pub fn or_json(self) -> Self {
+        if super::json::is_wanted() { Self::Json } else { self }
+    }
 }
 
 /// Text being written for people. Whatever is put in stays text: it cannot become markup or move
 /// the cursor.
 pub struct Document {
     is_markdown: bool,
+    width: usize,
     text: String,
 }
 
 impl Document {
     pub fn new(format: Format) -> Self {
-        Self { is_markdown: format == Format::Markdown, text: String::new() }
+        let is_markdown = format == Format::Markdown;
+        let width = if is_markdown { usize::MAX } else { width::of(&Term::stdout()) };
+        Self { is_markdown, width, text: String::new() }
     }
 
-    /// A line of its own, which is a paragraph in Markdown.
+    /// A paragraph, wrapped to the terminal's width.
     pub fn line(&mut self, line: impl AsRef<str>) {
+        self.put(&self.wrapped(line.as_ref()));
+    }
+
+    /// A line that is never wrapped, such as a command to paste.
+    pub fn verbatim(&mut self, line: impl AsRef<str>) {
         self.put(&self.escaped(line.as_ref()));
     }
 
@@ -48,7 +63,7 @@ impl Document {
 
     /// A line that stands out: bold, and in `style` on a terminal.
     pub fn strong(&mut self, line: impl AsRef<str>, style: Style) {
-        let line = self.escaped(line.as_ref());
+        let line = self.wrapped(line.as_ref());
         let styled = style.bold().apply_to(&line).to_string();
         self.put(&if self.is_markdown { format!("**{line}**") } else { styled });
     }
@@ -60,21 +75,37 @@ impl Document {
         }
     }
 
-    /// A table. Columns whose heading starts with `>` are set to the right.
+    /// A table that fits the terminal. Text wraps at spaces, unless marks start its heading:
+    ///
+    /// - `>` numbers: set to the right, and always whole;
+    /// - `~` text that is cut with an ellipsis;
+    /// - `?` left out if there is no room, `??` before `?`, and from the right.
     pub fn table(&mut self, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+        let mut columns = Vec::from_iter(headings.iter().map(|heading| Column::new(heading)));
+        for row in rows {
+            let mut cells = row.into_iter();
+            columns.iter_mut().for_each(|it| it.cells.push(cells.next().unwrap_or_default()));
+        }
+        for cell in columns.iter_mut().flat_map(|column| &mut column.cells) {
+            *cell = self.escaped(cell);
+        }
+        for columns in width::fitted(columns, self.width) {
+            self.put_table(&columns);
+        }
+    }
+
+    fn put_table(&mut self, columns: &[Column]) {
         let mut table = Table::new();
         let preset = if self.is_markdown { presets::ASCII_MARKDOWN } else { presets::NOTHING };
-        let titles = headings.iter().map(|heading| self.escaped(heading.trim_start_matches('>')));
-        table.load_preset(preset).set_header(titles);
-        for row in rows {
-            table.add_row(row.iter().map(|cell| self.escaped(cell)));
-        }
-        for (column, heading) in table.column_iter_mut().zip(headings) {
-            if heading.starts_with('>') {
-                column.set_cell_alignment(CellAlignment::Right);
+        let row = |row: usize| columns.iter().map(move |column| &column.cells[row]);
+        table.load_preset(preset).set_header(row(0));
+        table.add_rows((1..columns.first().map_or(0, |column| column.cells.len())).map(row));
+        for (shown, column) in table.column_iter_mut().zip(columns) {
+            if column.is_number {
+                shown.set_cell_alignment(CellAlignment::Right);
             }
             if !self.is_markdown {
-                column.set_padding((0, 2));
+                shown.set_padding((0, width::GAP as u16));
             }
         }
         self.gap();
@@ -84,6 +115,11 @@ impl Document {
 
     pub fn finish(self) -> String {
         format!("{}\n", self.text.trim_end())
+    }
+
+    fn wrapped(&self, text: &str) -> String {
+        let indent = text.len() - text.trim_start_matches(' ').len();
+        width::wrapped(&self.escaped(text), self.width, indent + 2)
     }
 
     fn put(&mut self, text: &str) {

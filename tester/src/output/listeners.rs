@@ -1,7 +1,7 @@
 //! The command's listeners to events: the terminal, and JSON lines.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -11,7 +11,7 @@ use treant_core::text::figure;
 use treant_harness::events::{Event, Events};
 
 use super::document::Format;
-use super::{note, print, summary, warn};
+use super::{lock, note, print, summary, warn};
 
 const TEMPLATE: &str = "{bar:20.cyan/blue} {pos}/{len}  {eta} left  {prefix}  {wide_msg}";
 
@@ -92,8 +92,4 @@ fn message(progress: &Progress) -> String {
         progress.mean_score.map(|mean| format!("mean {}", figure(mean))),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,24 +3,39 @@
 pub mod attempt;
 pub mod comparison;
 pub mod document;
+pub mod json;
 pub mod list;
 pub mod listeners;
 pub mod standings;
 pub mod study;
 pub mod summary;
+pub mod width;
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
+use console::Term;
+use serde::Serialize;
 
 pub use self::listeners::terminal;
 
-/// Writes to standard output. Unlike `print!`, it does not panic when the reader has gone.
+/// Prints a command's result: `value` under `--json`, and else `text`.
+pub fn reply(value: &impl Serialize, text: impl AsRef<[u8]>) -> Result<()> {
+    if json::is_wanted() { print(serde_json::to_vec(value)?) } else { print(text) }
+}
+
+/// Writes to standard output, or under `--json` leaves it to [`json::send`].
 pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    if json::hold(text.as_ref()) { Ok(()) } else { write_out(text.as_ref()) }
+}
+
+/// Unlike `print!`, it does not panic when the reader has gone.
+fn write_out(text: &[u8]) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
-    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(text).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
@@ -34,7 +49,10 @@ pub fn note(line: impl Display) {
 }
 
 pub fn warn(warning: impl Display) {
-    note(format_args!("warning: {warning}"));
+    let warning = warning.to_string();
+    json::hold_warning(&warning);
+    let width = width::of(&Term::stderr());
+    format!("warning: {warning}").lines().for_each(|line| note(width::wrapped(line, width, 2)));
 }
 
 /// Writes a page, and says where.
@@ -42,4 +60,8 @@ pub fn save_page(path: &Path, page: &str) -> Result<()> {
     treant_process::files::replace(path, page.as_bytes())?;
     note(format_args!("wrote {}", path.display()));
     Ok(())
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

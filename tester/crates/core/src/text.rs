@@ -1,5 +1,6 @@
 //! Numbers, lists and other programs' words, as short pieces of text.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use treant_seeds::SeedList;
@@ -24,13 +25,48 @@ pub fn figure(value: f64) -> String {
     format!("{value:.*}", if value == 0.0 { 0 } else { (6 - whole_digits).max(1) as usize })
 }
 
-/// A count with a comma between thousands.
-pub fn grouped(count: impl ToString) -> String {
-    let mut text = count.to_string();
-    for place in (1..text.len().saturating_sub(2)).rev().step_by(3) {
+/// A number with a comma between thousands: `-1,234.5678`. It is for people, and never for CSV,
+/// JSON or a command.
+pub fn grouped(number: impl ToString) -> String {
+    let mut text = number.to_string();
+    let start = usize::from(text.starts_with(['-', '+']));
+    let end = start + text[start..].bytes().take_while(u8::is_ascii_digit).count();
+    for place in (start + 1..end.saturating_sub(2)).rev().step_by(3) {
         text.insert(place, ',');
     }
     text
+}
+
+/// A number in a few letters: `0.0312`, `27`, `1,234`, `45.6k`, `1.24M`.
+pub fn short(value: f64) -> String {
+    // Rounded first, so that 999,999 becomes 1.00M and not 1000k.
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    let three_digits = |value: f64| {
+        format!("{value:.*}", (2.0 - value.abs().log10().floor()).max(0.0) as usize)
+    };
+    match rounded.abs() {
+        0.0 => "0".into(),
+        size if !(1e-4..1e15).contains(&size) => format!("{value:.2e}"),
+        size if size < 1e4 && (size >= 100.0 || value.fract() == 0.0) => grouped(value.round()),
+        size if size < 1e4 => three_digits(rounded),
+        size => {
+            let units = [(1e12, 'T'), (1e9, 'G'), (1e6, 'M')];
+            let (unit, letter) = units.into_iter().find(|it| size >= it.0).unwrap_or((1e3, 'k'));
+            format!("{}{letter}", three_digits(rounded / unit))
+        }
+    }
+}
+
+/// For each set of variables, those that are not the same in all: `T0=2000 V=6`.
+pub fn differing(all: &[BTreeMap<String, String>]) -> Vec<String> {
+    let is_shared = |name, value| all.iter().all(|other| other.get(name) == Some(value));
+    let mut texts = Vec::new();
+    for own in all {
+        let telling = own.iter().filter(|&(name, value)| !is_shared(name, value));
+        let words = telling.map(|(name, value)| printable(&format!("{name}={value}")));
+        texts.push(Vec::from_iter(words).join(" "));
+    }
+    texts
 }
 
 /// A fraction as a signed percentage, with at least two significant digits.
@@ -84,4 +120,23 @@ pub fn listed(title: &str, seeds: &[u64]) -> Option<String> {
 /// `2 seeds (4,7)`
 pub(crate) fn counted_seeds(seeds: &[u64]) -> String {
     format!("{} ({})", count(seeds.len(), "seed"), seed_list(seeds))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_whole_part_of_a_number_is_grouped() {
+        let numbers = ["-123", "-1234.5678", "+123456", "1234567", "0.12345", "inf", ""];
+        let expected = ["-123", "-1,234.5678", "+123,456", "1,234,567", "0.12345", "inf", ""];
+        assert_eq!(numbers.map(grouped), expected);
+    }
+
+    #[test]
+    fn a_short_number_takes_its_unit_after_rounding() {
+        let numbers = [0.03123, 27.0, 9.996, -1234.4, 45_640.0, 999_999.0, 1_238_000.0, 2e20];
+        let expected = ["0.0312", "27", "10.0", "-1,234", "45.6k", "1.00M", "1.24M", "2.00e20"];
+        assert_eq!(numbers.map(short), expected);
+    }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Conditions, Objective, RunInfo};
+use super::{CaseResult, Conditions, Objective, RunInfo, Variables};
+use crate::text::differing;
 
 /// The results of one solver, wherever they were read from.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +35,24 @@ pub struct StandIn {
 }
 
 impl Run {
+    /// What to call it before people: a stored run as [`RunEntry::called`], and else its label.
+    pub fn called(&self) -> &str {
+        let stored = self.stored.as_ref().filter(|stored| stored.id == self.label);
+        stored.map_or(&self.label, RunEntry::called)
+    }
+
+    /// The variables that were set for its solver, and those that it took from the shell.
+    pub fn variables(&self) -> Variables {
+        let mut variables = self.conditions.solver.values.clone();
+        variables.extend(self.stored.iter().flat_map(|it| it.info.record.solver.env.clone()));
+        variables
+    }
+
+    /// For each run, the variables that tell it from the others: `T0=2000 V=6`, or nothing.
+    pub fn told_apart(runs: &[&Self]) -> Vec<String> {
+        differing(&Vec::from_iter(runs.iter().map(|run| run.variables())))
+    }
+
     /// Its label, with its comment if it has one.
     pub fn title(&self) -> String {
         match self.stored.as_ref().and_then(|stored| stored.info.request.comment.as_ref()) {
@@ -74,6 +93,18 @@ pub struct RunEntry {
     pub id: String,
     pub info: RunInfo,
     pub folder: PathBuf,
+}
+
+impl RunEntry {
+    /// Its name, or else its short id. Commands accept either.
+    pub fn called(&self) -> &str {
+        self.info.request.name.as_deref().unwrap_or_else(|| Self::short_id(&self.id))
+    }
+
+    /// The four letters that end an id.
+    pub fn short_id(id: &str) -> &str {
+        id.rsplit('-').next().unwrap_or(id)
+    }
 }
 
 /// The features of any of the runs, in the order first met.
