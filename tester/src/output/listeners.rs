@@ -53,9 +53,14 @@ pub fn terminal_with_summary(printer: Printer, format: Format) -> Events {
                 *bar = new_bar(planned, done).with_prefix(title.to_string());
             }
             Event::Case { is_baseline, .. } => bar.inc((!is_baseline).into()),
-            Event::Progress(progress) => bar.set_message(message(progress)),
+            Event::Progress(progress) => {
+                bar.set_length(progress.planned as u64);
+                bar.set_message(message(progress));
+            }
             Event::Stopped { .. } => *bar = ProgressBar::hidden(),
             Event::Finished { summary } => printer.print(summary::render(summary, format)),
+            #[allow(unreachable_patterns)]
+            _ => {}
         }
     })
 }

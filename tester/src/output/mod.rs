@@ -6,6 +6,7 @@ pub mod document;
 pub mod json;
 pub mod list;
 pub mod listeners;
+pub mod race;
 pub mod standings;
 pub mod study;
 pub mod summary;
