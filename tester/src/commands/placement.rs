@@ -42,6 +42,6 @@ impl Args {
     pub fn placement(&self) -> Option<Placement> {
         let Self { hosts, ssh, ship, slurm, sbatch, chunk, local } = self.clone();
         let is_named = slurm || local || !hosts.is_empty();
-        is_named.then_some(Placement { hosts, ssh, ship, slurm, sbatch, chunk })
+        is_named.then_some(Placement { hosts, ssh, ship, slurm, sbatch, chunk, cpus: Vec::new() })
     }
 }

@@ -17,6 +17,9 @@ pub struct Placement {
     pub slurm: bool,
     pub sbatch: Vec<Vec<String>>,
     pub chunk: Option<u16>,
+    /// The processors of this machine that `--cpus` named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cpus: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

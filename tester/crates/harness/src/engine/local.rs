@@ -7,10 +7,10 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use treant_core::model::{Limits, Load, Verdict, Warning};
+use treant_core::model::{Limits, Load, Placement, Verdict, Warning};
 use treant_process::{LoadMeter, Supervisor, interrupt, pressure, watch};
 
-use super::{Batch, BatchReport, Engine, Listener, Played, play};
+use super::{Batch, BatchReport, Engine, Listener, Played, Work, play};
 use crate::problem::{CaseInfo, Problem};
 use crate::solver::Solver;
 
@@ -29,6 +29,29 @@ pub struct Local<'a> {
     pub problem: &'a dyn Problem,
     pub limits: Limits,
     pub jobs: usize,
+}
+
+impl<'a> Local<'a> {
+    pub fn open(_placement: &Placement, work: Work<'a>) -> Result<Self> {
+        let jobs = work.jobs.or(work.config.run.jobs);
+        let jobs = jobs.map_or_else(usual_jobs, |jobs| jobs.get().into());
+        Ok(Self { problem: work.problem, limits: work.limits, jobs })
+    }
+
+    /// For another machine's tester. Slurm shares out the cores itself, and ssh does not.
+    pub fn on_host(problem: &'a dyn Problem, limits: Limits, jobs: usize, _is_shared: bool) -> Self {
+        Self { problem, limits, jobs }
+    }
+}
+
+/// This machine's physical cores, since two threads on one core would slow each other.
+pub fn usual_jobs() -> usize {
+    num_cpus::get_physical().min(num_cpus::get())
+}
+
+/// Whether other testers of this user have cases running.
+pub fn has_other_testers() -> bool {
+    false
 }
 
 impl Engine for Local<'_> {

@@ -1,0 +1,1 @@
+//! The cores that cases may run on.

@@ -1,0 +1,1 @@
+//! What testers need of the system to share one machine.
