@@ -15,3 +15,5 @@ mod dashboard;
 pub mod pages;
 pub mod report;
 pub mod server;
+
+pub use self::dashboard::diff;
