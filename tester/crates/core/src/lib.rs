@@ -5,3 +5,4 @@ pub mod analysis;
 pub mod hash;
 pub mod model;
 pub mod text;
+pub mod trace;

@@ -1,0 +1,40 @@
+//! Reading the `[TRACE]` series of a stored run.
+
+use std::collections::{BTreeMap, HashSet};
+
+use treant_core::model::Run;
+use treant_core::trace::{Trace, Traces};
+
+use super::{StoredRun, pack};
+use crate::events::Events;
+
+/// Of more cases than this, an evenly spread sample is read.
+const MAX_CASES: usize = 1000;
+
+/// The series of all of a run's cases.
+pub fn traces_of(run: &Run) -> Traces {
+    traces_on(run, &Vec::from_iter(run.results.iter().map(|result| result.seed)))
+}
+
+/// The series of its cases on `seeds`. Those that were pruned or cannot be read are left out.
+pub fn traces_on(run: &Run, seeds: &[u64]) -> Traces {
+    let mut cases = BTreeMap::new();
+    if let Some(entry) = run.stored.clone() {
+        let size = seeds.len().min(MAX_CASES);
+        let mut wanted =
+            HashSet::<u64>::from_iter((0..size).map(|it| seeds[it * seeds.len() / size]));
+        let mut packs = pack::Reader::default();
+        // Any damage has been told of already, when its results were loaded.
+        let stored = StoredRun { entry, events: Events::default() };
+        let _ = stored.follow().visit(|_, line| {
+            if wanted.remove(&line.result.seed)
+                && let Some(location) = line.stderr
+                && let Ok(stderr) = packs.read(&stored.folder, &location)
+                && let Some(trace) = Trace::split(&stderr).0
+            {
+                cases.insert(line.result.seed, (line.result, trace));
+            }
+        });
+    }
+    Traces { objective: run.objective, cases: cases.into_values().collect() }
+}
