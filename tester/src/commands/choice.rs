@@ -6,8 +6,8 @@ use treant_harness::solver::SolverChoice;
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Which solver")]
 pub struct SolverArgs {
-    /// The solver under [solvers.NAME] in tester.toml
-    #[arg(long, value_name = "NAME", conflicts_with = "command")]
+    /// A [solvers.NAME] of tester.toml, or a source file or folder to build as [solver] is built
+    #[arg(long, value_name = "NAME|PATH", conflicts_with = "command")]
     pub solver: Option<String>,
     /// The solver exactly as this stored run had it
     #[arg(long, value_name = "RUN", conflicts_with_all = ["solver", "rev", "command"])]

@@ -181,9 +181,15 @@ pub struct Load {
 /// The solver of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SolverInfo {
-    /// The NAME of its `[solvers.NAME]`.
+    /// What `--solver` named: a `[solvers.NAME]`, a file or a folder.
     pub name: Option<String>,
     pub command: Vec<String>,
+    /// The steps that built it, in which `{NAME}` stands for a variable. Earlier versions kept none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub build: Vec<Vec<String>>,
+    /// Its main source, if `--solver` named a file or a folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
     /// Variables set for the solver, beyond those it inherits.
     pub env: Variables,
     /// The commit that `--rev` built it from.

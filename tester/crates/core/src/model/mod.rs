@@ -26,7 +26,7 @@ pub use self::identity::{Content, Fact, Identity, Mismatch};
 pub use self::info::{Entry, Load, RunInfo, RunRecord, RunRequest, SolverInfo, Variables};
 pub use self::limits::Limits;
 pub use self::measure::{COLLAPSE, Measure};
-pub use self::metrics::{NumberKind, case_features, kind_of};
+pub use self::metrics::*;
 pub use self::placement::{Host, Placement};
 pub use self::result::*;
 pub use self::run::{Run, RunEntry, StandIn, feature_names};

@@ -206,6 +206,7 @@ impl Solver {
             env,
             revision: revision.clone(),
             fingerprint: command,
+            ..SolverInfo::default()
         };
         let view = snapshot.view.clone();
         let origin = Provenance::default();
