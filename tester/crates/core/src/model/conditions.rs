@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, Load, Mismatch, SeedList};
+use super::{Identity, Load, Mismatch, SeedList, Timing};
 
 /// The conditions of one run. What differs by case is in its results: the case's hash, the host,
 /// and the fingerprint of the judge with the files that it read on that case.
@@ -14,8 +14,9 @@ pub struct Conditions {
     /// Unknown for the built-in problem, as is its generator.
     pub judge: Identity,
     pub generator: Identity,
-    /// In seconds.
+    /// In seconds on the solver's clock.
     pub time_limit: Option<f64>,
+    pub timing: Timing,
     pub memory_limit_mib: Option<u64>,
     pub load: Option<Load>,
     /// The names of the features that were read from its cases. A solver printed any others.
@@ -76,6 +77,16 @@ impl Conditions {
         }
     }
 
+    /// The time limit in this machine's seconds, by which one run had more time than another.
+    pub fn real_time_limit(&self) -> Option<f64> {
+        self.time_limit.map(|seconds| self.timing.real_seconds(seconds))
+    }
+
+    /// Whether it had this clock and, as far as is known, this time limit.
+    pub fn has_time(&self, time_limit: f64, timing: Timing) -> bool {
+        self.time_limit.is_none_or(|own| own == time_limit) && self.timing == timing
+    }
+
     /// The seeds that it planned, if `--stop-early` ended it.
     pub fn cut_plan(&self) -> Option<SeedList> {
         self.stopped.as_ref()?.seeds.parse().ok()
@@ -103,6 +114,9 @@ impl Conditions {
         self.features = self.features.take().or(other.features);
         self.is_picked |= other.is_picked;
         self.time_limit = self.time_limit.or(other.time_limit);
+        if self.timing.is_real() {
+            self.timing = other.timing;
+        }
         self.memory_limit_mib = self.memory_limit_mib.or(other.memory_limit_mib);
     }
 }
@@ -111,6 +125,24 @@ impl Disparity {
     /// The program that it is about.
     pub fn role(&self) -> Option<Role> {
         if let Self::Program(role, _) = self { Some(*role) } else { None }
+    }
+
+    /// In words, for two sides with these names.
+    pub fn between(&self, first: &str, second: &str) -> String {
+        let contrast = |what: &str, one: String, other: String| {
+            format!("different {what}: {one} in {first}, but {other} in {second}")
+        };
+        match self {
+            Self::Program(role, mismatch) => {
+                format!("different {role}s: {first} and {second} differ in {mismatch}")
+            }
+            Self::TimeLimit(one, other) => {
+                contrast("time limits", format!("{one} s"), format!("{other} s"))
+            }
+            Self::MemoryLimit(one, other) => {
+                contrast("memory limits", format!("{one} MiB"), format!("{other} MiB"))
+            }
+        }
     }
 }
 

@@ -74,6 +74,7 @@ pub struct RunConfig {
     /// KiB of a solver's standard error that are kept.
     #[serde(deserialize_with = "values::kibibytes")]
     pub stderr_limit: Option<u32>,
+    #[serde(deserialize_with = "values::time_scale")]
     pub time_scale: Option<f64>,
     pub clock: Option<Clock>,
     pub jobs: Option<NonZeroU16>,
@@ -133,6 +134,7 @@ impl Config {
             ["assumed"] => names::<Assumed>(),
             ["solver"] | ["solvers", _] => names::<SolverConfig>(),
             ["run"] => names::<RunConfig>(),
+            ["run", "clock"] => &["wall", "cpu"],
             ["tune"] => names::<tune::TuneConfig>(),
             ["tune", "params", _] => names::<tune::Parameter>(),
             _ => &[],
@@ -193,6 +195,8 @@ mod tests {
             ("['x']", "'x < in'", "6: `<` needs a shell"),
             ("['x']", "'x \"y'", "6: a quote in the command is not closed"),
             ("3.0", "0", "11: a time limit must be"),
+            ("time_limit = 3.0", "time_scale = nan", "11: a time scale must be"),
+            ("time_limit = 3.0", "clock = 'cpus'", "11: unknown value `cpus`; did you mean `cpu`?"),
             ("time_limit = 3.0", "memory_limit = 0", "11: invalid value"),
             ("interactive = true", "features = 'n N'", "3: the feature `n` is named twice"),
             ("interactive = true", "features = ['score']", "3: `score` cannot name a feature"),

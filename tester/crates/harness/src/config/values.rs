@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
-use treant_core::model::{Limits, SeedList};
+use treant_core::model::{Limits, SeedList, Timing};
 
 const SHELL_OPERATORS: [&str; 9] = ["&&", "||", "|", ";", "<", ">", ">>", "2>", "2>&1"];
 
@@ -109,6 +109,11 @@ pub fn seconds<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Duration>,
     let number = text(Value::deserialize(source)?).ok().and_then(|text| text.parse().ok());
     let number = number.ok_or_else(|| D::Error::custom("give a number of seconds, such as 2.5"))?;
     Limits::time_from(number).map(Some).map_err(D::Error::custom)
+}
+
+pub fn time_scale<'de, D: Deserializer<'de>>(source: D) -> Result<Option<f64>, D::Error> {
+    let number = text(Value::deserialize(source)?).unwrap_or_default();
+    Timing::parse_scale(&number).map(Some).map_err(D::Error::custom)
 }
 
 pub fn mebibytes<'de, D: Deserializer<'de>>(source: D) -> Result<Option<u64>, D::Error> {

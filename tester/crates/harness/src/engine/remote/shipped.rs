@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use treant_core::model::{Content, Role, Variables};
+use treant_core::model::{Content, Role, Timing, Variables};
 use treant_process::{Launch, files, symlink, warm_up};
 
 use super::archive::{Archive, WorkerSettings, mirror, route};
@@ -22,6 +22,7 @@ pub struct Shipped {
     args: Vec<OsString>,
     env: Variables,
     unset: Vec<String>,
+    timing: Timing,
     stderr_kib: Option<usize>,
     /// The project's folder and that of its cases, on the user's machine.
     root: PathBuf,
@@ -47,6 +48,7 @@ impl Shipped {
             args: launch.args,
             env,
             unset: launch.unset,
+            timing: launch.timing,
             stderr_kib: launch.stderr_kib,
             root: view.inputs.places.root.clone(),
             in_dir: archive.in_dir.clone(),
@@ -142,6 +144,7 @@ impl Shipped {
             args: self.args,
             env: self.env,
             unset: self.unset,
+            timing: self.timing,
             folder: Some(view.physical("")),
             stderr_kib: self.stderr_kib,
             private: view.mirror.as_ref().map(|mirror| mirror.folder.clone()),

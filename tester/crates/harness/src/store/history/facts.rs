@@ -32,6 +32,7 @@ impl StoredRun {
             judge: Identity::of_fingerprint(record.judge.as_deref()),
             generator: Identity::of_fingerprint(record.generator.as_deref()),
             time_limit: Some(request.time_limit),
+            timing: request.timing,
             memory_limit_mib: Some(request.memory_limit_mib),
             load: record.load,
             features: record.features.clone(),

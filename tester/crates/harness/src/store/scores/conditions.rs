@@ -3,7 +3,7 @@
 //! With it a file can be merged, or matched to a commit, where its run is not stored.
 
 use treant_core::hash::short_hash;
-use treant_core::model::{CaseResult, Conditions, Content, Identity, Load, Role, Stop};
+use treant_core::model::{CaseResult, Conditions, Content, Identity, Load, Role, Stop, Timing};
 use treant_core::text::quote;
 
 /// Spreadsheets and CSV readers limit a cell.
@@ -14,6 +14,10 @@ const ABSENT: &str = "absent";
 pub fn cells(conditions: &Conditions, rows: usize) -> Vec<String> {
     let mut words = Vec::new();
     words.extend(conditions.time_limit.map(|seconds| format!("time_limit={seconds}")));
+    if !conditions.timing.is_real() {
+        words.push(format!("time_scale={}", conditions.timing.time_scale));
+        words.push(format!("clock={}", conditions.timing.clock.name()));
+    }
     words.extend(conditions.memory_limit_mib.map(|mib| format!("memory_limit={mib}")));
     if let Some(Load { jobs, cores, others }) = conditions.load {
         words.push(format!("jobs={jobs}"));
@@ -77,7 +81,19 @@ pub fn read(cells: &[String], results: &[CaseResult]) -> Conditions {
     let is_of_these_rows = |stated: &Conditions| {
         stated.solver.is_same(&of_rows.solver) || results.iter().all(|row| row.solver.is_none())
     };
-    parse(cells).filter(is_of_these_rows).unwrap_or(of_rows)
+    // Silence would mean the real clock, so these words count even among damaged ones.
+    Conditions { timing: timing(cells), ..parse(cells).filter(is_of_these_rows).unwrap_or(of_rows) }
+}
+
+fn timing(cells: &[String]) -> Timing {
+    let value = |start| {
+        let mut words = cells.iter().flat_map(|cell| cell.split_whitespace());
+        words.find_map(|word| word.strip_prefix(start))
+    };
+    Timing {
+        time_scale: value("time_scale=").and_then(|it| Timing::parse_scale(it).ok()).unwrap_or(1.0),
+        clock: value("clock=").and_then(|it| it.parse().ok()).unwrap_or_default(),
+    }
 }
 
 fn parse(cells: &[String]) -> Option<Conditions> {
@@ -143,7 +159,7 @@ fn is_plain(word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use treant_core::model::Fact;
+    use treant_core::model::{Clock, Fact};
 
     use super::*;
 
@@ -155,13 +171,16 @@ mod tests {
             files.chain([Fact::Command("c".into()), Fact::Absent("y".into())]).collect();
         let rows =
             [CaseResult { solver: solver.fingerprint().map(Into::into), ..Default::default() }];
-        let conditions = Conditions { solver, time_limit: Some(2.5), ..Conditions::default() };
+        let timing = Timing { time_scale: 0.85, clock: Clock::Cpu };
+        let conditions =
+            Conditions { solver, time_limit: Some(2.5), timing, ..Conditions::default() };
         let mut written = cells(&conditions, 9);
         written.reverse();
         written[0] = written[0].replace(' ', "\u{a0}");
         assert_eq!(read(&written, &rows), conditions);
         let cut = read(&written[1..], &rows);
         assert!(cut.time_limit.is_none() && cut.solver.is_same(&conditions.solver));
+        assert_eq!(cut.timing, timing);
         assert_eq!(cells(&conditions, 1), [""; 0]);
     }
 }
