@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use treant_harness::events::Events;
-use treant_harness::language::{CPP, Invocation, cpp};
+use treant_harness::language::{ATCODER, CPP, Invocation, cpp};
 use treant_process::{self as process, files};
 
 use self::headers::IncludePath;
@@ -43,7 +43,7 @@ pub fn bundle(
         inliner.add(&path, 0)?;
     }
     let HeaderInliner { text, files, search, .. } = inliner;
-    let judges = Invocation::new(&CPP.commands("").build);
+    let judges = Invocation::new(&ATCODER.cpp.flags);
     for definition in build.values(&["-D"]) {
         let name = definition.split('=').next().unwrap_or_default();
         let mut words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');

@@ -2,12 +2,14 @@
 //!
 //! This says how a solver is usually made. What a solver *is* comes from watching it.
 
+pub mod atcoder;
 pub mod cpp;
 mod invocation;
 mod table;
 
 use std::path::Path;
 
+pub use self::atcoder::ATCODER;
 pub use self::invocation::{Argument, Invocation};
 pub use self::table::*;
 

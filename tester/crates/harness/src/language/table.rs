@@ -8,7 +8,7 @@ pub const CPP: Language = Language {
     name: "C++",
     extensions: &["cpp", "cc", "cxx", "c++"],
     tools: &[pure("g++", "GCC"), pure("clang++", "Clang"), pure("c++", "GCC")],
-    build: "g++ -O2 -DONLINE_JUDGE -DATCODER -o a.out {source}",
+    build: "g++ -O2 -o a.out {source}",
     input_calls: &["cin", "scanf", "getchar"],
     homes: &[".ccache"],
     ..USUAL
