@@ -18,7 +18,7 @@ use treant_core::model::{Clock, SeedList, Timing};
 use treant_process::files;
 
 use self::assumed::Assumed;
-pub use self::problem::{FeatureNames, ProblemConfig, ScorePattern};
+pub use self::problem::*;
 use self::spelling::names;
 pub use self::values::{Steps, Words};
 
