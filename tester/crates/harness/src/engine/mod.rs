@@ -14,6 +14,7 @@ use anyhow::Result;
 use treant_core::model::{Conditions, Limits, Load, Placement, Role, Warning};
 
 pub use self::answers::Answers;
+pub use self::local::usual_jobs;
 pub use self::play::{Played, play};
 pub use self::session::{Pairing, Retention, Session, check_same_cases, run_sessions};
 use crate::config::Config;
@@ -112,12 +113,5 @@ pub fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn Engine 
     if placement.slurm || !placement.hosts.is_empty() {
         return remote::open(placement, work);
     }
-    let Work { problem, limits, .. } = work;
-    let jobs = work.jobs.or(work.config.run.jobs).map_or_else(usual_jobs, |jobs| jobs.get().into());
-    Ok(Box::new(local::Local { problem, limits, jobs }))
-}
-
-/// This machine's physical cores, since two threads on one core would slow each other.
-fn usual_jobs() -> usize {
-    num_cpus::get_physical().min(num_cpus::get())
+    Ok(Box::new(local::Local::open(placement, work)?))
 }
