@@ -6,8 +6,7 @@ use treant_core::text::count;
 use treant_harness::project::Project;
 use treant_harness::store::history::{Pruned, Spared};
 
-use super::{Exit, print};
-use crate::output::document::json;
+use super::{Exit, reply};
 use crate::output::terminal;
 
 /// Free the answers and source of old runs, and keep their scores
@@ -16,21 +15,18 @@ use crate::output::terminal;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  tester prune --dry-run\n  tester prune --keep 5")]
 pub struct Args {
-    /// How many of the newest runs to leave whole
+    /// How many of each worktree's newest runs to leave whole
     #[arg(long, value_name = "N", default_value_t = 20)]
     keep: usize,
     /// Only say what would be freed
     #[arg(long)]
     dry_run: bool,
-    /// Print JSON, with the ids of the runs
-    #[arg(long)]
-    json: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open(".", terminal())?;
-    let report = project.store.history.prune(args.keep, args.dry_run)?;
-    print(if args.json { json(&report)? } else { describe(&report, args.dry_run) })?;
+    let report = project.store.prune(args.keep, args.dry_run)?;
+    reply(&report, describe(&report, args.dry_run))?;
     Ok(Exit::Success)
 }
 
@@ -52,6 +48,7 @@ fn describe(report: &Pruned, is_dry_run: bool) -> String {
         (Spared::Named, "named"),
         (Spared::Running, "in progress"),
         (Spared::BestScore, "with a best score"),
+        (Spared::OtherWorktree, "that another worktree needs"),
     ] {
         let runs = report.spared.values().filter(|&&own| own == reason).count();
         if runs > 0 {

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde::Serialize;
 use treant_core::text::count;
 use treant_harness::project::Project;
 use treant_harness::store::source::SourceWarning;
 
-use super::{Exit, note};
+use super::{Exit, note, reply};
 use crate::output::{terminal, warn};
 
 /// Write the source that a stored run was made with into a new folder
@@ -21,14 +22,22 @@ pub struct Args {
     output: PathBuf,
 }
 
+#[derive(Serialize)]
+struct Restored<'a> {
+    run: &'a str,
+    folder: String,
+    files: usize,
+}
+
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open(".", terminal())?;
     let history = &project.store.history;
     let stored = history.get(&args.run)?;
     let mut source = stored.source(history)?;
     let (files, lacking) = stored.restore(history, &args.output)?;
+    let restored = Restored { run: &stored.id, folder: args.output.display().to_string(), files };
     let files = count(files, "file");
-    note(format_args!("Wrote {files} of run {} to {}", stored.id, args.output.display()));
+    note(format_args!("Wrote {files} of run {} to {}", stored.called(), restored.folder));
     if !lacking.is_empty() {
         warn(format_args!("only the hash was stored of {}", lacking.join(", ")));
     }
@@ -37,5 +46,6 @@ pub fn run(args: Args) -> Result<Exit> {
     if !source.left_out.is_empty() {
         warn(SourceWarning::LeftOut(source.left_out));
     }
+    reply(&restored, "")?;
     Ok(Exit::Success)
 }

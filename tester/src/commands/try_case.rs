@@ -78,9 +78,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let picture = draw(&project, &in_dir, &result, &written, &picture).map(|()| picture);
     interrupt::check()?;
 
+    let history = &project.store.history;
     let mut earlier = project.store.results_on(args.seed)?;
     earlier.retain(|found| {
-        same_case(&found.result, &result)
+        history.is_own(&history.run_folder(&found.run))
+            && same_case(&found.result, &result)
             && hashes_agree(found.result.judge.as_deref(), result.judge.as_deref())
     });
     let tried = Tried {

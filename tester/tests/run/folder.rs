@@ -10,7 +10,11 @@ use std::time::Duration;
 /// A solver that plants nothing.
 pub const GIVE_UP: &str = "echo -1";
 
-pub struct Folder(tempfile::TempDir);
+pub struct Folder {
+    files: tempfile::TempDir,
+    /// Each command has cores of its own, so that no test waits for another.
+    pools: tempfile::TempDir,
+}
 
 /// How a command ended.
 #[derive(Debug)]
@@ -59,7 +63,8 @@ impl Ran {
 impl Folder {
     /// A folder whose `./solver` is this shell script. The time limit suits a loaded machine.
     pub fn with_solver(script: &str) -> Self {
-        let folder = Folder(tempfile::Builder::new().prefix("with space ").tempdir().unwrap());
+        let files = tempfile::Builder::new().prefix("with space ").tempdir().unwrap();
+        let folder = Folder { files, pools: tempfile::tempdir().unwrap() };
         folder.write(
             "tester.toml",
             "[solver]\nrun = ['./solver']\n[run]\ntime_limit = 60\njobs = 2\n",
@@ -78,7 +83,7 @@ impl Folder {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.files.path().join(name)
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -97,7 +102,12 @@ impl Folder {
         let path =
             format!("{}:{}", tester.parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
-        command.args(["-c", &format!("exec {line}")]).current_dir(self.0.path()).env("PATH", path);
+        command
+            .args(["-c", &format!("exec {line}")])
+            .current_dir(self.files.path())
+            .env("PATH", path);
+        let pool = self.pools.path().join(rand::random::<u64>().to_string());
+        command.env("TESTER_POOL", pool).env_remove("COLUMNS");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -27,8 +27,7 @@ impl Project {
     pub fn open(root: impl Into<PathBuf>, events: Events) -> Result<Self> {
         let root = root.into();
         let config = Config::load(&root)?;
-        let mut history =
-            History { events: events.clone(), ..History::at(within(&root, ".tester")) };
+        let mut history = History::of_project(&root, &events);
         let problem = config.as_ref().and_then(|config| config.problem.as_ref());
         let objective = problem.map(|problem| problem.objective).unwrap_or_default();
         if problem.is_some() {

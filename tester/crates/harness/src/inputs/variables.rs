@@ -87,6 +87,12 @@ pub fn named_in(bytes: &[u8], text: Text) -> Vec<&'static String> {
     of_shell().keys().filter(|name| is_named(name, bytes, text)).collect()
 }
 
+/// Whether `bytes` name this variable, which the shell need not have.
+pub fn names(bytes: &[u8], name: &str, text: Text) -> bool {
+    let code = matches!(text, Text::Source | Text::Script).then(|| without_comments(bytes));
+    is_named(name, code.as_deref().unwrap_or(bytes), text)
+}
+
 /// Whether a variable is likely to hold a password.
 pub fn is_secret(name: &str) -> bool {
     let name = name.to_uppercase();

@@ -19,6 +19,8 @@ enum Kept {
     OtherSolver,
     #[error("--again ran an earlier solver")]
     EarlierSolver,
+    #[error("this run is another worktree's")]
+    OtherWorktree,
     #[error("this run had other {0}")]
     Experiment(&'static str),
     #[error("no case of this run was accepted")]
@@ -42,13 +44,16 @@ pub fn write_csv(
     run: &Run,
     bests: &Bests,
 ) -> Result<Option<PathBuf>> {
+    if stored.info.request.entry.is_some() && stored.info.request.csv.is_none() {
+        return Ok(None);
+    }
     // Two runs that end together must not both judge by the file as it was before either.
     let lock = File::create(project.store.history.folder("cache")?.join("scores.lock"))?;
     let _ = lock.lock();
     let path = stored.info.request.csv.clone().unwrap_or_else(|| project.csv());
     let mut remedy = None;
     if stored.info.request.csv.is_none() {
-        match replaceable(project, &path, &stored.info, run) {
+        match replaceable(project, &path, stored, run) {
             Ok(Some(old)) if is_stand_in(project, &stored.info, &old) => {
                 remedy = Some(way_back(project, old, &path, stored)?);
             }
@@ -82,10 +87,13 @@ pub fn write_csv(
 fn replaceable(
     project: &Project,
     path: &Path,
-    info: &RunInfo,
+    stored: &StoredRun,
     run: &Run,
 ) -> Result<Option<Run>, Kept> {
-    if info.request.again.is_some() {
+    let info = &stored.info;
+    if !project.store.history.is_own(&stored.folder) {
+        return Err(Kept::OtherWorktree);
+    } else if info.request.again.is_some() {
         return Err(Kept::EarlierSolver);
     } else if info.record.solver.name.is_some() {
         return Err(Kept::OtherSolver);

@@ -10,6 +10,7 @@ mod index;
 mod names;
 mod overview;
 mod pahcer;
+pub mod race;
 mod revision;
 pub mod scores;
 pub mod source;

@@ -1,7 +1,9 @@
 //! Every run, kept under `.tester/runs/<id>/`. `docs/reference/formats.md` gives the format.
 
+mod adoption;
 mod facts;
 mod journal;
+mod naming;
 mod pack;
 mod progress;
 mod prune;
@@ -9,8 +11,11 @@ mod repack;
 mod results;
 mod run;
 mod sharing;
+mod traces;
+mod worktrees;
 
-use std::fs;
+use std::collections::HashSet;
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -21,23 +26,35 @@ use treant_process::files;
 
 pub use self::facts::{NewFact, has_facts};
 pub use self::journal::Journal;
+pub use self::naming::Renamed;
 pub use self::progress::ProgressLog;
 pub use self::prune::{Pruned, Spared};
 pub use self::results::{Follower, case_files};
 pub use self::run::StoredRun;
 use self::run::{DIFF_FILE, FORMAT, INFO_FILE, is_pruned};
+pub use self::traces::{traces_of, traces_on};
+use self::worktrees::Repository;
 use super::disk;
 use super::index::{Indexable, RunContents};
 use crate::events::Events;
 
 const ID_TIME: &str = "%Y%m%d-%H%M%S";
+const FOLDER: &str = ".tester";
 const RUNS: &str = "runs";
+const STUDIES: &str = "studies";
+/// The folders that a project's worktrees share. Each worktree has the others for itself.
+const SHARED: [&str; 4] = [RUNS, STUDIES, "source", "prune"];
 const MAX_NAME_LETTERS: usize = 64;
 
-/// The stored runs of one folder.
+/// The stored runs of one project, as one of its worktrees sees them.
 #[derive(Clone, Debug)]
 pub struct History {
     pub root: PathBuf,
+    /// This worktree's caches and scratch files. In the main worktree it is `root`.
+    pub(crate) own: PathBuf,
+    /// That of this worktree's runs.
+    pub(crate) mark: Option<String>,
+    pub(crate) repository: Option<Repository>,
     pub events: Events,
     /// The project's objective, and the one problem whose runs keep their own.
     pub correction: Option<(Objective, &'static str)>,
@@ -54,7 +71,15 @@ pub struct Family {
 impl History {
     /// The history under `root`, which need not exist yet.
     pub fn at(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), events: Events::default(), correction: None }
+        let root = root.into();
+        Self {
+            own: root.clone(),
+            root,
+            mark: None,
+            repository: None,
+            events: Events::default(),
+            correction: None,
+        }
     }
 
     /// Runs will open with `objective`, whatever the settings said when they were made, unless
@@ -72,20 +97,29 @@ impl History {
         }
     }
 
-    /// Makes and returns the folder `name` beside the runs, where neither git nor other users will
-    /// see it.
+    /// Makes and returns the folder `name` in `.tester`, where neither git nor other users will see
+    /// it. It is this worktree's own, unless it holds runs, studies or their source.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.root.join(name);
-        files::make_folder(&folder)?;
-        if let Some(mode) = files::mode_of(&self.root).filter(|mode| mode & 0o077 != 0) {
-            // It may be another user's, or on a disk that has no modes.
-            let _ = files::set_mode(&self.root, mode & 0o700);
-        }
-        let ignore = self.root.join(".gitignore");
-        if !ignore.exists() {
-            files::replace_quickly(&ignore, b"*\n")?;
-        }
-        Ok(folder)
+        let is_shared = SHARED.iter().any(|shared| Path::new(name).starts_with(shared));
+        private_folder(if is_shared { &self.root } else { &self.own }, name)
+    }
+
+    /// As [`Self::folder`], for one that all worktrees share.
+    pub(super) fn shared_folder(&self, name: &str) -> Result<PathBuf> {
+        private_folder(&self.root, name)
+    }
+
+    /// Keeps others from naming or adopting runs, until the file is dropped.
+    fn lock(&self) -> Result<File> {
+        let file = self.lock_file()?;
+        // Some network file systems have no locks; work there goes on without one.
+        let _ = file.lock();
+        Ok(file)
+    }
+
+    fn lock_file(&self) -> Result<File> {
+        let path = self.shared_folder("")?.join("lock");
+        File::create(&path).with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Every run, oldest first. A damaged one is reported and passed over.
@@ -97,12 +131,22 @@ impl History {
 
     /// The runs from the latest back, each read only when it is reached.
     pub fn newest_first(&self) -> Result<impl Iterator<Item = StoredRun>> {
+        self.newest_first_of(false)
+    }
+
+    /// As [`Self::newest_first`], without the runs of other worktrees.
+    pub fn own_newest_first(&self) -> Result<impl Iterator<Item = StoredRun>> {
+        self.newest_first_of(true)
+    }
+
+    fn newest_first_of(&self, is_only_own: bool) -> Result<impl Iterator<Item = StoredRun>> {
         let ids = self.ids()?;
         // An id starts with the second at which its run began. Should a folder have been renamed,
         // only the runs themselves can tell the order.
         let are_in_order = ids.iter().all(|id| second_of(id).is_some());
         let groups = ids.chunk_by(|a, b| !are_in_order || second_of(a) == second_of(b));
-        Ok(Vec::from_iter(groups.rev().map(<[String]>::to_vec)).into_iter().flat_map(|ids| {
+        Ok(Vec::from_iter(groups.rev().map(<[String]>::to_vec)).into_iter().flat_map(move |mut ids| {
+            ids.retain(|id| !is_only_own || self.is_own(&self.run_folder(id)));
             let mut runs: Vec<StoredRun> =
                 ids.iter().filter_map(|id| self.open_or_report(id)).collect();
             runs.sort_by_key(|run| run.info.record.started);
@@ -110,12 +154,11 @@ impl History {
         }))
     }
 
-    /// The run that `name` stands for: `latest`, `latest~N` for the Nth before that, or else the
-    /// newest with that id, that name, or those last four letters of its id.
+    /// The run that `name` stands for: this worktree's `latest`, `latest~N` for the Nth before
+    /// that, or else the newest with that id, that name, or those last four letters of its id.
     pub fn find(&self, name: &str) -> Result<Option<StoredRun>> {
-        let mut runs = self.newest_first()?;
         if let Some(steps) = steps_back(name) {
-            return Ok(runs.nth(steps));
+            return Ok(self.own_newest_first()?.nth(steps));
         }
         // What no run may be named, such as an id or `HEAD`, needs no search.
         if has_fixed_meaning(name) && !name.contains('/') {
@@ -124,8 +167,10 @@ impl History {
         // A name that the user gave comes before letters that chance gave.
         let suffix = format!("-{name}");
         let mut by_letters = None;
-        for run in runs {
-            if run.id == name || run.info.request.name.as_deref() == Some(name) {
+        for run in self.newest_first()? {
+            let request = &run.info.request;
+            let is_entrant = request.entry.as_ref().is_some_and(|entry| entry.is_called(name));
+            if run.id == name || request.name.as_deref() == Some(name) || is_entrant {
                 return Ok(Some(run));
             }
             if by_letters.is_none() && run.id.ends_with(&suffix) {
@@ -158,15 +203,12 @@ impl History {
         StoredRun { entry, events: self.events.clone() }
     }
 
-    /// Starts a new run. `diff` is the uncommitted change to tracked source.
+    /// Starts a new run, which takes its name from any run that has it. `diff` is the uncommitted
+    /// change to tracked source.
     pub fn create(&self, info: RunInfo, diff: &[u8]) -> Result<StoredRun> {
         let runs = self.folder(RUNS)?;
-        let second = self.next_second(info.record.started)?;
         let (id, folder) = loop {
-            // No hex digits, so that the short form is never mistaken for a commit.
-            let tag: String =
-                (0..4).map(|_| char::from(b'g' + rand::random::<u8>() % 20)).collect();
-            let id = format!("{}-{tag}", second.strftime(ID_TIME));
+            let id = self.new_id(info.record.started)?;
             let folder = runs.join(&id);
             match fs::create_dir(&folder) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => continue,
@@ -174,17 +216,32 @@ impl History {
             }
             break (id, folder);
         };
+        self.make_own(&folder)?;
         if !diff.is_empty() {
             files::replace(&folder.join(DIFF_FILE), diff)?;
         }
-        run::write_info(&folder, FORMAT, &info)?;
-        Ok(self.stored(RunEntry { id, info, folder }))
+        let mut stored = self.stored(RunEntry { id, info, folder });
+        // Of two runs that start together, each would otherwise see the other as the name's holder.
+        let name = stored.info.request.name.take();
+        run::write_info(&stored.folder, FORMAT, &stored.info)?;
+        name.map(|name| stored.set_name(Some(&name))).transpose()?;
+        Ok(stored)
+    }
+
+    /// An id for what starts `now`, whose letters no stored run has.
+    pub fn new_id(&self, now: Timestamp) -> Result<String> {
+        /// There are only 160,000 sets of letters.
+        const MAX_DRAWS: usize = 100;
+        let ids = self.ids()?;
+        let taken = HashSet::<&str>::from_iter(ids.iter().map(|id| RunEntry::short_id(id)));
+        let mut draws = std::iter::repeat_with(random_letters).take(MAX_DRAWS);
+        let letters = draws.find(|it| !taken.contains(&**it)).unwrap_or_else(random_letters);
+        Ok(format!("{}-{letters}", self.next_second(&ids, now)?.strftime(ID_TIME)))
     }
 
     /// The time for the id of a run that starts `now`. Ids give the runs' order, so if the clock has
     /// been set back, it is the second after the last.
-    fn next_second(&self, now: Timestamp) -> Result<Timestamp> {
-        let ids = self.ids()?;
+    fn next_second(&self, ids: &[String], now: Timestamp) -> Result<Timestamp> {
         let Some(last) = ids.iter().rev().find_map(|id| second_of(id)) else { return Ok(now) };
         let Ok(second) = jiff::civil::DateTime::strptime(ID_TIME, last) else { return Ok(now) };
         let second = jiff::tz::Offset::UTC.to_timestamp(second)?;
@@ -203,7 +260,7 @@ impl History {
         disk::hash(Vec::from_iter(ids.iter().filter_map(|id| Some((id, self.stamp_of(id)?)))))
     }
 
-    fn run_folder(&self, id: &str) -> PathBuf {
+    pub fn run_folder(&self, id: &str) -> PathBuf {
         self.root.join(RUNS).join(id)
     }
 
@@ -222,6 +279,7 @@ impl History {
 
 impl Indexable for History {
     const NAME: &'static str = RUNS;
+    const IS_SHARED: bool = true;
 
     fn exists(&self) -> bool {
         self.root.join(RUNS).exists()
@@ -244,6 +302,20 @@ impl Indexable for History {
     }
 }
 
+fn private_folder(root: &Path, name: &str) -> Result<PathBuf> {
+    let folder = root.join(name);
+    files::make_folder(&folder)?;
+    if let Some(mode) = files::mode_of(root).filter(|mode| mode & 0o077 != 0) {
+        // It may be another user's, or on a disk that has no modes.
+        let _ = files::set_mode(root, mode & 0o700);
+    }
+    let ignore = root.join(".gitignore");
+    if !ignore.exists() {
+        files::replace_quickly(&ignore, b"*\n")?;
+    }
+    Ok(folder)
+}
+
 /// The date and time that start an id.
 fn second_of(id: &str) -> Option<&str> {
     let (date, rest) = id.split_once('-')?;
@@ -251,6 +323,11 @@ fn second_of(id: &str) -> Option<&str> {
     let is_number =
         |text: &str, digits| text.len() == digits && text.bytes().all(|b| b.is_ascii_digit());
     (is_number(date, 8) && is_number(time, 6)).then(|| &id[..15])
+}
+
+/// No hex digits, so that the short form of an id is never mistaken for a commit.
+fn random_letters() -> String {
+    (0..4).map(|_| char::from(b'g' + rand::random::<u8>() % 20)).collect()
 }
 
 fn steps_back(name: &str) -> Option<usize> {

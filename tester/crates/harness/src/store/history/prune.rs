@@ -15,9 +15,10 @@ use treant_process::files;
 use super::journal::lock_for_reading;
 use super::results::RESULTS_FILE;
 use super::run::{self, DIFF_FILE, INFO_FILE, PRUNED_FILE, is_pruned};
-use super::{History, RUNS, StoredRun, facts, pack, repack};
-use crate::store::disk;
+use super::worktrees::mark_in;
+use super::{History, RUNS, STUDIES, StoredRun, facts, pack, repack};
 use crate::store::index::Index;
+use crate::store::{CSV, Store, disk, scores};
 
 /// Why a run keeps its answers and source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,6 +28,8 @@ pub enum Spared {
     Named,
     Running,
     BestScore,
+    /// Another worktree's `latest` or `scores.csv` rests on it.
+    OtherWorktree,
 }
 
 /// What a pruning did, or would do.
@@ -39,16 +42,57 @@ pub struct Pruned {
     pub source_bytes: u64,
 }
 
-impl History {
-    /// Prunes every run but the newest `keep` and those that are spared for another reason.
+impl Store {
+    /// Prunes every run but each worktree's newest `keep`, and those that are spared for another
+    /// reason.
     pub fn prune(&self, keep: usize, is_dry_run: bool) -> Result<Pruned> {
+        self.history.prune(|runs| self.in_use(runs, keep), is_dry_run)
+    }
+
+    /// The runs that some worktree is likely to want, by id.
+    fn in_use(&self, runs: &[StoredRun], keep: usize) -> Result<BTreeMap<String, Spared>> {
+        let history = &self.history;
+        let newest = |run: &StoredRun| (run.id.clone(), Spared::Newest);
+        let own = runs.iter().rev().filter(|run| history.is_own(&run.folder)).take(keep);
+        let mut spared = BTreeMap::from_iter(runs.iter().rev().take(keep).chain(own).map(newest));
+        for worktree in history.worktrees() {
+            let mark = worktree.mark()?;
+            if mark == history.mark {
+                continue;
+            }
+            let theirs = Vec::from_iter(runs.iter().rev().filter(|it| mark_in(&it.folder) == mark));
+            spared.extend(theirs.iter().copied().take(keep).map(newest));
+            let mut needed = Vec::new();
+            if let Some(latest) = theirs.first() {
+                let record = &latest.info.record;
+                needed.push(latest.id.clone());
+                needed.extend(record.baseline.iter().chain(&record.partner).cloned());
+            }
+            if let Ok(mut file) = scores::read(&worktree.root.join(CSV), self.objective) {
+                self.link_to_history(&mut file)?;
+                needed.extend(file.stored.map(|run| run.id));
+            }
+            for id in needed.into_iter().filter(|id| runs.iter().any(|run| run.id == *id)) {
+                spared.entry(id).or_insert(Spared::OtherWorktree);
+            }
+        }
+        Ok(spared)
+    }
+}
+
+impl History {
+    fn prune(
+        &self,
+        in_use: impl FnOnce(&[StoredRun]) -> Result<BTreeMap<String, Spared>>,
+        is_dry_run: bool,
+    ) -> Result<Pruned> {
         if !self.root.exists() {
             return Ok(Pruned::default());
         }
         let workplace = self.folder("prune")?;
         let _lock = disk::lock(&workplace)?;
         let runs = self.runs()?;
-        let mut report = Pruned { spared: self.spared(&runs, keep)?, ..Pruned::default() };
+        let mut report = Pruned { spared: self.spared(&runs, in_use(&runs)?)?, ..Pruned::default() };
 
         let mut emptied = HashSet::new();
         let mut unlinked = HashMap::new();
@@ -70,15 +114,12 @@ impl History {
         Ok(report)
     }
 
-    fn spared(&self, runs: &[StoredRun], keep: usize) -> Result<BTreeMap<String, Spared>> {
-        let mut spared = BTreeMap::new();
-        for (age, run) in runs.iter().rev().enumerate() {
-            if age < keep {
-                spared.insert(run.id.clone(), Spared::Newest);
-            } else if run.info.request.name.is_some() {
-                spared.insert(run.id.clone(), Spared::Named);
+    fn spared(&self, runs: &[StoredRun], mut spared: BTreeMap<String, Spared>) -> Result<BTreeMap<String, Spared>> {
+        for run in runs {
+            if run.info.request.name.is_some() {
+                spared.entry(run.id.clone()).or_insert(Spared::Named);
             } else if run.is_running() {
-                spared.insert(run.id.clone(), Spared::Running);
+                spared.entry(run.id.clone()).or_insert(Spared::Running);
             }
         }
         // Of the runs that tie on a case, one is enough: one that is kept anyway, or the newest.
@@ -99,7 +140,7 @@ impl History {
             hashes.extend(facts::hashes(folder).context("cannot tell which files to keep")?);
         }
         let mut paths = Vec::new();
-        for study in disk::paths_in(&self.root.join("studies"))?.iter().filter(|path| path.is_dir())
+        for study in disk::paths_in(&self.root.join(STUDIES))?.iter().filter(|path| path.is_dir())
         {
             paths.push(study.join("study.json"));
             folders.extend(disk::paths_in(&study.join(RUNS))?);

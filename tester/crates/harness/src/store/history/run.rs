@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use treant_core::model::{Run, RunEntry, RunInfo, SharedText};
 use treant_process::files;
 
+use super::History;
 use super::journal::{self, Journal};
-use super::{History, check_name};
 use crate::events::Events;
 use crate::store::disk;
 use crate::store::source::{Source, has_secret_name, write_file};
@@ -110,8 +110,8 @@ impl StoredRun {
         })
     }
 
-    pub fn set_name(&mut self, name: Option<&str>) -> Result<()> {
-        name.map(check_name).transpose()?;
+    /// It does not ask whether the name is fit, or free.
+    pub(super) fn write_name(&mut self, name: Option<&str>) -> Result<()> {
         self.edit(|stored| stored.content.request.name = name.map(String::from))?;
         self.info.request.name = name.map(String::from);
         Ok(())

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::pack::{Location, Reader};
-use super::{History, RUNS, is_pruned, results};
+use super::{History, is_pruned, results};
 use crate::store::compressed::checksum;
 use crate::store::index::{FileTags, Index};
 
@@ -52,8 +52,7 @@ impl Sharing {
 
 /// Those in the same history as the run in `folder`.
 fn recent_runs(folder: &Path) -> Vec<(PathBuf, FileTags)> {
-    let root = folder.parent().filter(|runs| runs.ends_with(RUNS)).and_then(Path::parent);
-    let Some(history) = root.map(History::at) else { return Vec::new() };
+    let Some(history) = History::holding(folder) else { return Vec::new() };
     let read = |index: &Index| {
         let runs =
             index.runs().rev().take(RECENT_RUNS).map(|(id, run)| (history.run_folder(id), run));

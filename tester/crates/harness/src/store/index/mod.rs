@@ -29,6 +29,8 @@ const FOLDER: &str = "index-5";
 pub trait Indexable {
     /// The name of their index.
     const NAME: &'static str;
+    /// Whether they are the same in all of a project's worktrees.
+    const IS_SHARED: bool = false;
 
     /// Whether they have a folder.
     fn exists(&self) -> bool;
@@ -114,8 +116,9 @@ impl Index<'_> {
             index.update(runs, count)?;
             work(&index)
         };
+        let make_folder = if R::IS_SHARED { History::shared_folder } else { History::folder };
         if runs.exists()
-            && let Ok(folder) = history.folder(&format!("cache/{FOLDER}/{}", R::NAME))
+            && let Ok(folder) = make_folder(history, &format!("cache/{FOLDER}/{}", R::NAME))
             && let Ok(_lock) = disk::lock(&folder)
         {
             for is_afresh in [false, true] {

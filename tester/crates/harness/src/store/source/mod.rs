@@ -229,6 +229,27 @@ impl Sources<'_> {
         Ok(lock)
     }
 
+    /// Stores all that `other` holds. Until the lock that it returns is dropped, `prune` takes
+    /// nothing.
+    pub(super) fn take_in(&self, other: &Sources<'_>) -> Result<File> {
+        let lock = self.lock()?;
+        // Contents go first, so that every manifest is whole at every moment.
+        for (inner, ending) in [(CONTENTS, ".lz4"), ("", ".json")] {
+            for name in disk::names_in(&other.folder.join(inner))? {
+                let [from, to] = [other, self].map(|it| it.folder.join(inner).join(&name));
+                if name.ends_with(ending) && !to.exists() && std::fs::hard_link(&from, &to).is_err() {
+                    files::replace(&to, &files::read(&from, 2 * MAX_INPUT_MIB)?)?;
+                }
+            }
+        }
+        Ok(lock)
+    }
+
+    /// Removes them all, once another history has taken them in.
+    pub(super) fn remove(&self) {
+        let _ = std::fs::remove_dir_all(&self.folder);
+    }
+
     /// Removes each source and content that is neither in use nor named by `wanted`, which is
     /// called when no other can be added. Returns the bytes freed.
     pub(super) fn keep_only(
