@@ -32,7 +32,7 @@ pub struct Args {
     /// The case's seed
     seed: u64,
     /// Run the solver under gdb, lldb or any other command, with no limits
-    #[arg(long, value_name = "CMD")]
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["time_scale", "clock"])]
     debugger: Option<Words>,
     /// Put the answer on the clipboard, for the contest's web visualiser
     #[arg(long)]
@@ -69,6 +69,7 @@ pub fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Success);
     };
 
+    result.time_limit = Some(timing.real_seconds(limits.time.as_secs_f64()));
     let judge = problem.program(Role::Judge);
     result.judge = result.judge.or_else(|| Some(judge?.command.as_str().into()));
     // The answers in `out/` are those of scores.csv, and so stay.

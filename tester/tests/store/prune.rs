@@ -55,14 +55,14 @@ fn it_spares_the_newest_the_named_and_one_holder_of_each_best_score() {
 
 #[test]
 fn a_shared_pack_shrinks_to_what_is_still_used() {
-    let (_folder, Store { history, .. }) = with_store();
+    let (folder, Store { history, .. }) = with_store();
     let first = add_run(&history, info(), &[(1, 10), (1, 11), (1, 12), (1, 13), (1, 14)]);
     let second = add_run(&history, info(), &[(1, 13), (1, 20), (1, 21), (1, 22), (1, 23)]);
     let third = add_run(&history, info(), &[(1, 14), (1, 13), (1, 23), (1, 11), (1, 11)]);
     for keep in [2, 1] {
         let before = pack_bytes(&history);
-        let forecast = history.prune(keep, true).unwrap().answer_bytes;
-        assert_eq!(history.prune(keep, false).unwrap().answer_bytes, forecast);
+        let forecast = crate::store(&folder).prune(keep, true).unwrap().answer_bytes;
+        assert_eq!(crate::store(&folder).prune(keep, false).unwrap().answer_bytes, forecast);
         assert_eq!(before - pack_bytes(&history), forecast);
         assert_answers(&third, &[14, 13, 23, 11, 11]);
         assert_answers(&second, if keep == 2 { &[13, 20, 21, 22, 23] } else { &[] });
@@ -85,7 +85,7 @@ fn a_run_in_progress_or_about_to_start_loses_nothing() {
     let starting = source(&folder, &history, "old");
     let just_made = history.create(info(), &[]).unwrap();
 
-    let report = history.prune(0, false).unwrap();
+    let report = crate::store(&folder).prune(0, false).unwrap();
     assert_eq!((report.pruned.len(), report.spared[&running.id]), (1, Spared::Running));
     journal.append(&case(1, 1), &answer(11)).unwrap();
     assert_answers(&running, &[10, 11]);

@@ -42,6 +42,7 @@ impl Project {
         project.store.usual = Usual {
             solver: project.config.solver.clone(),
             time_limit: Some(project.limits().time.as_secs_f64()),
+            timing: project.config.run.timing(),
             in_dir: Some(project.in_dir()),
         };
         Ok(project)

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use treant_core::model::{Limits, Load, Placement, Verdict, Warning};
+use treant_core::model::{Clock, Limits, Load, Placement, Verdict, Warning};
 use treant_process::{LoadMeter, Supervisor, interrupt, pressure, watch};
 
 use super::{Batch, BatchReport, Engine, Listener, Played, Work, play};
@@ -134,6 +134,9 @@ impl Local<'_> {
             outcome
         })?;
         let load = Load { jobs, cores: Some(num_cpus::get()), others: meter.others() };
+        if solvers.iter().all(|solver| solver.launch.timing.clock == Clock::Cpu) {
+            pressures.clear();
+        }
         let warnings = Vec::from_iter(load_warning(jobs, &pressures));
         Ok(BatchReport { warnings, load: Some(load) })
     }
@@ -180,13 +183,14 @@ impl Local<'_> {
         supervisor: &Supervisor,
     ) -> Result<()> {
         let mut is_done = has_built.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut limits = Limits { time: self.limits.time.max(FIRST_BUILD), memory_mib: u64::MAX };
+        let [first, longest] = [FIRST_BUILD, LONGEST_BUILD].map(|it| solver.launch.timing.solver_time(it));
+        let mut limits = Limits { time: self.limits.time.max(first), memory_mib: u64::MAX };
         while !*is_done {
             let built = solver.view.files_built();
             let played = play(self.problem, case, solver, &solver.launch, limits, supervisor)?;
             let is_late = played.is_some_and(|it| it.result.verdict == Verdict::TimeLimit);
             *is_done =
-                !is_late || solver.view.files_built() == built || limits.time >= LONGEST_BUILD;
+                !is_late || solver.view.files_built() == built || limits.time >= longest;
             limits.time *= 4;
         }
         Ok(())

@@ -134,7 +134,10 @@ fn experiment(project: &Project, info: &RunInfo, run: &Run, old: &Run) -> Option
     };
     let has_other_cases =
         request.in_dir != project.in_dir() && old.results.iter().any(is_other_case);
-    let kind = has_other_limits.then_some("limits");
+    let has_other_timing =
+        request.timing != project.config.run.timing() && before.timing != now.timing;
+    let timing = has_other_timing.then_some("timing (--time-scale, --clock)");
+    let kind = timing.or(has_other_limits.then_some("limits"));
     kind.or(has_other_variables.then_some("variables")).or(has_other_cases.then_some("cases"))
 }
 

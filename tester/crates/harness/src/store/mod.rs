@@ -20,7 +20,7 @@ mod tree;
 
 use std::path::PathBuf;
 
-use treant_core::model::Objective;
+use treant_core::model::{Objective, Timing};
 
 use self::history::History;
 pub use self::names::is_copy_of;
@@ -46,5 +46,13 @@ pub struct Usual {
     pub solver: Option<SolverConfig>,
     /// In seconds.
     pub time_limit: Option<f64>,
+    pub timing: Timing,
     pub in_dir: Option<PathBuf>,
+}
+
+impl Usual {
+    /// The time limit in this machine's seconds.
+    pub fn real_time_limit(&self) -> Option<f64> {
+        self.time_limit.map(|seconds| self.timing.real_seconds(seconds))
+    }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use anyhow::{Context, Result};
-use treant_core::model::{Identity, Objective, Run, StandIn, Variables};
+use treant_core::model::{Conditions, Identity, Objective, Run, StandIn, Variables};
 
 use super::history::StoredRun;
 use super::tree::Tree;
@@ -78,11 +78,13 @@ impl Store {
         if !runs.first().is_some_and(is_enough) {
             let limit = config.as_ref().and_then(|config| config.run.time_limit);
             let limits = [self.usual.time_limit, limit.map(|limit| limit.as_secs_f64())];
+            let timings = [Some(self.usual.timing), config.as_ref().map(|config| config.run.timing())];
             let mut found = Vec::new();
             for run in self.history.newest_first()? {
                 let request = &run.info.request;
                 let is_usual = self.usual.in_dir.as_ref().is_none_or(|it| *it == request.in_dir)
                     && limits.contains(&Some(request.time_limit))
+                    && timings.contains(&Some(request.timing))
                     && run.info.record.objective == objective
                     && !request.is_picked
                     && !request.is_filtered;
@@ -146,7 +148,8 @@ impl Store {
         let limit = self.usual.time_limit;
         // The first of the fullest.
         revision.runs.reverse();
-        let merit = |run: &Run| (run.conditions.time_limit == limit, run.results.len());
+        let is_usual = |it: &Conditions| it.time_limit == limit && it.timing == self.usual.timing;
+        let merit = |run: &Run| (is_usual(&run.conditions), run.results.len());
         if let Some(run) = revision.runs.drain(..).max_by_key(merit) {
             return Ok(run);
         }

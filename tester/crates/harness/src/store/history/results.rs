@@ -56,7 +56,7 @@ impl Follower {
             Ok(mut line) => {
                 line.result.judge = line.result.judge.or_else(|| judge.clone());
                 line.result.generator.clone_from(&generator);
-                line.result.time_limit = Some(request.time_limit);
+                line.result.time_limit = Some(request.timing.real_seconds(request.time_limit));
                 visit(offset, line);
             }
             Err(error) => {
