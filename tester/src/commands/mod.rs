@@ -12,6 +12,7 @@ pub mod judge;
 mod limits;
 pub mod list;
 pub mod merge;
+pub mod name;
 pub mod placement;
 pub mod prune;
 pub mod report;
