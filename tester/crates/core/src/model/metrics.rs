@@ -3,9 +3,18 @@
 //! A number that a solver prints may be an outcome. The cases on which it is high are then those on
 //! which that run was lucky, so choosing cases by it shows effects where there are none.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use anyhow::{Result, bail};
 
 use super::{CaseResult, Filter, Run, feature_names};
+
+/// Up to this many names, each gets a column, however few cases have it.
+const FEW_NAMES: usize = 64;
+const MAX_COLUMNS: usize = 256;
+/// Of more names, one is common if a run has it on one case in this many.
+const COMMON: usize = 20;
 
 /// What the runs show of a name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,9 +62,42 @@ fn agree(name: &str, one: &CaseResult, other: &CaseResult) -> Option<bool> {
     }
 }
 
-/// The names by which these runs' cases may be chosen or cut into bands.
-pub fn case_features<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
+/// The names that are worth a column, in the order first met. A solver that makes up new names on
+/// each case would otherwise give a table that grows with the square of the seeds.
+pub fn column_names<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
     let mut names = feature_names(runs);
+    if names.len() <= FEW_NAMES {
+        return names;
+    }
+    let mut common = HashMap::<&str, usize>::new();
+    for run in runs {
+        let mut cases = HashMap::<&str, usize>::new();
+        for (name, _) in run.results.iter().flat_map(|result| result.features.iter()) {
+            *cases.entry(name).or_default() += 1;
+        }
+        let least = run.results.len().div_ceil(COMMON).max(2).min(run.results.len());
+        for (name, count) in cases.into_iter().filter(|&(_, count)| count >= least) {
+            *common.entry(name).or_default() += count;
+        }
+    }
+    names.retain(|name| common.contains_key(name));
+    if names.len() > MAX_COLUMNS {
+        names.sort_by_key(|name| Reverse(common[name]));
+        names.truncate(MAX_COLUMNS);
+    }
+    names
+}
+
+/// The [`column_names`] that are not known to be features of the cases.
+pub fn metric_names<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
+    let mut names = column_names(runs);
+    names.retain(|name| kind_of(name, runs) != NumberKind::Feature);
+    names
+}
+
+/// The [`column_names`] by which these runs' cases may be chosen or cut into bands.
+pub fn case_features<'a>(runs: &[&'a Run]) -> Vec<&'a str> {
+    let mut names = column_names(runs);
     names.retain(|name| kind_of(name, runs) == NumberKind::Feature);
     names
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::num::NonZeroU64;
 use std::str::FromStr;
 
 use anyhow::Context;
@@ -201,6 +202,9 @@ pub struct CaseResult {
     pub memory_kib: Option<u64>,
     /// The first 16 hex digits of the SHA-256 of the case file.
     pub case_hash: Option<smol_str::SmolStr>,
+    /// The checksum of the answer, unless that is empty. A stored run has it beside the result.
+    #[serde(skip)]
+    pub answer_hash: Option<NonZeroU64>,
     pub features: Features,
     /// The machine that ran the case.
     pub host: Option<SharedText>,

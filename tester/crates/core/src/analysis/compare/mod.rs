@@ -4,10 +4,12 @@
 mod bands;
 mod change;
 mod design;
+mod effects;
 mod fixed;
 pub mod live;
 mod pairs;
 mod qualifiers;
+pub mod race;
 mod ranking;
 pub mod speed;
 mod stopping;
@@ -21,6 +23,7 @@ pub use self::bands::{Band, FeatureBands, ranges, sizeable_ranges};
 pub use self::change::{Change, Tolerance};
 pub use self::design::Method;
 use self::design::TestDesign;
+pub use self::effects::{Answers, Effects, Metric, Shift, SlowCase, Slowest};
 pub use self::pairs::{Pair, Paired, check_same_cases, check_same_judge, have_other_judges};
 pub use self::qualifiers::Qualifier;
 pub use self::ranking::{Overview, RankedRun, Ranking};
@@ -71,6 +74,8 @@ pub struct Comparison {
     pub ties: usize,
     pub losses: usize,
     pub new_failures: Vec<FailedSeed>,
+    /// The command that plays the first of them again.
+    pub reproduce: Option<String>,
     pub fixed_failures: Vec<FailedSeed>,
     pub both_failed: Vec<u64>,
     /// Wins and losses that a geometric mean leaves out, since a score is 0 or changes sign.
@@ -83,6 +88,8 @@ pub struct Comparison {
     pub features: Vec<FeatureBands>,
     pub only_in_baseline: Vec<u64>,
     pub only_in_candidate: Vec<u64>,
+    #[serde(flatten)]
+    pub effects: Effects,
     #[serde(serialize_with = "crate::text::as_texts")]
     pub warnings: Vec<ComparisonWarning>,
 }
@@ -197,6 +204,7 @@ impl Comparison {
             ties: tally.ties,
             losses: tally.losses,
             new_failures: with(Outcome::NewFailure).map(|pair| failure(pair.candidate)).collect(),
+            reproduce: with(Outcome::NewFailure).next().map(|it| try_command(candidate, it.seed())),
             fixed_failures: with(Outcome::FixedFailure).map(|it| failure(it.baseline)).collect(),
             both_failed: with(Outcome::BothFailed).map(|pair| pair.seed()).collect(),
             without_ratio: if_ratios(&|_, outcome| matches!(outcome, Outcome::NoRatio(_))),
@@ -208,6 +216,7 @@ impl Comparison {
             features: features.into_iter().filter_map(bands).collect(),
             only_in_baseline,
             only_in_candidate,
+            effects: Effects::of(runs, &pairs),
             warnings: Vec::new(),
         };
         // Another measure may need as much memory again.
@@ -234,6 +243,16 @@ impl Comparison {
     pub fn is_regression(&self) -> bool {
         self.verdict == Conclusion::Worse || !self.new_failures.is_empty()
     }
+}
+
+/// With the run's variables. Its other flags are needed only where they differ from the project's
+/// settings, so a caller that has those may do better.
+fn try_command(run: &Run, seed: u64) -> String {
+    let mut words = vec!["tester".to_string(), "try".into(), seed.to_string()];
+    for (name, value) in run.stored.iter().flat_map(|stored| &stored.info.record.solver.env) {
+        words.extend(["--env".into(), format!("{name}={value}")]);
+    }
+    crate::text::quote(words)
 }
 
 fn withheld(

@@ -71,10 +71,8 @@ impl Comparison {
             }
             _ => "a million seeds would not settle a change this small".into(),
         });
-        let failures = self
-            .new_failures
-            .first()
-            .map(|first| format!("{}: see `tester try {}`", count(new, "new failure"), first.seed));
+        let see = |command| format!("{}: see `{command}`", count(new, "new failure"));
+        let failures = self.reproduce.as_ref().map(see);
         let withheld = self.withheld.map(|withheld| match withheld {
             Withheld::PickedSeeds => "these seeds were picked by a run's own results, and stand for no others",
             Withheld::SameSolver => "both sides are the same solver, so any difference is chance or the machine",

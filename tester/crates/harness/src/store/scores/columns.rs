@@ -20,11 +20,12 @@ pub enum Fixed {
     Objective,
     JudgeHash,
     GenHash,
+    AnswerHash,
     Conditions,
 }
 
 /// The fixed columns in the order written. The features go before `host`.
-pub const FIXED: [(Fixed, &str); 16] = [
+pub const FIXED: [(Fixed, &str); 17] = [
     (Fixed::Seed, "seed"),
     (Fixed::Score, "score"),
     (Fixed::Target, "target"),
@@ -40,6 +41,7 @@ pub const FIXED: [(Fixed, &str); 16] = [
     (Fixed::Objective, "objective"),
     (Fixed::JudgeHash, "judge_hash"),
     (Fixed::GenHash, "gen_hash"),
+    (Fixed::AnswerHash, "answer_hash"),
     (Fixed::Conditions, "conditions"),
 ];
 

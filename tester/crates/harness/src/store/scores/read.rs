@@ -1,6 +1,7 @@
 //! Reading a CSV file of results.
 
 use std::collections::HashSet;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -47,6 +48,11 @@ pub fn read(text: &str) -> Result<Contents> {
         contents.results.iter_mut().for_each(|result| result.features.set(name, f64::NAN));
     }
     Ok(contents)
+}
+
+/// A cell that a spreadsheet has shortened is none.
+fn checksum(cell: &str) -> Option<NonZeroU64> {
+    NonZeroU64::new(u64::from_str_radix(cell, 16).ok().filter(|_| cell.len() == 16)?)
 }
 
 /// Where each column is.
@@ -188,6 +194,7 @@ impl ResultRow<'_> {
             cpu_ms: value(Fixed::CpuMs)?,
             memory_kib: value(Fixed::MemoryKib)?.map(|kib| kib as u64),
             case_hash: self.hash(Fixed::CaseHash).map(|hash| hash.to_ascii_lowercase().into()),
+            answer_hash: self.hash(Fixed::AnswerHash).and_then(checksum),
             features: self.features(holds_text),
             host: names.get(Fixed::Host, self.text(Fixed::Host)),
             solver: names.get(Fixed::Solver, self.hash(Fixed::Solver)),

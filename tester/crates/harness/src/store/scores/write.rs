@@ -1,10 +1,7 @@
 //! Writing `scores.csv`.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
-
 use anyhow::Result;
-use treant_core::model::{CaseResult, Objective, Run};
+use treant_core::model::{CaseResult, Objective, Run, column_names};
 
 use super::cell::guard;
 use super::columns::{FIXED, Fixed, feature_heading};
@@ -13,7 +10,10 @@ use crate::store::history::has_facts;
 
 /// The run as `scores.csv` holds it, with each result's `ratio`.
 pub fn to_csv(run: &Run, ratio: impl Fn(&CaseResult) -> f64) -> Result<Vec<u8>> {
-    let features = commonest_features(run);
+    let mut features = run.feature_names();
+    if features.len() > MAX_FEATURES {
+        features = column_names(&[run]);
+    }
     // An earlier version's results are written as it wrote them.
     let is_known = run.conditions.time_limit.is_some() && run.stored.as_ref().is_none_or(has_facts);
     let conditions =
@@ -22,6 +22,7 @@ pub fn to_csv(run: &Run, ratio: impl Fn(&CaseResult) -> f64) -> Result<Vec<u8>> 
         Fixed::Objective => run.objective == Objective::Min,
         Fixed::JudgeHash => run.results.iter().any(|result| result.judge.is_some()),
         Fixed::GenHash => run.results.iter().any(|result| result.generator.is_some()),
+        Fixed::AnswerHash => is_known && run.results.iter().any(|it| it.answer_hash.is_some()),
         Fixed::Conditions => !conditions.is_empty(),
         _ => true,
     };
@@ -39,20 +40,6 @@ pub fn to_csv(run: &Run, ratio: impl Fn(&CaseResult) -> f64) -> Result<Vec<u8>> 
         write_row(&fixed, &|name| number(result.features.get(name)))?;
     }
     Ok(writer.into_inner()?)
-}
-
-/// A solver that makes up new names on each case would otherwise need a file too large to read.
-fn commonest_features(run: &Run) -> Vec<&str> {
-    let mut names = run.feature_names();
-    if names.len() > MAX_FEATURES {
-        let mut cases = HashMap::<&str, usize>::new();
-        for (name, _) in run.results.iter().flat_map(|result| result.features.iter()) {
-            *cases.entry(name).or_default() += 1;
-        }
-        names.sort_by_key(|name| Reverse(cases[name]));
-        names.truncate(MAX_FEATURES);
-    }
-    names
 }
 
 fn cell(
@@ -78,6 +65,7 @@ fn cell(
         Fixed::Objective => "min".into(),
         Fixed::JudgeHash => text(result.judge.as_deref()),
         Fixed::GenHash => text(result.generator.as_deref()),
+        Fixed::AnswerHash => number(result.answer_hash.map(|hash| format!("{hash:016x}"))),
         Fixed::Conditions => text(conditions),
     }
 }
