@@ -25,11 +25,13 @@ impl Features {
         self.iter().find(|&(known, _)| known == name).map(|(_, value)| value)
     }
 
-    /// Adds a feature, or replaces its value. NaN removes it.
+    /// Adds a feature, or replaces its value. NaN or an infinity removes it.
     pub fn set(&mut self, name: impl AsRef<str>, value: f64) {
+        let value = if value.is_finite() { value } else { f64::NAN };
         let names = self.names.get_or_insert_default();
         match names.iter().position(|known| known == name.as_ref()) {
             Some(place) => self.values[place] = value,
+            None if value.is_nan() => {}
             None => {
                 Arc::make_mut(names).push(name.as_ref().into());
                 self.values.push(value);

@@ -17,6 +17,8 @@ const SEED: &str = "seed";
 const SIGNS: [&str; 7] = ["<=", ">=", "==", "!=", "<", ">", "="];
 /// The letters that may end a number, with their powers of ten.
 const POWERS: [(char, u8); 4] = [('k', 3), ('m', 6), ('b', 9), ('t', 12)];
+/// How many of the known features an error names.
+const MAX_LISTED: usize = 30;
 
 /// Conditions that must all hold, such as `n>=30, trees<100`. The default passes every case.
 #[derive(Clone, Debug, Default)]
@@ -55,7 +57,9 @@ impl Filter {
             Some((likeness, name)) if likeness > 0.75 => format!("; did you mean `{name}`?"),
             _ => String::new(),
         };
-        bail!("--where: no case has a feature `{unknown}` (known: {}){hint}", names.join(", "))
+        let more = if names.len() > MAX_LISTED { ", …" } else { "" };
+        let listed = names[..names.len().min(MAX_LISTED)].join(", ");
+        bail!("--where: no case has a feature `{unknown}` (known: {listed}{more}){hint}")
     }
 
     pub fn is_empty(&self) -> bool {

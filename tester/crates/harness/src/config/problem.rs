@@ -38,6 +38,10 @@ pub struct ProblemConfig {
     pub visualiser: Option<String>,
     #[serde(default)]
     pub features: FeatureNames,
+    /// Prints a case's further features, as lines of `name = number`.
+    pub feature_command: Option<Words>,
+    #[serde(default)]
+    pub metric_regex: MetricPatterns,
     #[serde(default)]
     pub score_regex: ScorePattern,
     /// Whether one failed case makes the whole submission 0, as in most short contests.
@@ -125,11 +129,67 @@ impl TryFrom<String> for ScorePattern {
     type Error = String;
 
     fn try_from(pattern: String) -> Result<Self, String> {
-        let regex = regex_lite::RegexBuilder::new(&pattern).multi_line(true).crlf(true).build();
-        let regex = regex.map_err(|error| format!("the pattern is not valid: {error}"))?;
+        let regex = compile(&pattern)?;
         if regex.captures_len() < 2 {
             return Err("the pattern needs a group around the score, such as (\\d+)".into());
         }
         Ok(Self(regex))
     }
+}
+
+/// Find named numbers in a log. Either each group is named after its figure, or the groups `name`
+/// and `value` give any.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct MetricPatterns(Vec<Regex>);
+
+impl MetricPatterns {
+    const GENERAL: [&str; 2] = ["name", "value"];
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each name and the text of its value, in the order of the patterns and then of the log.
+    pub fn matches<'a>(&'a self, log: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.0.iter().flat_map(move |regex| {
+            regex.captures_iter(log).flat_map(move |groups| {
+                let text = move |name| Some(groups.name(name)?.as_str());
+                let general = text("name").zip(text("value"));
+                let names = regex.capture_names().flatten().filter(|it| !Self::GENERAL.contains(it));
+                general.into_iter().chain(names.filter_map(move |name| Some((name, text(name)?))))
+            })
+        })
+    }
+
+    fn check(regex: Regex) -> Result<Regex, String> {
+        let names = Vec::from_iter(regex.capture_names().flatten());
+        let general = Self::GENERAL.iter().filter(|name| names.contains(name)).count();
+        if names.is_empty() || general == 1 {
+            return Err("the pattern needs a named group, such as (?<iterations>\\d+), or the two \
+                        groups `name` and `value`"
+                .into());
+        }
+        match names.iter().find(|name| !FeatureNames::allows(&name.to_lowercase())) {
+            Some(name) => Err(format!(
+                "`{name}` cannot name a figure: start with a letter, and avoid `seed` and `score`"
+            )),
+            None => Ok(regex),
+        }
+    }
+}
+
+impl TryFrom<Value> for MetricPatterns {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let patterns = if let Value::Array(patterns) = value { patterns } else { vec![value] };
+        let read = |pattern| Self::check(compile(&values::text(pattern)?)?);
+        patterns.into_iter().map(read).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+fn compile(pattern: &str) -> Result<Regex, String> {
+    let regex = regex_lite::RegexBuilder::new(pattern).multi_line(true).crlf(true).build();
+    regex.map_err(|error| format!("the pattern is not valid: {error}"))
 }

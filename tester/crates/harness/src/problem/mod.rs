@@ -1,7 +1,9 @@
 //! What the runner needs from a problem.
 
 pub mod ahc054;
+mod derived;
 pub mod external;
+mod figures;
 mod painter;
 pub mod placeholders;
 mod program;
@@ -15,6 +17,8 @@ use anyhow::Result;
 use treant_core::model::{Fact, Features, Limits, Role, Score};
 use treant_process::{Cause, Ending, Failure, Launch, Supervisor};
 
+pub use self::derived::Derived;
+use self::figures::{Figures, MAX_NAMES};
 pub use self::program::Program;
 pub use self::scene::{Panel, Scene};
 pub use self::viewer::Viewer;
@@ -79,9 +83,6 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    /// The most features that `[DATA]` lines may give one case.
-    const MAX_FEATURES: usize = 64;
-
     /// An attempt with no target, whose features are those that the solver printed.
     fn new(mut outcome: Result<Score, Failure>, ending: Ending) -> Self {
         if let Err(failure) = &mut outcome
@@ -91,10 +92,15 @@ impl Attempt {
         }
         let mut features = Features::default();
         let data = ending.data.iter().filter(|(name, _)| FeatureNames::allows(name));
-        for (name, value) in data.take(Self::MAX_FEATURES) {
+        for (name, value) in data.take(MAX_NAMES) {
             features.set(name.as_str(), *value);
         }
         Self { outcome, ending, target: None, features, judge_used: Some(Vec::new()) }
+    }
+
+    fn with(mut self, figures: &Figures) -> Self {
+        figures.add_to(&mut self.features);
+        self
     }
 
     /// What a case says of itself outranks what a solver says of it.

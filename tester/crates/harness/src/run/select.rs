@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use anyhow::{Result, bail, ensure};
-use treant_core::model::{Filter, NumberKind, Run, SeedList, kind_of};
+use treant_core::model::{Filter, NumberKind, Run, SeedList, column_names, kind_of};
 use treant_core::text::count;
 
 use crate::problem::CaseInfo;
@@ -52,7 +52,7 @@ pub fn keep_matching(
         // A feature that the solver prints is known only from runs before.
         for stored in project.store.history.newest_first()? {
             let run = stored.load()?;
-            recall(&mut known, &run);
+            recall(&mut known, &run, filter);
             if filter.features().any(|name| run.feature_names().contains(&name))
                 && witnesses.len() < WITNESSES
             {
@@ -73,7 +73,7 @@ pub fn keep_matching(
         let seeds = count(unknown, "seed");
         project
             .events
-            .note(format!("--where leaves out {seeds} on which no run has printed its value."));
+            .note(format!("--where leaves out {seeds} for which its value is not known."));
     }
     let mut passes = known.iter().map(|case| filter.matches(case.seed, &case.features));
     cases.retain(|_| passes.next() == Some(true));
@@ -81,11 +81,14 @@ pub fn keep_matching(
     Ok(filter.features().any(|name| kind_of(name, &witnesses) == NumberKind::Unconfirmed))
 }
 
-/// Gives each case the features that it lacks and `run` has.
-fn recall(cases: &mut [CaseInfo], run: &Run) {
+/// Gives each case the features that it lacks and `run` has, but for rare ones that `filter` does
+/// not need.
+fn recall(cases: &mut [CaseInfo], run: &Run, filter: &Filter) {
+    let wanted = BTreeSet::from_iter(filter.features().chain(column_names(&[run])));
     for CaseInfo { seed, hash, features } in cases {
         let earlier = run.get(*seed).filter(|row| row.case_hash.as_deref() == Some(hash));
-        for (name, value) in earlier.iter().flat_map(|row| row.features.iter()) {
+        let found = earlier.iter().flat_map(|row| row.features.iter());
+        for (name, value) in found.filter(|(name, _)| wanted.contains(name)) {
             features.set(name, features.get(name).unwrap_or(value));
         }
     }

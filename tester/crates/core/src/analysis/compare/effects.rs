@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::pairs::{Pair, Paired};
 use crate::model::{CaseResult, Filter, Objective, Run, metric_names};
-use crate::text::{count, grouped, percent, seed_list};
+use crate::text::{count, grouped, percent, seed_list, short};
 
 /// How many of each side's slowest cases are kept.
 const SLOWEST: usize = 3;
@@ -293,36 +293,4 @@ fn slowest<'a>(results: impl Iterator<Item = &'a CaseResult>) -> Vec<SlowCase> {
         }
     }
     found
-}
-
-/// At least three significant digits, in a few characters: `0.0312`, `41.5`, `12,345`, `1.24M`.
-pub(super) fn short(value: f64) -> String {
-    let digits = |value: f64| {
-        let decimals = (2.0 - value.abs().log10().floor()).max(0.0) as usize;
-        format!("{value:.decimals$}")
-    };
-    let sign = if value < 0.0 { "-" } else { "" };
-    match value.abs() {
-        0.0 => "0".into(),
-        size if !(1e-4..1e15).contains(&size) => format!("{value:.2e}"),
-        size if size >= 1e12 => digits(value / 1e12) + "T",
-        size if size >= 1e9 => digits(value / 1e9) + "B",
-        size if size >= 1e6 => digits(value / 1e6) + "M",
-        size if size >= 100.0 || size.fract() == 0.0 => format!("{sign}{}", grouped(size.round())),
-        _ => digits(value),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn figures_are_short() {
-        let values = [0.0, 0.03121, -41.52, 7.0, -123_456.7, 1_243_000.0, 2.5e10, 1e-7, 3e20];
-        assert_eq!(
-            values.map(short),
-            ["0", "0.0312", "-41.5", "7", "-123,457", "1.24M", "25.0B", "1.00e-7", "3.00e20"]
-        );
-    }
 }

@@ -11,6 +11,7 @@ use treant_core::text::{printable, seed_list};
 use treant_process::{files, interrupt};
 use treant_seeds::file_name;
 
+use super::FeatureCommand;
 use super::generator::Generator;
 use super::origins::Origins;
 use crate::config::{self, FeatureNames, ProblemConfig};
@@ -28,6 +29,7 @@ pub(super) struct CaseFolder {
     in_dir: PathBuf,
     pub generator: Option<Generator>,
     names: FeatureNames,
+    feature_command: Option<FeatureCommand>,
     root: PathBuf,
     cache: PathBuf,
     events: Events,
@@ -39,6 +41,7 @@ impl CaseFolder {
             in_dir: folders.in_dir.into(),
             generator: Generator::new(config, folders)?,
             names: config.features.clone(),
+            feature_command: FeatureCommand::new(config, folders.root, folders.events),
             root: folders.root.into(),
             cache: folders.cache.into(),
             events: folders.events.clone(),
@@ -62,11 +65,18 @@ impl CaseFolder {
             self.events.note(format_args!("Making the missing cases in {in_dir}: {cases}"));
             self.generate(&missing, true, &mut origins)?;
         }
-        let cases =
+        let mut cases =
             seeds.par_iter().map(|&seed| self.describe(seed)).collect::<Result<Vec<_>>>()?;
         let doubt = self.doubt(&cases, &mut origins);
         interrupt::check()?;
         doubt.iter().for_each(|doubt| self.events.warn(doubt));
+        if let Some(command) = &self.feature_command {
+            let hashes = Vec::from_iter(cases.iter().map(|case| (case.seed, case.hash.as_str())));
+            let known = command.features_of(&hashes, &self.in_dir, &self.cache)?;
+            for CaseInfo { hash, features, .. } in &mut cases {
+                known.get(hash).into_iter().for_each(|figures| figures.add_to(features));
+            }
+        }
         Ok(cases)
     }
 

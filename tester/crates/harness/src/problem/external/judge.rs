@@ -1,5 +1,6 @@
 //! Calling the contest's judge, and reading its word.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,7 +10,8 @@ use treant_core::text::printable;
 use treant_process::{Cause, Ending, Failure, Launch, StopReason, explain};
 
 use super::programs;
-use crate::config::{self, ProblemConfig, ScorePattern};
+use crate::config::{self, MetricPatterns, ProblemConfig, ScorePattern};
+use crate::problem::figures::{Figures, assignment};
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
 /// How much of the end of each stream is searched for the score.
@@ -22,6 +24,7 @@ pub fn time_limit(config: &ProblemConfig) -> Duration {
 pub struct Judge {
     pub command: Launch,
     pattern: ScorePattern,
+    pub metrics: MetricPatterns,
     /// An interactive judge's standard output is the solver's, and so proves nothing.
     trusts_stdout: bool,
     zero_is_score: bool,
@@ -41,6 +44,7 @@ impl Judge {
         Ok(Self {
             command: launch,
             pattern: config.score_regex.clone(),
+            metrics: config.metric_regex.clone(),
             trusts_stdout: !config.interactive,
             // When minimising, a failure mistaken for a score would be the best for ever.
             zero_is_score: config.zero_is_score.unwrap_or(config.objective == Objective::Max),
@@ -55,10 +59,7 @@ impl Judge {
 
     /// The score that a judge which ran under `limits` gave, or why it gave none.
     pub fn ruling(&self, ending: &Ending, limits: Limits) -> Result<Score, Failure> {
-        let end = |bytes: &[u8]| {
-            String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(SEARCHED)..]).into_owned()
-        };
-        let stdout = if self.trusts_stdout { end(&ending.stdout) } else { String::new() };
+        let [stdout, stderr] = self.words(ending);
         let trouble = match ending.stop {
             _ if super::is_too_long(ending) => Some((Cause::Rejected, super::too_long())),
             Some(StopReason::Time { .. } | StopReason::Dismissed) => {
@@ -69,7 +70,30 @@ impl Judge {
                 false => (failure.cause, failure.reason),
             }),
         };
-        self.read(&stdout, &end(&ending.stderr), trouble)
+        self.read(&stdout, &stderr, trouble)
+    }
+
+    /// The numbers that it printed beside the score.
+    pub fn figures(&self, ending: &Ending) -> Figures {
+        let mut figures = Figures::default();
+        for text in self.words(ending) {
+            for line in text.lines() {
+                if let Some((name, value)) = assignment(line)
+                    && self.pattern.last(line).is_none()
+                {
+                    figures.set(name, value);
+                }
+            }
+            figures.search(&self.metrics, &text);
+        }
+        figures
+    }
+
+    /// The ends of its standard output, if that is its own, and of its standard error.
+    fn words<'a>(&self, ending: &'a Ending) -> [Cow<'a, str>; 2] {
+        let stdout = if self.trusts_stdout { &ending.stdout[..] } else { &[] };
+        [stdout, &ending.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(SEARCHED)..]))
     }
 
     fn read(

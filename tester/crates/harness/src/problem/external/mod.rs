@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod cases;
+mod feature_command;
 mod fingerprint;
 mod generator;
 mod interactive;
@@ -18,7 +19,9 @@ use treant_core::model::{Limits, Role};
 use treant_process::{self as process, Cause, Ending, Failure, Launch, Scratch, Supervisor, files};
 
 use self::cases::CaseFolder;
+pub(super) use self::feature_command::FeatureCommand;
 use self::judge::Judge;
+use super::figures::Figures;
 use super::{Attempt, CaseInfo, Problem, ProblemFolders, Program, placeholders};
 use crate::config::ProblemConfig;
 
@@ -119,7 +122,9 @@ impl Problem for External {
         if emptied.and_then(|()| fs::remove_dir(folder)).is_ok() {
             let _ = scratch.keep();
         }
-        Ok(Attempt { judge_used, ..attempt?.on(info) })
+        let attempt = attempt?;
+        let logged = Figures::of_stderr(&self.judge.metrics, &attempt.ending.stderr);
+        Ok(Attempt { judge_used, ..attempt.with(&logged).on(info) })
     }
 }
 

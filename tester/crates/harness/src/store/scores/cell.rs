@@ -32,6 +32,13 @@ pub fn is_missing(cell: &str) -> bool {
     MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
 }
 
+/// As [`is_missing`], where a number is expected, so that `-nan` or an infinity is no value either.
+pub fn is_missing_number(cell: &str) -> bool {
+    is_missing(cell)
+        || cell.eq_ignore_ascii_case("#div/0!")
+        || cell.parse().is_ok_and(|value: f64| !value.is_finite())
+}
+
 /// What stays of a heading or a label however it is spelt.
 pub fn letters(cell: &str) -> impl Iterator<Item = char> {
     cell.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)

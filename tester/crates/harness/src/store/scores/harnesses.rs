@@ -1,15 +1,17 @@
 //! Other harnesses' results: pahcer's result JSON and `best_scores.json`, and psytester's `.res`.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use regex_lite::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use treant_core::model::{CaseResult, Score, Verdict};
 use treant_process::files;
 
-use super::cell::quoted;
+use super::cell::{is_missing_number, quoted};
 use super::columns::feature_name;
 use super::table::line_at;
 use super::{MAX_FEATURES, MAX_FILE_MIB, Results};
@@ -53,6 +55,7 @@ fn score_field<'de, D: serde::Deserializer<'de>>(field: D) -> Result<Option<Scor
 
 /// Reads any of the three formats, which their first object tells apart.
 pub fn read(text: &str) -> Result<Vec<CaseResult>> {
+    let text = &*with_nulls(text);
     let first = serde_json::Deserializer::from_str(text).into_iter::<Object>().next();
     let first = first.transpose().map_err(located)?.unwrap_or_default();
     if first.contains_key("cases") {
@@ -64,6 +67,18 @@ pub fn read(text: &str) -> Result<Vec<CaseResult>> {
     }
 }
 
+/// `text` with `null` for each `NaN` or `Infinity` outside a string. Python writes those into JSON.
+fn with_nulls(text: &str) -> Cow<'_, str> {
+    static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\\n]|\\.)*"|-?(NaN|Infinity)"#).expect("a valid pattern")
+    });
+    if !text.contains("NaN") && !text.contains("Infinity") {
+        return text.into();
+    }
+    let replacement = |token: &Captures| token.get(1).map_or(&token[0], |_| "null").to_string();
+    TOKENS.replace_all(text, replacement)
+}
+
 fn located(error: serde_json::Error) -> anyhow::Error {
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
@@ -73,6 +88,7 @@ fn located(error: serde_json::Error) -> anyhow::Error {
 fn score(value: &Value) -> Result<Option<Score>> {
     let text = match value {
         Value::Null => return Ok(None),
+        Value::String(text) if is_missing_number(text.trim()) => return Ok(None),
         Value::String(text) => text.trim().to_string(),
         other => other.to_string(),
     };
@@ -119,18 +135,18 @@ fn pahcer_bests(text: &str) -> Result<Vec<CaseResult>> {
 fn psytester(text: &str) -> Result<Vec<CaseResult>> {
     let mut objects = serde_json::Deserializer::from_str(text).into_iter::<Object>();
     let mut rows = Results::new(text);
-    let mut names = HashSet::new();
     let mut end = 0;
     while let Some(object) = objects.next() {
         let start = text.len() - text[end..].trim_start().len();
-        let result = psytester_row(&object.map_err(located)?, &mut names);
+        let result = psytester_row(&object.map_err(located)?);
         rows.push(result.with_context(|| format!("line {}", line_at(text, start)))?, start)?;
         end = objects.byte_offset();
     }
     rows.finish()
 }
 
-fn psytester_row(object: &Object, names: &mut HashSet<String>) -> Result<CaseResult> {
+fn psytester_row(object: &Object) -> Result<CaseResult> {
+    ensure!(object.len() <= MAX_FEATURES + 3, "more than {MAX_FEATURES} features");
     let field = |name| object.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
     let Some((_, id)) = field("id").or_else(|| field("seed")) else {
         bail!("no `id`: this is neither psytester's `.res` nor one of pahcer's files");
@@ -146,11 +162,7 @@ fn psytester_row(object: &Object, names: &mut HashSet<String>) -> Result<CaseRes
             "id" | "seed" | "score" => {}
             // A measure of the solver, in a unit that the file does not give.
             "time" => {}
-            _ => {
-                result.features.set(&*name, value);
-                names.insert(name);
-                ensure!(names.len() <= MAX_FEATURES, "more than {MAX_FEATURES} features");
-            }
+            _ => result.features.set(name, value),
         }
     }
     Ok(result)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use treant_core::model::{CaseResult, Features, Objective, Score, SharedText, Verdict};
 
-use super::cell::{Statistic, is_missing, is_rounded_hash, quoted};
+use super::cell::{Statistic, is_missing, is_missing_number, is_rounded_hash, quoted};
 use super::columns::{FIXED, Fixed, feature_name};
 use super::number::Unreadable;
 use super::table::{Row, Table, first_line};
@@ -133,7 +133,11 @@ impl ResultRow<'_> {
     }
 
     fn number(&self, column: Fixed) -> Result<Option<Score>> {
-        self.text(column).map(|cell| self.parse(column, cell)).transpose()
+        let Some(cell) = self.text(column) else { return Ok(None) };
+        match self.parse(column, cell) {
+            Err(_) if is_missing_number(cell) => Ok(None),
+            number => number.map(Some),
+        }
     }
 
     fn parse(&self, column: Fixed, cell: &str) -> Result<Score> {
@@ -171,7 +175,7 @@ impl ResultRow<'_> {
         let value = |(&place, holds_text): (&usize, &mut bool)| {
             let cell = self.row.get(place);
             let number = self.table.number(cell);
-            *holds_text |= number == Err(Unreadable::NotANumber) && !is_missing(cell);
+            *holds_text |= number == Err(Unreadable::NotANumber) && !is_missing_number(cell);
             number.map_or(f64::NAN, Score::value)
         };
         let values = self.layout.feature_places.iter().zip(holds_text).map(value);
