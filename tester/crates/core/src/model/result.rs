@@ -216,7 +216,7 @@ pub struct CaseResult {
     pub judge: Option<SharedText>,
     #[serde(skip)]
     pub generator: Option<SharedText>,
-    /// Its run's, in seconds.
+    /// Its run's, in the machine's seconds: times the time scale. Best scores go by it.
     #[serde(skip)]
     pub time_limit: Option<f64>,
     /// Why the case failed, on one line.

@@ -156,7 +156,8 @@ impl MetricPatterns {
             regex.captures_iter(log).flat_map(move |groups| {
                 let text = move |name| Some(groups.name(name)?.as_str());
                 let general = text("name").zip(text("value"));
-                let names = regex.capture_names().flatten().filter(|it| !Self::GENERAL.contains(it));
+                let names =
+                    regex.capture_names().flatten().filter(|it| !Self::GENERAL.contains(it));
                 general.into_iter().chain(names.filter_map(move |name| Some((name, text(name)?))))
             })
         })
@@ -166,9 +167,11 @@ impl MetricPatterns {
         let names = Vec::from_iter(regex.capture_names().flatten());
         let general = Self::GENERAL.iter().filter(|name| names.contains(name)).count();
         if names.is_empty() || general == 1 {
-            return Err("the pattern needs a named group, such as (?<iterations>\\d+), or the two \
+            return Err(
+                "the pattern needs a named group, such as (?<iterations>\\d+), or the two \
                         groups `name` and `value`"
-                .into());
+                    .into(),
+            );
         }
         match names.iter().find(|name| !FeatureNames::allows(&name.to_lowercase())) {
             Some(name) => Err(format!(

@@ -41,7 +41,8 @@ impl Derived {
         in_dir: &Path,
         history: &History,
     ) -> Self {
-        let config = config.filter(|it| it.feature_command.is_some() || !it.metric_regex.is_empty());
+        let config =
+            config.filter(|it| it.feature_command.is_some() || !it.metric_regex.is_empty());
         Self(config.map(|config| {
             Arc::new(Sources {
                 command: FeatureCommand::new(config, root, &history.events),
@@ -56,7 +57,9 @@ impl Derived {
     /// Trouble is only warned of, since the scores are worth having without these.
     pub fn add_to(&self, run: &mut Run) {
         let Some(sources) = &self.0 else { return };
-        for error in [sources.add_features(run), sources.add_metrics(run)].into_iter().flat_map(Result::err) {
+        for error in
+            [sources.add_features(run), sources.add_metrics(run)].into_iter().flat_map(Result::err)
+        {
             sources.warn(format!("{error:#}"));
         }
     }
@@ -64,7 +67,8 @@ impl Derived {
 
 impl Sources {
     fn warn(&self, text: String) {
-        let is_new = self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(text.clone());
+        let is_new =
+            self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(text.clone());
         if is_new {
             self.history.events.warn(text);
         }
@@ -81,7 +85,8 @@ impl Sources {
         };
         let hashes: Vec<Option<String>> = run.results.par_iter().map(hash_of).collect();
         let rows = run.results.iter().zip(&hashes);
-        let cases = Vec::from_iter(rows.filter_map(|(row, hash)| Some((row.seed, hash.as_deref()?))));
+        let cases =
+            Vec::from_iter(rows.filter_map(|(row, hash)| Some((row.seed, hash.as_deref()?))));
         let known = command.features_of(&cases, &in_dir, &self.history.folder("cache")?)?;
 
         let mut names = BTreeSet::new();

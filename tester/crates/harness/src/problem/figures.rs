@@ -1,6 +1,7 @@
 //! Named numbers in what a program prints.
 
 use treant_core::model::Features;
+use treant_core::trace::without_trace;
 
 use crate::config::{FeatureNames, MetricPatterns};
 
@@ -36,7 +37,7 @@ impl Figures {
     pub fn of_stderr(patterns: &MetricPatterns, stderr: &[u8]) -> Self {
         let mut figures = Self::default();
         if !patterns.is_empty() {
-            figures.search(patterns, &String::from_utf8_lossy(stderr));
+            figures.search(patterns, &String::from_utf8_lossy(without_trace(stderr)));
         }
         figures
     }
@@ -75,7 +76,10 @@ mod tests {
 
     #[test]
     fn a_line_gives_a_number_a_missing_figure_or_nothing() {
-        assert_eq!(assignment(" [data] Best score=-1,234.5\r"), Some(("Best score", Some(-1234.5))));
+        assert_eq!(
+            assignment(" [data] Best score=-1,234.5\r"),
+            Some(("Best score", Some(-1234.5)))
+        );
         for missing in ["nan", "-nan", "NaN", "inf", "-Infinity", "1e999"] {
             assert_eq!(assignment(&format!("x = {missing}")), Some(("x", None)), "{missing}");
         }

@@ -105,8 +105,8 @@ impl Effects {
             cpu_ms: Shift::of_means(passed(), |result| result.cpu_ms),
             time_ms: Shift::of_means(passed(), |result| result.time_ms),
             slowest: Slowest {
-                baseline: slowest(pairs.iter().map(|pair| pair.baseline)),
-                candidate: slowest(pairs.iter().map(|pair| pair.candidate)),
+                baseline: slowest(runs[0], pairs.iter().map(|pair| pair.baseline)),
+                candidate: slowest(runs[1], pairs.iter().map(|pair| pair.candidate)),
             },
             answers: Answers::of(pairs),
             objective: runs[0].objective,
@@ -124,7 +124,8 @@ impl Effects {
         let slowest = Shift::new(first(&self.slowest.baseline), first(&self.slowest.candidate));
         let times = [("CPU time", self.cpu_ms), ("wall time", self.time_ms), ("slowest", slowest)];
         for (name, shift) in times.into_iter().filter(|(_, shift)| *shift != Shift::default()) {
-            let is_long = [shift.baseline, shift.candidate].iter().any(|&it| it >= Some(SHORTEST_MS));
+            let is_long =
+                [shift.baseline, shift.candidate].iter().any(|&it| it >= Some(SHORTEST_MS));
             let shift = Shift { change: shift.change.filter(|_| is_long), ..shift };
             rows.push(shift.cells(name, |time| format!("{} ms", grouped(time.round()))));
         }
@@ -281,13 +282,14 @@ fn points_of(pair: &Pair) -> f64 {
     old.whole().zip(new.whole()).map_or(new.value() - old.value(), |(old, new)| (new - old) as f64)
 }
 
-fn slowest<'a>(results: impl Iterator<Item = &'a CaseResult>) -> Vec<SlowCase> {
+fn slowest<'a>(run: &Run, results: impl Iterator<Item = &'a CaseResult>) -> Vec<SlowCase> {
     let mut found = Vec::<SlowCase>::new();
     for result in results {
         let Some(time_ms) = result.time_ms else { continue };
         let place = found.partition_point(|case| case.time_ms >= time_ms);
         if place < SLOWEST {
-            let share_of_limit = result.time_limit.map(|seconds| time_ms / 1000.0 / seconds);
+            let share_of_limit =
+                run.conditions.time_limit.map(|seconds| time_ms / 1000.0 / seconds);
             found.insert(place, SlowCase { seed: result.seed, time_ms, share_of_limit });
             found.truncate(SLOWEST);
         }

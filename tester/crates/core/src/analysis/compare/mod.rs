@@ -94,6 +94,12 @@ pub struct Comparison {
     pub warnings: Vec<ComparisonWarning>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Verdict,
+    Full,
+}
+
 /// Why a difference is not the solvers'.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -140,9 +146,24 @@ impl Comparison {
         scale: &Scale,
         tolerance: Option<f64>,
     ) -> Result<Self> {
+        Self::of([baseline, candidate], filter, scale, tolerance, Detail::Full)
+    }
+
+    /// The same verdict more quickly, with no bands, effects or warning of other measures.
+    pub fn brief(baseline: &Run, candidate: &Run, scale: &Scale) -> Result<Self> {
+        Self::of([baseline, candidate], &Filter::default(), scale, None, Detail::Verdict)
+    }
+
+    fn of(
+        runs: [&Run; 2],
+        filter: &Filter,
+        scale: &Scale,
+        tolerance: Option<f64>,
+        detail: Detail,
+    ) -> Result<Self> {
+        let [baseline, candidate] = runs;
         let Paired { pairs, only_in_baseline, only_in_candidate } =
             Paired::new(baseline, candidate, filter)?;
-        let runs = [baseline, candidate];
         let design = TestDesign::new(runs, &pairs, scale, tolerance);
         let cases = design.differences(scale);
         let tally = Tally::of(&cases);
@@ -180,8 +201,9 @@ impl Comparison {
         };
         let bands = |feature| FeatureBands::new(feature, &pairs, &cases, scale);
         // The few seeds of an early stop would give bands that mean nothing.
-        let has_bands =
-            design.method == Method::Bootstrap && withheld != Some(Withheld::PickedSeeds);
+        let has_bands = detail == Detail::Full
+            && design.method == Method::Bootstrap
+            && withheld != Some(Withheld::PickedSeeds);
         let gains = cases[..design.in_turn].iter().filter_map(|case| case.gain);
         let features = if has_bands { case_features(&runs) } else { Vec::new() };
         let mut comparison = Self {
@@ -216,12 +238,15 @@ impl Comparison {
             features: features.into_iter().filter_map(bands).collect(),
             only_in_baseline,
             only_in_candidate,
-            effects: Effects::of(runs, &pairs),
+            effects: Effects::default(),
             warnings: Vec::new(),
         };
         // Another measure may need as much memory again.
         drop(cases);
-        comparison.warnings.extend(design.other_measures(scale, found.verdict));
+        if detail == Detail::Full {
+            comparison.effects = Effects::of(runs, &pairs);
+            comparison.warnings.extend(design.other_measures(scale, found.verdict));
+        }
         comparison.warnings.extend(scale.assumed.iter().cloned().map(ComparisonWarning::Assumed));
         Ok(comparison)
     }

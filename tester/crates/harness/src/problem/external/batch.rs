@@ -23,7 +23,11 @@ pub fn play(setup: &AttemptSetup<'_>) -> Result<Attempt> {
     Ok(Attempt::new(outcome, ending).with(&figures))
 }
 
-fn score(setup: &AttemptSetup<'_>, solved: &mut Ending, figures: &mut Figures) -> Result<Result<Score, Failure>> {
+fn score(
+    setup: &AttemptSetup<'_>,
+    solved: &mut Ending,
+    figures: &mut Figures,
+) -> Result<Result<Score, Failure>> {
     files::write(&setup.folder.join(super::ANSWER_FILE), &solved.stdout)?;
     let limits = Limits { time: setup.judge.time, memory_mib: Judge::memory_mib(setup.limits) };
     let mut tries = 0;

@@ -148,7 +148,9 @@ impl Memo {
     fn read(path: &Path, root: &Path) -> Self {
         let is_current = |memo: &Self| {
             let mut used = memo.files.iter();
-            used.all(|(file, hash)| files::short_hash_of(&root.join(file)).is_ok_and(|it| it == *hash))
+            used.all(|(file, hash)| {
+                files::short_hash_of(&root.join(file)).is_ok_and(|it| it == *hash)
+            })
         };
         let memo = serde_json::from_slice(&fs::read(path).unwrap_or_default());
         memo.ok().filter(is_current).unwrap_or_default()

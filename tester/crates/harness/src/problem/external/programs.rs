@@ -17,7 +17,12 @@ pub fn build(config: &ProblemConfig, root: &Path, events: &Events) -> Result<()>
         && (source_package(config, root).is_some() && which::which("cargo").is_ok()
             || locate(&config.judge, "judge", root).is_err())
     {
-        let commands = [Some(&config.judge), config.generator.as_ref(), config.vis.as_ref(), config.feature_command.as_ref()];
+        let commands = [
+            Some(&config.judge),
+            config.generator.as_ref(),
+            config.vis.as_ref(),
+            config.feature_command.as_ref(),
+        ];
         let words = commands.into_iter().flatten().flat_map(|words| &words.0);
         let needed: Vec<_> = words.filter_map(|word| built_name(word, config, root)).collect();
         tools::build(&files::within(root, folder), &needed, events)?;

@@ -1,6 +1,7 @@
 //! Other harnesses' results: pahcer's result JSON and `best_scores.json`, and psytester's `.res`.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -30,7 +31,18 @@ impl PahcerHeading {
     pub fn read(path: &Path) -> Option<Self> {
         // A pipe cannot be read a second time.
         path.is_file().then_some(())?;
-        serde_json::from_str(&files::read_text(path, MAX_FILE_MIB).ok()?).ok()
+        let whole = || serde_json::from_str(&files::read_text(path, MAX_FILE_MIB).ok()?).ok();
+        Self::from_start(path).or_else(whole)
+    }
+
+    /// pahcer writes its cases last, so the start of the file is enough.
+    fn from_start(path: &Path) -> Option<Self> {
+        let mut start = Vec::new();
+        files::open(path).ok()?.take(8192).read_to_end(&mut start).ok()?;
+        let start = String::from_utf8_lossy(&start);
+        let (heading, _) = start.split_once("\"cases\"")?;
+        let heading: Self = serde_json::from_str(&format!("{heading}\"cases\":0}}")).ok()?;
+        heading.comment.is_some().then_some(heading)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Joining the results of one solver from several files.
 
 use anyhow::{Result, bail, ensure};
-use treant_core::model::{CaseResult, Conditions, Disparity, Role, Run, SharedText, same_case};
+use treant_core::model::{CaseResult, Conditions, Role, Run, SharedText, same_case};
 
 /// One run with every seed of `parts`. A seed may be in several if they agree on its case, verdict
 /// and score; the first row is kept.
@@ -35,6 +35,7 @@ pub fn merge(parts: Vec<Run>) -> Result<Run> {
         if later.seed == kept.seed {
             // A spreadsheet may have cost the first copy a hash.
             kept.case_hash = kept.case_hash.take().or(later.case_hash.take());
+            kept.answer_hash = kept.answer_hash.or(later.answer_hash);
             kept.judge = kept.judge.take().or(later.judge.take());
         }
         later.seed == kept.seed
@@ -63,19 +64,8 @@ fn joined_conditions(parts: &[Run]) -> Result<Conditions> {
         }
         for earlier in &parts[..place] {
             let (first, second) = (&earlier.label, &part.label);
-            match earlier.conditions.disparities(&part.conditions).first() {
-                Some(Disparity::Program(role, mismatch)) => {
-                    bail!("different {role}s: {first} and {second} differ in {mismatch}")
-                }
-                Some(Disparity::TimeLimit(one, other)) => {
-                    bail!("different time limits: {one} s in {first}, but {other} s in {second}")
-                }
-                Some(Disparity::MemoryLimit(one, other)) => {
-                    bail!(
-                        "different memory limits: {one} MiB in {first}, but {other} MiB in {second}"
-                    )
-                }
-                None => {}
+            if let Some(disparity) = earlier.conditions.disparities(&part.conditions).first() {
+                bail!(disparity.between(first, second));
             }
         }
         joined.join(part.conditions.clone());

@@ -50,7 +50,7 @@ pub fn parse(label: &str, bytes: Vec<u8>, default_objective: Objective) -> Resul
         parse().with_context(|| label.to_string())?;
     let objective = objective.unwrap_or(default_objective);
     let conditions = conditions::read(&conditions, &results);
-    results.iter_mut().for_each(|result| result.time_limit = conditions.time_limit);
+    results.iter_mut().for_each(|result| result.time_limit = conditions.real_time_limit());
     Ok(Run { label: label.into(), objective, results, conditions, ..Run::default() })
 }
 
