@@ -33,11 +33,8 @@ pub struct Args {
     #[arg(long, value_name = "PERCENT")]
     tolerance: Option<Tolerance>,
     /// How to print the result
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, value_enum, default_value_t, ignore_case = true, conflicts_with = "json")]
     format: Format,
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
     /// Exit with 1 if the verdict is "worse" or any case newly fails
     #[arg(long)]
     fail_if_worse: bool,
@@ -74,7 +71,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
     };
     let scale = scale_of(&runs, args.measure.measure)?;
     let filter: Filter = args.filters.iter().cloned().collect();
-    let format = if args.json { Format::Json } else { args.format };
+    let format = args.format.or_json();
     let [baseline, candidate] = runs[..] else {
         let verdict = |baseline: &Run, candidate: &Run| {
             let own = project.store.as_baseline(baseline, candidate)?;
@@ -89,7 +86,8 @@ pub fn run(mut args: Args) -> Result<Exit> {
         return Ok(Exit::Success);
     };
     let tolerance = args.tolerance.map(|tolerance| tolerance.0);
-    let comparison = Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
+    let comparison =
+        Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
     print(render(&comparison, format)?)?;
     Ok(if args.fail_if_worse && comparison.is_regression() { Exit::Failure } else { Exit::Success })
 }

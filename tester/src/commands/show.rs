@@ -3,9 +3,11 @@
 use std::io::IsTerminal;
 
 use anyhow::{Context, Result};
-use treant_core::analysis::compare::Comparison;
+use serde_json::json;
+use treant_core::analysis::compare::{Breakdown, Comparison};
 use treant_core::analysis::summary::Summary;
-use treant_core::model::{Filter, Measure, Run};
+use treant_core::model::{Filter, Measure, NumberKind, Run, kind_of};
+use treant_core::text::quote;
 use treant_harness::project::Project;
 use treant_harness::run::summarise;
 use treant_harness::store::history::StoredRun;
@@ -13,22 +15,27 @@ use treant_harness::store::scores;
 
 use super::compare::MeasureArg;
 use super::{Exit, note, print};
+use crate::output::comparison::breakdown;
 use crate::output::document::Format;
-use crate::output::{terminal, warn};
+use crate::output::{reply, terminal, warn};
+
+/// How many recent runs are searched for a sign that a printed value is an outcome.
+const WITNESSES: usize = 8;
 
 /// Print a stored run's summary, or something that was stored with it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tester show latest~1
+  tester show beam --by n
   tester show --csv > trial.csv
   tester show kqzt --answer 412")]
 pub struct Args {
     /// A name or id from `tester list`, an id's last four letters, `latest` or `latest~N`
     #[arg(default_value = "latest")]
     run: String,
-    /// The summary as JSON
-    #[arg(long, group = "part")]
-    json: bool,
+    /// The run's figures by band of this feature, to see where it is weak
+    #[arg(long, value_name = "FEATURE", group = "part")]
+    by: Option<String>,
     /// The results, in the form of scores.csv
     #[arg(long, group = "part")]
     csv: bool,
@@ -53,23 +60,30 @@ pub fn run(args: Args) -> Result<Exit> {
         let is_pruned = found.is_none() && stored.load()?.get(seed).is_some();
         let (_, files) = found.with_context(|| match is_pruned {
             true => stored.pruned("answers"),
-            false => format!("run {} has no seed {seed}", stored.id),
+            false => format!("run {} has no seed {seed}", stored.called()),
         })?;
-        print_stored(if args.answer.is_some() { &files.answer } else { &files.stderr })?;
+        match args.answer {
+            Some(_) => print_stored(&stored, "answer", &files.answer)?,
+            None => print_stored(&stored, "stderr", &files.stderr)?,
+        }
     } else if args.diff {
-        print_stored(&stored.diff()?)?;
+        print_stored(&stored, "diff", &stored.diff()?)?;
         if stored.info.record.dirty && stored.info.record.source.is_some() {
-            let restore = format!("tester restore {} -o DIR", stored.id);
+            let restore = format!("tester restore {} -o DIR", quote([stored.called()]));
             note(format_args!("This covers tracked files; `{restore}` gives them all."));
         }
     } else if args.csv {
         let run = stored.load()?;
         let bests = project.store.bests_for_ratios(&[&run])?;
-        print(scores::to_csv(&run, |result| bests.ratio(result))?)?;
+        let csv = scores::to_csv(&run, |result| bests.ratio(result))?;
+        reply(&json!({ "run": stored.id, "csv": String::from_utf8_lossy(&csv) }), &csv)?;
+    } else if let Some(feature) = args.by {
+        let found = by_feature(&project, &stored, &feature.to_lowercase(), args.measure.measure)?;
+        reply(&found, breakdown::render(&stored.called(), &found))?;
     } else {
         let summary = summary(&project, &stored, args.measure.measure)?;
         summary.warnings.iter().for_each(warn);
-        print(crate::output::summary::render(&summary, Format::json_if(args.json))?)?;
+        print(crate::output::summary::render(&summary, Format::Terminal.or_json())?)?;
     }
     Ok(Exit::Success)
 }
@@ -87,12 +101,28 @@ fn summary(project: &Project, stored: &StoredRun, measure: Option<Measure>) -> R
     Ok(summary)
 }
 
-/// A file or a pipe gets every byte. A terminal gets nothing that it would act on.
-fn print_stored(bytes: &[u8]) -> Result<()> {
-    if !std::io::stdout().is_terminal() {
-        return print(bytes);
+fn by_feature(
+    project: &Project,
+    stored: &StoredRun,
+    feature: &str,
+    measure: Option<Measure>,
+) -> Result<Breakdown> {
+    let run = stored.load()?;
+    let mut witnesses = Vec::new();
+    if kind_of(feature, &[&run]) == NumberKind::Unconfirmed {
+        let others = project.store.history.newest_first()?.filter(|other| other.id != stored.id);
+        witnesses = others.take(WITNESSES).map(|other| other.load()).collect::<Result<_>>()?;
     }
+    Breakdown::new(&run, feature, &Vec::from_iter(&witnesses), &project.scale(measure, &[&run])?)
+}
+
+/// A file or a pipe gets every byte. A terminal gets nothing that it would act on.
+fn print_stored(stored: &StoredRun, part: &str, bytes: &[u8]) -> Result<()> {
     let text = String::from_utf8_lossy(bytes);
+    let value = json!({ "run": stored.id, part: text });
+    if !std::io::stdout().is_terminal() {
+        return reply(&value, bytes);
+    }
     let is_active = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
-    print(console::strip_ansi_codes(&text).replace(is_active, " "))
+    reply(&value, console::strip_ansi_codes(&text).replace(is_active, " "))
 }

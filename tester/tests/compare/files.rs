@@ -50,7 +50,7 @@ fn a_file_reads_back_however_many_features_the_solver_named() {
     }
     run.results[0].features = Default::default();
     let read = parse(scores::to_csv(&run, |_| 1.0).unwrap()).unwrap();
-    assert_eq!(read.feature_names().len(), 256);
+    assert_eq!(read.feature_names(), ["common"]);
     assert_eq!(read.results[99].features.get("common"), Some(2.0));
 
     let headings: String = (0..20_000).map(|number| format!("f{number},")).collect();

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use treant_core::analysis::compare::{Overview, RankedRun, Ranking};
 use treant_core::model::Measure;
-use treant_core::text::{count, listed};
+use treant_core::text::{count, grouped, listed};
 
-use super::narrowed;
+use super::{Column, narrowed, run_columns, write_columns};
 use crate::output::document::{Document, Format, json};
 
 pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
@@ -17,18 +17,10 @@ pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
     let qualified = String::from_iter(ranking.qualifiers.iter().map(|it| format!("; {it}")));
     let measure = ranking.measure;
     page.line(format!("Ranked on {seeds} by {}{qualified}", measure.basis(ranking.objective)));
-    let row = |RankedRun { rank, ranked_by, bests, run, .. }: &RankedRun| {
-        let figure = ranked_by.map_or("-".into(), |figure| measure.format(figure));
-        let place = vec![rank.to_string(), run.label.clone(), figure, bests.to_string()];
-        [place, run.cells(Measure::Geometric)].concat()
-    };
-    // The last column is the whole run's ratio, and two cannot have one heading.
-    let heading =
-        format!(">{}", if measure.is_ratio() { measure.name() } else { measure.heading() });
-    let figures = Overview::headings(Measure::Geometric);
-    let mut headings = vec![">rank", "run", &heading, ">best on"];
-    headings.extend(figures.iter().map(String::as_str));
-    page.table(&headings, ranking.ranking.iter().map(row));
+    write_columns(columns(ranking, format), &mut page);
+    if ranking.all_or_nothing && ranking.ranking.iter().any(|place| place.run.failures > 0) {
+        page.line("One failed case voids a submission, so a run with any stands behind the rest.");
+    }
     if ranking.is_reordered {
         page.line(
             "A run that beats another in a pair stands above it, whatever these figures say.",
@@ -37,4 +29,28 @@ pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
     page.lines(listed("Left out, since some run lacks them", &ranking.left_out));
     page.warnings(&ranking.warnings);
     Ok(page.finish())
+}
+
+fn columns(ranking: &Ranking, format: Format) -> Vec<Column> {
+    let Ranking { measure, seeds, ranking: places, .. } = ranking;
+    let column = |heading: &str, cell: &dyn Fn(&RankedRun) -> String| {
+        (heading.to_string(), places.iter().map(cell).collect())
+    };
+    let mut columns = vec![column(">rank", &|place| place.rank.to_string())];
+    columns.extend(run_columns(&Vec::from_iter(places.iter().map(|place| &place.run)), format));
+    // The last column is the whole run's ratio, and two cannot have one heading.
+    let heading = if measure.is_ratio() { measure.name() } else { measure.heading() };
+    columns.push(column(&format!(">{heading}"), &|place| {
+        place.ranked_by.map_or("-".into(), |figure| grouped(measure.format(figure)))
+    }));
+    columns.push(column("?>best on", &|place| grouped(place.bests)));
+    let marks = ["?", "", "?", "??"];
+    let headings = Overview::headings(Measure::Geometric).into_iter().zip(marks).enumerate();
+    // The first is the number of cases, which the line above the table may give.
+    let are_all_shared = places.iter().all(|place| place.run.cases == *seeds);
+    for (number, (heading, mark)) in headings.skip(usize::from(are_all_shared)) {
+        let cell = |place: &RankedRun| place.run.cells(Measure::Geometric).swap_remove(number);
+        columns.push(column(&format!("{mark}{heading}"), &cell));
+    }
+    columns
 }

@@ -48,18 +48,25 @@ impl Filter {
 
     /// Refuses a condition on a feature that is not among `known`.
     pub fn check(&self, known: &[&str]) -> Result<()> {
-        let Some(unknown) = self.features().find(|name| !known.contains(name)) else {
-            return Ok(());
-        };
-        let names = [known, &[SEED]].concat();
+        match self.features().find(|name| !known.contains(name)) {
+            Some(name) => {
+                bail!("--where: {}", Self::unknown_feature(name, &[known, &[SEED]].concat()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The message for a name that is none of `names`.
+    pub(crate) fn unknown_feature(unknown: &str, names: &[&str]) -> String {
         let likeness = names.iter().map(|name| (strsim::jaro_winkler(name, unknown), name));
         let hint = match likeness.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((likeness, name)) if likeness > 0.75 => format!("; did you mean `{name}`?"),
-            _ => String::new(),
+            Some(_) => String::new(),
+            None => return format!("no case has a feature `{unknown}`, or any other"),
         };
         let more = if names.len() > MAX_LISTED { ", …" } else { "" };
         let listed = names[..names.len().min(MAX_LISTED)].join(", ");
-        bail!("--where: no case has a feature `{unknown}` (known: {listed}{more}){hint}")
+        format!("no case has a feature `{unknown}` (known: {listed}{more}){hint}")
     }
 
     pub fn is_empty(&self) -> bool {

@@ -10,6 +10,7 @@ use super::stopping::StopRule;
 use super::tally::{Tally, TestResult};
 use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
+use crate::text::grouped;
 
 const BANDS: usize = 4;
 const MIN_BAND: usize = 10;
@@ -78,6 +79,15 @@ pub fn sizeable_ranges(sorted: &[f64]) -> Vec<(f64, f64)> {
 /// The lowest and highest value of each band, however small.
 pub fn ranges(sorted: &[f64]) -> Vec<(f64, f64)> {
     cut(sorted, BANDS)
+}
+
+/// `20 to 24`, or `7`. An end with many decimals is cut to six digits.
+pub fn band_text(from: f64, to: f64) -> String {
+    let end = |value: f64| {
+        let is_rounded = value.fract() != 0.0;
+        grouped(format!("{value:.5e}").parse().ok().filter(|_| is_rounded).unwrap_or(value))
+    };
+    if from == to { end(from) } else { format!("{} to {}", end(from), end(to)) }
 }
 
 fn cut(sorted: &[f64], bands: usize) -> Vec<(f64, f64)> {

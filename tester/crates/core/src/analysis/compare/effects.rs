@@ -95,7 +95,7 @@ impl Effects {
         metrics.sort_by(|a, b| b.mean.size().total_cmp(&a.mean.size()));
         let mut points = Mean::default();
         let mut same_scores = 0;
-        for difference in passed().map(points_of) {
+        for difference in passed().map(Pair::points) {
             points.push(difference);
             same_scores += usize::from(difference == 0.0);
         }
@@ -274,12 +274,6 @@ impl Mean {
     fn value(self) -> Option<f64> {
         Some(self.sum / self.count as f64).filter(|mean| mean.is_finite())
     }
-}
-
-/// Exact for 64-bit scores, which an `f64` would round before they are subtracted.
-fn points_of(pair: &Pair) -> f64 {
-    let [old, new] = pair.sides().map(|result| result.score);
-    old.whole().zip(new.whole()).map_or(new.value() - old.value(), |(old, new)| (new - old) as f64)
 }
 
 fn slowest<'a>(run: &Run, results: impl Iterator<Item = &'a CaseResult>) -> Vec<SlowCase> {

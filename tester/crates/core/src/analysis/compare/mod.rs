@@ -2,6 +2,7 @@
 //! method.
 
 mod bands;
+mod breakdown;
 mod change;
 mod design;
 mod effects;
@@ -19,7 +20,8 @@ mod wording;
 use anyhow::Result;
 use serde::Serialize;
 
-pub use self::bands::{Band, FeatureBands, ranges, sizeable_ranges};
+pub use self::bands::{Band, FeatureBands, band_text, ranges, sizeable_ranges};
+pub use self::breakdown::{Breakdown, RunBand};
 pub use self::change::{Change, Tolerance};
 pub use self::design::Method;
 use self::design::TestDesign;
@@ -37,6 +39,7 @@ use super::scale::fraction_of_log;
 use super::stats::{Moments, pairs_to_settle};
 pub use crate::model::feature_names;
 use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, Verdict, case_features};
+use crate::trace::TraceSummary;
 
 /// How many of the largest gains, and of the largest regressions, are kept.
 const EXTREMES: usize = 5;
@@ -64,6 +67,8 @@ pub struct Comparison {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within_tolerance: Option<bool>,
     pub objective: Objective,
+    /// Whether one failed case makes a whole submission 0.
+    pub all_or_nothing: bool,
     pub baseline: Overview,
     pub candidate: Overview,
     #[serde(rename = "where")]
@@ -90,8 +95,17 @@ pub struct Comparison {
     pub only_in_candidate: Vec<u64>,
     #[serde(flatten)]
     pub effects: Effects,
+    /// On the paired seeds. The harness fills it in, since that reads the logs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traces: Option<TracesOfBoth>,
     #[serde(serialize_with = "crate::text::as_texts")]
     pub warnings: Vec<ComparisonWarning>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TracesOfBoth {
+    pub baseline: TraceSummary,
+    pub candidate: TraceSummary,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -127,6 +141,8 @@ pub struct Extreme {
     pub seed: u64,
     pub baseline: Score,
     pub candidate: Score,
+    /// The candidate's score less the baseline's.
+    pub points: f64,
     /// Of the score, as a fraction of the baseline's.
     pub change: Option<f64>,
     /// See [`Scale::gain_fraction`].
@@ -218,8 +234,9 @@ impl Comparison {
             tolerance: design.rule.tolerance,
             within_tolerance: design.rule.tolerance.map(|_| found.within_tolerance),
             objective: scale.objective(),
-            baseline: Overview::new(baseline, scale),
-            candidate: Overview::new(candidate, scale),
+            all_or_nothing: scale.is_all_or_nothing,
+            baseline: Overview::among(baseline, &runs, scale),
+            candidate: Overview::among(candidate, &runs, scale),
             filter: (!filter.is_empty()).then(|| filter.to_string()),
             pairs: pairs.len(),
             wins: tally.wins,
@@ -239,6 +256,7 @@ impl Comparison {
             only_in_baseline,
             only_in_candidate,
             effects: Effects::default(),
+            traces: None,
             warnings: Vec::new(),
         };
         // Another measure may need as much memory again.
@@ -322,6 +340,7 @@ fn extremes(scale: &Scale, pairs: &[Pair], cases: &[Difference], direction: f64)
             seed: pair.seed(),
             baseline: pair.baseline.score,
             candidate: pair.candidate.score,
+            points: pair.points(),
             change: change.or((before != 0.0).then(|| (after - before) / before.abs())),
             gain: scale.gain_fraction(pair.baseline, pair.candidate),
         }

@@ -24,6 +24,14 @@ impl Pair<'_> {
         [self.baseline, self.candidate]
     }
 
+    /// The candidate's score less the baseline's. It is exact for 64-bit scores, which an `f64`
+    /// would round before they are subtracted.
+    pub fn points(&self) -> f64 {
+        let [old, new] = self.sides().map(|result| result.score);
+        let exact = old.whole().zip(new.whole()).map(|(old, new)| (new - old) as f64);
+        exact.unwrap_or(new.value() - old.value())
+    }
+
     /// The baseline's value of a feature, or else the candidate's.
     pub fn feature(&self, name: &str) -> Option<f64> {
         self.baseline.features.get(name).or_else(|| self.candidate.features.get(name))
@@ -77,12 +85,12 @@ pub(super) fn passes(filter: &Filter, results: &[&CaseResult]) -> bool {
 
 pub(super) fn check_comparable(runs: &[&Run], filter: &Filter) -> Result<()> {
     for run in runs {
-        ensure!(!run.results.is_empty(), "{} has no results", run.label);
+        ensure!(!run.results.is_empty(), "{} has no results", run.called());
         ensure!(
             run.objective == runs[0].objective,
             "of {} and {}, one maximises the score and the other minimises it",
-            runs[0].label,
-            run.label
+            runs[0].called(),
+            run.called()
         );
     }
     check_same_judge(runs)?;
@@ -109,9 +117,9 @@ pub fn check_same_judge(runs: &[&Run]) -> Result<()> {
             bail!(
                 "{} and {} were scored by different judges, so their scores cannot be set side by \
                  side; `tester run --against {}` plays that one again under today's",
-                earlier.label,
-                later.label,
-                quote([&earlier.label])
+                earlier.called(),
+                later.called(),
+                quote([earlier.called()])
             );
         }
     }
@@ -124,7 +132,7 @@ pub(super) fn no_common_seed(runs: &[&Run], filter: &Filter) -> String {
     }
     let holdings = runs.iter().map(|run| {
         let seeds: Vec<u64> = run.results.iter().map(|result| result.seed).collect();
-        format!("{} has {}", run.label, seed_list(&seeds))
+        format!("{} has {}", run.called(), seed_list(&seeds))
     });
     format!("the runs have no seed in common: {}", holdings.collect::<Vec<_>>().join("; "))
 }
@@ -155,7 +163,7 @@ pub(super) fn refuse_clashes<'a>(
     let Some(&seed) = seeds.first() else { return Ok(()) };
     let [first, second] = runs.map(|run| {
         let hash = run.get(seed).and_then(|result| result.case_hash.as_deref());
-        format!("{} in {}", hash.unwrap_or_default().escape_debug(), run.label)
+        format!("{} in {}", hash.unwrap_or_default().escape_debug(), run.called())
     });
     bail!(
         "the runs were made on different cases: case_hash differs on {}; seed {seed} is {first} \

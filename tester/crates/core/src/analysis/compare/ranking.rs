@@ -15,6 +15,11 @@ use crate::model::{CaseResult, Filter, Measure, Objective, Run};
 #[derive(Clone, Debug, Serialize)]
 pub struct Overview {
     pub label: String,
+    /// What to call it before people.
+    pub name: String,
+    /// Those that tell it from the runs beside it. Some may be from the user's shell.
+    #[serde(skip)]
+    pub variables: String,
     pub cases: usize,
     pub failures: usize,
     /// Over accepted cases.
@@ -31,12 +36,27 @@ impl Overview {
         let headline = scale.sum_up(start, &run.results);
         Self {
             label: run.label.clone(),
+            name: run.called().to_string(),
+            variables: String::new(),
             cases: headline.cases,
             failures: headline.failures,
             mean_score: headline.mean_score(),
             ratio: headline.value_in(Measure::Geometric),
             figure: headline.value(),
         }
+    }
+
+    /// Of one of `runs`, which stand side by side.
+    pub fn among(run: &Run, runs: &[&Run], scale: &Scale) -> Self {
+        let mut overview = Self::new(run, scale);
+        if runs.iter().any(|other| other.called() == run.called() && other.label != run.label) {
+            overview.name.clone_from(&run.label);
+        }
+        // A file does not have the values, so it would seem to lack them.
+        if runs.iter().all(|run| run.stored.is_some()) {
+            overview.variables = Run::told_apart(&[&[run], runs].concat()).swap_remove(0);
+        }
+        overview
     }
 }
 
@@ -45,6 +65,8 @@ impl Overview {
 pub struct Ranking {
     pub measure: Measure,
     pub objective: Objective,
+    /// Whether one failed case makes a whole submission 0, and so puts a run behind all with none.
+    pub all_or_nothing: bool,
     #[serde(rename = "where")]
     pub filter: Option<String>,
     /// How many seeds every run has and the filter passes.
@@ -118,13 +140,21 @@ impl Ranking {
                 ranked_by.map(|figure| if scale.lower_is_better() { figure } else { -figure });
             let bests =
                 accepted.filter(|&(case, &best)| objective.rank(case.score, best).is_eq()).count();
-            let ranked =
-                RankedRun { rank: 0, ranked_by, relative, bests, run: Overview::new(run, scale) };
-            keyed.push(((failures, shortfall.unwrap_or(f64::INFINITY)), ranked));
+            let ranked = RankedRun {
+                rank: 0,
+                ranked_by,
+                relative,
+                bests,
+                run: Overview::among(run, runs, scale),
+            };
+            let is_void = scale.is_all_or_nothing && ranked.run.failures > 0;
+            keyed.push(((is_void, failures, shortfall.unwrap_or(f64::INFINITY)), ranked));
         }
         let mut waiting = Vec::from_iter(0..runs.len());
         waiting.sort_by(|&a, &b| keyed[a].0.partial_cmp(&keyed[b].0).unwrap_or(Ordering::Equal));
-        let (beats, mut qualifiers) = victories(runs, verdict)?;
+        let (mut beats, mut qualifiers) = victories(runs, verdict)?;
+        let is_void = |place: usize| keyed[place].0.0;
+        beats.retain(|&(winner, loser)| is_void(winner) == is_void(loser));
         let mut ranking = Vec::<RankedRun>::new();
         let mut is_reordered = false;
         let mut last = None;
@@ -132,7 +162,8 @@ impl Ranking {
             // Only a circle of victories leaves none unbeaten, and then the figures decide.
             let is_unbeaten =
                 |&one: &usize| !waiting.iter().any(|&other| beats.contains(&(other, one)));
-            let place = waiting.iter().position(is_unbeaten).unwrap_or(0);
+            let mut peers = waiting.iter().take_while(|&&it| is_void(it) == is_void(waiting[0]));
+            let place = peers.position(is_unbeaten).unwrap_or(0);
             let next = waiting.remove(place);
             is_reordered |= place > 0;
             let is_tied =
@@ -148,9 +179,9 @@ impl Ranking {
                 Vec::from_iter(rows.map(|(&baseline, &candidate)| Pair { baseline, candidate }));
             let found =
                 [qualifiers::of_run(run, false), qualifiers::between([runs[0], run], &pairs)];
-            qualifiers.extend(found.concat().iter().map(|it| format!("{} {it}", run.label)));
+            qualifiers.extend(found.concat().iter().map(|it| format!("{} {it}", run.called())));
             if run.conditions.is_picked {
-                qualifiers.push(format!("{} on seeds that results picked", run.label));
+                qualifiers.push(format!("{} on seeds that results picked", run.called()));
             }
         }
         Ok(Self {
@@ -158,6 +189,7 @@ impl Ranking {
             qualifiers,
             is_reordered,
             objective,
+            all_or_nothing: scale.is_all_or_nothing,
             filter: (!filter.is_empty()).then(|| filter.to_string()),
             seeds,
             left_out,
@@ -187,7 +219,7 @@ fn victories(
                     _ = beats.insert((old, new))
                 }
                 _ if found.withheld == Some(Withheld::Speed) && found.change.gain > Some(0.0) => {
-                    let [ahead, behind] = [candidate, baseline].map(|run| &run.label);
+                    let [ahead, behind] = [candidate, baseline].map(|run| run.called());
                     favoured.push(format!("{ahead} with more of the processor than {behind}, which could explain its lead"));
                 }
                 Conclusion::Worse | Conclusion::Unclear => {}

@@ -5,7 +5,11 @@ use std::fmt;
 use super::{Change, Comparison, Conclusion, FailedSeed, Method, Overview, Withheld};
 use crate::analysis::stats::MIN_DIFFERING;
 use crate::model::{Doubt, Measure, Objective};
-use crate::text::{count, figure, listed, percent};
+use crate::text::{count, figure, grouped, listed, percent};
+
+/// Few would run more seeds than this, or than [`MAX_GROWTH`] times those that they have run.
+const MANY_SEEDS: u64 = 5000;
+const MAX_GROWTH: u64 = 4;
 
 impl Change {
     /// The gain: `+1.20%`, or `-`.
@@ -65,12 +69,7 @@ impl Comparison {
             }
             _ => None,
         };
-        let remedy = self.seeds_to_settle.map(|seeds| match seeds {
-            ..=1_000_000 => {
-                format!("about {seeds} seeds in all would settle a change of this size")
-            }
-            _ => "a million seeds would not settle a change this small".into(),
-        });
+        let remedy = self.remedy();
         let see = |command| format!("{}: see `{command}`", count(new, "new failure"));
         let failures = self.reproduce.as_ref().map(see);
         let withheld = self.withheld.map(|withheld| match withheld {
@@ -87,9 +86,45 @@ impl Comparison {
         });
         let not_run = (self.not_run > 0)
             .then(|| format!("stopped early, with {} not run", count(self.not_run, "seed")));
-        let reasons = [failures, withheld.map(String::from), reason, remedy, not_run];
+        let reasons =
+            [self.void_sides(), failures, withheld.map(String::from), reason, remedy, not_run];
         let reasons = Vec::from_iter(reasons.into_iter().flatten());
         (!reasons.is_empty()).then(|| reasons.join("; "))
+    }
+
+    /// Which sides a short contest would give nothing.
+    fn void_sides(&self) -> Option<String> {
+        let sides = match [&self.baseline, &self.candidate].map(|side| side.failures > 0) {
+            _ if !self.all_or_nothing => return None,
+            [false, false] => return None,
+            [true, false] => &self.baseline.name,
+            [false, true] => &self.candidate.name,
+            [true, true] => "both",
+        };
+        Some(format!("{sides} would score 0, as one failed case voids a submission"))
+    }
+
+    /// The seeds that would settle an open verdict, or if nobody would run so many, the most that
+    /// the change can be.
+    fn remedy(&self) -> Option<String> {
+        let most = MANY_SEEDS.max(MAX_GROWTH * self.pairs as u64);
+        if let Some(seeds) = self.seeds_to_settle.filter(|&seeds| seeds <= most) {
+            let seeds = grouped(seeds);
+            return Some(format!("about {seeds} seeds in all would settle a change of this size"));
+        }
+        let is_open = self.verdict == Conclusion::Unclear
+            && !self.change.is_clear()
+            && self.within_tolerance != Some(true)
+            && self.withheld.is_none()
+            && self.new_failures.is_empty();
+        let reach = self.change.reach().filter(|&reach| is_open && reach > 0.0)?;
+        // Up to two digits, so that the bound stays true.
+        let unit = 10_f64.powf(reach.log10().floor() - 1.0);
+        let bound = either_way((reach / unit).ceil() * unit);
+        let has_others = !self.fixed_failures.is_empty() || !self.without_ratio.is_empty();
+        let rest =
+            if has_others && self.measure.is_ratio() { " on the seeds with a ratio" } else { "" };
+        Some(format!("no difference{rest}, within {bound}"))
     }
 
     /// What a percentage is called. When minimising, its sign is not that of the score's change.
@@ -151,10 +186,10 @@ impl Overview {
     pub fn cells(&self, measure: Measure) -> Vec<String> {
         let headline = if measure.is_ratio() { self.ratio } else { self.figure };
         vec![
-            self.cases.to_string(),
-            self.failures.to_string(),
-            self.mean_score.map_or("-".into(), figure),
-            headline.map_or("-".into(), |headline| measure.format(headline)),
+            grouped(self.cases),
+            grouped(self.failures),
+            self.mean_score.map_or("-".into(), |mean| grouped(figure(mean))),
+            headline.map_or("-".into(), |headline| grouped(measure.format(headline))),
         ]
     }
 }
