@@ -1,5 +1,6 @@
 //! Finding and building a solver, and freezing it for the length of a run.
 
+mod attempt;
 mod build;
 mod command;
 mod recipe;
@@ -20,7 +21,8 @@ use treant_process::{Launch, watch};
 
 pub use self::build::BuildFailed;
 use self::recipe::Recipe;
-use self::revision::CommitTree;
+pub use self::recipe::settings;
+pub use self::revision::CommitTree;
 use self::snapshot::Snapshot;
 use self::workspace::Workspace;
 use crate::config::Config;
@@ -33,7 +35,7 @@ use crate::store::source::{self, Rules, Source};
 /// Which solver the user asked for. The default is the project's own.
 #[derive(Clone, Debug, Default)]
 pub struct SolverChoice {
-    /// The NAME of a `[solvers.NAME]`.
+    /// The NAME of a `[solvers.NAME]`, or else the path of a source file or a folder.
     pub name: Option<String>,
     /// Empty for the one in `tester.toml` or, failing that, the one beside the tester.
     pub command: Vec<String>,
@@ -83,7 +85,8 @@ pub struct Provenance {
 pub struct Solver {
     pub launch: Launch,
     pub info: SolverInfo,
-    pub origin: Provenance,
+    /// Its variants share it.
+    pub origin: Arc<Provenance>,
     pub view: Arc<View>,
     /// What is known of it before it runs, each with where the file is that it is about.
     facts: Vec<(Fact, Option<PathBuf>)>,
@@ -100,7 +103,7 @@ impl Solver {
         }
         let check_out = |name| CommitTree::of(name, context.root, context.history);
         let checkout = choice.revision.as_deref().map(check_out).transpose()?;
-        let recipe = Recipe::choose(context.config, checkout.as_ref(), choice)?;
+        let recipe = Recipe::choose(context.config, context.root, checkout.as_ref(), choice)?;
         let revision = checkout.as_ref().map(|checkout| checkout.commit.clone());
         let private = checkout.map(|checkout| (checkout.mirror, checkout.scratch));
         let mut workspace = Workspace::new(context, recipe, private)?;
@@ -108,7 +111,7 @@ impl Solver {
         workspace.revision = revision;
         let _lock = workspace.builder.lock(&workspace.recipe.build);
         // Before the build, which would add its own files.
-        let origin = workspace.capture(context)?;
+        let origin = Arc::new(workspace.capture(context)?);
         workspace.builder.inputs.know_source(origin.source.iter().flat_map(Source::hashes));
         workspace.builder.fill_unwatched_mirror();
         let env = workspace.recipe.env.clone();
@@ -126,7 +129,7 @@ impl Solver {
     /// A solver that another machine's tester has frozen, and keeps the record of.
     pub fn shipped(launch: Launch, view: View) -> Self {
         let info = SolverInfo::default();
-        let origin = Provenance::default();
+        let origin = Arc::default();
         Self { launch, info, origin, view: view.into(), facts: Vec::new(), frozen: None }
     }
 
@@ -206,10 +209,11 @@ impl Solver {
             env,
             revision: revision.clone(),
             fingerprint: command,
-            ..SolverInfo::default()
+            build: workspace.stored.as_ref().unwrap_or(recipe).build.clone(),
+            source: recipe.source.clone(),
         };
         let view = snapshot.view.clone();
-        let origin = Provenance::default();
+        let origin = Arc::default();
         Ok(Self { launch, info, origin, view, facts, frozen: Some((workspace, snapshot)) })
     }
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use treant_process::Scratch;
+use treant_process::watch::Access;
 
 use crate::config::{Config, SolverConfig, Steps, Words};
 use crate::git;
@@ -51,6 +52,16 @@ impl CommitTree {
         Ok(Self { commit, folder, mirror: mirror.into(), scratch })
     }
 
+    /// Where the commit has a file or a folder. It gets today's, if that is one that git ignores.
+    pub(super) fn lend(&self, places: &Places, original: &Path) -> Result<PathBuf> {
+        self.mirror.supply(places, original, Access::Look)?;
+        let copy = self.mirror.copy_of(original);
+        if copy.is_dir() {
+            self.mirror.lend_all(places, original);
+        }
+        Ok(copy)
+    }
+
     /// How this commit builds its solver: by its own settings, else `today`'s, else with cargo.
     pub fn solver(&self, name: Option<&str>, today: &Config) -> Result<Option<SolverConfig>> {
         let Commands { build, run } = Commands::of_cargo("solver");
@@ -84,7 +95,7 @@ fn withheld(top: &Path, commit: &str) -> Result<HashSet<PathBuf>> {
 fn made_by_solvers(here: &Path, history: &History) -> Result<Vec<PathBuf>> {
     let places = Places::new(here, &[])?;
     let mut made = Vec::new();
-    for run in history.newest_first()?.take(RECENT_RUNS) {
+    for run in history.own_newest_first()?.take(RECENT_RUNS) {
         // A file's clock is coarser than ours.
         let start = SystemTime::from(run.info.record.started) - Duration::from_millis(20);
         let written = run.conditions().into_iter().flat_map(|it| it.solver.written);

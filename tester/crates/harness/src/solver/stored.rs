@@ -33,6 +33,8 @@ pub fn again(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Re
         name: record.solver.name.clone(),
         run: record.solver.command.clone(),
         env: record.solver.env.clone(),
+        build: record.solver.build.clone(),
+        source: record.solver.source.clone(),
         ..Recipe::default()
     };
     let mut workspace = Workspace::new(context, recipe, Some((mirror, scratch)))?;
@@ -43,13 +45,11 @@ pub fn again(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Re
     let config = Config::load(&home).ok().flatten().unwrap_or_else(|| context.config.clone());
     let own = config.solver_named(record.solver.name.as_deref()).unwrap_or_default();
     let is_own = |run: &[String]| run == record.solver.command || record.solver.revision.is_some();
-    if let Some(own) = own.filter(|own| is_own(&own.run.0)) {
+    // Earlier versions did not record the build.
+    if let Some(own) = own.filter(|own| record.solver.build.is_empty() && is_own(&own.run.0)) {
         workspace.recipe.build = own.build.to_vec();
     }
-    let is_changed = |name: &&String| record.solver.env.get(*name) != env.get(*name);
-    if let Some(name) = env.keys().filter(is_changed).find(|it| workspace.recipe.builds_with(it)) {
-        bail!("{name} is fixed when it is built; `tester restore` gives its source");
-    }
+    workspace.stored = Some(workspace.recipe.clone());
     let mut command = record.solver.command.clone();
     let is_migrated = earlier.programs.is_empty() && record.program.is_some();
     if is_migrated || !run.has_facts() {
@@ -83,14 +83,14 @@ pub fn again(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Re
     if run.has_facts() {
         solver.take_variables(&earlier.values);
     }
-    let origin = Provenance {
+    solver.origin = Arc::new(Provenance {
         commit: record.commit.clone(),
         dirty: record.dirty,
         patch: run.diff()?,
         source: Some(source),
         as_of: Some(as_of),
-    };
-    Ok(Solver { origin, ..solver.variant(env)? })
+    });
+    solver.variant(env)
 }
 
 /// Puts a file that the solver read in the mirror, and holds the solver to it.

@@ -1,5 +1,6 @@
-//! One solver with other values of its variables, as `tune` and `--again --env` need.
+//! One solver with other values of its variables, as `tune`, `--sweep` and `--again --env` need.
 
+use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
 use anyhow::{Context, Result, ensure};
@@ -10,8 +11,13 @@ use super::snapshot::Snapshot;
 use super::{Solver, Workspace};
 use crate::config;
 use crate::events::Events;
-use crate::inputs::variables::Text;
-use crate::store::source::is_code;
+use crate::inputs::variables::{self, Text};
+use crate::language::LANGUAGES;
+use crate::store::source::{MAX_INPUT_MIB, is_code, is_compiled};
+
+/// How the variables start that the system's libraries read for any program.
+const LIBRARY_PREFIXES: [&str; 8] =
+    ["DOTNET_", "GLIBC_", "LD_", "MALLOC_", "NODE_", "OMP_", "OPENBLAS_", "PYPY_"];
 
 impl Solver {
     /// This solver with further variables. It is built again only if the build names one of them.
@@ -22,6 +28,7 @@ impl Solver {
         let unset = self.launch.unset.iter().filter(|it| !setting.contains_key(*it));
         variant.launch.unset.extend(unset.cloned());
         variant.launch.timing = self.launch.timing;
+        variant.origin = self.origin.clone();
         Ok(variant)
     }
 
@@ -31,9 +38,15 @@ impl Solver {
         let mut env = self.info.env.clone();
         env.extend(setting.clone());
         let is_changed = |name: &&String| self.info.env.get(*name) != env.get(*name);
-        if !setting.keys().filter(is_changed).any(|name| self.builds_with(name)) {
+        let Some(name) = setting.keys().filter(is_changed).find(|name| self.builds_with(name))
+        else {
             return Self::assemble(workspace, snapshot, env);
-        }
+        };
+        ensure!(
+            workspace.stored.is_none(),
+            "{name} is fixed when it is built; `tester restore` gives its source"
+        );
+        ensure!(!workspace.builder.is_skipped, "--no-build: each value of {name} needs a build");
         let _lock = workspace.builder.lock(&workspace.recipe.build);
         let (mut variant, _) = workspace.build_variant(&env, &snapshot, false)?;
         let values = workspace.built_in(&env);
@@ -58,7 +71,40 @@ impl Solver {
 
     /// Whether another value of this variable needs another build.
     pub fn builds_with(&self, name: &str) -> bool {
-        self.frozen.as_ref().is_some_and(|(workspace, _)| workspace.recipe.builds_with(name))
+        let Some((workspace, _)) = &self.frozen else { return false };
+        workspace.stored.as_ref().unwrap_or(&workspace.recipe).builds_with(name)
+    }
+
+    /// Whether its commands, its code or its programs name this variable, without which no value of
+    /// it could make a difference.
+    pub fn uses(&self, name: &str) -> bool {
+        let Some((workspace, snapshot)) = &self.frozen else { return true };
+        let recipe = workspace.stored.as_ref().unwrap_or(&workspace.recipe);
+        let words = recipe.run.join("\n");
+        if recipe.names(name)
+            || LANGUAGES.iter().any(|language| language.variables.contains(&name))
+            || LIBRARY_PREFIXES.iter().any(|start| name.starts_with(start))
+            || variables::names(words.as_bytes(), name, Text::Source)
+        {
+            return true;
+        }
+        let code = Vec::from_iter(workspace.built_from.keys().cloned());
+        // A script may load or start any other file.
+        let has_script = snapshot.programs.is_empty() || !self.view.named.is_empty();
+        let others = if has_script { self.view.suspects() } else { Vec::new() };
+        let mut keys = BTreeSet::from_iter(code.into_iter().chain(others));
+        keys.retain(|key| key != config::FILE && is_code(key.as_ref()));
+        keys.extend(self.view.named.iter().cloned());
+        let programs = self.programs().map(|(_, path)| path.clone());
+        let has_source = !workspace.built_from.is_empty() && workspace.stored.is_none();
+        keys.iter().map(|key| self.view.physical(key)).chain(programs).any(|path| {
+            let text = match is_compiled(&path) {
+                true if has_source => Text::Built,
+                true => Text::Compiled,
+                false => Text::Source,
+            };
+            files::read(&path, MAX_INPUT_MIB).is_ok_and(|it| variables::names(&it, name, text))
+        })
     }
 }
 

@@ -23,6 +23,8 @@ use crate::store::source::{Capture, Source, content_of, is_code};
 
 pub struct Workspace {
     pub recipe: Recipe,
+    /// That which made an earlier run's solver, whose program is stored and is not built again.
+    pub stored: Option<Recipe>,
     /// `None` unless the solver is known to be what the recipe makes.
     pub recipe_hash: Option<String>,
     pub builder: Builder,
@@ -66,6 +68,7 @@ impl Workspace {
         };
         Ok(Self {
             recipe,
+            stored: None,
             recipe_hash: None,
             builder: Builder { inputs, mirror, cache, is_skipped: false },
             scratch,
@@ -139,6 +142,10 @@ impl Workspace {
             });
             files.map(|file| (file.path.clone(), file.content())).collect()
         });
+        // Git may ignore an attempt, and an unwatched build would then leave no record of it.
+        if let Some(key) = &self.recipe.source {
+            self.built_from.entry(key.clone()).or_insert(content_of(&self.builder.physical(key))?);
+        }
         let is_wanted = |name: &str| self.is_build_seen || !variables::is_secret(name);
         for key in self.built_from.keys().filter(|key| is_code(key.as_ref())) {
             self.builder.inputs.search(&self.builder.physical(key), Text::Built, is_wanted);
@@ -154,6 +161,8 @@ impl Workspace {
         } else if self.builder.is_skipped && !self.recipe.build.is_empty() {
             // Any flags may have made it.
             self.recipe_hash = None;
+            return;
+        } else if self.recipe.is_attempt {
             return;
         }
         let modified = |key: &str| Stamp::of(&self.builder.physical(key)).map(Stamp::modified);
