@@ -21,7 +21,7 @@ pub struct Problem {
     loss: fn(&[f64]) -> f64,
 }
 
-pub const PROBLEMS: [Problem; 7] = [
+pub const PROBLEMS: [Problem; 8] = [
     Problem {
         name: "cooling",
         declared: &["real = [1, 10000]\nlog = true", "real = [0.01, 100]\nlog = true"],
@@ -41,6 +41,13 @@ pub const PROBLEMS: [Problem; 7] = [
     Problem { name: "hartmann-6", declared: &[], dimensions: 6, noise: 0.02, loss: hartmann_6 },
     Problem { name: "separate", declared: &[], dimensions: 8, noise: 0.05, loss: separate },
     Problem { name: "weights", declared: &[], dimensions: 10, noise: 0.02, loss: weights },
+    Problem {
+        name: "cliff",
+        declared: &["int = [1, 8]"],
+        dimensions: 4,
+        noise: 0.005,
+        loss: cliff,
+    },
 ];
 
 /// One repeat of a problem. Each has its own cases and noise, and moves the best setting a little.
@@ -150,6 +157,16 @@ fn weights(x: &[f64]) -> f64 {
     let miss: Vec<f64> = x.iter().zip(best).map(|(at, best)| at - best).collect();
     let differences: f64 = miss.windows(2).map(|pair| (pair[0] - pair[1]).powi(2)).sum();
     0.08 * differences + 0.01 * miss.iter().map(|miss| miss * miss).sum::<f64>()
+}
+
+/// A count that is the better the higher it is, until its top value loses a quarter of the score.
+/// All else makes fractions of a percent.
+fn cliff(x: &[f64]) -> f64 {
+    let count = (8.0 * x[0]).ceil();
+    let own = if count == 8.0 { -0.75f64.ln() } else { 0.0007 * (7.0 - count) };
+    own + 0.02 * (x[1] - 0.6).powi(2)
+        + 0.015 * (x[2] + x[3] - 0.9).powi(2)
+        + 0.005 * (x[3] - 0.3).powi(2)
 }
 
 /// Hartmann's four wells, as a share of the deepest point's depth.

@@ -14,7 +14,7 @@ use super::compare::MeasureArg;
 use super::limits::CaseArgs;
 use super::{Exit, note, placement, print};
 use crate::output::document::Format;
-use crate::output::study::render;
+use crate::output::study::{Keeping, render};
 use crate::output::terminal;
 
 /// Search the parameters in tester.toml, and confirm the winner on fresh seeds
@@ -65,9 +65,6 @@ pub struct Args {
     jobs: Option<NonZeroU16>,
     #[command(flatten)]
     cases: CaseArgs,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
     solver: SolverArgs,
     #[command(flatten)]
@@ -80,7 +77,7 @@ fn parse_name(name: &str) -> Result<String> {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open(".", terminal())?;
-    let format = Format::json_if(args.json);
+    let format = Format::Terminal.or_json();
     let study = match &args.show {
         Some(name) => treant_tune::stored(&project, name.as_deref()),
         None => treant_tune::tune(&project, &args.into_options()),
@@ -93,8 +90,12 @@ pub fn run(args: Args) -> Result<Exit> {
         study => study?,
     };
     let defaults = study.run(Slot::search(0)).and_then(|run| run.stored.as_ref());
-    let solver = defaults.and_then(|run| run.info.record.solver.name.as_deref());
-    print(render(&treant_tune::outcome(&project, &study)?, format, solver)?)?;
+    let keeping = match defaults.and_then(|run| run.info.record.solver.name.as_deref()) {
+        None => Keeping::Solver,
+        Some(name) if project.config.solver_named(Some(name)).is_ok() => Keeping::Named(name),
+        Some(path) => Keeping::Attempt(path),
+    };
+    print(render(&treant_tune::outcome(&project, &study)?, format, keeping)?)?;
     Ok(Exit::Success)
 }
 

@@ -2,30 +2,45 @@
 
 use anyhow::Result;
 use console::Style;
-use treant_core::text::{count, grouped, percent};
+use treant_core::model::Score;
+use treant_core::text::{count, grouped, percent, quote};
+use treant_harness::config::tune::Setting;
 use treant_tune::assignments;
-use treant_tune::search::{Bands, StudyOutcome};
+use treant_tune::search::{Bands, DecidingCase, StudyOutcome};
 
 use super::comparison::{brief, narrowed};
 use super::document::{Document, Format, json};
 
 const LEADERS_SHOWN: usize = 5;
 
-/// `solver` is the NAME of the `[solvers.NAME]` that was tuned.
-pub fn render(outcome: &StudyOutcome, format: Format, solver: Option<&str>) -> Result<String> {
+/// How to keep the winner.
+#[derive(Clone, Copy)]
+pub enum Keeping<'a> {
+    Solver,
+    /// The NAME of the `[solvers.NAME]` that was tuned.
+    Named(&'a str),
+    /// The file or the folder that was. It takes its variables from `[solver]`.
+    Attempt(&'a str),
+}
+
+pub fn render(outcome: &StudyOutcome, format: Format, keeping: Keeping<'_>) -> Result<String> {
     if format == Format::Json {
         return json(outcome);
     }
     let mut page = Document::new(format);
     let failed = outcome.trials.iter().filter(|trial| trial.failed).count();
+    let timing = outcome.timing;
+    let clock = if timing.is_real() { String::new() } else { format!(", with {timing}") };
     page.line(format!(
-        "{}, {failed} failed. {} runs of the solver. Measure: {}.",
+        "{}, {} failed. {} runs of the solver{clock}. Measure: {}.",
         count(outcome.trials.len(), "trial"),
+        grouped(failed),
         grouped(outcome.runs),
         outcome.measure
     ));
     write_leaders(outcome, &mut page);
     write_parameters(outcome, &mut page);
+    write_cliffs(outcome, &mut page);
     write_bands(outcome, &mut page);
     let (Some(winner), Some(confirmation)) = (&outcome.winner, &outcome.confirmation) else {
         page.line(match outcome.winner {
@@ -37,14 +52,18 @@ pub fn render(outcome: &StudyOutcome, format: Format, solver: Option<&str>) -> R
     };
     let seeds = count(confirmation.pairs, "fresh seed");
     page.line(format!("Trial {} against the defaults, on {seeds}:", winner.number));
-    let mut text = page.finish() + &brief(confirmation);
-    if !outcome.confirmed {
-        return Ok(text + "\nNot confirmed: keep the defaults, or try more seeds with --confirm.\n");
+    let verdict = page.finish() + &brief(confirmation);
+
+    let mut page = Document::new(format);
+    outcome.deciding_case.iter().for_each(|case| write_deciding_case(case, &mut page));
+    if outcome.confirmed {
+        let only = narrowed(&outcome.filter);
+        page.line(format!("Confirmed{only}. To keep it, add to tester.toml:"));
+        write_advice(&winner.setting, keeping, &mut page)?;
+    } else {
+        page.line("Not confirmed: keep the defaults, or try more seeds with --confirm.");
     }
-    let only = narrowed(&outcome.filter);
-    let table = solver.map_or("solver".into(), |name| format!("solvers.{}", toml_key(name)));
-    text += &format!("\nConfirmed{only}. To keep it, add to tester.toml:\n\n[{table}.env]\n");
-    Ok(text + &toml::to_string(&winner.setting)?)
+    Ok(format!("{verdict}\n{}", page.finish()))
 }
 
 fn write_leaders(outcome: &StudyOutcome, page: &mut Document) {
@@ -62,12 +81,12 @@ fn write_leaders(outcome: &StudyOutcome, page: &mut Document) {
             trial.number.to_string(),
             percent(estimate),
             format!("{} to {}", percent(low), percent(high)),
-            trial.cases.to_string(),
+            grouped(trial.cases),
             assignments(&trial.setting),
         ]);
     }
     if !rows.is_empty() {
-        page.table(&[">trial", ">estimated gain", "95% interval", ">seeds", "setting"], rows);
+        page.table(&[">trial", ">estimated gain", ">95% interval", ">seeds", "setting"], rows);
     }
 }
 
@@ -80,6 +99,49 @@ fn write_parameters(outcome: &StudyOutcome, page: &mut Document) {
         rows.push(vec![parameter.name.clone(), effect]);
     }
     page.table(&["parameter", "with a random value in place of the best"], rows);
+}
+
+fn write_cliffs(outcome: &StudyOutcome, page: &mut Document) {
+    for cliff in &outcome.cliffs {
+        let trials = count(cliff.trials, "trial");
+        let fall = cliff.loss.map_or("failed".into(), |loss| format!("lost {:.0}%", 100.0 * loss));
+        let line = format!("A cliff at {}: {trials} there {fall}.", cliff.condition);
+        page.strong(line, Style::new().yellow());
+    }
+    page.gap();
+}
+
+fn write_deciding_case(case: &DecidingCase, page: &mut Document) {
+    let score = |score: Option<Score>| score.map_or("a failure".into(), grouped);
+    let gain = case.gain_without.map(|gain| format!(", at {}", percent(gain))).unwrap_or_default();
+    page.line(format!(
+        "Seed {} decides this: the defaults got {} there, and the winner {}. Without it the \
+         verdict would be {}{gain}.",
+        case.seed,
+        score(case.defaults),
+        score(case.winner),
+        case.verdict_without
+    ));
+}
+
+/// The lines for `tester.toml`, and the command that then makes the file to submit.
+fn write_advice(setting: &Setting, keeping: Keeping<'_>, page: &mut Document) -> Result<()> {
+    let mut bundle = vec!["tester", "bundle"];
+    if let Keeping::Named(name) | Keeping::Attempt(name) = keeping {
+        bundle.extend(["--solver", name]);
+    }
+    page.gap();
+    page.verbatim(match keeping {
+        Keeping::Named(name) => format!("[solvers.{}.env]", toml_key(name)),
+        Keeping::Solver | Keeping::Attempt(_) => "[solver.env]".into(),
+    });
+    toml::to_string(setting)?.lines().for_each(|line| page.verbatim(line));
+    page.gap();
+    page.line(format!(
+        "The judge sets no variables. For C++ and Rust, `{}` writes these into the file.",
+        quote(bundle)
+    ));
+    Ok(())
 }
 
 fn write_bands(outcome: &StudyOutcome, page: &mut Document) {

@@ -81,3 +81,17 @@ fn rounds_are_wide_enough_for_many_cores() {
     let (_, _, rounds) = search(PLANE, Allowance { slots: 24, ..trials(36) }, |at| value(at, "X"));
     assert!(rounds.len() >= 4 && rounds[..4].iter().all(|&runs| runs >= 6 * 24), "{rounds:?}");
 }
+
+#[test]
+fn it_keeps_off_a_cliff_and_still_finds_the_small_gain_at_its_edge() {
+    let space = "X.int = [1, 8]\nY.real = [0, 1]\nZ.real = [0, 1]";
+    for repeat in 1..=2 {
+        let mut rng = Pcg64::seed_from_u64(repeat);
+        let (best, all, _) = search(space, trials(40), |at| {
+            let own = if at["X"] == "8" { -0.29 } else { 0.002 * value(at, "X") };
+            own - 0.02 * (value(at, "Y") - 0.6).powi(2) + rng.gen_range(-0.005..0.005)
+        });
+        let fallen = all[1..].iter().filter(|trial| trial.setting["X"] == "8").count();
+        assert!(fallen <= 3 && best["X"] == "7", "{fallen} {best:?}");
+    }
+}

@@ -82,3 +82,41 @@ fn a_killed_study_keeps_every_result() {
 fn stored_results(folder: &Folder) -> usize {
     folder.run("cat .tester/studies/a/runs/*/results.jsonl").stdout.lines().count()
 }
+
+#[test]
+fn a_cliff_is_named_and_counts_as_its_parameters_effect() {
+    let script =
+        "[ ${X:-1} = 8 ] && echo 7500 || echo $((10000 + (seed * ${X:-1} + ${Y:-0}) % 20))";
+    let folder = contest(script, "params.X.int = [1, 8]\nparams.Y.int = [0, 99]");
+    let found = tune(&folder, "--trials 24 --confirm 10");
+    let [cliff] = &found["cliffs"].as_array().unwrap()[..] else { panic!("{found:#}") };
+    assert_eq!(cliff["condition"], "X>=8");
+    assert!((cliff["loss"].as_f64().unwrap() - 0.25).abs() < 0.005, "{cliff}");
+    // One value in eight loses a log ratio of 0.288.
+    assert!((found["parameters"][0]["loss"].as_f64().unwrap() - 0.035).abs() < 0.003, "{found:#}");
+    let shown = folder.run("env COLUMNS=80 tester tune --show").expect(0, "there lost 25%.");
+    assert!(shown.stdout.lines().all(|line| line.chars().count() <= 80), "{}", shown.stdout);
+}
+
+#[test]
+fn the_one_case_that_decides_a_confirmation_is_named() {
+    let script =
+        "case $X-$seed in b-17) echo 10 ;; b-*) echo $((1010 + seed % 3)) ;; *) echo 1000 ;; esac";
+    let folder = contest(script, "params.X.choice = ['a', 'b']");
+    let found = tune(&folder, "");
+    assert_eq!(found["confirmed"], false);
+    assert_eq!(found["deciding_case"]["seed"], 17, "{found:#}");
+    assert_eq!(found["deciding_case"]["verdict_without"], "better");
+    folder.run("tester tune --show").expect(0, "Seed 17 decides this: the defaults got 1,000");
+    assert!(tune(&folder, "--seeds 20-31")["deciding_case"].is_null());
+}
+
+#[test]
+fn a_lack_of_fresh_seeds_is_found_before_anything_runs() {
+    let folder = contest("echo $((100 + seed + ${X:-0}))", "params.X.choice = [1, 20]");
+    folder.run("tester tune --seeds 100-115").expect_stderr(2, "10 fresh cases above seed 115");
+    folder.run("tester tune --confirm 200").expect_stderr(2, "has 108 and");
+    assert_eq!(folder.read("calls"), "");
+    // Twice the search's seeds would be 24.
+    assert_eq!(tune(&folder, "--seeds 93-104")["confirmation"]["pairs"], 15);
+}

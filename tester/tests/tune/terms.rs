@@ -87,3 +87,29 @@ fn a_damaged_study_is_named() {
         folder.run("tester tune --study a").expect_stderr(2, &format!("study.json: {cause}"));
     }
 }
+
+#[test]
+fn a_study_keeps_its_time_scale() {
+    let script = "echo $((100 + seed + ${X:-0} * ${TESTER_TIME_SCALE:-1}))";
+    let folder = contest(script, LOW_OR_HIGH);
+    let scaled = tune(&folder, "--time-scale 2");
+    assert_eq!(scaled["time_scale"], 2.0);
+    assert!(scaled["winner"]["measured"].as_f64().unwrap() > 3.0, "{scaled:#}");
+    let name = scaled["name"].as_str().unwrap();
+    let calls = folder.read("calls");
+    for flags in ["--resume".to_string(), format!("--study {name}")] {
+        assert_eq!(tune(&folder, &flags)["name"], name);
+    }
+    assert_eq!(folder.read("calls"), calls);
+    folder
+        .run(&format!("tester tune --study {name} --time-scale 1"))
+        .expect_stderr(2, "its time scale changed");
+}
+
+#[test]
+fn a_file_is_tuned_with_the_projects_variables() {
+    let folder = contest("echo 1", LOW_OR_HIGH);
+    folder.write("b.py", "import os\nprint(100 + int(os.environ.get('X', 50)))");
+    let ran = folder.run("tester tune --solver b.py").expect(0, "[solver.env]\nX = \"200\"");
+    ran.expect(0, "`tester bundle --solver b.py`");
+}

@@ -3,6 +3,7 @@
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
 mod clock;
+mod fresh;
 mod runner;
 pub mod search;
 mod stages;

@@ -1,8 +1,10 @@
 //! A study from end to end: the defaults, the search, and the confirmation on fresh seeds.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, bail, ensure};
 use treant_core::model::{Filter, MAX_SEEDS, Run, SeedList};
-use treant_core::text::{count, percent, seed_list};
+use treant_core::text::{count, grouped, percent, seed_list};
 use treant_harness::problem::{CaseInfo, Problem};
 use treant_harness::project::Project;
 use treant_harness::store::scores;
@@ -10,14 +12,13 @@ use treant_harness::store::study::{Choice, Confirmation, Goal, Slot, TrialRecord
 use treant_process::files;
 
 use super::runner::Runner;
+use crate::fresh::MIN_CONFIRMATION;
 use crate::search::{
     Allocation, Allowance, Observations, Search, TrialReport, defaults_in_play, trial_reports,
 };
 use crate::starts::assignments;
 use crate::study::scale_of;
 
-/// However little is left of a budget, fewer fresh seeds than this could confirm nothing.
-const MIN_CONFIRMATION: u64 = 10;
 /// Cases on which to look for a feature that only the solver gives.
 const FEATURE_PROBE: usize = 4;
 /// A trial that must be compiled starts on at least one in this many of the seeds.
@@ -26,6 +27,7 @@ const COMPILED_SHARE: usize = 4;
 pub struct Stages<'a> {
     pub project: &'a Project,
     pub problem: &'a dyn Problem,
+    pub in_dir: &'a Path,
     pub runner: Runner<'a>,
     pub goal: Goal,
     pub filter: Filter,
@@ -39,6 +41,7 @@ impl Stages<'_> {
         let mut choice = match self.runner.study.record.choice.clone() {
             Some(choice) => choice,
             None => {
+                self.check_fresh_seeds(cases)?;
                 self.run_defaults(cases)?;
                 self.search(cases)?
             }
@@ -52,12 +55,12 @@ impl Stages<'_> {
     }
 
     /// Whether the cases alone can answer `--where`. If not, the defaults' output must.
-    fn is_filter_known(&self, cases: &[CaseInfo]) -> bool {
+    pub fn is_filter_known(&self, cases: &[CaseInfo]) -> bool {
         let is_known = |name| cases.iter().any(|case| case.features.get(name).is_some());
         self.filter.features().all(is_known)
     }
 
-    fn passing(&self, cases: &[CaseInfo]) -> Vec<CaseInfo> {
+    pub fn passing(&self, cases: &[CaseInfo]) -> Vec<CaseInfo> {
         let is_known = self.is_filter_known(cases);
         let passes = |case: &&CaseInfo| !is_known || self.filter.matches(case.seed, &case.features);
         cases.iter().filter(passes).cloned().collect()
@@ -82,7 +85,7 @@ impl Stages<'_> {
         }
         let (in_play, all) = (defaults.results.len(), cases.len());
         if in_play < all {
-            self.project.events.note(format!("Searching on {in_play} of the {all} seeds."));
+            self.project.events.note(format!("Searching on {} of the {} seeds.", grouped(in_play), grouped(all)));
         }
         Ok(())
     }
@@ -116,7 +119,7 @@ impl Stages<'_> {
             round = search.next(&observations.trials, allowance);
             if round.is_empty() {
                 if search.is_exhausted {
-                    self.project.events.note("Every setting has been tried.");
+                    self.project.events.note("Every setting that may win has been tried.");
                 }
                 return Ok(observations.choose(search.leader(&observations.trials)));
             }
@@ -162,41 +165,6 @@ impl Stages<'_> {
         let known = &mut self.runner.study.record.confirmations;
         known.push(Confirmation { size, seeds, ..Confirmation::default() });
         Ok(known.len() - 1)
-    }
-
-    /// Seeds above all that the study has used, of which about `size` pass `--where`.
-    fn fresh_seeds(&self, size: u64, cases: &[CaseInfo]) -> Result<SeedList> {
-        let study = &self.runner.study;
-        let mut last = cases.last().map_or(0, |case| case.seed);
-        for confirmation in &study.record.confirmations {
-            let seeds: SeedList = confirmation.seeds.parse()?;
-            last = seeds.as_slice().iter().fold(last, |last, &seed| last.max(seed));
-        }
-        let is_known = self.is_filter_known(cases);
-        let (passed, met) = if is_known {
-            (self.passing(cases).len(), cases.len())
-        } else {
-            let met = study.run(Slot::search(0)).map_or(1, |run| run.results.len());
-            (defaults_in_play(study, None)?.results.len(), met)
-        };
-        let block = (size * met as u64).div_ceil(passed.max(1) as u64).min(MAX_SEEDS);
-        let mut fresh = Vec::new();
-        while (fresh.len() as u64) < size {
-            let end = last.checked_add(block).context("no seeds are left above the study's")?;
-            let seeds = Vec::from_iter(last + 1..=end);
-            let cases =
-                self.problem.prepare(&seeds).context("the confirmation needs fresh cases")?;
-            let passing = self.passing(&cases);
-            if passing.is_empty() {
-                let seeds = seed_list(&seeds);
-                ensure!(!fresh.is_empty(), "none of the fresh seeds {seeds} passes --where");
-                break;
-            }
-            fresh.extend(passing.iter().map(|case| case.seed));
-            last = end;
-        }
-        fresh.truncate(if is_known { size } else { block } as usize);
-        Ok(fresh.into_iter().collect())
     }
 
     /// The best of many trials owes part of its lead to luck, so it meets the defaults once more.

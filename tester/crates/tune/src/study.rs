@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 use treant_core::analysis::Scale;
 use treant_core::model::{
-    Filter, Measure, Placement, Role, RunInfo, RunRecord, RunRequest, SeedList,
+    Filter, Measure, Placement, Role, RunInfo, RunRecord, RunRequest, SeedList, Timing,
 };
 use treant_harness::config::FILE;
 use treant_harness::config::tune::{Budget, Setting};
@@ -81,7 +81,7 @@ pub fn tune(project: &Project, options: &TuneOptions) -> Result<Study> {
     let defaults = starts::defaults(&tune.params, &solver.info.env);
     let starts = starts::all(&options.starts, tune, &defaults, &project.root)?;
     let command = |role| Some(problem.program(role)?.command.clone());
-    let terms = Terms {
+    let mut terms = Terms {
         solver: solver.info.fingerprint.clone(),
         judge: command(Role::Judge),
         generator: command(Role::Generator),
@@ -92,7 +92,10 @@ pub fn tune(project: &Project, options: &TuneOptions) -> Result<Study> {
         filter: (!filter.is_empty()).then(|| filter.to_string()),
         time_limit: limits.time.as_secs_f64(),
         memory_limit: limits.memory_mib,
+        timing: options.cases.timing(project),
     };
+    let timing = kept_timing(project, options, &terms).unwrap_or(terms.timing);
+    terms.timing = timing;
     let found = find(project, options, &terms, &mut solver, &mut problem, prepare)?;
     let cases = problem.prepare(seeds.as_slice())?;
     let mut template = template(project, &terms, &in_dir);
@@ -126,14 +129,29 @@ pub fn tune(project: &Project, options: &TuneOptions) -> Result<Study> {
     let engine = engine::open(&record.placement, work)?;
     let runs: usize = study.runs.values().map(|run| run.results.len()).sum();
     let spent = study.record.spent;
-    let longest = limits.time.as_secs_f64() / engine.slots() as f64;
+    let longest = timing.real_seconds(limits.time.as_secs_f64()) / engine.slots() as f64;
     let pace = if spent > 0.0 && runs > 0 { spent / runs as f64 } else { longest };
     let clock = Clock::new(goal.budget, spent, started, pace);
     let runner = Runner::new(study, clock, &solver, &*problem, engine, template, &project.events);
     let mut stages =
-        Stages { project, problem: &*problem, runner, goal, filter, confirm: options.confirm };
+        Stages { project, problem: &*problem, in_dir: &in_dir, runner, goal, filter, confirm: options.confirm };
     stages.run(&cases)?;
     Ok(stages.runner.study)
+}
+
+/// The clock of the study that `--study` or `--resume` means, as far as no flag sets another.
+fn kept_timing(project: &Project, options: &TuneOptions, terms: &Terms) -> Option<Timing> {
+    let history = &project.store.history;
+    if let Some(name) = &options.study {
+        return Some(options.cases.timing_over(Study::terms(history, name)?.timing));
+    }
+    let mut names = if options.resume { Study::names(history) } else { Vec::new() };
+    names.sort_by_cached_key(|name| Study::saved(history, name));
+    let is_meant = |earlier: &Terms| {
+        *earlier == Terms { timing: options.cases.timing_over(earlier.timing), ..terms.clone() }
+    };
+    let mut stored = names.iter().rev().filter_map(|name| Study::terms(history, name));
+    Some(stored.find(is_meant)?.timing)
 }
 
 /// The study to go on with, and a solver that is held to its files.
@@ -147,8 +165,10 @@ fn find(
 ) -> Result<Option<(Study, Lock)>> {
     let history = &project.store.history;
     let name = options.study.as_deref();
+    solver.launch.timing = terms.timing;
     for candidate in Study::candidates(history, name, terms)? {
-        let (study, lock) = Study::open(history, &candidate)?;
+        // One that is still going may be another worktree's, with other files.
+        let study = Study::read(history, &candidate)?;
         let earlier = study.conditions();
         let refusal = if !study.has_facts() {
             Some(format!("{UNPROVEN}; `tester tune --show {candidate}` prints it"))
@@ -165,6 +185,7 @@ fn find(
             earlier.disparities(&today).first().map(ToString::to_string)
         };
         let Some(refusal) = refusal else {
+            let (study, lock) = Study::open(history, &candidate)?;
             project.events.note(format!("Resuming the study in {}.", study.folder.display()));
             return Ok(Some((study, lock)));
         };
@@ -173,6 +194,7 @@ fn find(
             "cannot resume the study `{candidate}`: {refusal}; start another with --study NAME"
         );
         (*solver, *problem) = prepare()?;
+        solver.launch.timing = terms.timing;
     }
     Ok(None)
 }
@@ -197,7 +219,7 @@ fn start(project: &Project, options: &TuneOptions, terms: Terms) -> Result<(Stud
 pub fn stored(project: &Project, name: Option<&str>) -> Result<Study> {
     let history = &project.store.history;
     let names = Study::names(history);
-    let latest = names.iter().max_by_key(|name| Study::saved(history, name));
+    let latest = names.iter().max_by_key(|name| (Study::is_own(history, name), Study::saved(history, name)));
     let name = name.or(latest.map(String::as_str)).context("no study is stored in this folder")?;
     ensure!(
         names.iter().any(|known| known == name),
@@ -249,6 +271,7 @@ fn template(project: &Project, terms: &Terms, in_dir: &Path) -> RunInfo {
     let request = RunRequest {
         time_limit: terms.time_limit,
         memory_limit_mib: terms.memory_limit,
+        timing: terms.timing,
         in_dir: in_dir.into(),
         ..RunRequest::default()
     };

@@ -64,6 +64,9 @@ fn crossing(whole: &Model<'_>, bands: &[Vec<Trial>; 2]) -> Option<([usize; 2], [
         let (model, trials) = (&models[band], &bands[band]);
         let (own, height) = bests[band];
         let rival = bests[1 - band].0;
+        if let Some(fall) = model.fall(&trials[rival].setting) {
+            return Some(model.gain(height.mean) - fall);
+        }
         let lead = model.lead(&trials[own].setting, &[&trials[rival].setting]);
         let gain = model.gain(height.mean) - model.gain(height.mean - lead.mean);
         (own != rival && lead.plus(-LEAD) > 0.0).then_some(gain)

@@ -2,7 +2,9 @@
 //! the method.
 
 mod bands;
+mod cliffs;
 mod cube;
+mod deciding;
 mod effects;
 mod importance;
 mod kernel;
@@ -16,6 +18,7 @@ use std::collections::BTreeMap;
 
 use treant_harness::config::tune::Setting;
 
+pub use self::deciding::DecidingCase;
 pub use self::observations::{Observations, defaults_in_play};
 pub use self::outcome::{Bands, StudyOutcome, TrialReport, trial_reports};
 pub use self::strategy::{Allocation, Allowance, Search};

@@ -1,7 +1,8 @@
 //! A Gaussian process, from the `friedrich` crate, that estimates the gain of any setting.
 //!
 //! It works in *heights*: gains scaled to a standard deviation of 1, with the poor ones squeezed
-//! together so that a disaster does not hide the small differences near the top.
+//! together so that a disaster does not hide the small differences near the top. Trials
+//! that fell off a cliff are kept out of it, so it says nothing of the settings there.
 
 use std::cmp::Reverse;
 
@@ -11,6 +12,7 @@ use nalgebra::DMatrix;
 use treant_harness::config::tune::Setting;
 
 use super::Trial;
+use super::cliffs::{self, Cliffs, Sample};
 use super::cube::Cube;
 use super::effects::Effects;
 use super::kernel::Kernel;
@@ -21,9 +23,14 @@ const MAX_TRIALS: usize = 400;
 const FIT_STEPS: usize = 12;
 /// The height expected where nothing has been tried.
 const UNTRIED: f64 = -1.0;
+/// A trial that failed is as sure as one with this many seeds.
+const FAILURE_SEEDS: usize = 4;
 
 pub struct Model<'a> {
     pub cube: Cube<'a>,
+    pub cliffs: Cliffs,
+    /// The gain that a failure stands for.
+    failure: f64,
     process: GaussianProcess<Kernel, ConstantPrior>,
     warp: Warp,
     /// The variance of one run's height.
@@ -46,37 +53,44 @@ impl Belief {
     }
 }
 
-/// A trial as the model sees it.
-struct Sample<'a> {
-    setting: &'a Setting,
-    gain: f64,
-    seeds: usize,
-}
-
 impl<'a> Model<'a> {
     /// The defaults come first in `trials`. A `kernel` from an earlier model saves fitting one.
     /// `None` if no setting has a result.
     pub fn fit(cube: Cube<'a>, trials: &[Trial], kernel: Option<Kernel>) -> Option<Self> {
         let is_sound = |trial: &&Trial| !trial.has_failed && !trial.merits.is_empty();
         let sound: Vec<&Trial> = trials.iter().filter(is_sound).collect();
-        let last = sound.len().checked_sub(1)? as f64;
+        if sound.is_empty() {
+            return None;
+        }
         let Effects { gains, noise, shared_error: defaults_error } = Effects::of(&sound);
-        let mut sorted = gains.clone();
+        let mut samples = Vec::new();
+        // The defaults may have no place in the space.
+        let mut sorted = Vec::new();
+        let failed = trials.iter().filter(|trial| trial.has_failed);
+        let failed = failed.map(|trial| (trial, f64::NEG_INFINITY));
+        for (trial, gain) in sound.into_iter().zip(gains).chain(failed) {
+            let setting = &trial.setting;
+            let seeds = if trial.has_failed { FAILURE_SEEDS } else { trial.merits.len() };
+            if cube.holds(setting) {
+                samples.push(Sample { setting, point: cube.point(setting), gain, seeds });
+            } else {
+                sorted.push(gain);
+            }
+        }
+        let cliffs = cliffs::take(cube, &mut samples, noise);
+
+        sorted.extend(samples.iter().map(|sample| sample.gain));
+        sorted.retain(|gain| gain.is_finite());
         sorted.sort_by(f64::total_cmp);
+        let last = sorted.len().checked_sub(1)? as f64;
         let quantile = |share: f64| sorted[(last * share).round() as usize];
         let width = (2.0 * (quantile(0.9) - quantile(0.5)) + noise.sqrt()).max(1e-9);
         let mut warp = Warp { knee: quantile(0.5), width, centre: 0.0, unit: 1.0 };
-
-        let mut samples = Vec::new();
-        for (trial, &gain) in sound.iter().zip(&gains) {
-            samples.push(Sample { setting: &trial.setting, gain, seeds: trial.merits.len() });
+        // Poor enough to steer the search away. The best setting often lies at such an edge.
+        let failure = quantile(0.25) - width;
+        for sample in samples.iter_mut().filter(|sample| !sample.gain.is_finite()) {
+            sample.gain = failure;
         }
-        for trial in trials.iter().filter(|trial| trial.has_failed) {
-            // Poor enough to steer the search away. The best setting often lies at such an edge.
-            let gain = quantile(0.25) - width;
-            samples.push(Sample { setting: &trial.setting, gain, seeds: 4 });
-        }
-        samples.retain(|sample| cube.holds(sample.setting));
         samples.reverse();
         samples.sort_by_key(|sample| Reverse(sample.seeds));
         samples.truncate(MAX_TRIALS);
@@ -96,7 +110,7 @@ impl<'a> Model<'a> {
         let (mut rows, mut heights) = (Vec::new(), Vec::new());
         for sample in &samples {
             let height = warp.height(sample.gain);
-            let mut row = cube.point(sample.setting);
+            let mut row = sample.point.clone();
             row.push(variance(sample).sqrt() * warp.slope(sample.gain));
             row.push((warp.height(quantile(0.75)) - height).max(0.0));
             rows.push(row);
@@ -110,7 +124,19 @@ impl<'a> Model<'a> {
             .set_cholesky_epsilon(Some(1e-6))
             .set_fit_parameters(FIT_STEPS, 0.01);
         let process = if is_fitted { builder } else { builder.fit_kernel() }.train();
-        Some(Self { cube, process, warp, noise: noise / warp.unit.powi(2), defaults_error })
+        let noise = noise / warp.unit.powi(2);
+        Some(Self { cube, cliffs, failure, process, warp, noise, defaults_error })
+    }
+
+    /// The gain of a setting that lies beyond a cliff's edge. `None` for any other.
+    pub fn fall(&self, setting: &Setting) -> Option<f64> {
+        let point = self.cube.point(setting);
+        let cliff = self.cliffs.known.iter().find(|cliff| cliff.holds(&point))?;
+        Some(cliff.gain.unwrap_or(self.failure))
+    }
+
+    pub fn is_safe(&self, setting: &Setting) -> bool {
+        self.cliffs.known.is_empty() || self.fall(setting).is_none()
     }
 
     pub fn kernel(&self) -> Kernel {
@@ -163,7 +189,8 @@ impl<'a> Model<'a> {
     pub fn ranking(&self, trials: &[Trial]) -> Vec<(usize, Belief)> {
         let can_win = |&place: &usize| {
             let trial = &trials[place];
-            !trial.has_failed && !trial.merits.is_empty() && self.cube.holds(&trial.setting)
+            let is_sound = !trial.has_failed && !trial.merits.is_empty();
+            is_sound && self.cube.holds(&trial.setting) && self.is_safe(&trial.setting)
         };
         let places: Vec<usize> = (0..trials.len()).filter(can_win).collect();
         let settings: Vec<&Setting> = places.iter().map(|&place| &trials[place].setting).collect();

@@ -6,13 +6,16 @@ use anyhow::Result;
 use serde::Serialize;
 use treant_core::analysis::Scale;
 use treant_core::analysis::compare::{Comparison, Conclusion};
-use treant_core::model::{Filter, Measure, Run};
+use treant_core::model::{Filter, Measure, Run, Timing};
 use treant_harness::config::tune::{Parameter, Setting};
 use treant_harness::store::study::{Choice, Slot, Split, Study};
 
 use super::model::Model;
 use super::observations::{Observations, defaults_in_play};
-use super::{bands, importance};
+use super::{DecidingCase, bands, importance};
+
+/// The search avoids a smaller step too, but nobody would call it a cliff.
+const MIN_CLIFF: f64 = 0.05;
 
 #[derive(Debug, Serialize)]
 pub struct StudyOutcome {
@@ -23,15 +26,19 @@ pub struct StudyOutcome {
     pub seeds: String,
     #[serde(rename = "where")]
     pub filter: Option<String>,
+    #[serde(flatten)]
+    pub timing: Timing,
     /// Runs of the solver, the confirmation's among them.
     pub runs: usize,
     pub parameters: Vec<ParameterReport>,
+    pub cliffs: Vec<CliffReport>,
     pub trials: Vec<TrialReport>,
     /// The trial that the model rates highest, if the search is over and it beat the defaults.
     pub winner: Option<TrialReport>,
     /// Whether it was better on the fresh seeds too.
     pub confirmed: bool,
     pub confirmation: Option<Comparison>,
+    pub deciding_case: Option<DecidingCase>,
     /// The features by which a better setting was sought.
     pub features: Vec<String>,
     pub warnings: Vec<String>,
@@ -72,6 +79,17 @@ pub struct ParameterReport {
     pub loss: Option<f64>,
     /// Its share of all the parameters' losses.
     pub importance: Option<f64>,
+}
+
+/// Values of one parameter at which every trial collapsed.
+#[derive(Debug, Serialize)]
+pub struct CliffReport {
+    pub parameter: String,
+    /// `BEAM>=40`
+    pub condition: String,
+    /// The fraction that they lost against the best setting. `None` if they all failed.
+    pub loss: Option<f64>,
+    pub trials: usize,
 }
 
 /// A setting for each side of a feature's value.
@@ -123,12 +141,15 @@ impl StudyOutcome {
             measure: scale.measure(),
             seeds: record.terms.seeds.clone(),
             filter: record.terms.filter.clone(),
+            timing: record.terms.timing,
             runs: study.runs.values().map(|run| run.results.len()).sum(),
             parameters: parameter_reports(study, best, &observations.baseline, scale),
+            cliffs: cliff_reports(best, &observations.baseline, scale),
             trials,
             winner,
             confirmed: false,
             confirmation: None,
+            deciding_case: None,
             features: features.map(String::from).collect(),
             bands: None,
             is_biased: false,
@@ -164,6 +185,7 @@ impl StudyOutcome {
             let winner = Run { label: "winner".into(), ..run.clone() };
             let comparison = compare(&defaults, &winner)?;
             self.confirmed = comparison.verdict == Conclusion::Better;
+            self.deciding_case = DecidingCase::find(&defaults, &winner, scale, comparison.verdict);
             self.confirmation = Some(comparison);
             if self.confirmed {
                 kept = winner;
@@ -237,6 +259,26 @@ fn parameter_reports(
     for report in &mut reports {
         report.importance = report.loss.map(|loss| loss / total);
     }
+    reports
+}
+
+fn cliff_reports(
+    best: Option<(&Model<'_>, &Setting)>,
+    baseline: &Run,
+    scale: &Scale,
+) -> Vec<CliffReport> {
+    let Some((model, best)) = best else { return Vec::new() };
+    let at_best = model.gain(model.heights(&[best])[0]);
+    let mut reports = Vec::new();
+    for cliff in &model.cliffs.known {
+        reports.push(CliffReport {
+            parameter: cliff.parameter.clone(),
+            condition: cliff.condition(),
+            loss: cliff.gain.map(|gain| -scale.fraction(gain - at_best, &baseline.results)),
+            trials: cliff.trials,
+        });
+    }
+    reports.retain(|report| report.loss.is_none_or(|loss| loss >= MIN_CLIFF));
     reports
 }
 

@@ -79,7 +79,7 @@ fn climb(model: &Model<'_>, start: &Setting, rng: &mut Pcg64) -> Setting {
         let point = model.cube.point(&best);
         let mut steps = BTreeSet::from([best.clone()]);
         steps.extend((0..10 + 3 * point.len()).map(|_| model.cube.near(&point, reach, rng)));
-        let steps: Vec<&Setting> = steps.iter().collect();
+        let steps: Vec<&Setting> = steps.iter().filter(|step| model.is_safe(step)).collect();
         let highest =
             model.heights(&steps).into_iter().zip(steps).max_by(|a, b| a.0.total_cmp(&b.0));
         best = highest.map_or(best, |(_, setting)| setting.clone());
@@ -105,7 +105,7 @@ fn shortlist(
             _ => cube.near(&cube.point(top), reach, rng),
         });
     }
-    drawn.remove(top);
+    drawn.retain(|setting| setting != top && model.is_safe(setting));
     let beliefs = model.beliefs(&Vec::from_iter(&drawn));
     let mut hopes = Vec::from_iter(beliefs.iter().map(|belief| belief.plus(HOPE)).zip(drawn));
     hopes.sort_by(|a, b| b.0.total_cmp(&a.0));

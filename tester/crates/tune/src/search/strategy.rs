@@ -56,7 +56,7 @@ pub struct Search<'a> {
     starts: &'a [Setting],
     /// The kernel, and the number of runs that it was fitted to.
     fitted: Option<(Kernel, usize)>,
-    /// Whether every setting has been tried.
+    /// Whether every setting has been tried, but for those beyond a cliff.
     pub is_exhausted: bool,
 }
 
@@ -132,12 +132,20 @@ impl<'a> Search<'a> {
         if let Some(model) = model {
             let leaders: Vec<&Setting> =
                 ranking.iter().map(|&(at, _)| &trials[at].setting).collect();
+            // The leader with a suspect's value shows whether that is to blame for a fall.
+            for (name, value) in model.cliffs.suspects.iter().take(count / 2) {
+                let mut probe = leaders[0].clone();
+                probe.insert(name.clone(), value.clone());
+                drawn.push(probe);
+            }
             drawn.extend(propose(model, &leaders, &tried, (count, seeds), rng));
         } else {
             drawn.extend(self.cube.spread(count, rng));
         }
         let mut demands: Vec<Demand> = Vec::new();
-        for setting in drawn.into_iter().chain((0..ATTEMPTS).map(|_| self.cube.random(rng))) {
+        let random = (0..ATTEMPTS).map(|_| self.cube.random(rng));
+        let random = random.filter(|setting| model.is_none_or(|model| model.is_safe(setting)));
+        for setting in drawn.into_iter().chain(random) {
             if demands.len() == count {
                 break;
             }

@@ -64,6 +64,17 @@ impl Study {
         fs::metadata(path).ok()?.modified().ok()
     }
 
+    /// Whether a study last ran in this worktree.
+    pub fn is_own(history: &History, name: &str) -> bool {
+        history.is_own(&history.root.join(STUDIES).join(name))
+    }
+
+    /// The terms of a stored study, which are much quicker to read than all of it.
+    pub fn terms(history: &History, name: &str) -> Option<Terms> {
+        let bytes = files::read(&history.root.join(STUDIES).join(name).join(RECORD_FILE), 256);
+        Some(serde_json::from_slice::<StudyRecord>(&bytes.ok()?).ok()?.terms)
+    }
+
     /// Reads a study of any format, even one that is still going.
     pub fn read(history: &History, name: &str) -> Result<Self> {
         check_name(name)?;
@@ -100,7 +111,9 @@ impl Study {
 
     /// As [`Study::read`], to go on with it.
     pub fn open(history: &History, name: &str) -> Result<(Self, Lock)> {
-        let lock = lock(&history.root.join(STUDIES).join(name), name)?;
+        let folder = history.root.join(STUDIES).join(name);
+        let lock = lock(&folder, name)?;
+        history.make_own(&folder)?;
         Ok((Self::read(history, name)?, lock))
     }
 
@@ -115,6 +128,7 @@ impl Study {
         let folder = history.folder(&format!("{STUDIES}/{name}"))?;
         let lock = lock(&folder, &name)?;
         ensure!(!folder.join(RECORD_FILE).exists(), "there is another study called `{name}`");
+        history.make_own(&folder)?;
         let started = jiff::Timestamp::now();
         let record = StudyRecord { format: FORMAT, started, terms, ..StudyRecord::default() };
         Ok((Self::at(history, &name, record), lock))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize};
-use treant_core::model::{Measure, Objective, Placement};
+use treant_core::model::{Measure, Objective, Placement, Timing};
 
 use crate::config::tune::{Parameter, Setting, Space};
 
@@ -47,10 +47,13 @@ pub struct Terms {
     /// In MiB.
     #[serde(rename = "memory limit")]
     pub memory_limit: u64,
+    /// Left out when it is the usual one, since a hash of the terms names a study.
+    #[serde(default, skip_serializing_if = "Timing::is_real")]
+    pub timing: Timing,
 }
 
 impl Terms {
-    /// The name of the first term in which they differ, of those that are no run's conditions.
+    /// The name of the first term in which they differ, of those that its runs may not show.
     pub fn difference(&self, other: &Self) -> Option<&'static str> {
         let changes = [
             ("objective", self.objective != other.objective),
@@ -58,6 +61,8 @@ impl Terms {
             ("parameters", self.parameters != other.parameters),
             ("seeds", self.seeds != other.seeds),
             ("--where", self.filter != other.filter),
+            ("time scale", self.timing.time_scale != other.timing.time_scale),
+            ("clock", self.timing.clock != other.timing.clock),
         ];
         changes.into_iter().find(|&(_, has_changed)| has_changed).map(|(name, _)| name)
     }
