@@ -122,6 +122,17 @@ fn an_entrant_may_be_named_like_a_header_or_a_total() {
 }
 
 #[test]
+fn a_last_entrant_that_ties_with_the_only_other_score_is_no_total() {
+    let folder = board("raw");
+    for name in ["sumire", "total_war", "時計", "sum"] {
+        folder.write("board/result.csv", format!("raw\nann,5,0,7\nbob,-1,2,0\n{name},5,2,7\n"));
+        assert_eq!(places(&folder, "board"), format!("1 {name} 14, 2 ann 12, 3 bob 2"));
+    }
+    folder.write("board/result.csv", "raw\nann,1,1,1\nbob,1,1,1\nsumire,2,2,2\n");
+    assert_eq!(places(&folder, "board"), "1 sumire 6, 2 ann 3, 2 bob 3");
+}
+
+#[test]
 fn seeds_come_from_a_list_a_table_or_a_folder() {
     let folder = board("raw");
     folder.write("seeds.txt", "\u{feff}7\r\n\r\n# final\r\n 3 \r\n18446744073709551615");

@@ -15,7 +15,7 @@ pub enum StandingsWarning {
     RunLacksCases { name: String, missing: usize, of: usize },
     #[error("result.csv lacks some scores of {}; those cases earn nothing", some_of(.0))]
     ShortRows(Vec<String>),
-    #[error("the row `{0}` counts as an entrant, as its numbers do not sum up the other rows")]
+    #[error("the row `{0}` counts as an entrant, as its numbers are not known to sum up the other rows")]
     SummaryRow(String),
     #[error("--where leaves out {} with no number for `{}` in input.csv", count(*.0, "case"), .1)]
     NoFeature(usize, String),
@@ -38,10 +38,10 @@ pub(super) fn of_inputs(sheet: &Sheet, runs: &[&Run], filter: &Filter) -> Vec<St
         let is_stated = run.stored.is_some() || run.objective == Objective::Min;
         if is_stated && run.objective != sheet.objective {
             let aim = if run.objective == Objective::Max { "maximise" } else { "minimise" };
-            warnings.push(StandingsWarning::Objective(run.label.clone(), aim));
+            warnings.push(StandingsWarning::Objective(run.called(), aim));
         }
         if has_negative_scores(run) {
-            warnings.push(StandingsWarning::Negative(run.label.clone()));
+            warnings.push(StandingsWarning::Negative(run.called()));
         }
     }
     warnings
