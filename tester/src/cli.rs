@@ -34,6 +34,7 @@ enum Command {
     Run(run::Args),
     Try(try_case::Args),
     Compare(compare::Args),
+    Diff(diff::Args),
     List(list::Args),
     Show(show::Args),
     Name(name::Args),
@@ -123,6 +124,7 @@ fn call(command: Command) -> Result<Exit> {
     match command {
         Command::Run(args) => run::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::List(args) => list::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Name(args) => name::run(args),

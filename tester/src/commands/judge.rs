@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use treant_core::model::Limits;
+use serde_json::json;
+use treant_core::model::{Limits, Verdict};
 use treant_harness::problem::ahc054::{MAX_CASE_MIB, judge};
 use treant_process::{Launch, StopReason, Supervisor, files};
 use treant_tools::Case;
 
-use super::{Exit, note, parse_time_limit, print};
+use super::{Exit, note, parse_time_limit, print, reply};
+use crate::output::json;
 
 /// Judge one AHC054 game, in place of the contest's tester
 ///
@@ -34,13 +36,27 @@ pub fn run(mut args: Args) -> Result<Exit> {
     let solver = Launch { program, args: args.command, shares_stderr: true, ..Launch::default() };
     let limits = Limits { time: args.time_limit.unwrap_or(Limits::MAX_TIME), ..Limits::CONTEST };
     let (outcome, ending) = judge::play(&case, &solver, limits, &Supervisor::start())?;
-    print(&ending.stdout)?;
+    if !json::is_wanted() {
+        print(&ending.stdout)?;
+    }
     if ending.stop == Some(StopReason::Cancelled) {
         return Ok(Exit::Interrupted);
     }
-    match outcome {
+    let failure = outcome.as_ref().err();
+    let value = || {
+        json!({
+            "score": outcome.as_ref().copied().unwrap_or_default(),
+            "verdict": failure.map_or(Verdict::Accepted, |failure| failure.verdict),
+            "reason": failure.map(|failure| &failure.reason),
+            "answer": String::from_utf8_lossy(&ending.stdout),
+        })
+    };
+    match &outcome {
         Ok(score) => note(format!("Score = {score}")),
         Err(failure) => note(format!("{}: {}\nScore = 0", failure.verdict, failure.reason)),
+    }
+    if json::is_wanted() {
+        reply(&value(), "")?;
     }
     Ok(Exit::Success)
 }

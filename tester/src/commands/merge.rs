@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 use treant_core::model::{MAX_SEEDS, Run, SeedList};
 use treant_core::text::count;
 use treant_harness::project::Project;
 use treant_harness::store::scores;
 use treant_process::files;
 
-use super::{Exit, note, print};
+use super::{Exit, note, reply};
 use crate::output::terminal;
 
 /// Join the results of a run's shards into one CSV file
@@ -33,19 +34,28 @@ pub fn run(args: Args) -> Result<Exit> {
     ensure!(!run.results.is_empty(), "there are no results to merge");
     let bests = project.store.bests_for_ratios(&[&run])?;
     files::replace(&args.output, &scores::to_csv(&run, |result| bests.ratio(result))?)?;
-    let failures = run.results.iter().filter(|result| !result.is_accepted()).count();
-    let (seeds, failures) = (count(run.results.len(), "seed"), count(failures, "failure"));
+    let failed = run.results.iter().filter(|result| !result.is_accepted()).count();
+    let (seeds, failures) = (count(run.results.len(), "seed"), count(failed, "failure"));
     note(format_args!("Wrote {seeds}, with {failures}, to {}", args.output.display()));
 
     let expected = args.seeds.clone().unwrap_or_else(|| span(&run));
     let missing = expected.as_slice().iter().copied().filter(|&seed| run.get(seed).is_none());
     let missing: SeedList = missing.collect();
-    if missing.as_slice().is_empty() {
-        return Ok(Exit::Success);
-    }
+    let gaps = missing.as_slice().len();
     // In full, so that it can be given to `run --seeds`.
-    print(format!("{} missing: {missing}\n", count(missing.as_slice().len(), "seed")))?;
-    Ok(if args.seeds.is_some() { Exit::Failure } else { Exit::Success })
+    let text = if gaps > 0 {
+        format!("{} missing: {missing}\n", count(gaps, "seed"))
+    } else {
+        String::new()
+    };
+    let value = json!({
+        "file": args.output.display().to_string(),
+        "cases": run.results.len(),
+        "failures": failed,
+        "missing": missing.as_slice(),
+    });
+    reply(&value, text)?;
+    Ok(if gaps > 0 && args.seeds.is_some() { Exit::Failure } else { Exit::Success })
 }
 
 /// Every seed from the first to the last, unless they lie too far apart to have been one range.

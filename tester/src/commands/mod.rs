@@ -5,6 +5,7 @@ pub mod check;
 pub mod choice;
 pub mod compare;
 pub mod completions;
+pub mod diff;
 pub mod export;
 pub mod init;
 pub mod internal;

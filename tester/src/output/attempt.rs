@@ -4,11 +4,14 @@ use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use console::Style;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 use treant_core::model::{CaseResult, Objective, Score};
-use treant_core::text::percent;
+use treant_core::text::{grouped, percent};
 use treant_harness::store::SeedResult;
 
-use super::document::inert;
+use super::document::{Document, Format, inert};
 
 /// One case, and what there is to compare it with.
 pub struct Tried<'a> {
@@ -27,17 +30,21 @@ pub struct Tried<'a> {
 impl Tried<'_> {
     pub fn text(&self) -> String {
         let result = self.result;
-        let mut lines = vec![self.headline()];
-        lines.extend(result.reason.iter().map(|reason| format!("  {reason}")));
-        lines.extend(self.sanitizer.iter().flatten().map(|line| format!("  | {line}")));
+        let mut page = Document::new(Format::Terminal);
+        page.line(inert(&self.headline()));
+        page.lines(result.reason.iter().map(|reason| format!("  {}", inert(reason))));
+        self.sanitizer
+            .iter()
+            .flatten()
+            .for_each(|line| page.verbatim(format!("  | {}", inert(line))));
 
         let mut rows = vec![("score", outcome(result))];
-        rows.extend(result.target.map(|target| ("target", target.to_string())));
+        rows.extend(result.target.map(|target| ("target", grouped(target))));
         rows.push(("best seen", self.best.map_or("none".into(), |best| self.beside(best))));
-        let latest = self.latest.map(|SeedResult { run, result }| {
+        let latest = self.latest.map(|SeedResult { called, result, .. }| {
             let score =
                 if result.is_accepted() { self.beside(result.score) } else { outcome(result) };
-            format!("{score}, in {run}")
+            format!("{score}, in {called}")
         });
         rows.push(("latest run", latest.unwrap_or("none has this case".into())));
         rows.push(("answer", self.answer.display().to_string()));
@@ -45,8 +52,8 @@ impl Tried<'_> {
             Ok(path) => ("picture", path.display().to_string()),
             Err(cause) => ("picture", format!("none: {cause:#}")),
         });
-        lines.extend(rows.iter().map(|(name, value)| format!("{name:<12}{value}")));
-        lines.iter().map(|line| inert(line) + "\n").collect()
+        rows.iter().for_each(|(name, value)| page.field(12, name, inert(value), Style::new()));
+        page.finish()
     }
 
     fn headline(&self) -> String {
@@ -55,7 +62,7 @@ impl Tried<'_> {
         if self.is_debugged {
             line += ", going by the answer alone";
         } else if let Some((millis, kib)) = result.time_ms.zip(result.memory_kib) {
-            line += &format!(", {millis} ms, {} MiB", kib.div_ceil(1024));
+            line += &format!(", {} ms, {} MiB", grouped(millis), grouped(kib.div_ceil(1024)));
         }
         let features = result.features.iter().map(|(name, value)| format!("{name}={value}"));
         let features: Vec<String> = features.collect();
@@ -67,23 +74,39 @@ impl Tried<'_> {
 
     /// Another score, with how this try stands to it.
     fn beside(&self, other: Score) -> String {
+        let shown = grouped(other);
         if !self.result.is_accepted() {
-            return other.to_string();
+            return shown;
         }
         let way = match self.objective.rank(self.result.score, other) {
-            Ordering::Equal => return format!("{other} (the same)"),
+            Ordering::Equal => return format!("{shown} (the same)"),
             Ordering::Greater => "better",
             Ordering::Less => "worse",
         };
         let change = ((self.result.score.value() - other.value()) / other.value()).abs();
         if change.is_normal() {
-            format!("{other} (this try is {} {way})", percent(change).trim_start_matches('+'))
+            format!("{shown} (this try is {} {way})", percent(change).trim_start_matches('+'))
         } else {
-            format!("{other} (this try is {way})")
+            format!("{shown} (this try is {way})")
         }
     }
 }
 
+impl Serialize for Tried<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let latest = |it: &SeedResult| json!({ "run": it.run, "score": it.result.score, "verdict": it.result.verdict });
+        let value = json!({
+            "result": self.result,
+            "best": self.best,
+            "latest": self.latest.map(latest),
+            "sanitizer": self.sanitizer,
+            "answer": self.answer.display().to_string(),
+            "picture": self.picture.as_ref().ok().map(|path| path.display().to_string()),
+        });
+        value.serialize(out)
+    }
+}
+
 fn outcome(result: &CaseResult) -> String {
-    result.accepted_score().map_or(format!("none ({})", result.verdict), |it| it.to_string())
+    result.accepted_score().map_or(format!("none ({})", result.verdict), grouped)
 }

@@ -68,6 +68,17 @@ impl Document {
         self.put(&if self.is_markdown { format!("**{line}**") } else { styled });
     }
 
+    /// A name and its value, which starts in `column` and wraps there.
+    pub fn field(&mut self, column: usize, name: &str, value: impl AsRef<str>, style: Style) {
+        let line = format!("{name:<0$} {1}", column - 1, self.escaped(value.as_ref()));
+        self.put(&style.apply_to(width::wrapped(&line, self.width, column)).to_string());
+    }
+
+    /// A line of another program's, cut where the terminal ends.
+    pub fn excerpt(&mut self, line: impl AsRef<str>) {
+        self.put(&width::cut(&self.escaped(line.as_ref()), self.width));
+    }
+
     /// One blank line, unless there is one already.
     pub fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
@@ -79,7 +90,8 @@ impl Document {
     ///
     /// - `>` numbers: set to the right, and always whole;
     /// - `~` text that is cut with an ellipsis;
-    /// - `?` left out if there is no room, `??` before `?`, and from the right.
+    /// - `?` left out if there is no room, `??` before `?`, and from the right; `???` goes even
+    ///   before any text is cut.
     pub fn table(&mut self, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
         let mut columns = Vec::from_iter(headings.iter().map(|heading| Column::new(heading)));
         for row in rows {

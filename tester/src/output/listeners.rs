@@ -4,25 +4,32 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use treant_core::analysis::progress::Progress;
-use treant_core::text::figure;
 use treant_harness::events::{Event, Events};
+use treant_harness::project::Project;
 
 use super::document::Format;
-use super::{lock, note, print, summary, warn};
-
-const TEMPLATE: &str = "{bar:20.cyan/blue} {pos}/{len}  {eta} left  {prefix}  {wide_msg}";
+use super::progress::Screen;
+use super::{json, lock, note, print, summary, warn};
 
 /// Standard output for a listener, which cannot fail. The first error waits for [`Printer::finish`].
 #[derive(Clone, Default)]
-pub struct Printer(Arc<Mutex<Option<anyhow::Error>>>);
+pub struct Printer {
+    error: Arc<Mutex<Option<anyhow::Error>>>,
+    screen: Arc<Mutex<Screen>>,
+}
 
 impl Printer {
+    /// Lets it call the project's runs by their names, and print a line for each case.
+    pub fn follow(&self, project: &Project, shows_cases: bool) -> Result<()> {
+        let screen = Screen::of(project, shows_cases)?;
+        *lock(&self.screen) = screen;
+        Ok(())
+    }
+
     fn print(&self, text: Result<String>) {
         if let Err(error) = text.and_then(print) {
-            lock(&self.0).get_or_insert(error);
+            lock(&self.error).get_or_insert(error);
         }
     }
 
@@ -31,7 +38,7 @@ impl Printer {
     }
 
     pub fn finish(self) -> Result<()> {
-        lock(&self.0).take().map_or(Ok(()), Err)
+        lock(&self.error).take().map_or(Ok(()), Err)
     }
 }
 
@@ -41,23 +48,26 @@ pub fn terminal() -> Events {
 }
 
 pub fn terminal_with_summary(printer: Printer, format: Format) -> Events {
-    let bar = Mutex::new(ProgressBar::hidden());
     each_warning_once(move |event| {
-        let mut bar = lock(&bar);
+        let mut screen = lock(&printer.screen);
         match event {
-            Event::Note { text } | Event::Build { text } => bar.suspend(|| note(text)),
-            Event::Warning { text } => bar.suspend(|| warn(text)),
-            Event::Started { run, planned, done, .. } => {
-                // Of a run's id, the last four letters are enough.
-                let title = run.rsplit('-').next().unwrap_or(run);
-                *bar = new_bar(planned, done).with_prefix(title.to_string());
+            Event::Note { text } | Event::Build { text } => screen.suspend(|| note(text)),
+            Event::Warning { text } => screen.suspend(|| warn(text)),
+            Event::Started { run, planned, done, .. } => screen.start(run, planned, done),
+            Event::Case { is_baseline: true, .. } => {}
+            Event::Case { run, result, .. } => match screen.case(run, result) {
+                Some(line) if json::is_wanted() => {
+                    screen.suspend(|| note(console::strip_ansi_codes(&line)))
+                }
+                Some(line) => screen.suspend(|| printer.print(Ok(line + "\n"))),
+                None => {}
+            },
+            Event::Progress(progress) => screen.update(progress),
+            Event::Stopped { .. } => {
+                if screen.stop() && !json::is_wanted() {
+                    printer.print(Ok("\n".into()));
+                }
             }
-            Event::Case { is_baseline, .. } => bar.inc((!is_baseline).into()),
-            Event::Progress(progress) => {
-                bar.set_length(progress.planned as u64);
-                bar.set_message(message(progress));
-            }
-            Event::Stopped { .. } => *bar = ProgressBar::hidden(),
             Event::Finished { summary } => printer.print(summary::render(summary, format)),
             #[allow(unreachable_patterns)]
             _ => {}
@@ -75,26 +85,4 @@ fn each_warning_once(listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Ev
         Event::Warning { text } if !lock(&said).insert(text.to_string()) => {}
         event => listener(event),
     })
-}
-
-fn new_bar(planned: usize, done: usize) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(planned as u64)
-        .with_style(style)
-        .with_position(done as u64)
-        .with_finish(ProgressFinish::AndClear);
-    bar.reset_eta();
-    bar
-}
-
-fn message(progress: &Progress) -> String {
-    let measure = progress.measure;
-    let parts = [
-        Some(format!("{} failed", progress.failed)),
-        progress.comparison.as_ref().map(|comparison| comparison.text.clone()),
-        progress.figure.map(|figure| format!("{} {}", measure.heading(), measure.format(figure))),
-        progress.mean_score.map(|mean| format!("mean {}", figure(mean))),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
 }

@@ -2,10 +2,12 @@
 
 pub mod attempt;
 pub mod comparison;
+pub mod diff;
 pub mod document;
 pub mod json;
 pub mod list;
 pub mod listeners;
+mod progress;
 pub mod race;
 pub mod standings;
 pub mod study;

@@ -41,7 +41,7 @@ pub fn render(standings: &Standings, format: Format, in_full: bool) -> Result<St
         hidden += usize::from(!is_shown);
         follows_a_row = is_shown;
     }
-    page.table(&[">rank", "name", ">total", ">best on", ">failures", ">not run"], rows);
+    page.table(&[">rank", "name", ">total", "?>best on", ">failures", ">not run"], rows);
     if hidden > 0 {
         page.line(format!("{} not shown; --all lists them", count(hidden, "entrant")));
     }
@@ -62,9 +62,9 @@ fn cells(place: &RankedEntrant) -> Vec<String> {
     vec![
         place.rank.to_string(),
         if place.added { format!("{} (added)", place.name) } else { place.name.clone() },
-        if total.fract() == 0.0 { grouped(total) } else { format!("{total:.3}") },
-        place.bests.to_string(),
-        place.failures.to_string(),
-        place.missing.to_string(),
+        if total.fract() == 0.0 { grouped(total) } else { grouped(format!("{total:.3}")) },
+        grouped(place.bests),
+        grouped(place.failures),
+        grouped(place.missing),
     ]
 }

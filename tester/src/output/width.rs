@@ -109,9 +109,15 @@ pub fn fitted(mut columns: Vec<Column>, width: usize) -> Vec<Vec<Column>> {
     let fits = |columns: &[Column], wraps_headings| {
         total(columns.iter().map(|column| column.least_width(wraps_headings))) <= width
     };
-    while !fits(&columns, false) {
-        let spare = (0..columns.len()).filter(|&place| columns[place].spare > 0);
-        let Some(place) = spare.max_by_key(|&place| columns[place].spare) else { break };
+    while let Some(place) = (0..columns.len()).max_by_key(|&place| columns[place].spare) {
+        let has_room = match columns[place].spare {
+            0 => true,
+            1 | 2 => fits(&columns, false),
+            _ => total(columns.iter().map(Column::width)) <= width,
+        };
+        if has_room {
+            break;
+        }
         columns.remove(place);
     }
     let mut rest = Vec::new();

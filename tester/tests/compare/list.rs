@@ -21,7 +21,7 @@ fn it_lists_stored_runs_with_the_ratio_that_other_commands_give() {
     ] {
         assert_eq!((&listed[0][key], &listed[1][key]), (&first, &second), "{key}");
     }
-    folder.run("tester list").expect(0, "+dirty").expect(0, "  tester run --seeds 0-1\n");
+    folder.run("tester list").expect(0, "+dirty").expect(0, "  first try\n");
 }
 
 #[test]

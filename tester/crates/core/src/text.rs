@@ -7,7 +7,7 @@ use treant_seeds::SeedList;
 
 /// `1 seed`, `2 seeds`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 /// Seeds as a seed list, cut short if it is long.
@@ -97,7 +97,7 @@ pub fn printable(line: &str) -> String {
 
 /// The last few different lines of a log, to follow a message.
 pub fn log_tail(log: &[u8]) -> String {
-    let log = String::from_utf8_lossy(log);
+    let log = String::from_utf8_lossy(crate::trace::without_trace(log));
     let mut lines = Vec::new();
     for line in log.lines().rev().map(str::trim).filter(|line| !line.is_empty()) {
         if lines.len() < 6 && !lines.contains(&line) {

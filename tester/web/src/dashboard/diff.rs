@@ -1,17 +1,20 @@
 //! What differs between two runs' settings and stored source.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod side;
+
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use similar::TextDiff;
 use treant_core::model::Content;
-use treant_core::text::{grouped, quote};
+use treant_core::text::grouped;
 use treant_harness::store::history::{History, StoredRun};
 use treant_harness::store::source::{
     FileChange, MAX_FILE_MIB, Source, SourceFile, has_secret_name,
 };
 use treant_process::files::decode;
+
+pub use self::side::Side;
 
 const CONTEXT_LINES: usize = 3;
 /// The most lines shown, over all files.
@@ -23,53 +26,57 @@ const DIFF_TIME_LIMIT: Duration = Duration::from_millis(500);
 page_data! { in "dashboard/types.ts":
     pub struct SourceDiff {
         /// A name, A's value and B's.
-        settings: Vec<[String; 3]>,
+        pub settings: Vec<[String; 3]>,
         /// `None` if the source of either run is not there.
-        files: Option<Vec<FileDiff>>,
-        notes: Vec<String>,
+        pub files: Option<Vec<FileDiff>>,
+        pub notes: Vec<String>,
     }
 
-    struct FileDiff {
-        path: String,
-        change: ChangeKind,
-        added: usize,
-        removed: usize,
-        hunks: Vec<Vec<DiffLine>>,
+    pub struct FileDiff {
+        pub path: String,
+        pub change: ChangeKind,
+        pub added: usize,
+        pub removed: usize,
+        pub hunks: Vec<Vec<DiffLine>>,
         /// Why no lines are shown.
-        note: Option<String>,
+        pub note: Option<String>,
     }
 
-    enum ChangeKind {
+    pub enum ChangeKind {
         Added,
         Removed,
         Changed,
     }
 
     /// `a` and `b` are its numbers in the two files.
-    struct DiffLine {
-        a: Option<usize>,
-        b: Option<usize>,
-        text: String,
+    pub struct DiffLine {
+        pub a: Option<usize>,
+        pub b: Option<usize>,
+        pub text: String,
     }
 }
 
 impl SourceDiff {
     pub fn new(runs: [&StoredRun; 2], history: &History) -> Result<Self> {
-        let sources = runs.map(|run| run.source(history));
-        let mut diff = Self { settings: differing_settings(runs), files: None, notes: Vec::new() };
-        for (letter, source) in ["A", "B"].iter().zip(&sources) {
+        Self::between([Side::of_run(runs[0], history)?, Side::of_run(runs[1], history)?])
+    }
+
+    pub fn between([a, b]: [Side; 2]) -> Result<Self> {
+        let mut diff =
+            Self { settings: a.differing_settings(&b), files: None, notes: a.other_programs(&b) };
+        for Side { name, source, .. } in [&a, &b] {
             match source {
-                Err(error) => diff.notes.push(format!("{letter}: {error:#}")),
+                Err(error) => diff.notes.push(format!("{name}: {error:#}")),
                 Ok(source) if source.left_out.is_empty() => {}
                 Ok(source) => {
                     let paths: Vec<&str> = source.left_out.iter().map(|it| &*it.path).collect();
                     let paths = paths.join(", ");
-                    diff.notes.push(format!("Not stored with {letter}, so not compared: {paths}"));
+                    diff.notes.push(format!("Not stored with {name}, so not compared: {paths}"));
                 }
             }
         }
-        let [Ok(mut old), Ok(mut new)] = sources else { return Ok(diff) };
-        let solvers = [runs[0].conditions()?.solver, runs[1].conditions()?.solver];
+        let [Ok(mut old), Ok(mut new)] = [a.source, b.source] else { return Ok(diff) };
+        let solvers = [a.conditions.solver, b.conditions.solver];
         for (source, [own, other]) in [&mut old, &mut new].into_iter().zip([[0, 1], [1, 0]]) {
             // Format 2 stored keys and logins too.
             source.files.retain(|file| !has_secret_name(file.path.as_ref()));
@@ -154,25 +161,4 @@ fn shortened(line: &str) -> String {
         Some((end, _)) => format!("{} … (cut short)", &line[..end]),
         None => line.into(),
     }
-}
-
-/// One source can be run in many ways, so these matter as much as the files.
-fn differing_settings(runs: [&StoredRun; 2]) -> Vec<[String; 3]> {
-    let [a, b] = runs.map(|run| {
-        let (request, solver) = (&run.info.request, &run.info.record.solver);
-        let mut settings = BTreeMap::from([
-            ("Command".to_string(), quote(&solver.command)),
-            ("Time limit".into(), format!("{} s", request.time_limit)),
-            ("Memory limit".into(), format!("{} MiB", request.memory_limit_mib)),
-        ]);
-        settings.extend(solver.revision.clone().map(|commit| ("Revision".into(), commit)));
-        let from_shell = run.conditions().unwrap_or_default().solver.values;
-        let variables = from_shell.iter().chain(&solver.env);
-        settings.extend(variables.map(|(name, value)| (format!("${name}"), value.clone())));
-        settings
-    });
-    let names: BTreeSet<&String> = a.keys().chain(b.keys()).collect();
-    let differing = names.into_iter().filter(|&name| a.get(name) != b.get(name));
-    let shown = |value: Option<&String>| value.map_or("(not set)".into(), String::clone);
-    differing.map(|name| [name.clone(), shown(a.get(name)), shown(b.get(name))]).collect()
 }

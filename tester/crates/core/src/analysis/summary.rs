@@ -5,10 +5,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::compare::{Comparison, Overview};
+use super::compare::{Change, Comparison, Conclusion, Overview, speed};
 use super::{Scale, headline};
-use crate::model::{CaseResult, Measure, Run, RunEntry, Score, SeedList, Verdict, Warning};
+use crate::model::{CaseResult, Measure, Run, RunEntry, Score, SeedList, Timing, Verdict, Warning};
 use crate::text::counted_seeds;
+use crate::trace::TraceSummary;
 
 /// How many cases each list holds.
 const LISTED: usize = 5;
@@ -20,6 +21,11 @@ const NEAR_LIMIT: f64 = 0.95;
 pub struct Summary {
     pub run: String,
     pub name: Option<String>,
+    #[serde(skip)]
+    pub called: String,
+    /// The solver's clock, where it is not the real one.
+    #[serde(skip_serializing_if = "Timing::is_real")]
+    pub timing: Timing,
     pub cases: usize,
     pub planned: usize,
     pub stopped_early: bool,
@@ -28,6 +34,8 @@ pub struct Summary {
     pub measure: Measure,
     /// The headline in the measure.
     pub figure: Option<f64>,
+    /// Whether a case has failed in a contest where that makes the whole submission 0.
+    pub would_score_zero: bool,
     /// `target`, or `best` for the best score seen.
     pub ratio_to: &'static str,
     pub geometric_mean_ratio: Option<f64>,
@@ -39,6 +47,8 @@ pub struct Summary {
     pub slowest: Option<Highlight>,
     pub lowest_ratios: Vec<Highlight>,
     pub first_failures: Vec<FailedCase>,
+    #[serde(skip_serializing_if = "TraceSummary::is_empty")]
+    pub traces: TraceSummary,
     #[serde(serialize_with = "crate::text::as_texts")]
     pub warnings: Vec<Warning>,
     /// The file that the results were written to.
@@ -46,6 +56,49 @@ pub struct Summary {
     /// With the baseline of `--against`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
+    /// How a run with no baseline stands to the one before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous: Option<Previous>,
+}
+
+/// What `compare` says of a run and an earlier one, in brief.
+#[derive(Debug, Serialize)]
+pub struct Previous {
+    pub run: String,
+    #[serde(skip)]
+    pub called: String,
+    pub verdict: Conclusion,
+    #[serde(flatten)]
+    pub change: Change,
+    pub pairs: usize,
+    pub new_failures: usize,
+    /// What differs beside the solver.
+    pub conditions: Vec<String>,
+    pub explanation: Option<String>,
+    /// Whether the change is small enough for the machine's speed to have made it.
+    pub may_be_the_machine: bool,
+}
+
+impl Previous {
+    /// `None` if the two cannot be set side by side.
+    pub fn of(earlier: &Run, run: &Run, scale: &Scale) -> Option<Self> {
+        let found = Comparison::brief(earlier, run, scale).ok()?;
+        let is_close = |interval| speed::wandering_explains(1.0, interval);
+        Some(Self {
+            run: earlier.label.clone(),
+            called: earlier.called(),
+            verdict: found.verdict,
+            pairs: found.pairs,
+            new_failures: found.new_failures.len(),
+            conditions: found.qualifiers.iter().map(ToString::to_string).collect(),
+            explanation: found.explanation(),
+            may_be_the_machine: found.verdict != Conclusion::Unclear
+                && found.new_failures.is_empty()
+                && found.change.gain_interval.is_some_and(is_close)
+                && speed::may_watch_the_clock(run),
+            change: found.change,
+        })
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -68,7 +121,7 @@ pub struct FailedCase {
 }
 
 impl Summary {
-    /// Leaves each failure's standard error and command for the caller to fill in.
+    /// Leaves what needs the history for the caller to fill in.
     pub fn of(stored: &RunEntry, run: &Run, scale: &Scale) -> anyhow::Result<Self> {
         let bests = scale.bests();
         let failed = Vec::from_iter(run.results.iter().filter(|result| !result.is_accepted()));
@@ -94,6 +147,8 @@ impl Summary {
         Ok(Self {
             run: stored.id.clone(),
             name: stored.info.request.name.clone(),
+            called: stored.called(),
+            timing: stored.info.request.timing,
             cases: run.results.len(),
             planned: stored.info.seed_list()?.as_slice().len(),
             stopped_early: stored.info.record.stopped_early,
@@ -101,6 +156,7 @@ impl Summary {
             failures_by_verdict,
             measure: scale.measure(),
             figure: overview.figure,
+            would_score_zero: scale.is_all_or_nothing && !failed.is_empty(),
             ratio_to: if run.has_targets() { "target" } else { "best" },
             geometric_mean_ratio: overview.ratio,
             geometric_mean_score: mean_of_scores.value(),
@@ -115,8 +171,10 @@ impl Summary {
                 .chain(unjudged_warning(stored, run))
                 .chain(scale.assumed.iter().map(|doubt| Warning::Assumed(doubt.to_string())))
                 .collect(),
+            traces: TraceSummary::default(),
             csv: None,
             comparison: None,
+            previous: None,
         })
     }
 }

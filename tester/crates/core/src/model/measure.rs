@@ -180,7 +180,7 @@ impl Measure {
     pub fn format(self, figure: f64) -> String {
         match self.definition().unit {
             Unit::Ratio => format!("{figure:.4}"),
-            Unit::Score => text::figure(figure),
+            Unit::Score => text::grouped(text::figure(figure)),
             Unit::Share => format!("{:.3}%", figure * 100.0),
         }
     }

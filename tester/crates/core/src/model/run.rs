@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CaseResult, Conditions, Objective, RunInfo, Variables};
-use crate::text::differing;
+use super::{CaseResult, Conditions, Objective, RunInfo, Timing, Variables};
+use crate::text::{differing, quote};
 
 /// The results of one solver, wherever they were read from.
 #[derive(Clone, Debug, Default)]
@@ -36,9 +36,9 @@ pub struct StandIn {
 
 impl Run {
     /// What to call it before people: a stored run as [`RunEntry::called`], and else its label.
-    pub fn called(&self) -> &str {
+    pub fn called(&self) -> String {
         let stored = self.stored.as_ref().filter(|stored| stored.id == self.label);
-        stored.map_or(&self.label, RunEntry::called)
+        stored.map_or_else(|| self.label.clone(), RunEntry::called)
     }
 
     /// The variables that were set for its solver, and those that it took from the shell.
@@ -53,11 +53,11 @@ impl Run {
         differing(&Vec::from_iter(runs.iter().map(|run| run.variables())))
     }
 
-    /// Its label, with its comment if it has one.
+    /// What it is called, with its comment if it has one.
     pub fn title(&self) -> String {
         match self.stored.as_ref().and_then(|stored| stored.info.request.comment.as_ref()) {
-            Some(comment) => format!("{comment} ({})", self.label),
-            None => self.label.clone(),
+            Some(comment) => format!("{comment} ({})", self.called()),
+            None => self.called(),
         }
     }
 
@@ -96,9 +96,28 @@ pub struct RunEntry {
 }
 
 impl RunEntry {
-    /// Its name, or else its short id. Commands accept either.
-    pub fn called(&self) -> &str {
-        self.info.request.name.as_deref().unwrap_or_else(|| Self::short_id(&self.id))
+    /// Its name, else `RACE/LABEL`, else its short id. Commands accept each.
+    pub fn called(&self) -> String {
+        let request = &self.info.request;
+        let entrant = || request.entry.as_ref().filter(|it| it.repeat == 0).map(|it| it.title());
+        request.name.clone().or_else(entrant).unwrap_or_else(|| Self::short_id(&self.id).into())
+    }
+
+    /// Its variables, and what else it was given that sets it apart from a plain run.
+    pub fn settings(&self, from_shell: Variables) -> Variables {
+        let RunInfo { request, record } = &self.info;
+        let mut settings = from_shell;
+        settings.extend(record.solver.env.clone());
+        let mut add = |name: &str, value: Option<String>| {
+            settings.extend(value.map(|value| (name.to_string(), value)));
+        };
+        add("solver", record.solver.name.clone());
+        add("command", request.has_typed_command.then(|| quote(&record.solver.command)));
+        add("rev", record.solver.revision.as_ref().map(|commit| format!("{commit:.7}")));
+        for (flag, value) in request.timing.flags(Timing::default()) {
+            add(flag.trim_start_matches('-'), Some(value));
+        }
+        settings
     }
 
     /// The four letters that end an id.

@@ -1,16 +1,21 @@
-//! A run's summary, with what its failures wrote and the commands that repeat them.
+//! A run's summary, with what the history adds: the run before, and its failures' own words.
+
+use std::collections::HashSet;
 
 use anyhow::Result;
 use treant_core::analysis::Scale;
-use treant_core::analysis::summary::Summary;
+use treant_core::analysis::summary::{Previous, Summary};
 use treant_core::model::{Run, RunInfo, Variables};
 use treant_core::text::{printable, quote};
+use treant_core::trace::without_trace;
 
 use crate::project::Project;
 use crate::sanitizer;
-use crate::store::history::StoredRun;
+use crate::store::history::{StoredRun, traces_of};
 
 const STDERR_LINES: usize = 5;
+/// How many earlier runs are looked at, for one to set a run against.
+const MAX_EARLIER: usize = 200;
 
 pub fn summarise(
     project: &Project,
@@ -22,11 +27,45 @@ pub fn summarise(
     for case in &mut summary.first_failures {
         case.reproduce = reproduce(project, &stored.info, &run.conditions.solver.values, case.seed);
         if let Some((_, files)) = stored.case_files(&[case.seed])?.pop() {
-            let stderr = String::from_utf8_lossy(&files.stderr);
+            let stderr = String::from_utf8_lossy(without_trace(&files.stderr));
             case.stderr_tail = sanitizer::excerpt(&stderr).unwrap_or_else(|| last_lines(&stderr));
         }
     }
+    summary.traces = traces_of(run).summary();
+    let earlier = run_before(project, stored).and_then(|earlier| earlier.load().ok());
+    summary.previous = earlier.and_then(|earlier| Previous::of(&earlier, run, scale));
     Ok(summary)
+}
+
+/// For a run with no baseline of its own, the last one before it that planned some of its seeds.
+fn run_before(project: &Project, own: &StoredRun) -> Option<StoredRun> {
+    let stands_alone = |run: &StoredRun| {
+        let RunInfo { request, record } = &run.info;
+        let is_baseline = record.partner.is_some() && !request.interleave;
+        request.entry.is_none() && !request.is_picked && !is_baseline
+    };
+    if own.info.request.against.is_some() || !stands_alone(own) {
+        return None;
+    }
+    let seeds = own.info.seed_list().ok()?;
+    let seeds = HashSet::<&u64>::from_iter(seeds.as_slice());
+    let shares_seeds = |run: &StoredRun| {
+        run.info.seed_list().is_ok_and(|list| list.as_slice().iter().any(|it| seeds.contains(it)))
+    };
+    let earlier = project.store.history.own_newest_first().ok()?.skip_while(|run| run.id != own.id);
+    earlier.skip(1).take(MAX_EARLIER).find(|run| {
+        run.info.record.problem == own.info.record.problem
+            && stands_alone(run)
+            && shares_seeds(run)
+            && !run.is_running()
+    })
+}
+
+impl Project {
+    /// The command that plays `seed` again as a stored run did.
+    pub fn try_command(&self, run: &Run, seed: u64) -> Option<String> {
+        Some(reproduce(self, &run.stored.as_ref()?.info, &run.conditions.solver.values, seed))
+    }
 }
 
 fn last_lines(text: &str) -> Vec<String> {
@@ -48,6 +87,9 @@ fn reproduce(project: &Project, run: &RunInfo, from_shell: &Variables, seed: u64
     }
     if asked.memory_limit_mib != limits.memory_mib {
         flag("--memory-limit", asked.memory_limit_mib.to_string());
+    }
+    for (name, value) in asked.timing.flags(project.config.run.timing()) {
+        flag(name, value);
     }
     for (name, value) in from_shell.iter().chain(&solver.env) {
         flag("--env", format!("{name}={value}"));

@@ -1,6 +1,7 @@
 //! Figures of every stored run at once, from the index.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use treant_core::analysis::headline::RunningHeadline;
@@ -8,7 +9,7 @@ use treant_core::model::{Bests, CaseResult, Measure, Objective, Run};
 
 use super::Store;
 use super::history::{Family, StoredRun};
-use super::index::{CaseList, Index, IndexedRun};
+use super::index::{CaseList, Index, Indexable, IndexedRun};
 
 /// How many runs are summed side by side, so that a case's entrants stay in the processor's cache.
 const BLOCK: usize = 128;
@@ -49,6 +50,8 @@ pub struct Overviews {
 #[derive(Clone, Debug)]
 pub struct SeedResult {
     pub run: String,
+    /// See [`treant_core::model::RunEntry::called`].
+    pub called: String,
     pub result: CaseResult,
 }
 
@@ -85,10 +88,7 @@ impl Store {
                 let members: Vec<&Run> = named.iter().copied().filter(is_member).collect();
                 let mut bests = self.gather_on(index, family, &members, None, with_entrants)?;
                 bests.sort_entrants();
-                let own = RunningHeadline::new(Measure::default(), family.objective);
-                let can_be_had = |measure: &Measure| with_entrants || !measure.needs_entrants();
-                let start =
-                    Measure::ALL.into_iter().filter(can_be_had).fold(own, RunningHeadline::also_in);
+                let start = empty_sums(family.objective, with_entrants);
                 for (run, totals) in
                     named.iter().zip(&mut overviews.named).filter(|(run, _)| is_member(run))
                 {
@@ -110,6 +110,36 @@ impl Store {
         })
     }
 
+    /// The totals of pahcer's runs, by path. They come from its index, so that no file is parsed.
+    pub fn pahcer_overviews(
+        &self,
+        objective: Objective,
+        named: &[&Run],
+        with_entrants: bool,
+    ) -> Result<Vec<(PathBuf, Totals)>> {
+        let pahcer = self.pahcer();
+        if !pahcer.exists() {
+            return Ok(Vec::new());
+        }
+        let objective = self.pahcer_objective().unwrap_or(objective);
+        let family = Family { objective, is_projects: true };
+        let members = named.iter().copied().filter(|run| self.family_of(run) == family);
+        let members = Vec::from_iter(members);
+        let mut bests = Index::read(&self.history, |index| {
+            self.gather_on(index, family, &members, None, with_entrants)
+        })?;
+        bests.sort_entrants();
+        let start = empty_sums(objective, with_entrants);
+        Index::read_newest(&self.history, &pahcer, usize::MAX, |index| {
+            let mut by_id = HashMap::new();
+            index.for_each_group(|cases, group| {
+                total_group(index, cases, group, &bests, &start, &mut by_id)
+            })?;
+            let with_totals = |(id, _)| Some((pahcer.run_path(id)?, by_id.remove(id)?));
+            Ok(index.runs().filter_map(with_totals).collect())
+        })
+    }
+
     /// Every stored result on `seed`, oldest first.
     pub fn results_on(&self, seed: u64) -> Result<Vec<SeedResult>> {
         let mut found = Index::read(&self.history, |index| {
@@ -125,10 +155,18 @@ impl Store {
             })?;
             Ok(found)
         })?;
-        let with_result =
-            |run: StoredRun| Some(SeedResult { result: found.remove(&run.id)?, run: run.entry.id });
+        let with_result = |run: StoredRun| {
+            let result = found.remove(&run.id)?;
+            Some(SeedResult { result, called: run.called(), run: run.entry.id })
+        };
         Ok(self.history.runs()?.into_iter().filter_map(with_result).collect())
     }
+}
+
+fn empty_sums(objective: Objective, with_entrants: bool) -> RunningHeadline {
+    let can_be_had = |measure: &Measure| with_entrants || !measure.needs_entrants();
+    let own = RunningHeadline::new(Measure::default(), objective);
+    Measure::ALL.into_iter().filter(can_be_had).fold(own, RunningHeadline::also_in)
 }
 
 fn total_of_run(run: &Run, bests: &Bests, mut sums: RunningHeadline) -> Totals {
