@@ -79,7 +79,7 @@ fn a_run_stopped_early_is_compared_as_it_was_while_it_ran() {
 
 #[test]
 fn a_steady_loss_gets_an_interval_about_its_own_size() {
-    let rule = StopRule { collapse: 0.0, tolerance: None };
+    let rule = StopRule { collapse: 0.0, ..StopRule::default() };
     let mut live = against_hundreds(Objective::Max).with_rule(rule);
     (0..11).for_each(|seed| live.push(&case(seed, 90.0)));
     let [low, high] = live.settled().unwrap().change.interval.unwrap();

@@ -41,9 +41,8 @@ pub fn grouped(number: impl ToString) -> String {
 pub fn short(value: f64) -> String {
     // Rounded first, so that 999,999 becomes 1.00M and not 1000k.
     let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-    let three_digits = |value: f64| {
-        format!("{value:.*}", (2.0 - value.abs().log10().floor()).max(0.0) as usize)
-    };
+    let three_digits =
+        |value: f64| format!("{value:.*}", (2.0 - value.abs().log10().floor()).max(0.0) as usize);
     match rounded.abs() {
         0.0 => "0".into(),
         size if !(1e-4..1e15).contains(&size) => format!("{value:.2e}"),

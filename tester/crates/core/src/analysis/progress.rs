@@ -23,6 +23,9 @@ pub struct Progress {
     /// The headline so far, if there is anything to measure the scores against.
     pub figure: Option<f64>,
     pub comparison: Option<LiveVerdict>,
+    /// In a race, who leads and how many are left.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub standing: Option<String>,
 }
 
 /// The sequential test so far, which may be looked at after every result.
@@ -54,6 +57,7 @@ pub struct Monitor {
     baseline_scores: HashMap<u64, Option<Score>>,
     /// The pairs at the last milestone, and what was then to be said.
     milestone: (usize, [bool; 3]),
+    standing: Option<String>,
 }
 
 impl Monitor {
@@ -68,6 +72,7 @@ impl Monitor {
             waiting: HashMap::new(),
             baseline_scores: HashMap::new(),
             milestone: Default::default(),
+            standing: None,
         }
     }
 
@@ -111,6 +116,12 @@ impl Monitor {
         passes
     }
 
+    /// For a race, whose plan shrinks as entrants leave, and whose scores have no common mean.
+    pub fn set_standing(&mut self, planned: usize, standing: String) {
+        self.planned = planned;
+        self.standing = Some(standing);
+    }
+
     pub fn progress(&self) -> Progress {
         let mut headline = self.headline.clone();
         self.waiting.values().for_each(|result| add(&mut headline, &self.scale, result, None));
@@ -118,10 +129,11 @@ impl Monitor {
             done: headline.cases,
             planned: self.planned,
             failed: headline.failures,
-            mean_score: headline.mean_score(),
+            mean_score: headline.mean_score().filter(|_| self.standing.is_none()),
             measure: self.scale.measure(),
-            figure: headline.value().filter(|_| self.has_reference),
+            figure: headline.value().filter(|_| self.has_reference && self.standing.is_none()),
             comparison: self.live.as_ref().map(LiveComparison::verdict),
+            standing: self.standing.clone(),
         }
     }
 }

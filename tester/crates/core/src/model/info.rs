@@ -84,8 +84,9 @@ pub struct Entry {
     /// What the user called the entrant, such as `V=6`.
     pub label: String,
     pub is_baseline: bool,
-    /// From 0.
+    /// Which of the entrant's `repeats` it is, from 0.
     pub repeat: usize,
+    pub repeats: usize,
     /// Its place among the race's runs, from 0, and how many those are.
     pub place: usize,
     pub runs: usize,
@@ -109,9 +110,11 @@ impl Entry {
         format!("{}/{}", self.race_title(), self.label)
     }
 
-    /// Whether `name` is the entrant's `RACE/LABEL`. Its first repeat stands for it.
+    /// Whether `name` is the entrant's `RACE/LABEL`, or `RACE` if it is alone there. Its first repeat
+    /// stands for it.
     pub fn is_called(&self, name: &str) -> bool {
         let race = name.strip_suffix(&self.label).and_then(|rest| rest.strip_suffix('/'));
+        let race = race.or((self.runs == self.repeats).then_some(name));
         self.repeat == 0 && race.is_some_and(|race| self.is_race_called(race))
     }
 }
@@ -159,6 +162,9 @@ pub struct RunRecord {
     /// The seeds that have no result because the judge was killed.
     #[serde(default)]
     pub unjudged: Vec<u64>,
+    /// After how many seeds it left its race, known to be behind.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_after: Option<usize>,
     /// When `--extend` gave it seeds that it had not planned.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub extended: Vec<jiff::Timestamp>,

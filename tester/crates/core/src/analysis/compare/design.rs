@@ -12,6 +12,7 @@ use super::tally::{Conclusion, TestResult};
 use super::wording::ComparisonWarning;
 use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
+use crate::analysis::stats::Tests;
 use crate::model::{Measure, Run};
 
 /// Where the intervals come from.
@@ -51,12 +52,13 @@ impl<'a> TestDesign<'a> {
         let tolerance = tolerance.or(asked);
         let gap = gaps.into_iter().flatten().min();
         let rule = match info.map_or(stop.and_then(|it| it.collapse), |info| info.record.collapse) {
-            Some(collapse) => StopRule { collapse, tolerance },
+            Some(collapse) => StopRule { collapse, tolerance, ..StopRule::default() },
             None if gap.is_none() && tolerance.is_some() => {
                 StopRule::new(scale, baseline, tolerance)
             }
             None => StopRule { tolerance, ..StopRule::default() },
         };
+        let rule = StopRule { tests: Tests::after_extensions(extensions(runs)), ..rule };
         let Some(gap) = gap else {
             let in_turn = pairs.len();
             return Self {
@@ -117,6 +119,17 @@ impl<'a> TestDesign<'a> {
         (!opposed.is_empty())
             .then_some(ComparisonWarning::OtherMeasures { verdict: opposite, gains: opposed })
     }
+}
+
+/// How many times one of the two has been extended since the other began. Each time, what the user
+/// saw of them may have been the reason.
+pub fn extensions(runs: [&Run; 2]) -> usize {
+    let [one, other] = runs.map(|run| run.stored.as_ref().map(|stored| &stored.info.record));
+    let times = [(one, other), (other, one)].map(|(own, other)| {
+        let times = own.into_iter().flat_map(|own| &own.extended);
+        times.filter(|&&time| other.is_none_or(|other| other.started < time)).count()
+    });
+    times[0].max(times[1])
 }
 
 /// The [`turn`] of the first seed that would have been paired with `other`, had `run` not been

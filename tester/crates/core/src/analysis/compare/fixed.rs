@@ -8,7 +8,7 @@ use super::tally::{Conclusion, Tally, TestResult};
 use crate::analysis::Scale;
 use crate::analysis::outcome::Difference;
 use crate::analysis::stats::{
-    Interval, MIN_DIFFERING, Moments, bootstrap_interval, bootstrap_side, signs,
+    Interval, MIN_DIFFERING, Moments, Tests, bootstrap_interval_among, bootstrap_side, signs,
 };
 
 pub(super) fn test<'a>(
@@ -19,9 +19,10 @@ pub(super) fn test<'a>(
     let gains = Vec::from_iter(cases.clone().filter_map(|case| case.gain));
     let moments = Moments::of(gains.iter().copied());
     let tally = Tally::of(cases.clone());
-    let interval =
-        (moments.differing >= MIN_DIFFERING).then(|| bootstrap_interval(&gains)).flatten();
-    let verdict = conclude(scale, &tally, interval.map_or(Ordering::Equal, Interval::side));
+    let has_enough = moments.differing >= MIN_DIFFERING;
+    let interval = has_enough.then(|| bootstrap_interval_among(&gains, rule.tests)).flatten();
+    let side = interval.map_or(Ordering::Equal, Interval::side);
+    let verdict = conclude(scale, &tally, side, rule.tests);
     let replayed = || StoppingTest::new(scale, rule).replay(cases, &[]);
     let within_tolerance = match interval {
         Some(_) => rule.tolerates(scale, &tally, || interval),
@@ -34,14 +35,19 @@ pub(super) fn test<'a>(
 
 /// The verdict alone, which costs far less than the interval.
 pub(super) fn conclusion(scale: &Scale, cases: &[Difference]) -> Conclusion {
-    let gains = Vec::from_iter(cases.iter().filter_map(|case| case.gain));
-    let has_enough = gains.iter().filter(|&&gain| gain != 0.0).count() >= MIN_DIFFERING;
-    let side = if has_enough { bootstrap_side(&gains) } else { Ordering::Equal };
-    conclude(scale, &Tally::of(cases), side)
+    conclusion_among(scale, cases, Tests::ONE)
 }
 
-fn conclude(scale: &Scale, tally: &Tally, side: Ordering) -> Conclusion {
+pub(super) fn conclusion_among(scale: &Scale, cases: &[Difference], tests: Tests) -> Conclusion {
+    let gains = Vec::from_iter(cases.iter().filter_map(|case| case.gain));
+    let has_enough = gains.iter().filter(|&&gain| gain != 0.0).count() >= MIN_DIFFERING;
+    let side = if has_enough { bootstrap_side(&gains, tests) } else { Ordering::Equal };
+    conclude(scale, &Tally::of(cases), side, tests)
+}
+
+fn conclude(scale: &Scale, tally: &Tally, side: Ordering, tests: Tests) -> Conclusion {
     // One flaky solver passes every case and then fails every case at most once in 4ⁿ trials.
     let is_broken = tally.new_failures == tally.cases && tally.cases >= 3;
-    if is_broken { Conclusion::Worse } else { tally.conclude(scale.measure(), side, signs::fixed) }
+    let sign_test = |ups, downs| signs::fixed(ups, downs, tests);
+    if is_broken { Conclusion::Worse } else { tally.conclude(scale.measure(), side, sign_test) }
 }

@@ -6,12 +6,14 @@ use std::collections::{HashMap, HashSet};
 use rand::{RngCore, SeedableRng};
 
 use super::change::Change;
+pub use super::design::extensions;
 pub use super::stopping::StopRule;
 use super::stopping::StoppingTest;
 use super::tally::{Conclusion, Tally, TestResult};
 use crate::analysis::Scale;
 use crate::analysis::outcome::{Difference, Outcome};
 use crate::analysis::progress::LiveVerdict;
+pub use crate::analysis::stats::Tests;
 use crate::model::{CaseResult, Run, same_case};
 use crate::text::count;
 
@@ -27,6 +29,14 @@ pub fn order(baseline: &Run, seeds: &mut [u64]) -> usize {
     seeds.iter().filter(|&&seed| baseline.get(seed).is_none()).count()
 }
 
+/// Whether the candidate has failed, or scored under half as well as the baseline.
+pub fn is_collapse(outcome: Outcome) -> bool {
+    match outcome {
+        Outcome::Gain(gain) => gain < -std::f64::consts::LN_2,
+        outcome => matches!(outcome, Outcome::NewFailure | Outcome::NoRatio(Less)),
+    }
+}
+
 /// A paired comparison that may be looked at after every result.
 #[derive(Clone, Debug)]
 pub struct LiveComparison {
@@ -38,7 +48,7 @@ pub struct LiveComparison {
     pub(crate) is_interleaved: bool,
     /// Those out of turn too.
     pub(crate) new_failures: usize,
-    /// The seeds on which the candidate failed, or scored under half as well as the baseline.
+    /// The seeds on which the candidate collapsed.
     collapses: HashSet<u64>,
     /// The first seed met whose case is not the baseline's. Nothing settles after one.
     pub(crate) mismatch: Option<u64>,
@@ -103,11 +113,7 @@ impl LiveComparison {
         self.differences[*place] = Some(difference);
         self.awaited.remove(&result.seed);
         self.new_failures += usize::from(difference.outcome == Outcome::NewFailure);
-        let has_collapsed = match difference.outcome {
-            Outcome::Gain(gain) => gain < -std::f64::consts::LN_2,
-            outcome => matches!(outcome, Outcome::NewFailure | Outcome::NoRatio(Less)),
-        };
-        self.collapses.extend(has_collapsed.then_some(result.seed));
+        self.collapses.extend(is_collapse(difference.outcome).then_some(result.seed));
         self.test.foresee(&difference);
         while let Some(Some(next)) = self.differences.get(self.test.tally.cases) {
             self.test.push(next);

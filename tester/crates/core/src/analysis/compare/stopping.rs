@@ -7,7 +7,7 @@ use super::change::Change;
 use super::tally::{Conclusion, Tally, TestResult};
 use crate::analysis::Scale;
 use crate::analysis::outcome::{Difference, Outcome};
-use crate::analysis::stats::{Interval, Sequential, signs};
+use crate::analysis::stats::{Interval, Sequential, Tests, signs};
 use crate::model::{Objective, Run};
 
 /// What has not been seen in n cases may still happen in 3 of them (the rule of three).
@@ -24,11 +24,12 @@ pub struct StopRule {
     pub collapse: f64,
     /// The run also ends once the change is known to be smaller than this fraction.
     pub tolerance: Option<f64>,
+    pub tests: Tests,
 }
 
 impl Default for StopRule {
     fn default() -> Self {
-        Self { collapse: LN_10, tolerance: None }
+        Self { collapse: LN_10, tolerance: None, tests: Tests::ONE }
     }
 }
 
@@ -43,7 +44,8 @@ impl StopRule {
             let grows_with_merit = (scale.objective() == Objective::Max) == (score >= 0.0);
             if grows_with_merit { score.abs().ln() } else { -score.abs().ln() }
         });
-        Self { collapse: fall(ratios.collect()).min(fall(scores.collect())), tolerance }
+        let collapse = fall(ratios.collect()).min(fall(scores.collect()));
+        Self { collapse, tolerance, tests: Tests::ONE }
     }
 
     /// Whether the change in `bounds` is too small to matter. A new failure always matters.
@@ -114,12 +116,14 @@ impl StoppingTest {
         if self.settled.is_some() {
             return;
         }
-        let side = match self.gains.side() {
+        let tests = self.rule.tests;
+        let side = match self.gains.side(tests) {
             Greater if self.with_unseen().low > 0.0 => Greater,
             Less if self.with_unseen().high < 0.0 => Less,
             _ => Equal,
         };
-        let verdict = match self.tally.conclude(self.scale.measure(), side, signs::sequential) {
+        let sign_test = |ups, downs| signs::sequential(ups, downs, tests);
+        let verdict = match self.tally.conclude(self.scale.measure(), side, sign_test) {
             Conclusion::Better if self.has_new_failure => Conclusion::Unclear,
             verdict => verdict,
         };
@@ -155,15 +159,15 @@ impl StoppingTest {
             // The extra caution about a gain would only make a loss look larger.
             unseen.low = mean - (unseen.high - mean);
         }
-        let interval =
-            self.gains.interval().map(|it| it.including(unseen.low).including(unseen.high));
+        let interval = self.gains.interval(self.rule.tests);
+        let interval = interval.map(|it| it.including(unseen.low).including(unseen.high));
         Change::new(&self.scale, self.gains.moments.mean(), interval, self.tally.unit())
     }
 
     pub fn is_within_tolerance(&self) -> bool {
         let bounds = || {
             let Interval { low, high } = self.with_unseen();
-            Some(self.gains.bounds()?.including(low).including(high))
+            Some(self.gains.bounds(self.rule.tests)?.including(low).including(high))
         };
         !self.has_new_failure && self.rule.tolerates(&self.scale, &self.tally, bounds)
     }

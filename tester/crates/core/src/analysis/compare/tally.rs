@@ -102,7 +102,7 @@ impl Tally {
         &self,
         measure: Measure,
         side: Ordering,
-        sign_test: fn(usize, usize) -> Ordering,
+        sign_test: impl Fn(usize, usize) -> Ordering,
     ) -> Conclusion {
         let leaning = if measure.is_ratio() && self.ups() + self.downs() > 0 {
             self.weigh(side, sign_test(self.ups(), self.downs()))

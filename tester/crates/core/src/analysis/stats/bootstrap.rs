@@ -6,7 +6,7 @@ use rand::{Rng, RngCore, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{ALPHA, Interval, Moments};
+use super::{ALPHA, Interval, Moments, Tests};
 
 /// Five differences share a sign by chance once in 16 trials, so no fewer than six can settle.
 pub const MIN_DIFFERING: usize = 6;
@@ -21,31 +21,47 @@ const SEED: u64 = 54;
 /// The bootstrap follows skew but is too narrow for few values, where Student's is right. Ties say
 /// nothing about the size of a difference, so only the other values count as degrees of freedom.
 pub fn bootstrap_interval(values: &[f64]) -> Option<Interval> {
-    let student = students_interval(values)?;
+    bootstrap_interval_among(values, Tests::ONE)
+}
+
+/// As [`bootstrap_interval`], for one of several `tests`. Resampling is too coarse for the far tails,
+/// so its ends move out as Student's do.
+pub fn bootstrap_interval_among(values: &[f64], tests: Tests) -> Option<Interval> {
+    let moments = Moments::of(values.iter().copied());
+    let student = students_interval(moments, tests)?;
+    let freedom = freedom_of(moments);
+    let stretch = t_quantile(freedom, tests) / t_quantile(freedom, Tests::ONE) - 1.0;
     let Interval { low, high } = percentiles(values);
+    let [low, high] = [low, high].map(|end| end + stretch * (end - moments.mean));
     Some(student.including(low).including(high))
 }
 
 /// The side of 0 on which [`bootstrap_interval`] lies. Resampling can only widen Student's interval,
 /// so it is skipped when that holds 0.
-pub fn bootstrap_side(values: &[f64]) -> Ordering {
-    let student = students_interval(values).filter(|student| student.side().is_ne());
-    student.and_then(|_| bootstrap_interval(values)).map_or(Ordering::Equal, Interval::side)
+pub fn bootstrap_side(values: &[f64], tests: Tests) -> Ordering {
+    let student = students_interval(Moments::of(values.iter().copied()), tests);
+    let clear = student.filter(|student| student.side().is_ne());
+    let interval = clear.and_then(|_| bootstrap_interval_among(values, tests));
+    interval.map_or(Ordering::Equal, Interval::side)
 }
 
-fn students_interval(values: &[f64]) -> Option<Interval> {
-    let moments = Moments::of(values.iter().copied());
+fn students_interval(moments: Moments, tests: Tests) -> Option<Interval> {
     if moments.count < 2 {
         return None;
     }
     let error = (moments.variance() / moments.count as f64).sqrt();
-    Some(Interval::around(moments.mean, t_quantile(moments.differing.max(2) - 1) * error))
+    Some(Interval::around(moments.mean, t_quantile(freedom_of(moments), tests) * error))
 }
 
-fn t_quantile(freedom: usize) -> f64 {
+fn freedom_of(moments: Moments) -> usize {
+    moments.differing.max(2) - 1
+}
+
+fn t_quantile(freedom: usize, tests: Tests) -> f64 {
     // Beyond this the quantile moves by under 0.1%.
     let freedom = freedom.min(2000) as f64;
-    StudentsT::new(0.0, 1.0, freedom).expect("freedom is positive").inverse_cdf(1.0 - ALPHA / 2.0)
+    let student = StudentsT::new(0.0, 1.0, freedom).expect("freedom is positive");
+    student.inverse_cdf(1.0 - tests.alpha() / 2.0)
 }
 
 fn percentiles(values: &[f64]) -> Interval {
@@ -90,7 +106,7 @@ mod tests {
     #[test]
     fn quantiles_match_the_tables() {
         for (freedom, quantile) in [(1, 12.706), (4, 2.776), (29, 2.045), (1_000_000, 1.961)] {
-            assert!((t_quantile(freedom) - quantile).abs() < 1e-3, "{freedom}");
+            assert!((t_quantile(freedom, Tests::ONE) - quantile).abs() < 1e-3, "{freedom}");
         }
     }
 
@@ -102,6 +118,9 @@ mod tests {
         assert!((low - 3.334).abs() < 1e-3 && (high - 7.666).abs() < 1e-3, "{low} {high}");
         assert!(bootstrap_interval(&[1.0; 6]).unwrap().side().is_gt());
         assert_eq!(bootstrap_interval(&[1.0]), None);
+        // At 1% it is 5.5 ± 3.250 × 0.9574.
+        let strict = bootstrap_interval_among(&values, Tests(5.0)).unwrap();
+        assert!((strict.low - 2.389).abs() < 1e-3, "{strict:?}");
     }
 
     #[test]

@@ -5,11 +5,31 @@ mod bootstrap;
 mod sequential;
 pub mod signs;
 
-pub use self::bootstrap::{MIN_DIFFERING, bootstrap_interval, bootstrap_side, pairs_to_settle};
+pub use self::bootstrap::{
+    MIN_DIFFERING, bootstrap_interval, bootstrap_interval_among, bootstrap_side, pairs_to_settle,
+};
 pub use self::sequential::Sequential;
 
 /// The share of trials in which an interval may miss the true mean.
 const ALPHA: f64 = 0.05;
+
+/// How many tests share the error rate, each with an equal part (Bonferroni's inequality).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tests(pub f64);
+
+impl Tests {
+    pub const ONE: Self = Self(1.0);
+
+    /// For a look at runs that have been extended `times` times since the first. Look n + 1 gets
+    /// 1 / 5n(n + 1) of the rate, so that all later looks together add at most a fifth to it.
+    pub fn after_extensions(times: usize) -> Self {
+        Self((5 * times * (times + 1)).max(1) as f64)
+    }
+
+    fn alpha(self) -> f64 {
+        ALPHA / self.0
+    }
+}
 
 /// A 95% interval for a mean.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -13,7 +13,7 @@
 
 use std::cmp::Ordering;
 
-use super::{ALPHA, Interval, Moments};
+use super::{Interval, Moments, Tests};
 
 /// How many values other than 0 set the scale: their mean square, m.
 const SCALE_VALUES: usize = 10;
@@ -39,40 +39,41 @@ impl Sequential {
     }
 
     /// The sign of the mean, or `Equal` while it is in doubt.
-    pub fn side(&self) -> Ordering {
+    pub fn side(&self, tests: Tests) -> Ordering {
         let mean = self.moments.mean;
-        let is_clear = self.scale.is_some_and(|scale| self.rejects(scale, mean.abs()));
+        let is_clear = self.scale.is_some_and(|scale| self.rejects(scale, mean.abs(), tests));
         if is_clear { mean.total_cmp(&0.0) } else { Ordering::Equal }
     }
 
     /// The confidence sequence: the means about this one that the test does not reject.
-    pub fn interval(&self) -> Option<Interval> {
-        self.interval_at(self.scale?)
+    pub fn interval(&self, tests: Tests) -> Option<Interval> {
+        self.interval_at(self.scale?, tests)
     }
 
     /// As [`Sequential::interval`], even if nearly all values are 0. It then shows that the mean is
     /// small, but never its sign.
-    pub fn bounds(&self) -> Option<Interval> {
+    pub fn bounds(&self, tests: Tests) -> Option<Interval> {
         match self.scale {
-            Some(scale) => self.interval_at(scale),
+            Some(scale) => self.interval_at(scale, tests),
             None if self.moments.differing == 0 => Some(Interval::around(0.0, 0.0)),
-            None => self.interval_at(self.mean_square()),
+            None => self.interval_at(self.mean_square(), tests),
         }
     }
 
-    fn interval_at(&self, scale: f64) -> Option<Interval> {
+    fn interval_at(&self, scale: f64, tests: Tests) -> Option<Interval> {
+        let rejects = |distance| self.rejects(scale, distance, tests);
         let mean = self.moments.mean;
         let (mut inside, mut outside) = (0.0, mean.abs());
-        if !self.rejects(scale, outside) {
+        if !rejects(outside) {
             // With few values the evidence falls again far from the mean, so step out slowly.
             let start = outside.max(scale.sqrt() / self.moments.count as f64);
             let mut steps = std::iter::successors(Some(start), |step| Some(step * 1.2)).take(100);
-            outside = steps.find(|&distance| self.rejects(scale, distance))?;
+            outside = steps.find(|&distance| rejects(distance))?;
             inside = mean.abs().max(outside / 1.2);
         }
         for _ in 0..24 {
             let middle = (inside + outside) / 2.0;
-            if self.rejects(scale, middle) { outside = middle } else { inside = middle }
+            if rejects(middle) { outside = middle } else { inside = middle }
         }
         Some(Interval::around(mean, (inside + outside) / 2.0))
     }
@@ -82,14 +83,14 @@ impl Sequential {
     }
 
     /// Whether the test rejects a mean at `distance` from that of the values.
-    fn rejects(&self, scale: f64, distance: f64) -> bool {
+    fn rejects(&self, scale: f64, distance: f64, tests: Tests) -> bool {
         let sum = distance * self.moments.count as f64 / scale.sqrt();
         let squares = self.moments.squares_about(distance) / scale;
         let total = RHO + squares;
         let small = (RHO / total).sqrt() * (sum * sum / (2.0 * total)).exp();
         // The λ of the other sign adds almost nothing, and leaving it out is safe.
         let large = (LAMBDA * sum - LAMBDA * LAMBDA * squares / 2.0).exp() / 2.0;
-        (1.0 - WEIGHT) * small + WEIGHT * large >= 1.0 / ALPHA
+        (1.0 - WEIGHT) * small + WEIGHT * large >= 1.0 / tests.alpha()
     }
 }
 
@@ -101,8 +102,8 @@ mod tests {
         let mut test = Sequential::default();
         (1..1000).find(|_| {
             test.push(value);
-            let side = test.interval().map_or(Ordering::Equal, Interval::side);
-            assert_eq!(side, test.side());
+            let side = test.interval(Tests::ONE).map_or(Ordering::Equal, Interval::side);
+            assert_eq!(side, test.side(Tests::ONE));
             side.is_ne()
         })
     }
@@ -120,6 +121,6 @@ mod tests {
             test.push(f64::from(place % 2 * 2 - 1));
         }
         // √((ρ+V) · ln((ρ+V)/ρ · (20/0.8)²)) / n, with V = 10,012 at the interval's end.
-        assert!((test.interval().unwrap().high - 0.03468).abs() < 1e-5);
+        assert!((test.interval(Tests::ONE).unwrap().high - 0.03468).abs() < 1e-5);
     }
 }
