@@ -1,14 +1,15 @@
 //! The flags that choose a solver.
 
 use anyhow::{Context, Result, ensure};
+use clap::ArgAction;
 use treant_harness::solver::SolverChoice;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Which solver")]
 pub struct SolverArgs {
     /// A [solvers.NAME] of tester.toml, or a source file or folder to build as [solver] is built
-    #[arg(long, value_name = "NAME|PATH", conflicts_with = "command")]
-    pub solver: Option<String>,
+    #[arg(long, value_name = "NAME|PATH", conflicts_with = "command", action = ArgAction::Set)]
+    pub solver: Vec<String>,
     /// The solver exactly as this stored run had it
     #[arg(long, value_name = "RUN", conflicts_with_all = ["solver", "rev", "command"])]
     pub again: Option<String>,
@@ -30,7 +31,14 @@ impl SolverArgs {
     pub fn choice(&self) -> SolverChoice {
         let Self { solver, again, rev, env, no_build, command } = self.clone();
         let env = env.into_iter().collect();
-        SolverChoice { name: solver, command, env, revision: rev, again, no_build }
+        SolverChoice {
+            name: solver.into_iter().next(),
+            command,
+            env,
+            revision: rev,
+            again,
+            no_build,
+        }
     }
 }
 

@@ -86,8 +86,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
         return Ok(Exit::Success);
     };
     let tolerance = args.tolerance.map(|tolerance| tolerance.0);
-    let comparison =
-        Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
+    let comparison = Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
     print(render(&comparison, format)?)?;
     Ok(if args.fail_if_worse && comparison.is_regression() { Exit::Failure } else { Exit::Success })
 }

@@ -4,11 +4,12 @@ use std::io::{IsTerminal, stderr};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use clap::{ArgAction, ArgGroup};
 use treant_core::analysis::compare::Tolerance;
 use treant_core::model::{Filter, SeedList};
 use treant_harness::project::Project;
-use treant_harness::run::{self, RunEnd, RunOptions, Shard};
+use treant_harness::run::{self, RunEnd, RunOptions, Shard, Sweep};
 use treant_harness::store::standings::read_seeds;
 
 use super::choice::SolverArgs;
@@ -17,6 +18,7 @@ use super::limits::CaseArgs;
 use super::{Exit, placement};
 use crate::output::document::Format;
 use crate::output::listeners::{self, Printer};
+use crate::output::{json, reply};
 
 /// Run a solver on many seeds, store the results and print a summary
 #[derive(clap::Args, Clone, Debug)]
@@ -25,9 +27,15 @@ use crate::output::listeners::{self, Printer};
   tester run --seeds 0-99 -- python3 main.py
   tester run --against HEAD --stop-early --tolerance 2%
   tester run --against latest --interleave
-  tester run --again tuesday --seeds 100-199
+  tester run --sweep WIDTH=10,20,40 --stop-early
+  tester run --solver a.cpp --solver b.cpp --against HEAD
+  tester run --repeat 8 --seeds 0-19 -- ./a.out --seed={rep}
+  tester run --extend tuesday --seeds 100-199
   tester run --seeds 0-2999 --hosts alpha,beta
   tester run --resume")]
+#[command(mut_arg("solver", |solver| solver.action(ArgAction::Append)))]
+#[command(group(ArgGroup::new("rivals").multiple(true)
+    .args(["against", "sweep", "solver", "extend"])))]
 pub struct Args {
     /// Seeds such as 0-2999, 7 or 1,5,10-19 [default: 0-99, or those that the baseline planned]
     #[arg(long, value_name = "LIST")]
@@ -47,6 +55,9 @@ pub struct Args {
     /// Finish the last run that was cut short, with its flags
     #[arg(long)]
     resume: bool,
+    /// Add seeds to this run or race, and play none again [default seeds: all of the project's]
+    #[arg(long, value_name = "RUN", conflicts_with_all = KEPT_BY_EXTENDING)]
+    extend: Option<String>,
     /// Cases at a time [default: the physical cores]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroU16>,
@@ -66,24 +77,33 @@ pub struct Args {
     comment: Option<String>,
     #[command(flatten)]
     measure: MeasureArg,
-    /// Print the summary as JSON
-    #[arg(long)]
-    json: bool,
+    /// Print a line for each case as it ends
+    #[arg(long, conflicts_with = "events")]
+    cases: bool,
     /// Print each event of the run as a line of JSON
     #[arg(long, conflicts_with = "json")]
     events: bool,
     /// Compare as results arrive with this CSV file, git revision or stored run
     #[arg(long, value_name = "BASELINE", help_heading = COMPARING)]
     against: Option<String>,
-    /// End once a sequential test has settled the comparison
-    #[arg(long, requires = "against", help_heading = COMPARING)]
+    /// End once a sequential test has settled the comparison; in a race, drop those who are behind
+    #[arg(long, requires = "rivals", help_heading = COMPARING)]
     stop_early: bool,
     /// Stop early, and also once the change is known to be smaller than this, such as 2%
-    #[arg(long, value_name = "CHANGE", requires = "against", help_heading = COMPARING)]
+    #[arg(long, value_name = "CHANGE", requires = "rivals", help_heading = COMPARING)]
     tolerance: Option<Tolerance>,
     /// Run the baseline's solver again beside this one, even if the machine seems as it was
-    #[arg(long, requires = "against", help_heading = COMPARING)]
+    #[arg(long, requires = "rivals", help_heading = COMPARING)]
     interleave: bool,
+    /// Exit with 1 if the verdict is "worse", or a case newly fails
+    #[arg(long, help_heading = COMPARING)]
+    fail_if_worse: bool,
+    /// Race these values of a variable, or of time-scale; repeat it for a grid
+    #[arg(long, value_name = "NAME=A,B", help_heading = RACING)]
+    sweep: Vec<Sweep>,
+    /// Play each seed N times, with {rep} from 0, and report the noise
+    #[arg(long, value_name = "N", help_heading = RACING)]
+    repeat: Option<NonZeroU16>,
     #[command(flatten)]
     solver: SolverArgs,
     #[command(flatten)]
@@ -91,15 +111,19 @@ pub struct Args {
 }
 
 const COMPARING: &str = "Against a baseline";
+const RACING: &str = "Races (or give --solver several times)";
+const KEPT_BY_EXTENDING: [&str; 9] =
+    ["resume", "failed", "sweep", "repeat", "solver", "again", "rev", "env", "command"];
 
 pub fn run(args: Args) -> Result<Exit> {
     let printer = Printer::default();
     let prints_events = args.events;
     let events = match prints_events {
         true => listeners::json_lines(printer.clone()),
-        false => listeners::terminal_with_summary(printer.clone(), Format::json_if(args.json)),
+        false => listeners::terminal_with_summary(printer.clone(), Format::Terminal.or_json()),
     };
     let ended = Project::open(".", events).and_then(|project| {
+        printer.follow(&project, args.cases)?;
         treant_setup::surprise(&project.root).iter().for_each(|text| project.events.warn(text));
         run::run(&project, &args.into_options()?)
     });
@@ -111,17 +135,34 @@ pub fn run(args: Args) -> Result<Exit> {
         RunEnd::SomeFailed => Exit::Failure,
         RunEnd::Interrupted => Exit::Interrupted,
     };
-    printer.finish().map(|()| exit)
+    printer.finish()?;
+    if json::is_wanted() && json::is_empty() {
+        reply(&serde_json::json!({ "run": null }), "")?;
+    }
+    Ok(exit)
 }
 
 impl Args {
     fn into_options(self) -> Result<RunOptions> {
+        let has_rival = self.against.is_some()
+            || self.extend.is_some()
+            || !self.sweep.is_empty()
+            || self.solver.solver.len() > 1;
+        ensure!(
+            has_rival || !(self.stop_early || self.tolerance.is_some() || self.interleave),
+            "one solver has nothing to be compared with; add --against, --sweep or another --solver"
+        );
+        ensure!(
+            !self.fail_if_worse || self.against.is_some() || self.resume || self.extend.is_some(),
+            "--fail-if-worse needs a baseline; name it with --against"
+        );
         Ok(RunOptions {
             seeds: self.seeds_from.as_deref().map(read_seeds).transpose()?.or(self.seeds),
             filter: self.filters.into_iter().collect(),
             shard: self.shard,
             failed: self.failed,
             resume: self.resume,
+            extend: self.extend,
             jobs: self.jobs,
             case: self.case.options(),
             out_dir: self.out_dir,
@@ -133,7 +174,11 @@ impl Args {
             stop_early: self.stop_early,
             tolerance: self.tolerance.map(|tolerance| tolerance.0),
             interleave: self.interleave,
+            fail_if_worse: self.fail_if_worse,
             solver: self.solver.choice(),
+            other_solvers: self.solver.solver.into_iter().skip(1).collect(),
+            sweeps: self.sweep,
+            repeat: self.repeat,
             placement: self.remote.placement(),
             arguments: std::env::args_os().skip(1).map(|it| it.to_string_lossy().into()).collect(),
             wants_headline: self.events || stderr().is_terminal(),

@@ -8,6 +8,8 @@ use treant_core::analysis::progress::Progress;
 use treant_core::analysis::summary::Summary;
 use treant_core::model::CaseResult;
 
+use crate::run::RaceReport;
+
 /// One line of `tester run --events`. `docs/reference/events.md` gives the keys.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -43,6 +45,10 @@ pub enum Event<'a> {
     },
     Finished {
         summary: &'a Summary,
+    },
+    /// A race has ended, or was interrupted.
+    Raced {
+        race: &'a RaceReport,
     },
 }
 

@@ -85,7 +85,11 @@ impl Stages<'_> {
         }
         let (in_play, all) = (defaults.results.len(), cases.len());
         if in_play < all {
-            self.project.events.note(format!("Searching on {} of the {} seeds.", grouped(in_play), grouped(all)));
+            self.project.events.note(format!(
+                "Searching on {} of the {} seeds.",
+                grouped(in_play),
+                grouped(all)
+            ));
         }
         Ok(())
     }

@@ -133,8 +133,15 @@ pub fn tune(project: &Project, options: &TuneOptions) -> Result<Study> {
     let pace = if spent > 0.0 && runs > 0 { spent / runs as f64 } else { longest };
     let clock = Clock::new(goal.budget, spent, started, pace);
     let runner = Runner::new(study, clock, &solver, &*problem, engine, template, &project.events);
-    let mut stages =
-        Stages { project, problem: &*problem, in_dir: &in_dir, runner, goal, filter, confirm: options.confirm };
+    let mut stages = Stages {
+        project,
+        problem: &*problem,
+        in_dir: &in_dir,
+        runner,
+        goal,
+        filter,
+        confirm: options.confirm,
+    };
     stages.run(&cases)?;
     Ok(stages.runner.study)
 }
@@ -219,7 +226,8 @@ fn start(project: &Project, options: &TuneOptions, terms: Terms) -> Result<(Stud
 pub fn stored(project: &Project, name: Option<&str>) -> Result<Study> {
     let history = &project.store.history;
     let names = Study::names(history);
-    let latest = names.iter().max_by_key(|name| (Study::is_own(history, name), Study::saved(history, name)));
+    let latest =
+        names.iter().max_by_key(|name| (Study::is_own(history, name), Study::saved(history, name)));
     let name = name.or(latest.map(String::as_str)).context("no study is stored in this folder")?;
     ensure!(
         names.iter().any(|known| known == name),

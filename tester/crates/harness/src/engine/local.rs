@@ -39,7 +39,12 @@ impl<'a> Local<'a> {
     }
 
     /// For another machine's tester. Slurm shares out the cores itself, and ssh does not.
-    pub fn on_host(problem: &'a dyn Problem, limits: Limits, jobs: usize, _is_shared: bool) -> Self {
+    pub fn on_host(
+        problem: &'a dyn Problem,
+        limits: Limits,
+        jobs: usize,
+        _is_shared: bool,
+    ) -> Self {
         Self { problem, limits, jobs }
     }
 }
@@ -183,14 +188,14 @@ impl Local<'_> {
         supervisor: &Supervisor,
     ) -> Result<()> {
         let mut is_done = has_built.lock().unwrap_or_else(PoisonError::into_inner);
-        let [first, longest] = [FIRST_BUILD, LONGEST_BUILD].map(|it| solver.launch.timing.solver_time(it));
+        let [first, longest] =
+            [FIRST_BUILD, LONGEST_BUILD].map(|it| solver.launch.timing.solver_time(it));
         let mut limits = Limits { time: self.limits.time.max(first), memory_mib: u64::MAX };
         while !*is_done {
             let built = solver.view.files_built();
             let played = play(self.problem, case, solver, &solver.launch, limits, supervisor)?;
             let is_late = played.is_some_and(|it| it.result.verdict == Verdict::TimeLimit);
-            *is_done =
-                !is_late || solver.view.files_built() == built || limits.time >= longest;
+            *is_done = !is_late || solver.view.files_built() == built || limits.time >= longest;
             limits.time *= 4;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Running many cases at once, here or elsewhere, and storing their results.
 
 mod answers;
-mod local;
+pub mod local;
 mod play;
 pub mod remote;
 mod session;
@@ -85,6 +85,7 @@ pub fn conditions(solver: &Solver, problem: &dyn Problem, limits: Limits) -> Con
         generator: identity(Role::Generator),
         time_limit: Some(limits.time.as_secs_f64()),
         memory_limit_mib: Some(limits.memory_mib),
+        timing: solver.launch.timing,
         ..Conditions::default()
     }
 }

@@ -11,6 +11,8 @@ pub const ANSWER: &str = "{out}";
 pub const SEED: &str = "{seed}";
 /// The seed with at least four digits, as in a case's file name.
 pub const PADDED_SEED: &str = "{seed04}";
+/// The variable that numbers the tries of `--repeat`, and so fills `{rep}`.
+pub const REPEAT: &str = "rep";
 /// The file that lists the seeds for `gen`.
 pub const SEED_LIST: &str = "{seeds}";
 /// A whole word, which stands for the command that an interactive judge starts.
@@ -54,12 +56,15 @@ pub fn fill(launch: &Launch, seed: u64, case: &Path, answer: Option<&Path>) -> L
     filled
 }
 
-/// A solver with the seed in its arguments and variables. A word with a space or a quote may be
+/// A solver with the seed and the try in its arguments and variables. A word with a space or a quote may be
 /// code, such as Python's `f"{seed}"`, and stays as it is.
 pub fn seeded(solver: &Launch, seed: u64) -> Cow<'_, Launch> {
+    let repeat = solver.env.get(REPEAT).map_or("0", String::as_str);
     let filled = |word: &str| {
-        (word.contains("{seed") && !word.contains([' ', '\n', '"', '\''])).then(|| {
-            replaced(&replaced(word, SEED, &seed.to_string()), PADDED_SEED, &format!("{seed:04}"))
+        let has_any = word.contains("{seed") || word.contains("{rep}");
+        (has_any && !word.contains([' ', '\n', '"', '\''])).then(|| {
+            let word = replaced(&replaced(word, "{rep}", repeat), SEED, &seed.to_string());
+            replaced(&word, PADDED_SEED, &format!("{seed:04}"))
         })
     };
     let mut seeded = Cow::Borrowed(solver);

@@ -1,12 +1,12 @@
 //! What `--against` names: a solver, and the results that are known to be its.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use treant_core::analysis::Scale;
 use treant_core::analysis::compare::StopRule;
-use treant_core::analysis::compare::live::{self, LiveComparison, turn};
-use treant_core::model::{CaseResult, Limits, Role, Run, RunEntry, SeedList, Variables};
+use treant_core::analysis::compare::live::{self, LiveComparison, Tests, turn};
+use treant_core::model::{CaseResult, Role, Run, RunEntry, RunRequest, SeedList, Variables};
 
 use super::RunOptions;
 use super::plan::Plan;
@@ -14,7 +14,7 @@ use crate::config;
 use crate::engine::check_same_cases;
 use crate::problem::{CaseInfo, Problem};
 use crate::project::Project;
-use crate::solver::SolverChoice;
+use crate::solver::{Solver, SolverChoice};
 use crate::store::Revision;
 use crate::store::history::{StoredRun, has_facts};
 
@@ -50,8 +50,8 @@ pub enum Need {
 pub struct LiveTest {
     pub live: LiveComparison,
     pub collapse: f64,
-    /// The seeds to play before an early "better".
-    pub risky: Vec<u64>,
+    /// The cases to play before an early "better".
+    pub risky: Vec<CaseInfo>,
     pub scale: Scale,
 }
 
@@ -81,6 +81,7 @@ impl Baseline {
                     && run.info.request.against.is_none()
                     && run.info.request.again.as_ref() == Some(&own.id)
                     && run.info.request.time_limit == own.info.request.time_limit
+                    && run.info.request.timing == own.info.request.timing
             });
             others = stand_ins.take(MAX_STAND_INS).map(|run| run.load()).collect::<Result<_>>()?;
         }
@@ -115,6 +116,30 @@ impl Baseline {
         Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None }))
     }
 
+    /// Its solver, built and frozen.
+    pub fn prepare(&self, prepare: &dyn Fn(&SolverChoice) -> Result<Solver>) -> Result<Solver> {
+        let choice = self.solver.as_ref().with_context(|| {
+            format!(
+                "a race or --interleave needs the baseline's solver, and that of {} is not stored \
+                 here; name a stored run that has its source, or a git revision",
+                self.label
+            )
+        })?;
+        let mut solver = prepare(choice)?;
+        // A switch that is set in the shell for the candidate is no part of the commit.
+        if let Some(revision) = self.revision.as_ref().filter(|_| choice.again.is_none()) {
+            solver.keep_variables(|name| revision.variables.contains_key(name));
+        }
+        Ok(solver)
+    }
+
+    /// What it was `typed` as, unless that will soon mean another run.
+    pub fn called(&self, typed: Option<&str>) -> String {
+        typed
+            .filter(|it| !it.starts_with("latest"))
+            .map_or_else(|| self.run.called().to_string(), String::from)
+    }
+
     /// The seeds that it set out to cover, or the project's `usual` ones if those would not do for a
     /// run that `is_filtered` or not.
     pub fn seeds(&self, usual: SeedList, is_filtered: bool) -> SeedList {
@@ -140,7 +165,7 @@ impl Baseline {
         project: &Project,
         problem: &dyn Problem,
         cases: &[CaseInfo],
-        limits: Limits,
+        request: &RunRequest,
     ) -> Result<Need> {
         let judge = problem.program(Role::Judge);
         let has_our_judge = |run: &Run| {
@@ -156,8 +181,7 @@ impl Baseline {
             let has = |case: &&CaseInfo| run.get(case.seed).is_some_and(|row| is_of(row, case));
             cases.iter().filter(has).count()
         };
-        let has_our_limit =
-            |run: &Run| run.conditions.time_limit.is_none_or(|it| it == limits.time.as_secs_f64());
+        let has_our_limit = |run: &Run| run.conditions.has_time(request.time_limit, request.timing);
         let merit = |run: &Run| (has_our_judge(run), covered(run), has_our_limit(run));
         for mut other in std::mem::take(&mut self.others) {
             if merit(&other) > merit(&self.run) {
@@ -243,7 +267,7 @@ impl Baseline {
         let played = Run { stored: partner, ..nothing };
         let known = if is_played { &played } else { baseline };
         let scale = project.scale_on(request.measure, &[known, &candidate], &order)?;
-        let scale = scale.with_time_limit(request.time_limit);
+        let scale = scale.with_time_limit(request.timing.real_seconds(request.time_limit));
         let live = if is_played {
             order.sort_by_cached_key(|&seed| turn(seed));
             LiveComparison::interleaved(&scale, &order)
@@ -261,18 +285,19 @@ impl Baseline {
             }
             LiveComparison::against(&scale, baseline, &order)
         };
-        let mut risky = Vec::new();
-        if request.stop_early {
-            let compared = HashSet::<&u64>::from_iter(
-                order.iter().filter(|&&it| is_played || baseline.get(it).is_some()),
-            );
-            risky = project.store.risky_seeds(scale.bests())?;
-            risky.retain(|seed| compared.contains(seed));
-            risky.truncate((order.len() / 10).max(20));
-        }
         let places: HashMap<u64, usize> = order.into_iter().zip(0..).collect();
         cases.sort_by_cached_key(|case| places[&case.seed]);
+        let is_compared = |seed| is_played || baseline.get(seed).is_some();
+        let risky = match request.stop_early {
+            true => risky_cases(project, &scale, cases, is_compared)?,
+            false => Vec::new(),
+        };
         let mut rule = StopRule::new(&scale, baseline, request.tolerance);
+        if let Some(stored) = &plan.resumed {
+            let is_new_look = stored.info.seed_list()? != cases.iter().map(|it| it.seed).collect();
+            let looks = live::extensions([baseline, &candidate]) + usize::from(is_new_look);
+            rule.tests = Tests::after_extensions(looks);
+        }
         let earlier =
             plan.resumed.as_ref().filter(|run| run.info.request.against == request.against);
         if let Some(collapse) = earlier.and_then(|run| run.info.record.collapse) {
@@ -280,6 +305,20 @@ impl Baseline {
         }
         Ok(LiveTest { collapse: rule.collapse, live: live.with_rule(rule), risky, scale })
     }
+}
+
+/// The cases on which recent runs failed or collapsed, among those that are compared.
+pub fn risky_cases(
+    project: &Project,
+    scale: &Scale,
+    cases: &[CaseInfo],
+    is_compared: impl Fn(u64) -> bool,
+) -> Result<Vec<CaseInfo>> {
+    let compared = cases.iter().filter(|case| is_compared(case.seed));
+    let compared: HashMap<u64, &CaseInfo> = compared.map(|case| (case.seed, case)).collect();
+    let seeds = project.store.risky_seeds(scale.bests())?;
+    let risky = seeds.iter().filter_map(|seed| Some((*compared.get(seed)?).clone()));
+    Ok(risky.take((cases.len() / 10).max(20)).collect())
 }
 
 fn plan_of(run: &Run) -> SeedList {
@@ -293,7 +332,7 @@ fn is_of(result: &CaseResult, case: &CaseInfo) -> bool {
 }
 
 /// The solver of a stored run, if its source is still there.
-fn again(project: &Project, run: &RunEntry) -> Option<SolverChoice> {
+pub fn again(project: &Project, run: &RunEntry) -> Option<SolverChoice> {
     let run = project.store.history.stored(run.clone());
     run.source(&project.store.history).ok().filter(|_| !run.is_pruned())?;
     Some(SolverChoice { again: Some(run.id.clone()), ..SolverChoice::default() })

@@ -3,27 +3,33 @@
 mod baseline;
 mod case_options;
 mod drift;
+mod extend;
 mod options;
 mod pairing;
 mod plan;
 mod playing;
 mod publish;
+mod race;
 mod record;
+mod referee;
 mod report;
 mod resume;
 mod select;
+mod sides;
 mod summary;
 mod ticker;
 
 use anyhow::{Context, Result};
-use treant_core::model::{Doubt, Placement};
+use treant_core::model::{Doubt, Placement, RunRequest};
 use treant_process::interrupt;
 
 pub use self::case_options::CaseOptions;
 pub use self::options::RunOptions;
 use self::pairing::Rival;
 use self::plan::Plan;
+pub use self::race::{RaceReport, Sweep};
 use self::record::Recorder;
+pub use self::referee::{Referee, play_race};
 pub use self::report::RunReport;
 pub use self::select::Shard;
 pub use self::summary::summarise;
@@ -53,10 +59,7 @@ pub fn run_on(
     options: &RunOptions,
     open_engine: impl for<'a> FnOnce(&Placement, Work<'a>) -> Result<Box<dyn Engine + 'a>>,
 ) -> Result<RunEnd> {
-    let Some(mut plan) = Plan::new(project, options)? else {
-        project.events.note("The last run had no failures.");
-        return Ok(RunEnd::AllAccepted);
-    };
+    let Some(mut plan) = Plan::new(project, options)? else { return Ok(RunEnd::AllAccepted) };
     warn_of_assumptions(project, options);
     let request = plan.request.clone();
     publish::check_writable(request.csv.as_deref().unwrap_or(&project.csv()))?;
@@ -67,35 +70,20 @@ pub fn run_on(
         solver.launch.timing = request.timing;
         Ok(solver)
     };
+    if plan.race.is_some() || options.is_race() {
+        return race::run(project, options, plan, &prepare, open_engine);
+    }
     let mut solver = prepare(&plan.solver)?;
     let problem = &*project.problem(&request.in_dir)?;
     if let Some(stored) = &plan.resumed {
         resume::take_up(project, stored, &mut solver, problem, plan.limits()?)?;
     }
-    let mut cases = problem.prepare(plan.seeds.as_slice())?;
-    if !options.resume && !options.filter.is_empty() {
-        plan.request.is_picked |= select::keep_matching(&mut cases, &options.filter, project)?;
-    }
+    let mut cases = plan.cases(project, options, problem)?;
     Answers::open(&request.out_dir, &request.in_dir)?;
     let mut rival = Rival::new(project, &mut plan, problem, &cases, &prepare)?;
-    let work = Work {
-        root: &project.root,
-        config: &project.config,
-        scratch: &project.scratch()?,
-        in_dir: &request.in_dir,
-        problem,
-        solver: &solver,
-        limits: plan.limits()?,
-        jobs: request.jobs,
-        may_stop_early: request.stop_early,
-        events: &project.events,
-    };
-    let engine = &mut *match open_engine(&request.remote, work) {
-        Err(error) if options.placement.is_none() => {
-            return Err(error.context("cannot resume where the run began; --local resumes here"));
-        }
-        engine => engine?,
-    };
+    let scratch = &project.scratch()?;
+    let work = plan.work(project, problem, &solver, [&request.in_dir, scratch])?;
+    let engine = &mut *open(options, &request, work, open_engine)?;
     let is_local = !request.remote.slurm && request.remote.hosts.is_empty();
     let baseline =
         plan.baseline.as_ref().filter(|_| plan.resumed.is_none() && !plan.request.interleave);
@@ -108,7 +96,12 @@ pub fn run_on(
         let mut stored = play(&recorder, engine, &solver, &rival, &mut cases)?;
         let report = RunReport::of(project, &stored)?;
         let had_repeated = rival.repeats;
-        if report.may_have_drifted() && rival.check(project, &mut plan, engine, &cases)? {
+        // An extended run plays nothing again. Its verdict allows for the difference in speed.
+        let may_restart = !plan.is_extension && stored.info.record.extended.is_empty();
+        if may_restart
+            && report.may_have_drifted()
+            && rival.check(project, &mut plan, engine, &cases)?
+        {
             // Its results stay in the history, under no name, and the run begins again.
             stored.set_name(None)?;
             stored.set_comment(Some("set aside, since the machine was not as for its baseline"))?;
@@ -122,9 +115,24 @@ pub fn run_on(
             stored.info.record.baseline_repeats = rival.repeats;
             stored.info.record.sensitivity = sensitivity;
             stored.save_info()?;
-            return RunReport::of(project, &stored)?.publish(project);
+            return RunReport::of(project, &stored)?.publish(project, options);
         }
-        return report.publish(project);
+        return report.publish(project, options);
+    }
+}
+
+fn open<'a>(
+    options: &RunOptions,
+    request: &RunRequest,
+    work: Work<'a>,
+    open_engine: impl FnOnce(&Placement, Work<'a>) -> Result<Box<dyn Engine + 'a>>,
+) -> Result<Box<dyn Engine + 'a>> {
+    let was_elsewhere = request.remote.slurm || !request.remote.hosts.is_empty();
+    match open_engine(&request.remote, work) {
+        Err(error) if options.placement.is_none() && was_elsewhere => {
+            Err(error.context("cannot resume where the run began; --local resumes here"))
+        }
+        engine => engine,
     }
 }
 

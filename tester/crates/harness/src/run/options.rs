@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use treant_core::model::{Filter, Measure, Placement, SeedList};
 
-use super::{CaseOptions, Shard};
+use super::{CaseOptions, Shard, Sweep};
 use crate::solver::SolverChoice;
 
 /// The fields are those of `tester run --help`.
@@ -17,6 +17,7 @@ pub struct RunOptions {
     pub shard: Option<Shard>,
     pub failed: bool,
     pub resume: bool,
+    pub extend: Option<String>,
     pub jobs: Option<NonZeroU16>,
     pub case: CaseOptions,
     pub out_dir: Option<PathBuf>,
@@ -29,11 +30,23 @@ pub struct RunOptions {
     /// As a fraction.
     pub tolerance: Option<f64>,
     pub interleave: bool,
+    pub fail_if_worse: bool,
     pub solver: SolverChoice,
+    /// The values of `--solver` after the first.
+    pub other_solvers: Vec<String>,
+    pub sweeps: Vec<Sweep>,
+    pub repeat: Option<NonZeroU16>,
     pub placement: Option<Placement>,
     /// The command line, which is stored only to be shown.
     pub arguments: Vec<String>,
     /// Whether anyone looks at the headline while the run goes on. The best scores that it needs
     /// take time to read.
     pub wants_headline: bool,
+}
+
+impl RunOptions {
+    pub(super) fn is_race(&self) -> bool {
+        let is_repeated = self.repeat.is_some_and(|count| count.get() > 1);
+        !self.other_solvers.is_empty() || !self.sweeps.is_empty() || is_repeated
+    }
 }

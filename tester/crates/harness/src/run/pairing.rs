@@ -1,14 +1,16 @@
 //! Making the comparison with a baseline whole and fair, by playing its solver where that is needed.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use treant_core::model::{Limits, Run};
 
-use super::baseline::{Baseline, Need};
-use super::drift;
+use super::baseline::{self, Baseline, Need};
 use super::plan::Plan;
+use super::{drift, resume};
 use crate::engine::Engine;
 use crate::problem::{CaseInfo, Problem};
 use crate::project::Project;
 use crate::solver::{Solver, SolverChoice};
+use crate::store::history::StoredRun;
 
 /// The baseline's part in a run.
 pub struct Rival<'a> {
@@ -17,6 +19,8 @@ pub struct Rival<'a> {
     solver: Option<Solver>,
     /// Whether the baseline has been seen to give its stored answers again.
     pub repeats: bool,
+    /// The baseline's own run, if it is extended beside the candidate.
+    pub extended: Option<StoredRun>,
     prepare: &'a dyn Fn(&SolverChoice) -> Result<Solver>,
 }
 
@@ -29,7 +33,8 @@ impl<'a> Rival<'a> {
         cases: &[CaseInfo],
         prepare: &'a dyn Fn(&SolverChoice) -> Result<Solver>,
     ) -> Result<Self> {
-        let mut rival = Self { need: Need::Nothing, solver: None, repeats: false, prepare };
+        let mut rival =
+            Self { need: Need::Nothing, solver: None, repeats: false, extended: None, prepare };
         let limits = plan.limits()?;
         let Some(baseline) = &mut plan.baseline else { return Ok(rival) };
         if let Some(run) = &plan.resumed {
@@ -38,13 +43,15 @@ impl<'a> Rival<'a> {
                 let choice = SolverChoice { again: Some(partner), ..SolverChoice::default() };
                 rival.solver = Some(prepare(&choice)?);
                 rival.need = if plan.request.interleave { Need::Everything } else { Need::TheRest };
+            } else if plan.is_extension || !run.info.record.extended.is_empty() {
+                rival.follow(project, baseline, problem, cases, limits)?;
             }
             return Ok(rival);
         }
         let is_asked = plan.request.interleave;
         rival.need = match is_asked {
             true => Need::Everything,
-            false => baseline.settle(project, problem, cases, limits)?,
+            false => baseline.settle(project, problem, cases, &plan.request)?,
         };
         if rival.need != Need::Nothing {
             match rival.ready(baseline) {
@@ -82,7 +89,7 @@ impl<'a> Rival<'a> {
         let Some(baseline) = plan.baseline.as_ref().filter(|_| is_open) else { return Ok(false) };
         // With other limits it would not repeat itself, and the verdict says that they differ.
         let has_our_limit =
-            baseline.run.conditions.time_limit.is_none_or(|it| it == plan.request.time_limit);
+            baseline.run.conditions.has_time(plan.request.time_limit, plan.request.timing);
         // Without its solver, the verdict allows for the difference in speed.
         let is_ready = has_our_limit && self.ready(baseline).is_ok();
         let Some(solver) = self.solver.as_ref().filter(|_| is_ready) else { return Ok(false) };
@@ -99,22 +106,48 @@ impl<'a> Rival<'a> {
     }
 
     fn ready(&mut self, baseline: &Baseline) -> Result<()> {
-        if self.solver.is_some() {
+        if self.solver.is_none() {
+            self.solver = Some(baseline.prepare(self.prepare)?);
+        }
+        Ok(())
+    }
+
+    /// Has the baseline's own run extended too, if it lacks some of `cases` and can play them.
+    fn follow(
+        &mut self,
+        project: &Project,
+        baseline: &mut Baseline,
+        problem: &dyn Problem,
+        cases: &[CaseInfo],
+        limits: Limits,
+    ) -> Result<()> {
+        if cases.iter().all(|case| baseline.run.get(case.seed).is_some()) {
             return Ok(());
         }
-        let request = baseline.solver.as_ref().with_context(|| {
-            format!(
-                "--interleave needs the baseline's solver, and that of {} is not stored here; name a \
-                 stored run that has its source, or a git revision",
-                baseline.label
-            )
-        })?;
-        let mut solver = (self.prepare)(request)?;
-        // A switch that is set in the shell for the candidate is no part of the commit.
-        if let Some(revision) = baseline.revision.as_ref().filter(|_| request.again.is_none()) {
-            solver.keep_variables(|name| revision.variables.contains_key(name));
+        let mut linked = baseline.run.clone();
+        project.store.link_to_history(&mut linked)?;
+        let Some(entry) = linked.stored else { return Ok(()) };
+        let stored = project.store.history.stored(entry);
+        let take_up = || {
+            ensure!(!stored.is_running(), "it is still going");
+            let choice = baseline::again(project, &stored).context("its source is not stored")?;
+            let mut solver = (self.prepare)(&choice)?;
+            resume::take_up(project, &stored, &mut solver, problem, limits)?;
+            Ok(solver)
+        };
+        let name = stored.called();
+        match take_up() {
+            Ok(solver) => {
+                project
+                    .events
+                    .note(format!("{name} lacks some of these seeds, so it is extended too."));
+                baseline.run = Run { label: baseline.label.clone(), ..stored.load()? };
+                self.solver = Some(solver);
+                self.need = Need::TheRest;
+                self.extended = Some(stored);
+            }
+            Err(error) => project.events.note(format!("{name} cannot be extended: {error:#}")),
         }
-        self.solver = Some(solver);
         Ok(())
     }
 }

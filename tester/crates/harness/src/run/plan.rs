@@ -1,13 +1,18 @@
 //! What a run will do: flags first, then the run that it continues, then the project's settings.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
 use treant_core::model::{Limits, RunInfo, RunRequest, SeedList};
 
-use super::baseline::Baseline;
-use super::{RunOptions, resume};
+use super::baseline::{self, Baseline};
+use super::{RunOptions, extend, resume, select};
+use crate::engine::Work;
+use crate::problem::{CaseInfo, Problem};
 use crate::project::Project;
-use crate::solver::SolverChoice;
+use crate::solver::{Solver, SolverChoice};
 use crate::store::history::StoredRun;
+use crate::store::race::{Race, entry_of};
 
 const DEFAULT_SEEDS: std::ops::Range<u64> = 0..100;
 
@@ -17,11 +22,15 @@ pub struct Plan {
     pub seeds: SeedList,
     pub solver: SolverChoice,
     pub baseline: Option<Baseline>,
+    /// The run that is resumed or extended. Of a race, its first.
     pub resumed: Option<StoredRun>,
+    /// The race that is resumed or extended.
+    pub race: Option<Race>,
+    pub is_extension: bool,
 }
 
 impl Plan {
-    /// `None` if `--failed` finds nothing to run.
+    /// `None`, after a note, if there is nothing to run.
     pub fn new(project: &Project, options: &RunOptions) -> Result<Option<Self>> {
         let history = &project.store.history;
         if let Some(name) = &options.name {
@@ -31,11 +40,17 @@ impl Plan {
         let baseline = baseline.transpose()?;
         let mut plan = if options.resume {
             Self::resume(project, options, baseline)?
+        } else if let Some(name) = &options.extend {
+            let Some(plan) = Self::extend(project, name, options, baseline)? else {
+                return Ok(None);
+            };
+            plan
         } else if options.failed {
             let last = history.find("latest")?;
             let last = last.context("--failed needs an earlier run, and none is stored here")?;
             let seeds = failures(&last, options.seeds.as_ref())?;
             if seeds.as_slice().is_empty() {
+                project.events.note("The last run had no failures.");
                 return Ok(None);
             }
             let mut record = last.info.record.clone();
@@ -69,8 +84,7 @@ impl Plan {
             *name = history.get(name)?.entry.id;
         }
         // A run that its stored solver finishes may still write the file, unless a later one has.
-        let written = project.csv().metadata().and_then(|meta| meta.modified()).ok();
-        if plan.resumed.as_ref().is_none_or(|run| written > Some(run.info.record.started.into())) {
+        if plan.resumed.as_ref().is_none_or(|run| extend::is_superseded(project, run)) {
             plan.request.again.clone_from(&plan.solver.again);
         }
         Ok(Some(plan))
@@ -79,6 +93,78 @@ impl Plan {
     fn resume(project: &Project, options: &RunOptions, baseline: Option<Baseline>) -> Result<Self> {
         let seeds = options.seeds.clone().map(|seeds| share(seeds, options)).transpose()?;
         let stored = resume::find(project, seeds.as_ref(), !options.filter.is_empty())?;
+        let seeds = stored.info.seed_list()?;
+        let race = entry_of(&stored).map(|entry| project.store.history.find_race(&entry.race));
+        match race.transpose()?.flatten() {
+            // One that was extended alone is resumed alone.
+            Some(race) if race.seeds()? == seeds => Ok(Self::of_race(race, seeds, options)),
+            _ => {
+                ensure!(!options.is_race(), "nothing to resume: the last run was no race");
+                Self::go_on(project, stored, seeds, options, baseline)
+            }
+        }
+    }
+
+    fn extend(
+        project: &Project,
+        name: &str,
+        options: &RunOptions,
+        baseline: Option<Baseline>,
+    ) -> Result<Option<Self>> {
+        let history = &project.store.history;
+        let race = history.find_race(name)?;
+        let runs = match &race {
+            Some(race) => race.runs.clone(),
+            None => vec![history.get(name)?],
+        };
+        let first = &runs[0];
+        let asked = options.seeds.clone().map_or_else(|| extend::all_seeds(project, first), Ok)?;
+        let asked = share(asked, options)?;
+        let mut is_done = true;
+        for run in &runs {
+            ensure!(!run.is_running(), "run {} is still going", run.called());
+            ensure!(!run.is_pruned(), run.pruned("solver"));
+            let results = run.load()?;
+            is_done &= asked.as_slice().iter().all(|&seed| results.get(seed).is_some());
+        }
+        if is_done {
+            project
+                .events
+                .note(format!("{name} has all of these seeds; name others with --seeds."));
+            return Ok(None);
+        }
+        let mut plan = match race {
+            Some(race) => {
+                ensure!(baseline.is_none(), "a race keeps its entrants, so it takes no --against");
+                let seeds = extend::union([&race.seeds()?, &asked]);
+                Self::of_race(race, seeds, options)
+            }
+            None => {
+                let seeds = extend::union([&extend::kept_seeds(first)?, &asked]);
+                let mut plan = Self::go_on(project, first.clone(), seeds, options, baseline)?;
+                plan.solver = baseline::again(project, first).unwrap_or(plan.solver);
+                plan
+            }
+        };
+        plan.is_extension = true;
+        // The test that stopped it would only stop it again.
+        plan.request.stop_early = options.stop_early || options.tolerance.is_some();
+        Ok(Some(plan))
+    }
+
+    fn of_race(race: Race, seeds: SeedList, options: &RunOptions) -> Self {
+        let first = race.runs[0].clone();
+        let plan = Self::with_flags(first.info.clone(), seeds, None, options);
+        Self { resumed: Some(first), race: Some(race), solver: SolverChoice::default(), ..plan }
+    }
+
+    fn go_on(
+        project: &Project,
+        stored: StoredRun,
+        seeds: SeedList,
+        options: &RunOptions,
+        baseline: Option<Baseline>,
+    ) -> Result<Self> {
         // The first command with `--resume` added names its baseline by words that may since have
         // come to mean another, as `latest` has.
         let old = &stored.info.request;
@@ -87,7 +173,6 @@ impl Plan {
             None => old.against.as_ref().is_some_and(|it| it == name || name.starts_with("latest")),
         });
         let kept = is_repeated.then(|| Baseline::of_run(project, &stored)).transpose()?.flatten();
-        let seeds = stored.info.seed_list()?;
         let plan = Self::with_flags(stored.info.clone(), seeds, kept.or(baseline), options);
         let new = &plan.request;
         let refusal = resume::refusal(&stored);
@@ -145,7 +230,46 @@ impl Plan {
             sets_variables: base.sets_variables || !options.solver.env.is_empty(),
             ..base
         };
-        Self { request, seeds, solver, baseline, resumed: None }
+        Self { request, seeds, solver, baseline, resumed: None, race: None, is_extension: false }
+    }
+
+    /// Makes the cases of its seeds. `--where` chooses among those that are new.
+    pub fn cases(
+        &mut self,
+        project: &Project,
+        options: &RunOptions,
+        problem: &dyn Problem,
+    ) -> Result<Vec<CaseInfo>> {
+        let cases = problem.prepare(self.seeds.as_slice())?;
+        if options.resume || options.filter.is_empty() {
+            return Ok(cases);
+        }
+        let kept = self.resumed.as_ref().map(extend::kept_seeds).transpose()?.unwrap_or_default();
+        let is_kept = |case: &CaseInfo| kept.as_slice().binary_search(&case.seed).is_ok();
+        let (old, mut new): (Vec<_>, _) = cases.into_iter().partition(is_kept);
+        self.request.is_picked |= select::keep_matching(&mut new, &options.filter, project)?;
+        Ok([old, new].concat())
+    }
+
+    pub fn work<'a>(
+        &self,
+        project: &'a Project,
+        problem: &'a dyn Problem,
+        solver: &'a Solver,
+        [in_dir, scratch]: [&'a Path; 2],
+    ) -> Result<Work<'a>> {
+        Ok(Work {
+            root: &project.root,
+            config: &project.config,
+            scratch,
+            in_dir,
+            problem,
+            solver,
+            limits: self.limits()?,
+            jobs: self.request.jobs,
+            may_stop_early: self.request.stop_early,
+            events: &project.events,
+        })
     }
 
     pub fn limits(&self) -> Result<Limits> {

@@ -5,7 +5,7 @@ use treant_core::model::{Role, Run, RunInfo, RunRecord, RunRequest, SeedList};
 
 use super::pairing::Rival;
 use super::plan::Plan;
-use super::{RunOptions, resume};
+use super::{RunOptions, extend, resume};
 use crate::engine::check_same_cases;
 use crate::problem::{CaseInfo, Problem};
 use crate::project::Project;
@@ -35,12 +35,12 @@ impl Recorder<'_> {
         collapse: Option<f64>,
     ) -> Result<Vec<Side<'a>>> {
         let mut runs = match &self.plan.resumed {
-            Some(stored) => self.reopen(stored.clone(), cases)?,
+            Some(stored) => self.reopen(stored.clone(), rival, cases)?,
             None => self.create(solver, rival.player(), cases)?,
         };
         if let Some(baseline) = &self.plan.baseline {
             let earlier = self.plan.resumed.as_ref().map(|run| &run.info.request.against);
-            if earlier != Some(&self.plan.request.against) {
+            if earlier != Some(&self.plan.request.against) || rival.extended.is_some() {
                 self.project.store.keep_baseline(&runs[0], &baseline.run)?;
                 let record = &mut runs[0].info.record;
                 record.baseline = baseline.run.stored.as_ref().map(|run| run.id.clone());
@@ -55,11 +55,17 @@ impl Recorder<'_> {
         Ok(solvers.zip(runs).map(|(solver, stored)| Side { solver, stored }).collect())
     }
 
-    fn reopen(&self, mut stored: StoredRun, cases: &[CaseInfo]) -> Result<Vec<StoredRun>> {
+    fn reopen(
+        &self,
+        mut stored: StoredRun,
+        rival: &Rival<'_>,
+        cases: &[CaseInfo],
+    ) -> Result<Vec<StoredRun>> {
         let earlier = stored.load()?;
         check_same_cases(&earlier, cases).with_context(|| resume::refusal(&stored))?;
         let progress = format!("{} of {} cases are done", earlier.results.len(), cases.len());
-        self.project.events.note(format!("Resuming run {}: {progress}.", stored.id));
+        let verb = if self.plan.is_extension { "Extending" } else { "Resuming" };
+        self.project.events.note(format!("{verb} run {}: {progress}.", stored.called()));
         let request = &self.plan.request;
         let old = &stored.info.request;
         if request.name != old.name || request.comment != old.comment {
@@ -69,8 +75,13 @@ impl Recorder<'_> {
         stored.info.request = request.clone();
         let partner = stored.info.record.partner.as_ref();
         let partner = partner.map(|id| self.project.store.history.get(id)).transpose()?;
-        let mut runs = Vec::from_iter([stored].into_iter().chain(partner));
+        let mut runs =
+            Vec::from_iter([stored].into_iter().chain(partner).chain(rival.extended.clone()));
+        let seeds = cases.iter().map(|case| case.seed).collect();
         for run in &mut runs {
+            if self.plan.is_extension {
+                extend::add_seeds(run, &seeds)?;
+            }
             run.info.record.stopped_early = false;
             run.save_info()?;
         }
@@ -83,9 +94,7 @@ impl Recorder<'_> {
         rival: Option<&Solver>,
         cases: &[CaseInfo],
     ) -> Result<Vec<StoredRun>> {
-        let mut request = self.plan.request.clone();
-        request.arguments.clone_from(&self.options.arguments);
-        request.seeds = cases.iter().map(|case| case.seed).collect::<SeedList>().to_string();
+        let request = self.request(cases);
         let features = cases.first().map(CaseInfo::feature_names);
         let Some((rival, baseline)) = rival.zip(self.plan.baseline.as_ref()) else {
             return Ok(vec![self.store(request, solver, None, features)?]);
@@ -121,7 +130,16 @@ impl Recorder<'_> {
         Ok(vec![candidate, rerun])
     }
 
-    fn store(
+    /// The request of a new run on `cases`.
+    pub fn request(&self, cases: &[CaseInfo]) -> RunRequest {
+        RunRequest {
+            arguments: self.options.arguments.clone(),
+            seeds: cases.iter().map(|case| case.seed).collect::<SeedList>().to_string(),
+            ..self.plan.request.clone()
+        }
+    }
+
+    pub fn store(
         &self,
         request: RunRequest,
         solver: &Solver,

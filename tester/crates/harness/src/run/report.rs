@@ -5,7 +5,7 @@ use treant_core::analysis::Scale;
 use treant_core::analysis::compare::{Comparison, Conclusion, Paired, speed};
 use treant_core::model::{Filter, Run};
 
-use super::{RunEnd, publish, summarise};
+use super::{RunEnd, RunOptions, extend, publish, summarise};
 use crate::events::Event;
 use crate::project::Project;
 use crate::store::history::StoredRun;
@@ -69,7 +69,7 @@ impl RunReport {
 
     /// Writes the CSV file and gives the summary. The summary comes even if the file cannot be
     /// written, or the runs cannot be compared.
-    pub(super) fn publish(self, project: &Project) -> Result<RunEnd> {
+    pub(super) fn publish(self, project: &Project, options: &RunOptions) -> Result<RunEnd> {
         let Self { ref stored, ref run, ref scale, cut_at, comparison, .. } = self;
         let mut summary = summarise(project, stored, run, scale)?;
         summary.warnings.iter().for_each(|warning| project.events.warn(warning));
@@ -89,7 +89,14 @@ impl RunReport {
             format!("the results are kept; `tester show {} --csv` prints them", stored.id)
         })?;
         compared.context("there is no verdict")?;
+        extend::advice(stored, &summary).into_iter().for_each(|text| project.events.note(text));
         let is_whole = stored.info.record.unjudged.is_empty();
-        Ok(if summary.failed == 0 && is_whole { RunEnd::AllAccepted } else { RunEnd::SomeFailed })
+        let is_regression = summary.comparison.as_ref().is_some_and(Comparison::is_regression);
+        let is_refused = options.fail_if_worse && is_regression;
+        Ok(if summary.failed == 0 && is_whole && !is_refused {
+            RunEnd::AllAccepted
+        } else {
+            RunEnd::SomeFailed
+        })
     }
 }

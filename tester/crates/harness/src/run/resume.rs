@@ -14,7 +14,7 @@ use crate::store::history::StoredRun;
 pub fn find(project: &Project, seeds: Option<&SeedList>, is_filtered: bool) -> Result<StoredRun> {
     let history = &project.store.history;
     let mut fallback = None;
-    for run in history.newest_first()? {
+    for run in history.own_newest_first()? {
         let planned = run.info.seed_list()?;
         let fits = |wanted: &SeedList| {
             let is_wanted = |seed| wanted.as_slice().binary_search(seed).is_ok();

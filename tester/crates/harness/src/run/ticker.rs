@@ -53,6 +53,10 @@ impl<'a> Ticker<'a> {
         }
     }
 
+    pub fn set_standing(&mut self, planned: usize, standing: String) {
+        self.monitor.set_standing(planned, standing);
+    }
+
     pub fn live(&self) -> Option<&LiveComparison> {
         self.monitor.live.as_ref()
     }

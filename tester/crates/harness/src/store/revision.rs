@@ -78,7 +78,8 @@ impl Store {
         if !runs.first().is_some_and(is_enough) {
             let limit = config.as_ref().and_then(|config| config.run.time_limit);
             let limits = [self.usual.time_limit, limit.map(|limit| limit.as_secs_f64())];
-            let timings = [Some(self.usual.timing), config.as_ref().map(|config| config.run.timing())];
+            let timings =
+                [Some(self.usual.timing), config.as_ref().map(|config| config.run.timing())];
             let mut found = Vec::new();
             for run in self.history.newest_first()? {
                 let request = &run.info.request;

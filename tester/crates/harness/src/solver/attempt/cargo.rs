@@ -100,7 +100,9 @@ impl Pattern<'_> {
         let mut above = source.ancestors().skip(1).map(|folder| folder.join(MANIFEST));
         if let Some(manifest) = above.find(|manifest| self.has(manifest)) {
             for package in &self.metadata(&manifest)?.packages {
-                if let Some(it) = package.targets("bin").find(|it| self.is_same(&it.src_path, source)) {
+                if let Some(it) =
+                    package.targets("bin").find(|it| self.is_same(&it.src_path, source))
+                {
                     return self.of_binary(package, it).map(Some);
                 }
             }
@@ -127,7 +129,11 @@ impl Pattern<'_> {
         let own = self.cargo_call().filter(|own| self.is_same(&own.manifest(), &manifest));
         // In a shared folder, cargo would take two copies of one package for each other.
         let target = own.and_then(|own| own.paths(&["--target-dir"]).pop());
-        self.with_cargo(&manifest, &binary.name, &target.unwrap_or(manifest.with_file_name("target")))
+        self.with_cargo(
+            &manifest,
+            &binary.name,
+            &target.unwrap_or(manifest.with_file_name("target")),
+        )
     }
 
     /// The project's commands, for another binary.
@@ -163,7 +169,8 @@ impl Pattern<'_> {
         match run.iter().position(|word| is_product(word)).filter(|_| own.is_some()) {
             Some(place) => run[place] = program,
             None => {
-                let is_script = |it: &&String| self.has(it.as_ref()) && !is_compiled(&self.root.join(it));
+                let is_script =
+                    |it: &&String| self.has(it.as_ref()) && !is_compiled(&self.root.join(it));
                 if let Some(script) = run.iter().take(2).find(is_script).filter(|_| own.is_some()) {
                     bail!("the `run` of [solver] starts its program through {script}");
                 }
@@ -179,7 +186,10 @@ impl Pattern<'_> {
     fn write_package(self, source: &Path, own: &Package, metadata: &Metadata) -> Result<PathBuf> {
         let name = product_name(source);
         let remedy = "put the file in src/bin/";
-        ensure!(own.targets("custom-build").next().is_none(), "the package has a build.rs; {remedy}");
+        ensure!(
+            own.targets("custom-build").next().is_none(),
+            "the package has a build.rs; {remedy}"
+        );
         let mut manifest = json!({
             "package": { "name": name, "version": "0.0.0", "edition": own.edition },
             "workspace": {},
@@ -193,7 +203,8 @@ impl Pattern<'_> {
         for needed in own.dependencies.iter().filter(|it| it.kind.is_none()) {
             let is_git = needed.source.as_ref().is_some_and(|it| it.starts_with("git+"));
             ensure!(!is_git, "the package takes {} from git; {remedy}", needed.name);
-            let entry = &mut manifest["dependencies"][needed.rename.as_ref().unwrap_or(&needed.name)];
+            let entry =
+                &mut manifest["dependencies"][needed.rename.as_ref().unwrap_or(&needed.name)];
             *entry = json!({
                 "package": needed.name,
                 "features": needed.features,
@@ -258,7 +269,8 @@ impl Pattern<'_> {
     fn shortened(self, path: &Path) -> PathBuf {
         let above = self.root.ancestors().enumerate();
         let mut ways = above.filter_map(|(steps, it)| Some((steps, path.strip_prefix(it).ok()?)));
-        ways.next().map_or(path.into(), |(steps, rest)| tidy(Path::new(&"../".repeat(steps)).join(rest)))
+        ways.next()
+            .map_or(path.into(), |(steps, rest)| tidy(Path::new(&"../".repeat(steps)).join(rest)))
     }
 }
 

@@ -34,11 +34,7 @@ impl Pattern<'_> {
         }
         let is_opaque = |step: &&Vec<String>| Invocation::new(step).cargo_command().is_none();
         if let Some(step) = self.own.build.iter().rfind(is_opaque).filter(|_| own.is_none()) {
-            bail!(
-                "`{}` does not show how `{}` is compiled",
-                quote(step),
-                quote(&self.own.run)
-            );
+            bail!("`{}` does not show how `{}` is compiled", quote(step), quote(&self.own.run));
         }
         let mut usual = language.commands(&word(source));
         if *language == CPP {
@@ -64,7 +60,8 @@ impl Compilation {
             |word: &String| Language::of_program(word).is_some_and(|it| it.0.is_compiled());
         let start = step.iter().position(is_compiler)?;
         let call = Invocation::new(&step[start..]);
-        let is_source = |word: &&str| Language::of_file(word.as_ref()).is_some_and(Language::is_compiled);
+        let is_source =
+            |word: &&str| Language::of_file(word.as_ref()).is_some_and(Language::is_compiled);
         let mut sources = Vec::from_iter(call.operands().filter(is_source).map(tidy));
         if sources.len() > 1 {
             sources.retain(|source| pattern.starts_a_program(source));
@@ -76,7 +73,8 @@ impl Compilation {
         }
         let mut words = step[..=start].to_vec();
         for argument in call.arguments() {
-            let takes_path = |flag: &&str| FOLDER_FLAGS.contains(flag) || ["-o", "-include"].contains(flag);
+            let takes_path =
+                |flag: &&str| FOLDER_FLAGS.contains(flag) || ["-o", "-include"].contains(flag);
             match argument.flag.filter(takes_path).zip(argument.value) {
                 Some((flag, path)) => words.extend([flag.into(), path.into()]),
                 None => words.extend_from_slice(argument.words),
@@ -125,7 +123,10 @@ impl Compilation {
             words[..open].iter_mut().for_each(|word| *word = moved(word));
             for path in [&self.main, &self.output] {
                 let (step, path_shown) = (quote(step), path.display());
-                ensure!(!mentions(&words, path), "the step `{step}` of [solver] works on {path_shown}");
+                ensure!(
+                    !mentions(&words, path),
+                    "the step `{step}` of [solver] works on {path_shown}"
+                );
             }
             build.push(words);
         }
@@ -142,7 +143,8 @@ impl Compilation {
         let name = |path: &Path| format!("{}{end}", path.file_stem().unwrap_or_default().display());
         let old = name(&self.main);
         for word in run {
-            let start = word.strip_suffix(&old).filter(|it| it.is_empty() || it.ends_with(['.', '/']));
+            let start =
+                word.strip_suffix(&old).filter(|it| it.is_empty() || it.ends_with(['.', '/']));
             if let Some(start) = start {
                 *word = format!("{start}{}", name(source));
                 return Ok(());

@@ -63,7 +63,10 @@ impl Pattern<'_> {
     }
 
     fn of_program(self, program: &Path) -> Recipe {
-        Recipe { run: [vec![program_word(program)], self.arguments()].concat(), ..Recipe::default() }
+        Recipe {
+            run: [vec![program_word(program)], self.arguments()].concat(),
+            ..Recipe::default()
+        }
     }
 
     fn of_script(self, script: &Path) -> Result<Recipe> {
@@ -92,7 +95,8 @@ impl Pattern<'_> {
             return Ok(self.of_program(script));
         };
         let mut words = language.commands(&word(script)).run;
-        let is_runtime = |word: &&String| Language::of_program(word).is_some_and(|it| it.0 == language);
+        let is_runtime =
+            |word: &&String| Language::of_program(word).is_some_and(|it| it.0 == language);
         if let Some(runtime) = run.first().filter(is_runtime) {
             words[0].clone_from(runtime);
         }
@@ -140,7 +144,9 @@ impl Pattern<'_> {
         }
         found.retain(|path| self.starts_a_program(path));
         let own_language = own.as_deref().and_then(Language::of_file);
-        narrow(&mut found, |path| path.file_stem().is_some_and(|it| it.eq_ignore_ascii_case("main")));
+        narrow(&mut found, |path| {
+            path.file_stem().is_some_and(|it| it.eq_ignore_ascii_case("main"))
+        });
         narrow(&mut found, |path| Language::of_file(path) == own_language);
         found.sort();
         match &found[..] {

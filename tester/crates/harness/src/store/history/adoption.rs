@@ -158,7 +158,8 @@ impl Adoption<'_> {
     /// Leaves word of a new name for the worktree that knows the old one, which may not be this one.
     fn tell(&self, clash: &str, new: &str) -> Result<()> {
         let path = self.own.root.join(NOTICES_FILE);
-        let notice = format!("worktrees now share their history; {clash}, so this one's is `{new}`");
+        let notice =
+            format!("worktrees now share their history; {clash}, so this one's is `{new}`");
         let file = OpenOptions::new().create(true).append(true).open(&path);
         let written = file.and_then(|mut file| writeln!(file, "{notice}"));
         written.with_context(|| format!("cannot write {}", path.display()))
@@ -197,7 +198,8 @@ fn has_work(history: &Path) -> bool {
 /// Whether two folders agree in these files, the first of which they must have. Some tools copy
 /// ignored files into a new worktree.
 fn is_copy(folder: &Path, original: &Path, names: &[&str]) -> bool {
-    let agree = |name: &&str| fs::read(folder.join(name)).ok() == fs::read(original.join(name)).ok();
+    let agree =
+        |name: &&str| fs::read(folder.join(name)).ok() == fs::read(original.join(name)).ok();
     original.join(names[0]).exists() && names.iter().all(agree)
 }
 

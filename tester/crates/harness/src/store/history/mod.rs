@@ -145,13 +145,15 @@ impl History {
         // only the runs themselves can tell the order.
         let are_in_order = ids.iter().all(|id| second_of(id).is_some());
         let groups = ids.chunk_by(|a, b| !are_in_order || second_of(a) == second_of(b));
-        Ok(Vec::from_iter(groups.rev().map(<[String]>::to_vec)).into_iter().flat_map(move |mut ids| {
-            ids.retain(|id| !is_only_own || self.is_own(&self.run_folder(id)));
-            let mut runs: Vec<StoredRun> =
-                ids.iter().filter_map(|id| self.open_or_report(id)).collect();
-            runs.sort_by_key(|run| run.info.record.started);
-            runs.into_iter().rev()
-        }))
+        Ok(Vec::from_iter(groups.rev().map(<[String]>::to_vec)).into_iter().flat_map(
+            move |mut ids| {
+                ids.retain(|id| !is_only_own || self.is_own(&self.run_folder(id)));
+                let mut runs: Vec<StoredRun> =
+                    ids.iter().filter_map(|id| self.open_or_report(id)).collect();
+                runs.sort_by_key(|run| run.info.record.started);
+                runs.into_iter().rev()
+            },
+        ))
     }
 
     /// The run that `name` stands for: this worktree's `latest`, `latest~N` for the Nth before

@@ -45,7 +45,8 @@ impl StoredRun {
         let _lock = history.lock()?;
         let mut named = history.runs()?;
         named.retain(|run| run.id != self.id && run.info.request.name.is_some());
-        let mut taken = HashSet::from_iter(named.iter().flat_map(|it| it.info.request.name.clone()));
+        let mut taken =
+            HashSet::from_iter(named.iter().flat_map(|it| it.info.request.name.clone()));
         // First, so that a kill never leaves the name without a run.
         self.write_name(Some(name))?;
         let mut renamed = None;

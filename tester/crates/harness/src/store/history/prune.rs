@@ -92,7 +92,8 @@ impl History {
         let workplace = self.folder("prune")?;
         let _lock = disk::lock(&workplace)?;
         let runs = self.runs()?;
-        let mut report = Pruned { spared: self.spared(&runs, in_use(&runs)?)?, ..Pruned::default() };
+        let mut report =
+            Pruned { spared: self.spared(&runs, in_use(&runs)?)?, ..Pruned::default() };
 
         let mut emptied = HashSet::new();
         let mut unlinked = HashMap::new();
@@ -114,7 +115,11 @@ impl History {
         Ok(report)
     }
 
-    fn spared(&self, runs: &[StoredRun], mut spared: BTreeMap<String, Spared>) -> Result<BTreeMap<String, Spared>> {
+    fn spared(
+        &self,
+        runs: &[StoredRun],
+        mut spared: BTreeMap<String, Spared>,
+    ) -> Result<BTreeMap<String, Spared>> {
         for run in runs {
             if run.info.request.name.is_some() {
                 spared.entry(run.id.clone()).or_insert(Spared::Named);
@@ -140,8 +145,7 @@ impl History {
             hashes.extend(facts::hashes(folder).context("cannot tell which files to keep")?);
         }
         let mut paths = Vec::new();
-        for study in disk::paths_in(&self.root.join(STUDIES))?.iter().filter(|path| path.is_dir())
-        {
+        for study in disk::paths_in(&self.root.join(STUDIES))?.iter().filter(|path| path.is_dir()) {
             paths.push(study.join("study.json"));
             folders.extend(disk::paths_in(&study.join(RUNS))?);
         }

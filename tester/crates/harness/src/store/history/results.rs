@@ -47,7 +47,10 @@ impl Follower {
     }
 
     /// Gives each line with its offset. Returns the number of damaged lines.
-    pub(super) fn visit(&mut self, mut visit: impl FnMut(u64, ResultLine<CaseResult>)) -> Result<usize> {
+    pub(super) fn visit(
+        &mut self,
+        mut visit: impl FnMut(u64, ResultLine<CaseResult>),
+    ) -> Result<usize> {
         let RunInfo { request, record } = &self.run.info;
         let judge = record.judge.as_deref().map(SharedText::from);
         let generator = record.generator.as_deref().map(SharedText::from);

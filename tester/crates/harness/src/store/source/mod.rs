@@ -237,7 +237,8 @@ impl Sources<'_> {
         for (inner, ending) in [(CONTENTS, ".lz4"), ("", ".json")] {
             for name in disk::names_in(&other.folder.join(inner))? {
                 let [from, to] = [other, self].map(|it| it.folder.join(inner).join(&name));
-                if name.ends_with(ending) && !to.exists() && std::fs::hard_link(&from, &to).is_err() {
+                if name.ends_with(ending) && !to.exists() && std::fs::hard_link(&from, &to).is_err()
+                {
                     files::replace(&to, &files::read(&from, 2 * MAX_INPUT_MIB)?)?;
                 }
             }
