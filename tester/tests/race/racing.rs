@@ -1,0 +1,161 @@
+//! `--sweep`, several `--solver`, and a baseline among them.
+
+use std::collections::HashSet;
+
+use crate::folder::wait_until;
+use crate::{column, contest};
+
+/// Best at `V=6`. Values of one distance from it are level.
+const PEAK: &str = "echo $((1000 - 50 * (V - 6) * (V - 6) + (seed * V) % 7))";
+
+#[test]
+fn a_sweep_is_one_table_and_leaves_the_results_file_alone() {
+    let folder = contest(PEAK);
+    folder.ok("tester run -e V=6 --seeds 0-1 --csv scores.csv");
+    let before = (folder.read("scores.csv"), folder.read("out/0000.txt"));
+    folder.played();
+    let race = folder.ok("tester run -j 1 --sweep V=2,6,5 --name peak --json").json();
+    assert_eq!(race["winner"], "V=6");
+    assert_eq!(column(&race, "label"), ["V=6", "V=5", "V=2"]);
+    assert_eq!(column(&race, "standing"), ["leader", "behind", "behind"]);
+    assert!((race["entrants"][1]["gain"].as_f64().unwrap() + 0.05).abs() < 0.002);
+    assert_eq!((folder.read("scores.csv"), folder.read("out/0000.txt")), before);
+
+    let played = folder.played();
+    assert_eq!(played.len(), 60);
+    assert!(played.chunks(3).all(|turn| turn.iter().all(|call| call.0 == turn[0].0)));
+    let first = HashSet::<&String>::from_iter(played.chunks(3).map(|turn| &turn[0].1));
+    assert!(first.len() > 1, "one entrant always went first");
+
+    folder.run("tester compare peak/V=5 peak/V=6").expect(0, "Verdict: better");
+    assert_eq!(folder.ok("tester show peak --json").json()["entrants"], race["entrants"]);
+    assert_eq!(folder.ok("tester list --json").json().as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_grid_names_every_value_and_calls_ties_ties() {
+    let folder = contest("echo $((1000 * V + (seed + W) % 2))");
+    let ran = folder.run("tester run --sweep V=1,2 --sweep W=0,1");
+    ran.expect(0, "No winner: V=2,W=");
+    let race = folder.ok("tester run --resume --json").json();
+    assert!(race["winner"].is_null());
+    assert_eq!(column(&race, "rank"), ["1", "1", "3", "4"]);
+    assert_eq!(column(&race, "standing"), ["leader", "tied", "behind", "behind"]);
+}
+
+#[test]
+fn an_entrant_leaves_once_it_is_behind() {
+    let folder = contest(PEAK);
+    let race = folder.ok("tester run --seeds 0-199 --sweep V=2,5,6 --stop-early --json").json();
+    assert_eq!(race["winner"], "V=6");
+    let left = column(&race, "left_after");
+    let [near, far] = [1, 2].map(|place| left[place].parse::<usize>().unwrap());
+    assert!(far < 25 && far < near && near <= 100, "{left:?}");
+    assert!(folder.played().len() < 2 * near + far + 30);
+    assert!(
+        race["entrants"][2]["figure"].is_null(),
+        "a mean of other seeds is beside the leader's"
+    );
+
+    let all = folder.ok(&format!("tester run --extend {} --json", race["race"])).json();
+    assert_eq!(column(&all, "cases"), ["200"; 3]);
+    assert_eq!(all["winner"], "V=6");
+}
+
+#[test]
+fn a_winner_that_collapses_on_a_known_hard_seed_does_not_stop_the_race() {
+    let hard =
+        (0..200).max_by_key(|&seed| treant_core::analysis::compare::live::turn(seed)).unwrap();
+    let folder =
+        contest(&format!("[ $V$seed = 2{hard} ] && exit 1; echo $((1000 * V + seed % 7))"));
+    folder.run("tester run --seeds 0-199 -e V=2").exits(1);
+    let race =
+        folder.run("tester run --seeds 0-199 --sweep V=1,2 --stop-early --json").exits(1).json();
+    assert_eq!(column(&race, "cases"), ["200"; 2]);
+    assert!(race["winner"].is_null());
+    assert_eq!(column(&race, "label"), ["V=1", "V=2"]);
+}
+
+#[test]
+fn failing_a_hard_case_wins_nothing() {
+    let folder = contest("[ $V$seed = 23 ] && exit 1; echo $((1000 * V + seed))");
+    let ran = folder.run("tester run --sweep V=1,2").expect(1, "No winner: failed cases");
+    let again = ran.stdout.lines().find_map(|line| line.trim().strip_prefix("$ ")).unwrap();
+    folder.run(again).exits(1);
+}
+
+#[test]
+fn solvers_and_a_baseline_meet_in_one_race() {
+    let folder = contest("echo $((500 + seed))");
+    folder.ok("tester run --name base");
+    for (name, level) in [("low", 100), ("lower", 50), ("high", 900)] {
+        folder.solve(name, &format!("echo $(({level} + seed))"));
+        let table = format!("[solvers.{name}]\nrun = './{name}'\n");
+        folder.write("tester.toml", folder.read("tester.toml") + &table);
+    }
+    folder.solve("solver", "echo 1");
+    let line = "tester run --against base --fail-if-worse --json --solver low";
+    let race = folder.ok(&format!("{line} --solver high")).json();
+    assert_eq!(column(&race, "label"), ["high", "base", "low"]);
+    assert_eq!(column(&race, "is_baseline"), ["false", "true", "false"]);
+    assert_eq!(folder.run(&format!("{line} --solver lower")).exits(1).json()["winner"], "base");
+    folder.run(line).exits(1);
+}
+
+#[test]
+fn a_killed_race_resumes_with_the_solvers_that_it_had() {
+    let folder = contest("");
+    let gate = folder.path(".gate");
+    let wait = format!("[ $seed = 7 ] && until [ -e '{}' ]; do sleep 0.05; done", gate.display());
+    folder.solve("solver", &format!("{wait}\n{PEAK}"));
+    let mut child = folder.start("tester run -j 1 --sweep V=5,6");
+    wait_until(|| folder.read(".played").lines().any(|line| line.starts_with("7 ")));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    folder.write(".gate", "");
+    let before = folder.played().len();
+    folder.solve("solver", "echo $V");
+
+    let race = folder.ok("tester run --sweep V=5,6 --resume --json").json();
+    assert_eq!(column(&race, "cases"), ["20"; 2]);
+    assert_eq!(race["entrants"][0]["effects"]["points_per_case"], 0.0);
+    assert!(race["entrants"][1]["gain"].as_f64().unwrap() > -0.06);
+    // The case that was killed is played again, and perhaps one whose result was on its way.
+    assert!((41..=42).contains(&(before + folder.played().len())));
+}
+
+#[test]
+fn mistakes_are_refused_before_anything_is_stored() {
+    let folder = contest(PEAK);
+    let many = Vec::from_iter((0..9).map(|value| value.to_string())).join(",");
+    for (flags, message) in [
+        ("--sweep V", "write it as NAME=1,2,4"),
+        ("--sweep V=", "it has no values"),
+        ("--sweep V=1,1", "the value 1 twice"),
+        ("--sweep V=1 --sweep V=2", "names V twice"),
+        ("--sweep WIDTH=1,2", "nothing shows that the solver uses WIDTH"),
+        ("--sweep time-scale=1,0", "a time scale must be"),
+        (&format!("--sweep V={many} --sweep W={many}"), "at most 64 entrants, and this has 81"),
+        ("--sweep V=1,2 --repeat 200", "at most 256"),
+        ("--sweep V=1,2 --csv x.csv", "--csv is for one run"),
+        ("--solver solver --stop-early", "nothing to be compared with"),
+        ("--fail-if-worse", "needs a baseline"),
+    ] {
+        folder.run(&format!("tester run {flags}")).expect_stderr(2, message);
+    }
+    assert!(!folder.path(".tester/runs").exists());
+}
+
+#[test]
+fn the_table_fits_the_terminal() {
+    let folder = contest(&format!("echo \"[DATA] loops = $((1234567 * V))\" >&2\n{PEAK}"));
+    folder.ok("tester run --sweep V=3,5,7 --name widths");
+    for columns in [80, 120] {
+        let text = folder.ok(&format!("env COLUMNS={columns} tester show widths")).stdout;
+        assert!(text.lines().all(|line| line.chars().count() <= columns), "{text}");
+        // The second table holds times.
+        let blocks = Vec::from_iter(text.split("\n\n").filter(|block| !block.contains(" ms")));
+        insta::assert_snapshot!(format!("table_at_{columns}"), blocks.join("\n\n"));
+        assert!(text.contains("3.70M -"), "{text}");
+    }
+}
