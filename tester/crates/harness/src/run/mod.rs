@@ -2,6 +2,7 @@
 
 mod baseline;
 mod case_options;
+mod details;
 mod drift;
 mod extend;
 mod options;

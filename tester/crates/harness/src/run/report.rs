@@ -84,6 +84,9 @@ impl RunReport {
         let published = publish::write_csv(project, stored, run, scale.bests());
         summary.csv = published.as_ref().ok().cloned().flatten();
         let compared = comparison.transpose().map(|found| summary.comparison = found);
+        if let Some((found, baseline)) = summary.comparison.as_mut().zip(self.baseline.as_ref()) {
+            project.add_details(found, [baseline, run], &Filter::default());
+        }
         project.events.emit(Event::Finished { summary: &summary });
         published.with_context(|| {
             format!("the results are kept; `tester show {} --csv` prints them", stored.id)
