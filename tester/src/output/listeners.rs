@@ -69,8 +69,7 @@ pub fn terminal_with_summary(printer: Printer, format: Format) -> Events {
                 }
             }
             Event::Finished { summary } => printer.print(summary::render(summary, format)),
-            #[allow(unreachable_patterns)]
-            _ => {}
+            Event::Raced { race } => printer.print(super::race::render(race, format)),
         }
     })
 }

@@ -107,6 +107,7 @@ fn message(progress: &Progress, room: usize) -> String {
     let mean = progress.mean_score.filter(|_| !measure.is_score() || progress.figure.is_none());
     let parts = [
         (progress.failed > 0).then(|| format!("{} failed", grouped(progress.failed))),
+        progress.standing.clone(),
         progress.comparison.as_ref().map(|comparison| comparison.text.clone()),
         progress.figure.map(|figure| format!("{} {}", measure.heading(), measure.format(figure))),
         mean.map(|mean| format!("mean {}", grouped(figure(mean)))),
@@ -153,7 +154,10 @@ impl CaseLines {
         let best = self.scale.bests().best(&result).zip(result.accepted_score());
         let share = best.map(|(best, own)| self.scale.objective().share(own.value(), best.value()));
         let last = match &request.entry {
-            Some(entry) => width::cut(&printable(&entry.label), TITLE_WIDTH),
+            Some(entry) => {
+                let label = width::cut(&printable(&entry.label), TITLE_WIDTH);
+                if entry.repeats > 1 { format!("{label}, try {}", entry.repeat + 1) } else { label }
+            }
             None if self.accepted.is_empty() => "-".into(),
             None => grouped(figure(self.accepted.iter().sum::<f64>() / self.accepted.len() as f64)),
         };
