@@ -19,7 +19,7 @@ use super::Exit;
 use super::choice::SolverArgs;
 use super::limits::CaseArgs;
 use crate::output::attempt::Tried;
-use crate::output::{note, print, terminal, warn};
+use crate::output::{note, reply, terminal, warn};
 
 /// Run one case with the solver's standard error on the screen; no run is stored
 #[derive(clap::Args)]
@@ -99,13 +99,13 @@ pub fn run(args: Args) -> Result<Exit> {
     if written.stderr.last().is_some_and(|&last| last != b'\n') {
         note("");
     }
-    print(tried.text())?;
     if args.copy {
         match clipboard::copy(&written.answer) {
             Ok(()) => note("The answer is on the clipboard."),
             Err(error) => warn(format_args!("the answer was not copied: {error:#}")),
         }
     }
+    reply(&tried, tried.text())?;
     Ok(if result.is_accepted() { Exit::Success } else { Exit::Failure })
 }
 

@@ -45,6 +45,8 @@ impl Project {
             timing: project.config.run.timing(),
             in_dir: Some(project.in_dir()),
         };
+        let problem = project.config.problem.as_ref();
+        project.store.history.derived = problem::Derived::new(problem, &project.root, &project.in_dir(), &project.store.history);
         Ok(project)
     }
 

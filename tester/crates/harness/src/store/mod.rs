@@ -7,6 +7,7 @@ mod compressed;
 mod disk;
 pub mod history;
 mod index;
+pub mod long_table;
 mod names;
 mod overview;
 mod pahcer;

@@ -153,6 +153,7 @@ impl Store {
 
     /// The project's own files follow its objective, whatever it was when they were written.
     fn corrected(&self, mut run: Run, file: &Path, objective: Objective) -> Result<Run> {
+        self.history.derived.add_to(&mut run);
         if run.objective == objective || self.history.correction.is_none() {
             return Ok(run);
         }

@@ -37,6 +37,7 @@ use self::worktrees::Repository;
 use super::disk;
 use super::index::{Indexable, RunContents};
 use crate::events::Events;
+use crate::problem::Derived;
 
 const ID_TIME: &str = "%Y%m%d-%H%M%S";
 const FOLDER: &str = ".tester";
@@ -56,6 +57,8 @@ pub struct History {
     pub(crate) mark: Option<String>,
     pub(crate) repository: Option<Repository>,
     pub events: Events,
+    /// Gives a loaded run the features and figures that the settings derive.
+    pub derived: Derived,
     /// The project's objective, and the one problem whose runs keep their own.
     pub correction: Option<(Objective, &'static str)>,
 }
@@ -78,6 +81,7 @@ impl History {
             mark: None,
             repository: None,
             events: Events::default(),
+            derived: Derived::default(),
             correction: None,
         }
     }

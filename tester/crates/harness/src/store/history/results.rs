@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, ErrorKind, Seek, SeekFrom};
+use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -12,7 +13,6 @@ use treant_core::model::{CaseFiles, CaseResult, Run, RunInfo, SharedText};
 
 use super::StoredRun;
 use super::pack::{self, Location};
-use crate::events::Events;
 use crate::store::index::{FileTags, IndexedProblem, RunContents};
 
 pub const RESULTS_FILE: &str = "results.jsonl";
@@ -60,6 +60,8 @@ impl Follower {
                 line.result.judge = line.result.judge.or_else(|| judge.clone());
                 line.result.generator.clone_from(&generator);
                 line.result.time_limit = Some(request.timing.real_seconds(request.time_limit));
+                // Format 1 has no checksums.
+                line.result.answer_hash = line.answer.as_ref().and_then(|at| NonZeroU64::new(at.checksum));
                 visit(offset, line);
             }
             Err(error) => {
@@ -131,9 +133,7 @@ impl StoredRun {
 /// The stored answers of `run` to `seeds`. It has none unless it is in the history.
 pub fn case_files(run: &Run, seeds: &[u64]) -> Result<HashMap<u64, CaseFiles>> {
     let Some(entry) = run.stored.clone() else { return Ok(HashMap::new()) };
-    // Any damage has been told of already, when its results were loaded.
-    let stored = StoredRun { entry, events: Events::default() };
-    Ok(stored.case_files(seeds)?.into_iter().collect())
+    Ok(StoredRun::quiet(entry).case_files(seeds)?.into_iter().collect())
 }
 
 /// Sorts results by seed. Of one seed's, the first to come stands.

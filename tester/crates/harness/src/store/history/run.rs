@@ -99,6 +99,11 @@ impl DerefMut for StoredRun {
 }
 
 impl StoredRun {
+    /// For the files of a run that has been loaded, and whose damage has so been told of already.
+    pub(super) fn quiet(entry: RunEntry) -> Self {
+        History::at("").stored(entry)
+    }
+
     /// Writes `info` to the disk, but for the name and the comment, which another process may have
     /// edited since: [`Self::set_name`] and [`Self::set_comment`] change those.
     pub fn save_info(&self) -> Result<()> {
