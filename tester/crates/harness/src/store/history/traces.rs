@@ -6,7 +6,6 @@ use treant_core::model::Run;
 use treant_core::trace::{Trace, Traces};
 
 use super::{StoredRun, pack};
-use crate::events::Events;
 
 /// Of more cases than this, an evenly spread sample is read.
 const MAX_CASES: usize = 1000;
@@ -24,8 +23,7 @@ pub fn traces_on(run: &Run, seeds: &[u64]) -> Traces {
         let mut wanted =
             HashSet::<u64>::from_iter((0..size).map(|it| seeds[it * seeds.len() / size]));
         let mut packs = pack::Reader::default();
-        // Any damage has been told of already, when its results were loaded.
-        let stored = StoredRun { entry, events: Events::default() };
+        let stored = StoredRun::quiet(entry);
         let _ = stored.follow().visit(|_, line| {
             if wanted.remove(&line.result.seed)
                 && let Some(location) = line.stderr
