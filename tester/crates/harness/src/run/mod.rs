@@ -20,7 +20,7 @@ mod sides;
 mod summary;
 mod ticker;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use treant_core::model::{Doubt, Placement, RunRequest};
 use treant_process::interrupt;
 
@@ -153,8 +153,12 @@ fn play(
     interrupt::check()?;
     let collapse = test.as_ref().map(|test| test.collapse);
     let mut sides = recorder.open(solver, rival, cases, collapse)?;
-    let played = playing::play(recorder, engine, &mut sides, cases, answers, test);
-    played.map_err(|error| recorder.give_up(error, &sides))?;
+    playing::play(recorder, engine, &mut sides, cases, answers, test).with_context(|| {
+        let id = &sides[0].stored.id;
+        format!(
+            "the run has stopped; its results so far are kept as {id}, for `tester run --resume`"
+        )
+    })?;
     Ok(sides.swap_remove(0).stored)
 }
 

@@ -59,7 +59,10 @@ pub(super) fn run(
         None => create(&recorder, &starters, &cases)?,
     };
     let race = Race::new(runs).context("the race has no entrants")?;
-    let race = play(&recorder, engine, &race, &starters, &cases)?;
+    let race = play(&recorder, engine, &race, &starters, &cases).with_context(|| {
+        let title = race.entry.race_title();
+        format!("the race has stopped; its results so far are kept as {title}, for `tester run --resume`")
+    })?;
     publish(project, options, &race)
 }
 
@@ -185,17 +188,9 @@ fn play(
     for (starter, run) in starters.iter().zip(&race.runs) {
         sides.push(Side { solver: &starter.solver, stored: run.clone() });
     }
-    let played = recorder.play(
-        engine,
-        &mut sides,
-        [cases, &risky],
-        None,
-        start,
-        |steward, place, record| {
-            record.left_after = steward.left_after(place);
-        },
-    );
-    played.map_err(|error| recorder.give_up(error, &sides))?;
+    recorder.play(engine, &mut sides, [cases, &risky], None, start, |steward, place, record| {
+        record.left_after = steward.left_after(place);
+    })?;
     Ok(Race { runs: sides.into_iter().map(|side| side.stored).collect(), ..race.clone() })
 }
 
