@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench tuning` reads Optuna's results from `optuna.csv`. With `OPTUNA_PYTHON` set
 //! to a Python that has `optuna` and `scipy`, it measures them again and rewrites that file.
+//! `cargo bench --bench tuning -- cliff` runs the tester on one problem.
 
 mod optuna;
 mod problems;
@@ -16,7 +17,11 @@ use self::problems::{Instance, PROBLEMS, SEEDS};
 
 const REPEATS: u64 = 20;
 const BUDGETS: [usize; 5] = [150, 300, 600, 1200, 2400];
+const TRIALS: usize = 60;
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/tuning/optuna.csv");
+
+/// A trial whose log score is this far below the best has lost a fifth.
+const DISASTER: f64 = 0.223;
 
 /// True losses, by instance and then by budget.
 type Losses = Vec<Vec<f64>>;
@@ -34,10 +39,14 @@ fn main() -> Result<()> {
 
     println!("Mean true loss in percent, with its standard error, by solver runs.");
     let size = REPEATS as usize;
+    let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-'));
     for (instances, theirs) in instances.chunks(size).zip(theirs.chunks(size)) {
-        let study = |instance| Vec::from_iter(BUDGETS.map(|budget| loss(instance, budget)));
-        let ours: Losses = instances.iter().map(study).collect();
         let problem = instances[0].problem;
+        if wanted.as_ref().is_some_and(|name| name != problem.name) {
+            continue;
+        }
+        let losses = |instance| BUDGETS.map(|runs| study(instance, runs, usize::MAX).loss).into();
+        let ours: Losses = instances.iter().map(losses).collect();
         println!("\n{}, {} parameters", problem.name, problem.dimensions);
         let point = |(place, budget)| (budget as f64, summary(&ours, place).0);
         let curve = Vec::from_iter(BUDGETS.into_iter().enumerate().map(point));
@@ -50,24 +59,35 @@ fn main() -> Result<()> {
                 share_needed(&curve, their_mean, budget as f64)
             );
         }
+        let disasters = instances.iter().map(|it| study(it, usize::MAX, TRIALS).disasters);
+        let disasters = disasters.sum::<usize>() as f64 / size as f64;
+        println!("Of {TRIALS} trials, {disasters:.2} lose more than a fifth.");
     }
     Ok(())
 }
 
-/// The true loss of the setting that a study returns. The defaults' runs count against `budget`.
-fn loss(instance: &Instance, budget: usize) -> f64 {
+struct Study {
+    /// The true loss of the setting that it returns.
+    loss: f64,
+    disasters: usize,
+}
+
+/// The defaults' runs count against `budget`.
+fn study(instance: &Instance, budget: usize, most_trials: usize) -> Study {
     // The search takes its own random numbers from the seeds, so each repeat has others.
     let lowest = instance.repeat * SEEDS as u64;
     let seeds: Vec<u64> = (lowest..lowest + SEEDS as u64).collect();
     let defaults: Vec<f64> = (0..SEEDS).map(|seed| instance.run(&Setting::new(), seed)).collect();
     let mut trials = vec![Trial::defaults(Setting::new(), &seeds)];
     let mut allowance =
-        Allowance { trials: usize::MAX, runs: budget - SEEDS, slots: 1, least_seeds: 1 };
+        Allowance { trials: most_trials, runs: budget - SEEDS, slots: 1, least_seeds: 1 };
     let mut search = Search::new(&instance.space, &[]);
     loop {
         let round = search.next(&trials, allowance);
         if round.is_empty() {
-            return instance.true_loss(&trials[search.leader(&trials).unwrap_or(0)].setting);
+            let loss = |trial: &Trial| instance.true_loss(&trial.setting);
+            let disasters = trials[1..].iter().filter(|trial| loss(trial) > DISASTER).count();
+            return Study { loss: loss(&trials[search.leader(&trials).unwrap_or(0)]), disasters };
         }
         for Allocation { trial, setting, seeds } in round {
             if trial == trials.len() {

@@ -7,6 +7,7 @@ mod recipe;
 mod revision;
 mod snapshot;
 mod stored;
+mod uses;
 mod variant;
 mod workspace;
 
@@ -21,7 +22,7 @@ use treant_process::{Launch, watch};
 
 pub use self::build::BuildFailed;
 use self::recipe::Recipe;
-pub use self::recipe::settings;
+pub use self::recipe::{fill, settings};
 pub use self::revision::CommitTree;
 use self::snapshot::Snapshot;
 use self::workspace::Workspace;

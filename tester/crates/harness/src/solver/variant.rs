@@ -1,6 +1,5 @@
 //! One solver with other values of its variables, as `tune`, `--sweep` and `--again --env` need.
 
-use std::collections::BTreeSet;
 use std::sync::PoisonError;
 
 use anyhow::{Context, Result, ensure};
@@ -11,13 +10,8 @@ use super::snapshot::Snapshot;
 use super::{Solver, Workspace};
 use crate::config;
 use crate::events::Events;
-use crate::inputs::variables::{self, Text};
-use crate::language::LANGUAGES;
-use crate::store::source::{MAX_INPUT_MIB, is_code, is_compiled};
-
-/// How the variables start that the system's libraries read for any program.
-const LIBRARY_PREFIXES: [&str; 8] =
-    ["DOTNET_", "GLIBC_", "LD_", "MALLOC_", "NODE_", "OMP_", "OPENBLAS_", "PYPY_"];
+use crate::inputs::variables::Text;
+use crate::store::source::is_code;
 
 impl Solver {
     /// This solver with further variables. It is built again only if the build names one of them.
@@ -73,38 +67,6 @@ impl Solver {
     pub fn builds_with(&self, name: &str) -> bool {
         let Some((workspace, _)) = &self.frozen else { return false };
         workspace.stored.as_ref().unwrap_or(&workspace.recipe).builds_with(name)
-    }
-
-    /// Whether its commands, its code or its programs name this variable, without which no value of
-    /// it could make a difference.
-    pub fn uses(&self, name: &str) -> bool {
-        let Some((workspace, snapshot)) = &self.frozen else { return true };
-        let recipe = workspace.stored.as_ref().unwrap_or(&workspace.recipe);
-        let words = recipe.run.join("\n");
-        if recipe.names(name)
-            || LANGUAGES.iter().any(|language| language.variables.contains(&name))
-            || LIBRARY_PREFIXES.iter().any(|start| name.starts_with(start))
-            || variables::names(words.as_bytes(), name, Text::Source)
-        {
-            return true;
-        }
-        let code = Vec::from_iter(workspace.built_from.keys().cloned());
-        // A script may load or start any other file.
-        let has_script = snapshot.programs.is_empty() || !self.view.named.is_empty();
-        let others = if has_script { self.view.suspects() } else { Vec::new() };
-        let mut keys = BTreeSet::from_iter(code.into_iter().chain(others));
-        keys.retain(|key| key != config::FILE && is_code(key.as_ref()));
-        keys.extend(self.view.named.iter().cloned());
-        let programs = self.programs().map(|(_, path)| path.clone());
-        let has_source = !workspace.built_from.is_empty() && workspace.stored.is_none();
-        keys.iter().map(|key| self.view.physical(key)).chain(programs).any(|path| {
-            let text = match is_compiled(&path) {
-                true if has_source => Text::Built,
-                true => Text::Compiled,
-                false => Text::Source,
-            };
-            files::read(&path, MAX_INPUT_MIB).is_ok_and(|it| variables::names(&it, name, text))
-        })
     }
 }
 

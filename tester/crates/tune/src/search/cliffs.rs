@@ -71,13 +71,23 @@ pub fn take(cube: Cube<'_>, samples: &mut Vec<Sample<'_>>, noise: f64) -> Cliffs
         let steps = Vec::from_iter((0..axes).flat_map(|axis| steps(cube, axis, samples, noise)));
         let Some((_, cliff)) = steps.iter().filter(is_sure).min_by(|a, b| a.0.total_cmp(&b.0))
         else {
-            let lone = steps.into_iter().filter(|(_, step)| step.trials == 1);
-            let suspects = lone.map(|(_, step)| (step.parameter, step.value)).collect();
+            let lone = lone_fall(samples);
+            let is_suspect = |step: &Cliff| step.trials == 1 && lone.is_some_and(|it| step.holds(it));
+            let steps = steps.into_iter().filter(|(_, step)| is_suspect(step));
+            let suspects = steps.map(|(_, step)| (step.parameter, step.value)).collect();
             return Cliffs { known, suspects };
         };
         samples.retain(|sample| !cliff.holds(&sample.point));
         known.push(cliff.clone());
     }
+}
+
+/// The point of the worst trial, if all the others lie close together far above it.
+fn lone_fall<'a>(samples: &'a [Sample<'_>]) -> Option<&'a [f64]> {
+    let mut sorted = Vec::from_iter(samples);
+    sorted.sort_by(|a, b| a.gain.total_cmp(&b.gain));
+    let [worst, next, .., best] = sorted[..] else { return None };
+    (next.gain - worst.gain > STEEPNESS * (best.gain - next.gain)).then_some(&worst.point)
 }
 
 /// The steep falls along one parameter, each with the chance that it is an accident.
