@@ -96,7 +96,7 @@ fn steps(cube: Cube<'_>, axis: usize, samples: &[Sample<'_>], noise: f64) -> Vec
     let at = |sample: &Sample| sample.point[axis];
     let mut found = Vec::new();
     let mut consider = |fallen: &[&Sample], rest: &[&Sample], neighbours, sign, span| {
-        if is_steep(fallen, rest, neighbours, noise) {
+        if let Some(brink) = brink(fallen, rest, neighbours, noise) {
             let cliff = Cliff {
                 parameter: name.clone(),
                 sign,
@@ -106,7 +106,7 @@ fn steps(cube: Cube<'_>, axis: usize, samples: &[Sample<'_>], noise: f64) -> Vec
                 trials: fallen.len(),
                 gain: mean_gain(fallen),
             };
-            found.push((accident(fallen, rest), cliff));
+            found.push((accident(fallen, rest, brink), cliff));
         }
     };
     let mut sorted = Vec::from_iter(samples);
@@ -136,22 +136,23 @@ fn steps(cube: Cube<'_>, axis: usize, samples: &[Sample<'_>], noise: f64) -> Vec
     found
 }
 
-/// The chance that so many trials, drawn at random, would all be as poor as these.
-fn accident(fallen: &[&Sample], rest: &[&Sample]) -> f64 {
-    let highest = quantile(fallen, 1.0);
-    let poor = fallen.len() + rest.iter().filter(|sample| sample.gain <= highest).count();
+/// The chance that so many trials, drawn at random, would all lie below `brink`.
+fn accident(fallen: &[&Sample], rest: &[&Sample], brink: f64) -> f64 {
+    let poor = fallen.len() + rest.iter().filter(|sample| sample.gain <= brink).count();
     let all = fallen.len() + rest.len();
     (0..fallen.len()).map(|drawn| (poor - drawn) as f64 / (all - drawn) as f64).product()
 }
 
-/// Tells a step from a slope. The first of `rest` are the `neighbours` of the edge.
-fn is_steep(fallen: &[&Sample], rest: &[&Sample], neighbours: usize, noise: f64) -> bool {
-    let Some(near) = rest.get(..neighbours.max(NEIGHBOURS)) else { return false };
-    let edge = quantile(near, 0.5);
+/// The gain a little way down from the edge, if the fall is a step and not a slope. The first of
+/// `rest` are the `neighbours` of the edge.
+fn brink(fallen: &[&Sample], rest: &[&Sample], neighbours: usize, noise: f64) -> Option<f64> {
+    let edge = quantile(rest.get(..neighbours.max(NEIGHBOURS))?, 0.5);
     let climb = (quantile(rest, 0.9) - edge).max(0.0);
+    let fall = edge - quantile(fallen, 1.0);
     let seeds: usize = fallen.iter().map(|sample| sample.seeds).sum();
     let error = (noise * fallen.len() as f64 / seeds as f64).sqrt();
-    edge.is_finite() && edge - quantile(fallen, 1.0) > STEEPNESS * climb + CLEAR * error
+    let is_steep = edge.is_finite() && fall > STEEPNESS * climb + CLEAR * error;
+    is_steep.then_some(edge - fall / STEEPNESS)
 }
 
 fn mean_gain(samples: &[&Sample]) -> Option<f64> {
