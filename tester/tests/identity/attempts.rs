@@ -122,3 +122,19 @@ fn a_build_that_hides_its_source_is_refused_but_a_folder_may_have_its_own_makefi
     wrapped.write("b.c", folder.read("main.c"));
     wrapped.run("tester run --solver b.c").expect_stderr(2, "does not show how `./solver`");
 }
+
+#[test]
+fn attempts_stay_apart_in_a_race_and_each_value_is_built_in() {
+    let folder = cpp_project();
+    folder.write("a/main.cpp", cpp("1"));
+    folder.write("b/main.cpp", cpp("2"));
+    folder.run("tester run --solver a --solver b --sweep F=100,200 --name race").exits(0);
+    for (entrant, score) in
+        [("a,F=100", 1101), ("b,F=100", 1102), ("a,F=200", 1201), ("b,F=200", 1202)]
+    {
+        assert_eq!(folder.score(&format!("--again race/{entrant}")), f64::from(score));
+    }
+    folder.run("tester run --solver a --sweep LEVR=1,2").expect_stderr(2, "LEVR");
+    folder.run("tester run --solver a --sweep LEVER=1,2").exits(0);
+    folder.run("tester run --again race/a,F=100 --sweep F=1,2").expect_stderr(2, "F is fixed");
+}

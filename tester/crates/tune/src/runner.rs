@@ -6,11 +6,11 @@ use std::mem::{Discriminant, discriminant};
 use anyhow::{Context, Result, bail, ensure};
 use treant_core::analysis::Scale;
 use treant_core::analysis::progress::Monitor;
-use treant_core::model::{RunInfo, Warning};
+use treant_core::model::{CaseResult, RunInfo, Warning};
 use treant_harness::engine::{self, Engine, Pairing, Retention, Session, check_same_cases};
 use treant_harness::events::{Event, Events};
 use treant_harness::problem::{CaseInfo, Problem};
-use treant_harness::run::Ticker;
+use treant_harness::run::{Ticker, play_race};
 use treant_harness::solver::{BuildFailed, Solver};
 use treant_harness::store::study::{Slot, Study};
 use treant_process::interrupt;
@@ -24,6 +24,13 @@ pub struct Interrupted;
 
 /// A run, and the cases that it should have.
 pub type Assignment = (Slot, Vec<CaseInfo>);
+
+#[derive(Clone, Copy)]
+enum Batch<'a> {
+    /// Each run has its own cases, until the clock shows `end`.
+    Search { end: f64 },
+    Race(&'a [CaseInfo]),
+}
 
 pub struct Runner<'a> {
     pub study: Study,
@@ -66,7 +73,17 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs what the assignments lack, or as much as ends before the clock shows `end`.
-    pub fn run(&mut self, mut assignments: Vec<Assignment>, title: &str, end: f64) -> Result<()> {
+    pub fn run(&mut self, assignments: Vec<Assignment>, title: &str, end: f64) -> Result<()> {
+        self.play(assignments, title, Batch::Search { end })
+    }
+
+    /// Gives each case to all of the slots in turn, and is never cut short.
+    pub fn race(&mut self, slots: &[Slot], cases: &[CaseInfo], title: &str) -> Result<()> {
+        let assignments = slots.iter().map(|&slot| (slot, cases.to_vec())).collect();
+        self.play(assignments, title, Batch::Race(cases))
+    }
+
+    fn play(&mut self, mut assignments: Vec<Assignment>, title: &str, batch: Batch<'_>) -> Result<()> {
         for (slot, cases) in &mut assignments {
             if let Some(run) = self.study.run(*slot) {
                 check_same_cases(run, cases)?;
@@ -78,12 +95,13 @@ impl<'a> Runner<'a> {
             self.clock.start_batch();
             ensure!(!interrupt::requested(), Interrupted);
             // Builds take time too.
-            if (ready.is_empty() || self.clock.spent() < end) && self.prepare(slot)? {
+            let is_late = matches!(batch, Batch::Search { end } if self.clock.spent() >= end);
+            if (ready.is_empty() || !is_late) && self.prepare(slot)? {
                 ready.push((slot, cases));
             }
         }
         self.save()?;
-        let outcome = self.run_batch(&ready, title, end);
+        let outcome = self.run_batch(&ready, title, batch);
         for (slot, _) in &ready {
             self.study.reload(*slot)?;
         }
@@ -121,7 +139,7 @@ impl<'a> Runner<'a> {
         Ok(true)
     }
 
-    fn run_batch(&mut self, assignments: &[Assignment], title: &str, end: f64) -> Result<()> {
+    fn run_batch(&mut self, assignments: &[Assignment], title: &str, batch: Batch<'_>) -> Result<()> {
         let stored = assignments.iter().map(|(slot, _)| self.study.stored(*slot));
         let stored = stored.collect::<Option<Vec<_>>>().context("a run of the study has gone")?;
         let mut sessions = Vec::new();
@@ -130,26 +148,33 @@ impl<'a> Runner<'a> {
             // Answers would take most of a study's space, and only a failure's is ever wanted.
             sessions.push(Session::open(stored, solver, cases, self.problem, Retention::Failures)?);
         }
-        // In a confirmation, a change in the machine's load must fall on every setting alike.
-        let is_confirmation = assignments.iter().any(|(slot, _)| slot.confirmation.is_some());
-        let pairing = if is_confirmation { Pairing::SameHost } else { Pairing::Free };
         let total = assignments.iter().map(|(_, cases)| cases.len()).sum();
         let scale = Scale::new(self.study.record.terms.objective, None, Default::default());
         let mut ticker = Ticker::new(self.events, title, Monitor::new(total, scale, None), None);
         ticker.start(None);
-        let report =
-            engine::run_sessions(&mut *self.engine, &mut sessions, pairing, |place, result| {
-                let run = &stored[place].id;
-                self.events.emit(Event::Case { run, is_baseline: false, result });
-                ticker.push(result, false);
-                self.clock.count_run();
-                self.clock.spent() >= end
-            })?;
+        let mut hear = |place: usize, result: &CaseResult| {
+            let run = &stored[place].id;
+            self.events.emit(Event::Case { run, is_baseline: false, result });
+            ticker.push(result, false);
+            self.clock.count_run();
+            self.clock.spent()
+        };
+        let engine = &mut *self.engine;
+        let reports = match batch {
+            Batch::Search { end } => {
+                let is_enough = |place, result: &CaseResult| hear(place, result) >= end;
+                vec![engine::run_sessions(engine, &mut sessions, Pairing::Free, is_enough)?]
+            }
+            Batch::Race(cases) => {
+                let mut referee = |place, result: &CaseResult| _ = hear(place, result);
+                play_race(engine, &mut sessions, [cases, &[]], &mut referee)?
+            }
+        };
         drop(ticker);
         if let Some(seed) = sessions.iter().flat_map(|session| &session.unjudged).next() {
             bail!("the judge was killed on seed {seed}; the same command resumes the study");
         }
-        for warning in &report.warnings {
+        for warning in reports.iter().flat_map(|report| &report.warnings) {
             if self.warned.insert(discriminant(warning)) {
                 self.events.warn(warning);
             }

@@ -171,7 +171,7 @@ impl Stages<'_> {
         Ok(known.len() - 1)
     }
 
-    /// The best of many trials owes part of its lead to luck, so it meets the defaults once more.
+    /// The best of many trials owes part of its lead to luck, so it races the defaults.
     fn confirm(&mut self, choice: &Choice, place: usize) -> Result<()> {
         let seeds: SeedList = self.runner.study.record.confirmations[place].seeds.parse()?;
         let trials = choice.trials();
@@ -181,13 +181,12 @@ impl Stages<'_> {
         let slot = |trial| Slot { trial, confirmation: Some(place) };
         let mut cases = self.problem.prepare(seeds.as_slice())?;
         if !self.is_filter_known(&cases) {
-            self.runner.run(vec![(slot(0), cases.clone())], "confirming", f64::INFINITY)?;
+            self.runner.race(&[slot(0)], &cases, "confirming")?;
             let in_play = defaults_in_play(&self.runner.study, Some(place))?;
             cases.retain(|case| in_play.get(case.seed).is_some());
             ensure!(!cases.is_empty(), "none of the fresh seeds passes --where; raise --confirm");
         }
-        let assignments = trials.iter().map(|&trial| (slot(trial), cases.clone())).collect();
-        self.runner.run(assignments, "confirming", f64::INFINITY)?;
+        self.runner.race(&Vec::from_iter(trials.into_iter().map(slot)), &cases, "confirming")?;
 
         let study = &self.runner.study;
         let scale = scale_of(self.project, study)?;

@@ -22,8 +22,8 @@ const GROWTH: usize = 60;
 const RUNS_PER_SLOT: usize = 6;
 /// New trials in one round, each of which holds files open.
 const MAX_ROUND: usize = 80;
-/// In the race, the leader runs on all the seeds, and the next two on a quarter.
-const RACE_SHARES: [usize; 3] = [1, 4, 4];
+/// At the end, the leader runs on all the seeds, and the next two on a quarter.
+const FINAL_SHARES: [usize; 3] = [1, 4, 4];
 /// Random draws before the space is taken to be used up.
 const ATTEMPTS: usize = 2000;
 
@@ -80,14 +80,14 @@ impl<'a> Search<'a> {
         let is_cut_short = |trial: &&Trial| !trial.has_failed && trial.merits.len() < first;
         let rest = |trial: &Trial| (trial.setting.clone(), first - trial.merits.len());
         let mut demands: Vec<Demand> = trials.iter().filter(is_cut_short).map(rest).collect();
-        // The race needs about as many runs as there are seeds.
+        // The leaders then need about as many runs as there are seeds.
         let spare = allowance.runs.saturating_sub(seeds.min(runs(trials) / 2) * 6 / 5);
         if demands.is_empty() && spare > 0 && trials.len() <= allowance.trials {
             let allowance = Allowance { runs: spare, least_seeds: first, ..allowance };
             demands = self.explore(model.as_ref(), trials, allowance, &mut rng);
         }
         if let Some(model) = model.filter(|_| demands.is_empty()) {
-            demands = race(&model, trials, &RACE_SHARES, allowance.slots);
+            demands = promote(&model, trials, &FINAL_SHARES, allowance.slots);
         }
         deal(demands, trials, allowance.runs, &mut rng)
     }
@@ -155,7 +155,7 @@ impl<'a> Search<'a> {
         }
         self.is_exhausted = demands.len() < count;
         if let Some(model) = model.filter(|_| !demands.is_empty()) {
-            demands.extend(race(model, trials, &[1], 0));
+            demands.extend(promote(model, trials, &[1], 0));
         }
         demands
     }
@@ -166,7 +166,7 @@ fn runs(trials: &[Trial]) -> usize {
 }
 
 /// Doubles the seeds of each leader that may yet win, until it has one in `shares` of them all.
-fn race(model: &Model<'_>, trials: &[Trial], shares: &[usize], slots: usize) -> Vec<Demand> {
+fn promote(model: &Model<'_>, trials: &[Trial], shares: &[usize], slots: usize) -> Vec<Demand> {
     let ranking = model.ranking(trials);
     let mut demands = Vec::new();
     for (&(place, belief), share) in ranking.iter().zip(shares) {
