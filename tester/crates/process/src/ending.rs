@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use treant_core::model::{Limits, Verdict};
 
+use crate::clock::Reach;
 use crate::stderr::Data;
 use crate::sys;
 
@@ -24,6 +25,8 @@ pub enum StopReason {
     /// Time ran out. `starved` says that it had read all its input and slept without answering.
     Time {
         starved: bool,
+        /// For how long it had slept, if that is what ended it. The CPU clock stands meanwhile.
+        slept: Option<Duration>,
     },
     Memory,
     /// Its answer was already wrong.
@@ -90,8 +93,10 @@ pub struct ResourceUsage {
 pub struct Ending {
     pub status: ExitStatus,
     pub stop: Option<StopReason>,
+    /// Both times are on its own clock.
     pub wall: Duration,
     pub cpu: Duration,
+    pub reach: Reach,
     pub memory_kib: u64,
     /// Standard output, as far as it was asked for.
     pub stdout: Vec<u8>,
@@ -107,10 +112,14 @@ impl Ending {
             _ if self.memory_kib > limits.memory_kib() => {
                 (Cause::Memory, format!("passed the memory limit of {} MiB", limits.memory_mib))
             }
-            Some(StopReason::Time { starved: true }) => {
-                (Cause::Time, late() + ", idle with all input read: does it flush after each line?")
+            Some(StopReason::Time { starved, slept }) => {
+                let asleep = |slept: Duration| format!("still waiting after {} s", slept.as_secs());
+                let mut reason = slept.map_or_else(late, asleep);
+                if starved {
+                    reason += ", idle with all input read: does it flush after each line?";
+                }
+                (Cause::Time, reason)
             }
-            Some(StopReason::Time { .. }) => (Cause::Time, late()),
             Some(_) => return None,
             None if self.wall > limits.time => (Cause::Time, late()),
             None if self.status.success() => return None,

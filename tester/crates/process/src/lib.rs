@@ -5,6 +5,7 @@
 
 mod child;
 pub mod clipboard;
+pub mod clock;
 mod ending;
 pub mod explain;
 pub mod files;
@@ -46,6 +47,8 @@ pub struct Launch {
     /// Variables of ours that it does not get.
     pub unset: Vec<String>,
     pub timing: Timing,
+    /// Whether it scales its own timer by [`clock::VARIABLE`], so that only its limit is scaled.
+    pub scales_itself: bool,
     /// The working folder, if not the current one.
     pub folder: Option<PathBuf>,
     /// Whether standard error goes to ours instead of being kept.
@@ -70,6 +73,7 @@ impl Launch {
         for name in &self.unset {
             command.env_remove(name);
         }
+        command.env(clock::VARIABLE, self.timing.time_scale.to_string());
         if let Some(folder) = &self.folder {
             command.current_dir(folder);
         }

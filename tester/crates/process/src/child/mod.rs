@@ -13,6 +13,7 @@ use treant_core::model::Limits;
 
 pub use self::wait::attend;
 use self::wait::exchange;
+use crate::clock::Timekeeper;
 use crate::pipes::Pipes;
 use crate::stderr::{self, Stderr};
 use crate::sys::{self, Pinning, Pipe, Process};
@@ -49,6 +50,8 @@ pub struct Child<'a> {
     pinning: Pinning,
     process: Process<'a>,
     limits: Limits,
+    /// `None` on the real clock.
+    timekeeper: Option<Timekeeper>,
     pipes: Pipes,
     /// Output before `handed_out` has been returned; from there to `searched` it has no line feed.
     handed_out: usize,
@@ -94,12 +97,20 @@ impl<'a> Child<'a> {
         let streams =
             [input.or(its_stdin.as_ref()), output.or(its_stdout.as_ref()), its_stderr.as_ref()];
         let streams = streams.map(|stream| stream.expect("a stream is given or piped"));
+        let is_real = launch.timing.is_real();
+        let (timekeeper, timed) = (!is_real).then(|| Timekeeper::new(launch, limits.time)).unzip();
+        let timed = timed.flatten();
+        let launch = timed.as_ref().unwrap_or(launch);
         let started = Instant::now();
         let process = supervisor.family.spawn(launch, streams).with_context(|| {
             let program = launch.program.as_os_str().as_encoded_bytes();
             let program = stderr::without(launch.private.as_deref(), program);
             format!("cannot start {}", String::from_utf8_lossy(&program))
         })?;
+        let mut errors = Stderr::new(launch);
+        if let Some(stopwatch) = timekeeper.as_ref().and_then(|it| it.stopwatch(&process)) {
+            errors = errors.with_stopwatch(stopwatch);
+        }
         // A dialogue must see the end of the output.
         let idle_ends = [its_stdout.filter(|_| stdin.is_none()), its_stderr];
         Ok(Self {
@@ -108,7 +119,8 @@ impl<'a> Child<'a> {
             _held_open: idle_ends.map(|end| process.exit_notice().and(end)),
             process,
             limits,
-            pipes: Pipes::of([stdin, stdout, stderr], Stderr::new(launch)),
+            timekeeper,
+            pipes: Pipes::of([stdin, stdout, stderr], errors),
             handed_out: 0,
             searched: 0,
             started,
@@ -200,7 +212,7 @@ impl<'a> Child<'a> {
 
     /// Records a late child as starved if it is asleep and `has_nothing_to_read`.
     pub fn explain_lateness(&mut self, has_nothing_to_read: impl FnOnce() -> bool) {
-        if let Some(StopReason::Time { starved }) = &mut self.stop {
+        if let Some(StopReason::Time { starved, .. }) = &mut self.stop {
             *starved = self.process.is_asleep() && has_nothing_to_read();
         }
     }
@@ -239,6 +251,8 @@ impl<'a> Child<'a> {
         };
         let stdout = self.pipes.output;
         let (stderr, data) = self.pipes.errors.finish();
-        Ok(Ending { status, stop: self.stop, wall, cpu, memory_kib, stdout, stderr, data })
+        let [wall, cpu] = self.timekeeper.as_ref().map_or([wall, cpu], |it| it.times(wall, cpu));
+        let reach = self.timekeeper.as_ref().map(Timekeeper::reach).unwrap_or_default();
+        Ok(Ending { status, stop: self.stop, wall, cpu, reach, memory_kib, stdout, stderr, data })
     }
 }

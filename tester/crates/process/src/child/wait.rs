@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Child, TICK};
 use crate::StopReason;
+use crate::clock::{Lateness, Timekeeper};
 use crate::sys::{self, Waitable};
 
 /// A child's descendants are looked for once in this many ticks.
@@ -26,22 +27,36 @@ impl Child<'_> {
 
     /// Stops a child that has broken a limit. Returns how long it may be left alone.
     fn enforce_limits(&mut self) -> Duration {
-        let (now, deadline) = (Instant::now(), self.started + self.limits.time);
+        let now = Instant::now();
         if now >= self.next_tick {
             self.next_tick = now + TICK;
             self.tick();
         }
-        if now >= deadline && self.stop.is_none() {
-            let starved = self.pipes.is_input_drained() && self.is_asleep();
-            self.stop = Some(StopReason::Time { starved });
+        let limit = self.timekeeper.as_ref().map_or(Some(self.limits.time), Timekeeper::wall_limit);
+        let left = limit.map_or(TICK, |limit| limit.saturating_sub(now - self.started));
+        if left.is_zero() {
+            self.stop_for(Lateness::Limit);
         }
-        if self.stop.is_some() { Duration::ZERO } else { TICK.min(deadline - now) }
+        if self.stop.is_some() { Duration::ZERO } else { TICK.min(left) }
+    }
+
+    fn stop_for(&mut self, lateness: Lateness) {
+        if self.stop.is_none() {
+            let starved = self.pipes.is_input_drained() && self.is_asleep();
+            let slept = if let Lateness::Sleep(slept) = lateness { Some(slept) } else { None };
+            self.stop = Some(StopReason::Time { starved, slept });
+        }
     }
 
     fn tick(&mut self) {
         self.ticks += 1;
-        if self.ticks.is_multiple_of(TICKS_PER_SEARCH) {
+        // A timekeeper must find the real solver behind a wrapper, in a short case too.
+        let is_early = self.timekeeper.is_some() && self.ticks < TICKS_PER_SEARCH;
+        if is_early || self.ticks.is_multiple_of(TICKS_PER_SEARCH) {
             self.process.find_descendants();
+        }
+        if let Some(lateness) = self.timekeeper.as_mut().and_then(|it| it.look(&self.process)) {
+            self.stop_for(lateness);
         }
         self.sample_memory();
         if self.supervisor.is_cancelled() {

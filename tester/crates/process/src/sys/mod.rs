@@ -1,8 +1,8 @@
 //! All that differs between systems. A port adds a folder that supplies the names below, and
 //! fills in a [`Stamp`](crate::files::Stamp).
 //!
-//! None of them shows a descriptor, a signal or a process id. Pinning and watching are optional:
-//! `unpinned.rs` and `unwatched.rs` serve any system that lacks them.
+//! None of them shows a descriptor, a signal or a process id. Pinning, watching and changing a
+//! clock are optional: `unpinned.rs`, `unwatched.rs` and `unclocked.rs` serve where they are lacking.
 
 #[cfg(unix)]
 #[path = "unix/mod.rs"]
@@ -22,4 +22,4 @@ pub use self::system::resources::{
     raise_file_limit, scans_new_programs,
 };
 pub use self::system::signals::{catch_interrupts, describe_exit};
-pub use self::system::{debugger, helpers, stand_in, usage, watch};
+pub use self::system::{clock, debugger, helpers, stand_in, usage, watch};

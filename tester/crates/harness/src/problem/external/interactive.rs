@@ -71,6 +71,8 @@ impl SolverPart {
             return self;
         }
         first.ending.wall = first.ending.wall.max(self.ending.wall);
+        first.ending.reach.names_variable |= self.ending.reach.names_variable;
+        first.ending.reach.unreached = first.ending.reach.unreached.or(self.ending.reach.unreached);
         first.ending.cpu = first.ending.cpu.max(self.ending.cpu);
         first.ending.memory_kib = first.ending.memory_kib.max(self.ending.memory_kib);
         first

@@ -13,7 +13,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use treant_core::model::Limits;
+use treant_core::model::{Limits, Timing};
 use treant_core::text::quote;
 
 use super::signals::IgnoreCtrlC;
@@ -44,7 +44,9 @@ impl Debugger {
         let program = which::which(name).ok();
         let program = program.with_context(|| format!("the debugger `{name}` was not found"))?;
         let args = arguments(words, solver, &input, &output);
-        let mut command = Launch { program, args, ..solver.clone() }.command();
+        // It runs on the real clock, and the solver must be told so.
+        let timing = Timing::default();
+        let mut command = Launch { program, args, timing, ..solver.clone() }.command();
         // It shares our process group, so the guardian cannot end it.
         extras::die_with_parent(&mut command);
         let ignoring = IgnoreCtrlC::new();

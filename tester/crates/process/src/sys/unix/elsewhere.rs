@@ -1,5 +1,7 @@
 //! What stands in for the calls that only Linux has.
 
+#[path = "../unclocked.rs"]
+pub mod clock;
 #[path = "../unpinned.rs"]
 pub mod pinning;
 #[path = "../unwatched.rs"]

@@ -19,7 +19,7 @@ pub mod usage;
 
 use std::sync::LazyLock;
 
-pub use self::extras::{pinning, watch};
+pub use self::extras::{clock, pinning, watch};
 
 /// Whether to use `/proc` and the calls that only Linux has. `TESTER_NO_PROC=1` turns them off, so
 /// that the path which macOS takes can be tested on Linux.

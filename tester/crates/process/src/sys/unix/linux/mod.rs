@@ -1,5 +1,6 @@
 //! The calls that only Linux has.
 
+pub mod clock;
 pub mod pinning;
 mod spawn;
 #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "../../unwatched.rs")]

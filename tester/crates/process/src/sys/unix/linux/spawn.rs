@@ -12,7 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 
-use crate::Launch;
+use crate::{Launch, clock};
 use crate::sys::system::calls::{self, Pid};
 use crate::sys::system::guardian::{self, TAG_VARIABLE};
 use crate::sys::system::{family, has_proc};
@@ -54,10 +54,12 @@ pub fn spawn(
     }
     let words = [launch.program.as_os_str()].into_iter().chain(launch.args.iter().map(|it| &**it));
     let words = words.map(|word| text(&[word])).collect::<io::Result<Vec<_>>>()?;
-    let own = launch.env.iter().map(|(name, value)| [&**name, value]).chain([[TAG_VARIABLE, tag]]);
+    let time_scale = launch.timing.time_scale.to_string();
+    let given = [[TAG_VARIABLE, tag], [clock::VARIABLE, &time_scale]];
+    let own = launch.env.iter().map(|(name, value)| [&**name, value]).chain(given);
     let own = own.map(|pair| text(&pair.map(OsStr::new))).collect::<io::Result<Vec<_>>>()?;
     let inherited = OURS.iter().filter(|(name, _)| {
-        name != TAG_VARIABLE && !launch.env.contains_key(name) && !launch.unset.contains(name)
+        given.iter().all(|[given, _]| name != given) && !launch.env.contains_key(name) && !launch.unset.contains(name)
     });
     let variables = inherited.map(|(_, entry)| entry).chain(&own);
     let mut setup = ChildSetup {

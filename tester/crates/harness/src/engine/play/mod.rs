@@ -1,11 +1,13 @@
 //! One solver's try at one case, watched, and as it is stored.
 
+mod scaling;
+
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use treant_core::model::{CaseFiles, CaseResult, Fact, Limits, Role, Score, SharedText, Verdict};
-use treant_process::{Launch, Supervisor, interrupt};
+use treant_process::{Launch, Supervisor, clock, interrupt};
 
 use crate::problem::{Attempt, CaseInfo, Problem};
 use crate::solver::Solver;
@@ -21,7 +23,8 @@ pub struct Played {
 }
 
 /// Plays `launch`, which starts `solver`. `None` if a file changed under the solver or the judge,
-/// so that the case must be played again.
+/// so that the case must be played again. A solver that cannot be put on its clock is an error, of
+/// the type [`clock::Unreached`].
 pub fn play(
     problem: &dyn Problem,
     case: &CaseInfo,
@@ -30,13 +33,28 @@ pub fn play(
     limits: Limits,
     supervisor: &Supervisor,
 ) -> Result<Option<Played>> {
-    let observer = solver.view.observer();
-    let launch = Launch { observer: Some(observer.clone()), ..launch.clone() };
-    let attempt = problem.attempt(case, &launch, limits, supervisor);
-    // A program that would not start may have been refused a file, and that is the better reason.
-    let used = observer.finish()?;
-    let attempt = attempt?;
-    Ok(used.and_then(|used| Played::new(problem, case, attempt, used)))
+    ensure!(
+        !launch.env.contains_key(clock::VARIABLE),
+        "the tester sets {} itself; give its value to --time-scale",
+        clock::VARIABLE
+    );
+    let is_scaled = launch.timing.time_scale != 1.0;
+    loop {
+        let scales_itself = is_scaled && scaling::is_own(&solver.view, launch);
+        let observer = solver.view.observer();
+        let launch = Launch { observer: Some(observer.clone()), scales_itself, ..launch.clone() };
+        let attempt = problem.attempt(case, &launch, limits, supervisor);
+        // A program that would not start may have been refused a file, and that is the better reason.
+        let Some(used) = observer.finish()? else { return attempt.map(|_| None) };
+        let attempt = attempt?;
+        let reach = &attempt.ending.reach;
+        if is_scaled && !scales_itself && scaling::discover(&solver.view, &launch, reach, &used)? {
+            continue;
+        } else if let Some(unreached) = &reach.unreached {
+            return Err(unreached.clone().into());
+        }
+        return Ok(Played::new(problem, case, attempt, used));
+    }
 }
 
 impl Played {
