@@ -36,12 +36,31 @@ on_both_engines!(
     a_worker_gets_the_files_and_variables_that_the_solver_uses,
     interleaved_solvers_share_a_host,
     a_study_runs_on_the_workers_and_resumes_there,
+    series_come_back_with_their_case,
+    a_worker_scales_the_clock,
 );
 
 #[track_caller]
 fn assert_ran_on_workers(folder: &Folder, engine: Engine) {
     let hosts = hosts_of(folder);
     assert!(hosts.iter().all(|host| engine.workers().contains(&host.as_str())), "{hosts:?}");
+}
+
+fn series_come_back_with_their_case(engine: Engine) {
+    let folder = Folder::with_solver(&format!("echo '[TRACE] best = 7 @ 0.5' >&2\n{GIVE_UP}"));
+    folder.run(&format!("{} --seeds 0-3", engine.run())).exits(0);
+    assert_ran_on_workers(&folder, engine);
+    let series = &folder.run("tester show --json").json()["traces"]["series"][0];
+    assert_eq!((series["cases"].as_u64(), series["last"].as_f64()), (Some(4), Some(7.0)));
+}
+
+fn a_worker_scales_the_clock(engine: Engine) {
+    let folder = Folder::with_solver(&format!("sleep 50\n{GIVE_UP}"));
+    let command = format!("{} --seeds 0-3 --time-scale 0.001 --time-limit 20000", engine.run());
+    folder.run(&command).exits(0);
+    assert_ran_on_workers(&folder, engine);
+    folder.set_solver(&format!("env -i sleep 1\n{GIVE_UP}"));
+    folder.run(&command).expect_stderr(2, "ran without the library");
 }
 
 fn the_real_solver_scores_as_it_does_here(engine: Engine) {

@@ -65,14 +65,20 @@ pub fn read_text(path: &Path, limit_mib: u64) -> Result<String> {
 
 /// Replaces `path` in one step, once the new bytes have reached the disk. Makes its folder.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_with(path, |file| Ok(file.write_all(bytes)?))
+}
+
+/// As [`replace`], for content that is too large to hold.
+pub fn replace_with(path: &Path, write: impl FnOnce(&mut File) -> Result<()>) -> Result<()> {
     let replace = || -> Result<()> {
         // Renaming over a link or a device such as /dev/stdout would destroy it.
         if fs::metadata(path).is_ok_and(|meta| !meta.is_file()) {
-            return Ok(fs::write(path, bytes)?);
+            return write(&mut File::create(path)?);
         }
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf());
         fs::create_dir_all(folder_of(&path))?;
-        let draft = draft(&path, bytes)?;
+        let mut draft = draft(&path, &[])?;
+        write(draft.as_file_mut())?;
         draft.as_file().sync_data()?;
         Ok(draft.persist(&path).map(drop)?)
     };

@@ -52,7 +52,10 @@ impl Pipes {
 
     /// Whether the output is the only stream that the child is likely to need attended to.
     pub fn is_only_output_due(&self) -> bool {
-        self.stdout.is_some() && self.backlog.is_empty() && self.errors.total() <= MUCH_STDERR && !self.errors.has_traces()
+        self.stdout.is_some()
+            && self.backlog.is_empty()
+            && self.errors.total() <= MUCH_STDERR
+            && !self.errors.has_traces()
     }
 
     /// Waits for output until an alarm rings, and says whether any came. This is one system call,

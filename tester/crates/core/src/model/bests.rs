@@ -17,7 +17,7 @@ const SMALL_SEEDS: u64 = 1 << 21;
 #[derive(Clone, Debug, Default)]
 pub struct Bests {
     pub objective: Objective,
-    /// The time limit of a result that states none.
+    /// The time limit of a result that states none. All limits here are in the machine's seconds.
     pub usual_limit: Option<f64>,
     /// The newest pool on each seed.
     by_small_seed: Vec<Option<PoolId>>,

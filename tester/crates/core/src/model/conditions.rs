@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Identity, Load, Mismatch, SeedList, Timing};
+use super::{Clock, Identity, Load, Mismatch, SeedList, Timing};
 
 /// The conditions of one run. What differs by case is in its results: the case's hash, the host,
 /// and the fingerprint of the judge with the files that it read on that case.
@@ -52,6 +52,10 @@ pub enum Disparity {
     Program(Role, Mismatch),
     #[error("it had other limits ({0} s)")]
     TimeLimit(f64, f64),
+    #[error("it had another time scale ({0})")]
+    TimeScale(f64, f64),
+    #[error("it ran on {0}")]
+    Clock(Clock, Clock),
     #[error("it had other limits ({0} MiB)")]
     MemoryLimit(u64, u64),
 }
@@ -101,6 +105,13 @@ impl Conditions {
         }
         let times = self.time_limit.zip(other.time_limit).filter(|(a, b)| a != b);
         found.extend(times.map(|(a, b)| Disparity::TimeLimit(a, b)));
+        let [ours, theirs] = [self.timing, other.timing];
+        if ours.time_scale != theirs.time_scale {
+            found.push(Disparity::TimeScale(ours.time_scale, theirs.time_scale));
+        }
+        if ours.clock != theirs.clock {
+            found.push(Disparity::Clock(ours.clock, theirs.clock));
+        }
         let memories = self.memory_limit_mib.zip(other.memory_limit_mib).filter(|(a, b)| a != b);
         found.extend(memories.map(|(a, b)| Disparity::MemoryLimit(a, b)));
         found
@@ -139,6 +150,10 @@ impl Disparity {
             Self::TimeLimit(one, other) => {
                 contrast("time limits", format!("{one} s"), format!("{other} s"))
             }
+            Self::TimeScale(one, other) => {
+                contrast("time scales", one.to_string(), other.to_string())
+            }
+            Self::Clock(one, other) => contrast("clocks", one.to_string(), other.to_string()),
             Self::MemoryLimit(one, other) => {
                 contrast("memory limits", format!("{one} MiB"), format!("{other} MiB"))
             }

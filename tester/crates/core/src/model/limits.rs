@@ -5,7 +5,7 @@ use std::time::Duration;
 /// What one case may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// Wall time.
+    /// On the solver's clock.
     pub time: Duration,
     /// Resident memory, of all the solver's processes together.
     pub memory_mib: u64,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use treant_core::analysis::compare::speed;
-use treant_core::model::{Load, Run};
+use treant_core::model::{Clock, Load, Run, Variables};
 use treant_process::{crowded, interrupt};
 
 use crate::engine::{Batch, Engine, Job};
@@ -33,8 +33,9 @@ pub fn is_foreseen(baseline: &Run, slots: usize, is_local: bool) -> bool {
     let load = baseline.conditions.load;
     let had_other_jobs =
         |load: Load| load.cores.is_some() && load.jobs != slots.min(baseline.results.len());
-    load.is_some_and(speed::is_busy)
-        || is_local && (was_elsewhere() || load.is_some_and(had_other_jobs) || is_busy_now())
+    let would_be_held_up = || baseline.conditions.timing.clock == Clock::Wall && is_busy_now();
+    speed::was_held_up(baseline)
+        || is_local && (was_elsewhere() || load.is_some_and(had_other_jobs) || would_be_held_up())
 }
 
 fn is_busy_now() -> bool {
@@ -46,7 +47,7 @@ fn is_busy_now() -> bool {
 }
 
 /// How much of its score `solver` loses with its speed: about 1 if it counts loops, and near 0 if it
-/// anneals. It plays a few cases of `run` again on a crowded processor, and the least loss counts,
+/// anneals. It plays a few cases of `run` again with half the processor, and the least loss counts,
 /// since one may be chance. `None` if they got no less of the processor, as with fixed work.
 pub fn sensitivity(
     engine: &mut dyn Engine,
@@ -58,19 +59,28 @@ pub fn sensitivity(
         cases.iter().filter(|case| run.get(case.seed).is_some_and(|it| it.is_accepted()));
     let jobs = &Vec::from_iter(accepted.take(PROBES).map(|case| Job { case, solvers: vec![0] }));
     let mut slopes = Vec::new();
-    let probed = crowded(|| {
+    let usual_scale = solver.launch.timing.time_scale;
+    let mut probe = |solver: &Solver| {
+        let scale = solver.launch.timing.time_scale / usual_scale;
         engine.run(Batch { solvers: &[solver], jobs }, &mut |_, played| {
             let (slow, usual) = (&played.result, run.get(played.result.seed));
             let slope = usual.filter(|_| slow.is_accepted()).and_then(|usual| {
-                let speed = Some(slow.cpu_ms? / usual.cpu_ms?).filter(|&it| it < SLOWED)?;
+                let speed = Some(scale * slow.cpu_ms? / usual.cpu_ms?).filter(|&it| it < SLOWED)?;
                 let score = run.objective.share(slow.score.value(), usual.score.value());
                 Some(score.ln() / speed.ln()).filter(|slope| slope.is_finite())
             });
             slopes.extend(slope);
             Ok(ControlFlow::Continue(()))
         })
-    });
-    probed.transpose()?;
+    };
+    if solver.launch.timing.clock == Clock::Cpu {
+        // A crowd takes nothing from this clock.
+        let mut hurried = solver.variant(&Variables::new())?;
+        hurried.launch.timing.time_scale /= 2.0;
+        probe(&hurried)?;
+    } else {
+        crowded(|| probe(solver)).transpose()?;
+    }
     interrupt::check()?;
     Ok(slopes.into_iter().reduce(f64::min).map(|least| least.clamp(0.0, 1.0)))
 }

@@ -89,7 +89,7 @@ impl Store {
                 bests.add(&run.results);
             }
         }
-        bests.usual_limit = self.usual.time_limit;
+        bests.usual_limit = self.usual.real_time_limit();
         Ok(bests)
     }
 }

@@ -32,7 +32,9 @@ pub struct Unreached {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Obstacle {
-    #[error("would see the real clock, which the tester can change only on 64-bit Linux with glibc")]
+    #[error(
+        "would see the real clock, which the tester can change only on 64-bit Linux with glibc"
+    )]
     System,
     #[error("is linked statically, so the tester cannot change its clock")]
     Static,

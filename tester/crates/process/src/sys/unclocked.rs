@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::sys::Process;
 use crate::Launch;
+use crate::sys::Process;
 
 pub fn preloaded(_: &Launch, _: f64) -> Option<Launch> {
     None

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::pairs::Pair;
 use super::speed;
-use crate::model::{CaseResult, Disparity, Run, StandIn, Verdict};
+use crate::model::{CaseResult, Clock, Disparity, Run, StandIn, Verdict};
 use crate::text::{count, seed_list};
 
 /// Of two values, the baseline's is first.
@@ -15,6 +15,10 @@ pub enum Qualifier {
     StandIn { stand_in: StandIn, command: String },
     #[error("with {}× the time limit, {new} s against {old} s", times(*.new, *.old))]
     TimeLimit { old: f64, new: f64 },
+    #[error("with a time scale of {new} against {old}")]
+    TimeScale { old: f64, new: f64 },
+    #[error("on {1} against {0}")]
+    Clock(Clock, Clock),
     #[error("with a memory limit of {1} MiB against {0}")]
     MemoryLimit(u64, u64),
     /// These are set in the shell of one side, or set otherwise.
@@ -36,6 +40,8 @@ pub fn between(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Qualifier> {
         let ran_out = |place| side(place).any(|result| result.verdict == Verdict::MemoryLimit);
         match disparity {
             Disparity::TimeLimit(old, new) => found.push(Qualifier::TimeLimit { old, new }),
+            Disparity::TimeScale(old, new) => found.push(Qualifier::TimeScale { old, new }),
+            Disparity::Clock(old, new) => found.push(Qualifier::Clock(old, new)),
             Disparity::MemoryLimit(old, new) if ran_out(usize::from(new < old)) => {
                 found.push(Qualifier::MemoryLimit(old, new));
             }

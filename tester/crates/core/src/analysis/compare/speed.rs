@@ -2,7 +2,7 @@
 
 use super::pairs::Pair;
 use crate::analysis::stats::Moments;
-use crate::model::{CaseResult, Load, Run};
+use crate::model::{CaseResult, Clock, Load, Run};
 
 /// Other programs matter from this share of the cores, and never below `LEAST_CORES`.
 const BUSY_SHARE: f64 = 0.03;
@@ -26,6 +26,11 @@ pub fn is_busy(load: Load) -> bool {
     load.others.is_some_and(|others| others >= least)
 }
 
+/// Whether other programs took time from its solver. On the CPU clock they cannot.
+pub fn was_held_up(run: &Run) -> bool {
+    run.conditions.timing.clock == Clock::Wall && run.conditions.load.is_some_and(is_busy)
+}
+
 /// Whether its cases last long enough for it to be a solver that watches the clock.
 pub fn may_watch_the_clock(run: &Run) -> bool {
     let is_long = |result: &&CaseResult| {
@@ -43,7 +48,9 @@ pub fn are_interleaved([one, other]: [&Run; 2]) -> bool {
             own.info.request.interleave && own.info.record.partner.as_ref() == Some(&partner.id)
         })
     };
-    is_paired(one, other) || is_paired(other, one)
+    let race = |run: &Run| Some(run.stored.as_ref()?.info.request.entry.as_ref()?.race.clone());
+    let are_of_one_race = race(one).is_some() && race(one) == race(other);
+    are_of_one_race || is_paired(one, other) || is_paired(other, one)
 }
 
 /// The cases that each ran at a time, if that is known and differs.
@@ -85,7 +92,10 @@ pub fn advantage(runs: [&Run; 2], pairs: &[Pair]) -> Option<f64> {
     let is_its_own = time.abs() > 2.0 * share.abs() && were_alike_and_quiet(runs);
 
     let gap = share.abs().min(time.abs());
-    (share * time > 0.0 && gap >= LEAST_GAP && !does_fixed_work && !is_its_own)
+    // Beside a far larger gift of time, which the verdict names, it explains nothing.
+    let [old_scale, new_scale] = runs.map(|run| run.conditions.timing.time_scale);
+    let least = LEAST_GAP.max((new_scale / old_scale).ln().abs() / 2.0);
+    (share * time > 0.0 && gap >= least && !does_fixed_work && !is_its_own)
         .then_some(gap.copysign(share))
 }
 
@@ -131,7 +141,7 @@ pub fn wandering_explains(sensitivity: f64, [low, high]: [f64; 2]) -> bool {
 pub fn may_have_drifted(runs: [&Run; 2], pairs: &[Pair]) -> bool {
     // With nothing else running, two solvers' shares differ by their own ways of waiting.
     let least = if were_alike_and_quiet(runs) { 2.5 * LEAST_GAP } else { LEAST_GAP };
-    runs.iter().any(|run| run.conditions.load.is_some_and(is_busy))
+    runs.into_iter().any(was_held_up)
         || differing_jobs(runs).is_some()
         || have_moved(pairs)
         || advantage(runs, pairs).is_some_and(|gap| gap.abs() >= least)

@@ -55,6 +55,8 @@ impl WorkerSettings {
             (problem.tools, problem.build) = (None, None);
             (problem.judge, problem.generator) = (Words(judge), self.generator.clone().map(Words));
         }
+        // The script is not sent, and the tester at home has its features already.
+        config.problem.iter_mut().for_each(|problem| problem.feature_command = None);
         Ok(config)
     }
 }

@@ -1,6 +1,6 @@
 //! Handing jobs to an engine again and again, until each has come back once.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use super::archive::Archive;
 use super::message::{Message, Payload};
 use crate::engine::{Batch, BatchReport, Engine, Job, Listener, Played};
 use crate::inputs::View;
-use crate::problem::Program;
+use crate::problem::{CaseInfo, Program};
 use crate::solver::Solver;
 
 /// The longest that a round goes without looking for Ctrl-C.
@@ -56,6 +56,7 @@ impl<C: Cluster> Engine for Rounds<'_, C> {
         let Self { ref mut cluster, judge } = *self;
         let mut returns = Returns { solvers: batch.solvers, judge, ..Returns::default() };
         for job in batch.jobs {
+            returns.cases.insert(job.case.seed, job.case);
             returns.awaited.extend(job.solvers.iter().map(|&place| (place, job.case.seed)));
         }
         let mut warnings = Vec::new();
@@ -95,6 +96,8 @@ struct Returns<'a> {
     solvers: &'a [&'a Solver],
     /// By the solver's place and the seed.
     awaited: HashSet<(usize, u64)>,
+    /// By seed.
+    cases: HashMap<u64, &'a CaseInfo>,
     lacking: Vec<u64>,
     /// One for each host, though each of its chunks may repeat it with other figures.
     warnings: BTreeMap<String, Warning>,
@@ -174,7 +177,11 @@ impl Returns<'_> {
                 }
                 self.awaited.remove(&(place, result.seed));
                 let judge = self.judge.and_then(|judge| judge.fingerprint_on(&used[1]));
-                let result = CaseResult { host: Some(from.into()), judge, ..*result };
+                let mut result = CaseResult { host: Some(from.into()), judge, ..*result };
+                // A worker does not run the script that works out features.
+                for (name, value) in self.cases[&result.seed].features.iter() {
+                    result.features.set(name, value);
+                }
                 let files = CaseFiles { answer: answer.unpack()?, stderr: stderr.unpack()? };
                 let played =
                     Played { result, files, used: *used, was_cancelled: false, is_unjudged };

@@ -51,7 +51,9 @@ fn play_once(setup: &AttemptSetup<'_>, stand_in: &Path) -> Result<Attempt> {
     let mut game = Interaction { setup, limits, judge: Some(judge), judged: None };
     let solved = game.serve(&endpoint)?;
     game.end_judge()?;
-    conclude(setup.limits, solved, game.judged.context("the judge has no ending")?)
+    let judged = game.judged.context("the judge has no ending")?;
+    let figures = setup.judge.figures(&judged.0);
+    Ok(conclude(setup.limits, solved, judged)?.with(&figures))
 }
 
 /// The solver's part of a game.

@@ -12,10 +12,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::ptr::{null, null_mut};
 use std::sync::LazyLock;
 
-use crate::{Launch, clock};
 use crate::sys::system::calls::{self, Pid};
 use crate::sys::system::guardian::{self, TAG_VARIABLE};
 use crate::sys::system::{family, has_proc};
+use crate::{Launch, clock};
 
 /// Our handlers for these would act on our memory, which the child shares until it starts.
 const HANDLED: [c_int; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGCONT];
@@ -59,7 +59,9 @@ pub fn spawn(
     let own = launch.env.iter().map(|(name, value)| [&**name, value]).chain(given);
     let own = own.map(|pair| text(&pair.map(OsStr::new))).collect::<io::Result<Vec<_>>>()?;
     let inherited = OURS.iter().filter(|(name, _)| {
-        given.iter().all(|[given, _]| name != given) && !launch.env.contains_key(name) && !launch.unset.contains(name)
+        given.iter().all(|[given, _]| name != given)
+            && !launch.env.contains_key(name)
+            && !launch.unset.contains(name)
     });
     let variables = inherited.map(|(_, entry)| entry).chain(&own);
     let mut setup = ChildSetup {

@@ -123,7 +123,9 @@ impl Member {
     pub fn has_library(&self) -> Option<bool> {
         let maps = read(self.pid, "maps")?;
         let has = |name: &str| memchr::memmem::find(&maps, name.as_bytes()).is_some();
-        if has(NAME) { Some(true) } else { (has("/libc.so") || has("/libc-")).then_some(false) }
+        // The list is cut short if the process ends meanwhile, and the stack is near its end.
+        let is_telling = (has("/libc.so") || has("/libc-")) && has("[stack]");
+        if has(NAME) { Some(true) } else { is_telling.then_some(false) }
     }
 }
 

@@ -70,9 +70,11 @@ unsafe extern "C" fn setitimer(
     // SAFETY: the pointers are the caller's, or to whole settings.
     unsafe {
         if which != ITIMER_REAL || !state::counts_cpu() {
-            return set(new, old, |new: &[Timeval; 2], old| {
-                next!(setitimer(which, new, old) -> c_int)
-            });
+            return set(
+                new,
+                old,
+                |new: &[Timeval; 2], old| next!(setitimer(which, new, old) -> c_int),
+            );
         }
         set(new, old, |new: &[Timespec; 2], old| {
             let [new, old] = [new.as_ptr() as usize, old.as_mut_ptr() as usize];
