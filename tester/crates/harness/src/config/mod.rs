@@ -1,6 +1,7 @@
 //! `tester.toml`. `docs/reference/config.md` gives every key.
 
 mod assumed;
+mod edit;
 mod problem;
 pub mod spelling;
 pub mod tune;
@@ -18,6 +19,7 @@ use treant_core::model::{Clock, SeedList, Timing};
 use treant_process::files;
 
 use self::assumed::Assumed;
+pub use self::edit::set_time_scale;
 pub use self::problem::*;
 use self::spelling::names;
 pub use self::values::{Steps, Words};
