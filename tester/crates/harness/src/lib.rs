@@ -1,6 +1,7 @@
 //! A project, and all that it takes to run its solvers: settings, problems, engines and the store.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+pub mod calibrate;
 pub mod config;
 pub mod engine;
 pub mod events;
