@@ -119,22 +119,21 @@ impl SeriesSummary {
         let Improvement {
             cases, last_improved_seconds, seconds, improved_cases, late_cases, ..
         } = *self.improvement.as_ref()?;
-        let [moved, extreme] = match self.objective? {
-            Objective::Max => ["rose above", "highest"],
-            Objective::Min => ["fell below", "lowest"],
-        };
+        let direction = (self.objective == Some(Objective::Min)).then_some("lower is better");
+        let is_median = cases > 1 && improved_cases > 0;
+        let asides = Vec::from_iter(is_median.then_some("median").into_iter().chain(direction));
+        let aside =
+            if asides.is_empty() { String::new() } else { format!(" ({})", asides.join(", ")) };
         if improved_cases == 0 {
-            return Some(format!("never {moved} its first value"));
+            return Some(format!("never improved on its first value{aside}"));
         }
         let digits = (2.0 - seconds.max(0.001).log10().floor()).max(0.0) as usize;
-        let when = format!(
-            "{extreme} last improved at {last_improved_seconds:.digits$} of {seconds:.digits$} s"
-        );
+        let time = format!("{last_improved_seconds:.digits$} of {seconds:.digits$} s");
         if cases == 1 {
-            return Some(when);
+            return Some(format!("last improved at {time}{aside}"));
         }
         let late = format!("{} of {}", grouped(late_cases), count(cases, "case"));
-        Some(format!("{when} (median); in the last tenth on {late}"))
+        Some(format!("last improved at {time}{aside}; in the last tenth on {late}"))
     }
 }
 
@@ -195,16 +194,15 @@ mod tests {
 
     #[test]
     fn the_way_of_a_series_comes_from_the_judge_or_else_from_its_name_and_its_course() {
-        let line =
-            |objective, name, score| run(objective, name, score, &[FALLING]).summary().lines();
-        assert_eq!(line(Min, "len", 40), ["Trace len: lowest last improved at 0.50 of 2.00 s"]);
-        assert_eq!(line(Max, "score", 90), ["Trace score: never rose above its first value"]);
-        assert_eq!(line(Max, "score", 7), ["Trace score: lowest last improved at 0.50 of 2.00 s"]);
-        assert_eq!(
-            line(Max, "l2_cost", 7),
-            ["Trace l2_cost: lowest last improved at 0.50 of 2.00 s"]
-        );
-        assert_eq!(line(Min, "temperature", 7), ["Traced: temperature"]);
+        let sentence = |objective, name, score| {
+            run(objective, name, score, &[FALLING]).summary().series[0].sentence()
+        };
+        let fell = Some("last improved at 0.50 of 2.00 s (lower is better)".to_string());
+        assert_eq!(sentence(Min, "len", 40), fell);
+        assert_eq!(sentence(Max, "score", 7), fell);
+        assert_eq!(sentence(Max, "l2_cost", 7), fell);
+        assert_eq!(sentence(Max, "score", 90).unwrap(), "never improved on its first value");
+        assert_eq!(sentence(Min, "temperature", 7), None);
     }
 
     #[test]
@@ -212,8 +210,8 @@ mod tests {
         let late: &[Point] = &[[0.0, 9.0], [1.9, 3.0], [2.0, 3.0]];
         let mut traces = run(Min, "best", 7, &[FALLING, late, FALLING, late]);
         traces.cases[3].0.verdict = Verdict::TimeLimit;
-        let line = "Trace best: lowest last improved at 0.50 of 2.00 s (median); in the last tenth \
-                    on 1 of 3 cases";
+        let line = "Trace best: last improved at 0.50 of 2.00 s (median, lower is better); in the \
+                    last tenth on 1 of 3 cases";
         assert_eq!(traces.summary().lines(), [line]);
     }
 }
