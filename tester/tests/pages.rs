@@ -160,7 +160,7 @@ fn a_report_gives_the_figures_of_compare_and_turns_with_the_objective() {
     for (objective, title, outcome, factor) in objectives {
         let args = format!("a.csv b.csv --objective {objective}");
         let page = report(&folder, &args);
-        assert!(page.contains(&format!("<h1>B is {title} than A</h1>")));
+        assert!(page.contains(&format!("<h1>b.csv is {title} than a.csv</h1>")));
         let text = folder.run(&format!("tester compare {args}")).stdout;
         let change_line = text.lines().find(|line| line.contains(" in geometric mean")).unwrap();
         assert!(page.contains(change_line));
@@ -300,4 +300,94 @@ fn a_case_s_command_names_a_revision_by_its_commit() {
     assert_eq!(report["command"], "tester vis --out 'old out'");
     assert_eq!(report["runs"][0]["argument"], format!("{}:scores.csv", commit.trim()));
     assert_eq!(report["runs"][1]["argument"], "'my scores.csv'");
+}
+
+/// A contest of three cases, in which the answer is the score.
+fn contest(solver: &str, settings: &str) -> Folder {
+    let folder = Folder::with_solver(solver);
+    for seed in 0..3 {
+        folder.write(&format!("in/000{seed}.txt"), format!("{seed}\n"));
+    }
+    folder.write("judge.sh", "read score < \"$2\"; echo \"Score = $score\"; echo '<svg/>' > a.svg");
+    let problem = format!("[problem]\nobjective = 'max'\njudge = 'sh judge.sh'\n{settings}");
+    let rest = "[solver]\nrun = ['./solver']\n[run]\nseeds = '0-2'\ntime_limit = 60";
+    folder.write("tester.toml", format!("{problem}\n{rest}"));
+    folder
+}
+
+#[test]
+fn a_report_names_its_runs_and_gives_each_side_s_figures() {
+    let folder = contest("echo \"[DATA] iterations = ${STEPS}000\" >&2; echo 5", "");
+    folder.run("tester run --name slow --env STEPS=1000 --env SAME=1").exits(0);
+    folder.run("tester run --name quick --env STEPS=1500 --env SAME=1").exits(0);
+    let pair = data(&report(&folder, "latest~1 latest"), "report");
+    let runs = pair["runs"].as_array().unwrap().iter();
+    let names = Vec::from_iter(runs.map(|run| [&run["name"], &run["variables"]]));
+    assert_eq!(names, [["slow", "STEPS=1000"], ["quick", "STEPS=1500"]]);
+    assert_eq!(pair["effects"]["headings"], json!(["Per case", "slow", "quick", "Change"]));
+    assert_eq!(pair["effects"]["rows"][0], json!(["iterations", "1.00M", "1.50M", "+50.00%"]));
+    assert!(pair["effects"]["lines"].to_string().contains("identical on every seed"));
+    assert_eq!(column(&pair, "a_iterations")[0], 1_000_000);
+    assert_eq!(column(&pair, "iterations")[0], 1_500_000);
+}
+
+#[test]
+fn a_saved_page_shows_that_values_from_the_shell_differ_and_not_what_they_were() {
+    let folder = contest("echo \"${#PHRASE}\"", "");
+    folder.run("env PHRASE=private-one tester run").exits(0);
+    folder.run("env PHRASE=private-other tester run").exits(0);
+    folder.run("tester vis --seed 0 --run latest~1 --run latest").exits(0);
+    for page in [report(&folder, "latest~1 latest"), folder.read("replay.html")] {
+        assert!(page.contains("PHRASE=(shell value 2)") && !page.contains("private-o"));
+    }
+}
+
+#[test]
+fn names_that_vary_by_case_get_no_columns_and_a_script_s_features_do() {
+    let solver =
+        "read seed; for n in $(seq 60); do echo \"[DATA] x${seed}_$n = 1\" >&2; done; echo 5";
+    let folder = contest(solver, "");
+    folder.run("tester run").exits(0);
+    folder.write("features.sh", "read seed; echo \"twice = $((2 * seed))\"");
+    let command = "feature_command = 'sh features.sh'\n[solver]";
+    folder.write("tester.toml", folder.read("tester.toml").replace("[solver]", command));
+    let alone = data(&report(&folder, "latest"), "report");
+    assert!(!alone["columns"].to_string().contains("x1_"));
+    assert_eq!(column(&alone, "twice"), &json!([0, 2, 4]));
+}
+
+#[test]
+fn the_headline_says_when_one_failure_would_cost_the_whole_submission() {
+    let folder = contest("read seed; [ $seed != \"$FAIL\" ] && echo 5", "all_or_nothing = true");
+    folder.run("tester run --name whole").exits(0);
+    folder.run("tester run --name broken --env FAIL=1").exits(1);
+    let headline = |runs| data(&report(&folder, runs), "report")["headline"].take();
+    for runs in ["broken", "whole broken"] {
+        let headline = headline(runs);
+        assert!(headline["title"].as_str().unwrap().ends_with("; broken would score 0"));
+        assert!(headline.to_string().contains("one failed case"));
+    }
+    assert!(!headline("broken whole")["title"].to_string().contains("score 0"));
+}
+
+#[test]
+fn under_json_a_page_s_command_says_what_it_wrote() {
+    let folder = Folder::with_solver(GIVE_UP);
+    let id = folder.run("tester run --seeds 0 --json").json()["run"].take();
+    let written = folder.run("tester report latest -o r.html --json").exits(0).json();
+    assert_eq!([&written["path"], &written["runs"][0]], [&json!("r.html"), &id]);
+    assert_eq!(written["drawn_seeds"], json!([0]));
+    let shown = folder.run("tester vis --seed 0 --json").exits(0).json();
+    assert_eq!(shown["path"], "replay.html");
+    assert_eq!([&shown["answers"][0]["run"], &shown["answers"][0]["score"]], [&id, &json!(18)]);
+}
+
+#[test]
+fn two_runs_of_different_cases_are_not_set_side_by_side() {
+    let folder = contest("echo 5", "");
+    folder.run("tester run").exits(0);
+    folder.write("in/0000.txt", "another\n");
+    folder.run("tester run").exits(0);
+    let ran = folder.run("tester vis --seed 0 --run latest~1 --run latest");
+    ran.expect_stderr(2, "seed 0 is a different case in the two runs");
 }

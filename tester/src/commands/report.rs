@@ -10,7 +10,7 @@ use treant_web::report::{self, LIST_LENGTH, ReportOptions};
 
 use super::Exit;
 use super::compare::MeasureArg;
-use crate::output::{save_page, terminal};
+use crate::output::{reply, save_page, terminal};
 
 /// Write a run, or a comparison of two, as one HTML file with charts, and pictures of its cases
 #[derive(clap::Args)]
@@ -45,6 +45,13 @@ pub struct Args {
     output: PathBuf,
 }
 
+#[derive(serde::Serialize)]
+struct Written {
+    path: String,
+    #[serde(flatten)]
+    page: report::Page,
+}
+
 pub fn run(args: Args) -> Result<Exit> {
     pages::check_extension(&args.output, &["html"])?;
     let options = ReportOptions {
@@ -55,6 +62,8 @@ pub fn run(args: Args) -> Result<Exit> {
         objective: args.objective,
         measure: args.measure.measure,
     };
-    save_page(&args.output, &report::page(&Project::open(".", terminal())?, &options)?)?;
+    let page = report::page(&Project::open(".", terminal())?, &options)?;
+    save_page(&args.output, &page.html)?;
+    reply(&Written { path: args.output.display().to_string(), page }, "")?;
     Ok(Exit::Success)
 }

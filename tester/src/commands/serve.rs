@@ -5,7 +5,7 @@ use treant_harness::project::Project;
 use treant_web::server;
 
 use super::Exit;
-use crate::output::{note, print, terminal, warn};
+use crate::output::{json, note, reply, terminal, warn};
 
 /// Open a live dashboard of runs, cases and studies in the browser
 #[derive(clap::Args)]
@@ -29,7 +29,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let announce = |address: &str| {
-        print(format!("{address}\n"))?;
+        reply(&serde_json::json!({ "address": address }), format!("{address}\n"))?;
+        // Starting a browser may take long, and a script waits for this.
+        json::send(None)?;
         note("The dashboard is at that address. Ctrl-C stops it.");
         if !args.no_open
             && let Err(error) = open::that_detached(address)

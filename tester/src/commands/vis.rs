@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use treant_core::model::{Run, same_case};
+use serde::Serialize;
+use treant_core::model::{Objective, Run, Score, Verdict};
+use treant_core::trace::TraceSummary;
 use treant_harness::problem::{Panel, Scene};
 use treant_harness::project::Project;
 use treant_seeds::file_name;
 use treant_web::pages::{self, CaseSide, CaseView};
 
-use super::{Exit, print};
+use super::Exit;
 use crate::output::document::inert;
-use crate::output::{save_page, terminal, warn};
+use crate::output::{reply, save_page, terminal, warn};
 
 /// Write the picture of an answer, or of two side by side, as one HTML file
 #[derive(clap::Args)]
@@ -49,7 +51,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open(".", terminal())?;
     let is_svg = pages::check_extension(&args.output, &["html", "svg"])? == "svg";
-    let (runs, answers) = args.answers(&project)?;
+    let (mut runs, answers) = args.answers(&project)?;
+    pages::hide_shell_values(&mut runs);
     let viewer = project.viewer(args.in_dir.as_deref(), args.out_dir.as_deref());
     let case = args.files.first().filter(|_| args.seed.is_none());
     let seed = args.seed.or_else(|| case?.file_stem()?.to_str()?.parse().ok()).unwrap_or(0);
@@ -67,10 +70,13 @@ pub fn run(args: Args) -> Result<Exit> {
     let last_turn = last_turn.unwrap_or(0);
     let turn = args.turn.unwrap_or(if is_svg { last_turn } else { 0 });
     ensure!(turn <= last_turn, "--turn is {turn}, but the last turn is {last_turn}");
-    let summary = String::from_iter(scene.panels.iter().map(summary));
-    let file = if is_svg { viewer.svg(&scene, turn)? } else { CaseView::new(scene).page(turn)? };
-    save_page(&args.output, &file)?;
-    print(summary)?;
+    let answers = Vec::from_iter(scene.panels.iter().map(|it| Shown::new(it, scene.objective)));
+    let svg = is_svg.then(|| viewer.svg(&scene, turn)).transpose()?;
+    let view = CaseView::new(scene);
+    save_page(&args.output, &svg.map_or_else(|| view.page(turn), Ok)?)?;
+    let text = String::from_iter(answers.iter().zip(&view.sides).map(|(it, side)| it.text(side)));
+    let path = args.output.display().to_string();
+    reply(&serde_json::json!({ "path": path, "answers": answers }), text)?;
     Ok(Exit::Success)
 }
 
@@ -93,9 +99,6 @@ impl Args {
             project.store.link_to_history(&mut run)?;
             runs.push(run);
         }
-        let rows = Vec::from_iter(runs.iter().filter_map(|run| run.get(seed)));
-        let is_one_case = rows.iter().all(|row| same_case(row, rows[0]));
-        ensure!(is_one_case, "seed {seed} is a different case in the two runs");
         Ok((runs, self.files.clone()))
     }
 }
@@ -114,11 +117,11 @@ fn latest_answer(
     Ok((Vec::new(), vec![path]))
 }
 
-/// A page is worth having if it has another run's picture, or a failure's standard error.
+/// A page is worth having if it has another run's picture, a chart, or a failure's standard error.
 fn check_drawn(scene: &Scene<'_>, is_svg: bool) -> Result<()> {
     let has_content = scene.panels.iter().any(|panel| {
         let has_failed = panel.result.is_some_and(|row| !row.is_accepted());
-        panel.drawn().is_some() || (has_failed && panel.stderr.is_some())
+        panel.drawn().is_some() || panel.trace.is_some() || (has_failed && panel.stderr.is_some())
     });
     for panel in &scene.panels {
         if let Some(cause) = panel.trouble() {
@@ -130,12 +133,42 @@ fn check_drawn(scene: &Scene<'_>, is_svg: bool) -> Result<()> {
     Ok(())
 }
 
-fn summary(panel: &Panel<'_>) -> String {
-    let CaseSide { label, outcome, failure, .. } = CaseSide::new(panel);
-    let remarks = panel.drawn().map_or(&[][..], |drawing| &drawing.remarks);
-    // Remarks tell of a failure themselves.
-    let failure = failure.filter(|_| remarks.is_empty()).map(|reason| format!(", {reason}"));
-    let heading = format!("{label}: {outcome}{}", failure.unwrap_or_default());
-    let lines = [heading].into_iter().chain(remarks.iter().map(|remark| format!("  {remark}")));
-    lines.map(|line| inert(&line) + "\n").collect()
+/// One of the answers that were shown.
+#[derive(Serialize)]
+struct Shown {
+    label: String,
+    /// The id of its run.
+    run: Option<String>,
+    score: Option<Score>,
+    verdict: Option<Verdict>,
+    is_drawn: bool,
+    remarks: Vec<String>,
+    #[serde(skip_serializing_if = "TraceSummary::is_empty")]
+    traces: TraceSummary,
+}
+
+impl Shown {
+    fn new(panel: &Panel<'_>, objective: Objective) -> Self {
+        Self {
+            label: panel.label.clone(),
+            run: panel.run.and_then(|run| Some(run.stored.as_ref()?.id.clone())),
+            score: panel.score(),
+            verdict: panel.result.map(|row| row.verdict),
+            is_drawn: panel.drawn().is_some(),
+            remarks: panel.drawn().map(|drawing| drawing.remarks.clone()).unwrap_or_default(),
+            traces: panel.traces(objective).summary(),
+        }
+    }
+
+    fn text(&self, CaseSide { label, outcome, failure, .. }: &CaseSide) -> String {
+        // Remarks tell of a failure themselves.
+        let failure = failure.as_ref().filter(|_| self.remarks.is_empty());
+        let failure = failure.map(|reason| format!(", {reason}")).unwrap_or_default();
+        let details = self.remarks.iter().cloned().chain(self.traces.lines());
+        let lines = [format!("{label}: {outcome}{failure}")].into_iter();
+        lines
+            .chain(details.map(|line| format!("  {line}")))
+            .map(|line| inert(&line) + "\n")
+            .collect()
+    }
 }

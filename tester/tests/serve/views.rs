@@ -128,3 +128,61 @@ fn a_released_history_opens_and_says_that_it_has_no_source() {
     assert_eq!(diff["files"], Value::Null);
     assert!(diff["notes"][0].to_string().contains("no source was stored"));
 }
+
+#[test]
+fn a_race_s_entrants_are_named_and_are_no_one_s_baseline() {
+    let folder = contest();
+    let first = run(&folder, "--seeds 0-3");
+    folder.run("tester run --seeds 0-3 --name sweep --sweep EFFORT=1,2").exits(0);
+    let served = Served::start(&folder, "");
+    let card = &served.get("cards")[0];
+    assert!(card["comparison"].is_null() && card["note"].to_string().contains("show sweep"));
+    let view = served.get("runs");
+    let labels = column(&column(&view["runs"], "run"), "label").to_string();
+    assert!(labels.contains("sweep/EFFORT=1") && labels.contains("sweep/EFFORT=2"), "{labels}");
+    assert_eq!(column(&view["trend"]["points"], "id"), json!([first]));
+
+    run(&folder, "--seeds 0-3");
+    assert_eq!(served.get("cards")[0]["comparison"]["baseline"]["id"], first);
+}
+
+#[test]
+fn another_worktree_s_run_is_marked_and_is_not_the_latest() {
+    let folder = contest();
+    folder.commit();
+    let own = run(&folder, "--seeds 0");
+    folder.run("git worktree add -q trial").exits(0);
+    folder.run("sh -c 'cd trial && tester run --seeds 0'").exits(0);
+    let served = Served::start(&folder, "");
+    assert_eq!(column(&served.get("names"), "worktree"), json!(["trial", null]));
+    assert_eq!(served.get("cards")[0]["run"]["id"], own);
+}
+
+#[test]
+fn a_run_with_another_clock_is_not_ranked_with_the_rest() {
+    let folder = contest();
+    run(&folder, "--seeds 0");
+    run(&folder, "--seeds 0 -e EFFORT=100 --time-scale 2");
+    let runs = Served::start(&folder, "").get("runs");
+    assert_eq!(column(&runs["runs"], "isBest"), json!([false, false]));
+}
+
+#[test]
+fn taking_a_name_says_what_became_of_its_holder() {
+    let folder = contest();
+    run(&folder, "--seeds 0 --name best");
+    let newer = run(&folder, "--seeds 0");
+    let served = Served::start(&folder, "");
+    served.post("name", json!({"run": newer, "text": "best"})).expect(200, "now `best.1`");
+}
+
+#[test]
+fn under_json_the_address_comes_while_the_server_runs() {
+    let folder = contest();
+    let mut child = folder.start("tester serve --port 0 --no-open --json");
+    let values = serde_json::Deserializer::from_reader(child.stdout.as_mut().unwrap());
+    let said: Value = values.into_iter().next().unwrap().unwrap();
+    crate::folder::send(libc::SIGTERM, &child);
+    child.wait().unwrap();
+    assert!(said["address"].as_str().unwrap().starts_with("http://127.0.0.1:"), "{said}");
+}

@@ -211,7 +211,7 @@ export function timeChart(cases, choose) {
       .map((point, rank) => ({ ...point, x: (100 * (rank + 1)) / timed.length }))
       .filter((_, rank) => (timed.length - 1 - rank) % stride === 0);
     const isBaseline = place < runs.length - 1;
-    const curve = line(run.letter || "time", data, isBaseline ? "a" : "b", isBaseline);
+    const curve = line(run.letter ? run.name : "time", data, isBaseline ? "a" : "b", isBaseline);
     return { ...curve, pointHitRadius: 6, pointRadius: data.length === 1 ? 5 : 0, clip: 6 };
   });
   if (curves.every(({ data }) => !data.length)) return null;

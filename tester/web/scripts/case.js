@@ -1,7 +1,9 @@
-// One case of one run or of two: how each did, its standard error, and its picture or replay.
+// One case of one run or of two: how each did, its standard error, its picture or replay, and
+// its series.
 
 import { make, makeCopyButton } from "./dom.js";
 import { makeFrame } from "./frame.js";
+import { mountTraces } from "./traces.js";
 
 /** @typedef {import("./types").CaseSide} CaseSide */
 
@@ -48,7 +50,7 @@ function makeRemarks(side, title) {
  *   are loaded from there, and so do not share this page's address and security policy.
  * @returns {Mounted}
  */
-export function mountCase(root, { title, command, sides, replay }, options = {}) {
+export function mountCase(root, { title, command, sides, replay, traces }, options = {}) {
   const heading = make("h1", "", title);
   heading.id = "case-title";
   const header = make("header", "", heading, make("p", "muted", replay?.facts ?? ""));
@@ -61,6 +63,7 @@ export function mountCase(root, { title, command, sides, replay }, options = {})
   if (cards.length) element.append(make("div", replay ? "sides remarks" : "sides", ...cards));
   root.replaceChildren(element);
   const player = replay && mountReplay(element, replay.recording, options);
+  const charts = traces && mountTraces(element, traces);
   if (command) {
     if (!replay && sides.every(({ picture, note }) => picture === null && !note)) {
       element.append(
@@ -75,6 +78,7 @@ export function mountCase(root, { title, command, sides, replay }, options = {})
   return {
     destroy() {
       player?.destroy();
+      charts?.destroy();
       element.remove();
     },
   };

@@ -32,14 +32,14 @@ function viewOf(row) {
   const command = report.command && `${report.command} --seed ${seed}${names}`;
   if (document.getElementById(`replay-${seed}`)) return { ...embedded(`replay-${seed}`), command };
   const sides = runs.map((run) => ({
-    label: run.letter ? `${run.letter}: ${run.name}` : run.name,
+    label: run.letter ? `${run.letter}: ${run.title} ${run.variables}`.trimEnd() : run.title,
     outcome: text(run.verdict) === "AC" ? `Score ${text(run.score)}` : text(run.verdict),
     failure: text(run.verdict) === "AC" ? null : text(run.reason) || null,
     stderr: null,
     picture: null,
     note: null,
   }));
-  return { title: `Seed ${seed}`, command, sides, replay: null };
+  return { title: `Seed ${seed}`, command, sides, replay: null, traces: null };
 }
 
 /** Opens the case that the address names, or closes the dialog if it names none. */

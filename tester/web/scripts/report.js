@@ -9,6 +9,7 @@ import { makeGauge } from "./gauge.js";
 import markup from "./report.html";
 import { bandChart, trendChart } from "./summary-charts.js";
 import { fixedTable } from "./table.js";
+import { mountTraces } from "./traces.js";
 
 /** @typedef {import("./types").Report} Report */
 
@@ -36,9 +37,9 @@ function withCode(text) {
  */
 function showVerdict(card, { headline, runHeadings, runs }) {
   card.classList.add(headline.mood);
-  const title = find("h1", HTMLElement, card);
-  title.textContent = headline.title;
-  title.after(...headline.lines.map((line, place) => make("p", place ? "muted" : "", line)));
+  const heading = find("h1", HTMLElement, card);
+  heading.textContent = headline.title;
+  heading.after(...headline.lines.map((line, place) => make("p", place ? "muted" : "", line)));
   if (headline.gauge) find("header", HTMLElement, card).append(makeGauge(headline.gauge));
   find("#alerts", HTMLElement, card).append(
     ...headline.warnings.map((text) =>
@@ -46,11 +47,22 @@ function showVerdict(card, { headline, runHeadings, runs }) {
     ),
     ...headline.alerts.map((text) => make("p", "notice bad", text)),
   );
-  const rows = runs.map(({ letter, name, figures }) => [
-    make("span", "", make("b", "", letter), ` ${name}`),
+  const rows = runs.map(({ letter, title, variables, figures }) => [
+    make("span", "", make("b", "", letter), ` ${title} `, make("code", "", variables)),
     ...figures,
   ]);
   card.append(Object.assign(fixedTable(["Run", ...runHeadings], rows), { id: "runs" }));
+}
+
+/**
+ * @param {HTMLElement} card
+ * @param {import("./types").EffectsTable} effects
+ */
+function showEffects(card, { headings, rows, lines }) {
+  const words = lines.map((line) => make("p", "", line));
+  card.append(make("div", "stack", make("h2", "", "What else changed"), ...words));
+  if (rows.length) card.append(fixedTable(headings, rows));
+  card.hidden = false;
 }
 
 /**
@@ -157,7 +169,9 @@ export function mountReport(root, report, options) {
   });
   table.setState(options.state ?? new URLSearchParams());
   showVerdict(find("#verdict", HTMLElement, element), report);
+  if (report.effects) showEffects(find("#effects", HTMLElement, element), report.effects);
   showLists(find("#picks", HTMLElement, element), cases, table, options.openCase);
+  const traces = report.traces && mountTraces(find("#traces", HTMLElement, element), report.traces);
 
   const draw = () =>
     showCharts(find("#figures", HTMLElement, element), cases, open, options.openRun);
@@ -169,6 +183,7 @@ export function mountReport(root, report, options) {
     seeds: () => table.seeds(),
     destroy() {
       listening.abort();
+      traces?.destroy();
       destroyCharts(element);
       element.remove();
     },

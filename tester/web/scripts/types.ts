@@ -48,7 +48,7 @@ command: string | null, sides: Array<CaseSide>,
 /**
  * It takes the place of the sides' pictures.
  */
-replay: Animation | null, };
+replay: Animation | null, traces: TraceCharts | null, };
 
 export type Column = { 
 /**
@@ -64,6 +64,11 @@ values: (number | string | null)[], };
  * How a column is printed, and what a filter may ask of it.
  */
 export type ColumnKind = "seed" | "score" | "number" | "ratio" | "share" | "change" | "verdict" | "outcome" | "prose";
+
+/**
+ * What else changed, beside the verdict.
+ */
+export type EffectsTable = { headings: [string, string, string, string], rows: Array<[string, string, string, string]>, lines: Array<string>, };
 
 export type Feature = { name: string, bands: Array<BandPoint>, };
 
@@ -103,7 +108,7 @@ filter: string, sort: string, };
 /**
  * Columns are named by their keys.
  */
-export type Report = { headline: Headline, runHeadings: Array<string>, runs: Array<RunRow>, lists: Array<List>, columns: Array<Column>, scatter: Scatter, 
+export type Report = { headline: Headline, runHeadings: Array<string>, runs: Array<RunRow>, effects: EffectsTable | null, traces: TraceCharts | null, lists: Array<List>, columns: Array<Column>, scatter: Scatter, 
 /**
  * The column whose spread and bands are drawn, and its full name.
  */
@@ -124,7 +129,15 @@ command: string | null, };
 /**
  * A line of the table of runs, and the columns that hold the run's cases.
  */
-export type RunRow = { letter: string, name: string, figures: Array<string>, score: string, verdict: string, reason: string, time: string, 
+export type RunRow = { letter: string, name: string, 
+/**
+ * Its name with its comment.
+ */
+title: string, 
+/**
+ * Those that tell it from the other run.
+ */
+variables: string, figures: Array<string>, score: string, verdict: string, reason: string, time: string, 
 /**
  * In milliseconds.
  */
@@ -135,6 +148,31 @@ limit: number | null,
 argument: string, };
 
 export type Scatter = { title: string, x: string, y: string, };
+
+/**
+ * One series, in each run that has it.
+ */
+export type TraceChart = { name: string, 
+/**
+ * Of how many cases it is the mean, if of more than one.
+ */
+caption: string | null, lowerIsBetter: boolean, lines: Array<TraceLine>, 
+/**
+ * When each run last improved.
+ */
+sentences: Array<string>, };
+
+export type TraceCharts = { charts: Array<TraceChart>, remark: string | null, };
+
+export type TraceLine = { label: string, isBaseline: boolean, 
+/**
+ * Seconds, and a value.
+ */
+points: Array<[number, number]>, 
+/**
+ * Where a single case first reached its best value.
+ */
+best: [number, number] | null, };
 
 export type Trend = { title: string, lowerIsBetter: boolean, 
 /**

@@ -59,7 +59,7 @@ dashboardTest(
     for (const name of ["base", "large"])
       await page.getByLabel(`Pick ${ids[name].slice(-4)}`).check();
     await page.getByRole("button", { name: "Compare", exact: true }).click();
-    await sees(page, "#verdict h1", "B is worse than A");
+    await sees(page, "#verdict h1", "large is worse than base");
     await page.getByText("Source diff").click();
     await sees(page, ".diff tr.good", "990 +");
     await sees(page, ".diff tr.bad", "1000 +");
@@ -92,7 +92,7 @@ dashboardTest(
     assert.equal(await page.locator("iframe").count(), 2);
 
     await page.evaluate(() => window.history.go(-4));
-    await sees(page, "#verdict h1", "B is worse than A");
+    await sees(page, "#verdict h1", "large is worse than base");
     assert.equal(await page.locator("#filter").inputValue(), "n=19");
     assert.equal(await rows.count(), 3);
     assert.equal(await page.evaluate(() => scrollY), scroll);

@@ -33,8 +33,9 @@ export async function get(name, query, signal) {
 /**
  * @param {"name" | "comment" | "start" | "stop" | "fetch-visualiser"} name
  * @param {object} body
+ * @returns {Promise<string | null>} What else it changed, if the user must know.
  */
 export async function post(name, body) {
   const headers = { "content-type": "application/json" };
-  await read(await fetch(`api/${name}`, { method: "POST", headers, body: JSON.stringify(body) }));
+  return read(await fetch(`api/${name}`, { method: "POST", headers, body: JSON.stringify(body) }));
 }

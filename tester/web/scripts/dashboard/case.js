@@ -3,7 +3,17 @@
 import { mountCase } from "../case.js";
 import { grouped, isTyping, make, makeButton, makeCopyButton } from "../dom.js";
 import { get } from "./api.js";
-import { card, errorNotice, field, hint, Plot, runLink, runOptions, select } from "./controls.js";
+import {
+  card,
+  errorNotice,
+  field,
+  hint,
+  ownFirst,
+  Plot,
+  runLink,
+  runOptions,
+  select,
+} from "./controls.js";
 import { currentRoute, go, here, listIn, onLeave, remember } from "./route.js";
 import { historyChart } from "./score-history.js";
 import { showVisualiser } from "./visualiser.js";
@@ -19,7 +29,7 @@ export async function caseView(params, signal) {
   if (!names.length && !params.has("runs")) {
     return (root) => root.append(card("Case", hint("There are no runs yet.")));
   }
-  const runs = params.has("runs") ? listIn(params, "runs") : [names[0].id];
+  const runs = params.has("runs") ? listIn(params, "runs") : [ownFirst(names)[0].id];
   const facts = await get("case", { seed: params.get("seed"), runs: runs.join() }, signal);
   const { seed } = facts;
   remember({ seed, runs: runs.join() });

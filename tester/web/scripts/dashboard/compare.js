@@ -4,7 +4,7 @@ import { STATE_KEYS } from "../case-table.js";
 import { make, makeButton } from "../dom.js";
 import { mountReport } from "../report.js";
 import { get } from "./api.js";
-import { card, errorNotice, field, hint, runOptions, select, tabs } from "./controls.js";
+import { card, errorNotice, field, hint, ownFirst, runOptions, select, tabs } from "./controls.js";
 import { showDiff } from "./diff.js";
 import { currentStamp, onChange } from "./status.js";
 import { address, go, onLeave, remember } from "./route.js";
@@ -14,7 +14,7 @@ export async function reportView(params, signal) {
   const stamp = currentStamp("runsStamp");
   const loadingNames = get("names", {}, signal);
   if (!params.has("b")) {
-    const [b, a] = await loadingNames;
+    const [b, a] = ownFirst(await loadingNames);
     if (!b) return (root) => root.append(card("Compare", hint("There are no runs yet.")));
     params = new URLSearchParams({ a: a?.id ?? "", b: b.id });
     remember(Object.fromEntries(params));
@@ -44,8 +44,9 @@ export async function reportView(params, signal) {
     const body = make("div", "");
     root.append(bar, body);
 
+    const called = (/** @type {string} */ id) => names.find((run) => run.id === id)?.label ?? id;
     if ("error" in loaded) return body.append(errorNotice(loaded.error));
-    if ("diff" in loaded) return showDiff(body, loaded.diff);
+    if ("diff" in loaded) return showDiff(body, loaded.diff, [a, b].map(called));
     const { destroy } = mountReport(body, loaded.report, {
       state: params,
       onState: (state) => remember(Object.fromEntries(STATE_KEYS.map((k) => [k, state.get(k)]))),

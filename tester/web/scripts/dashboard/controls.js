@@ -22,8 +22,22 @@ export function runLink(run) {
 }
 
 /** @param {RunLabel} run */
-export function describeRun({ label, comment }) {
-  return comment ? `${label} · ${comment}` : label;
+export function describeRun({ label, variables, comment, worktree }) {
+  return [label, variables, comment, worktree && `in ${worktree}`].filter(Boolean).join(" · ");
+}
+
+/** @param {RunLabel} run */
+export function worktreePill({ worktree }) {
+  if (!worktree) return [];
+  return [" ", Object.assign(make("span", "pill", worktree), { title: "Another worktree's run" })];
+}
+
+/**
+ * This worktree's runs, and then those of the others.
+ * @param {RunLabel[]} runs
+ */
+export function ownFirst(runs) {
+  return [...runs.filter((run) => !run.worktree), ...runs.filter((run) => run.worktree)];
 }
 
 /**

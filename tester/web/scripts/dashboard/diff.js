@@ -12,12 +12,13 @@ const OPEN_LINES = 400;
 /**
  * @param {HTMLElement} root
  * @param {SourceDiff} diff
+ * @param {string[]} names Of the two runs.
  */
-export function showDiff(root, { files, settings, notes }) {
+export function showDiff(root, { files, settings, notes }, names) {
   root.className = "stack";
   root.append(...notes.map((note) => make("p", "notice", note)));
   if (settings.length) {
-    root.append(card("Settings that differ", fixedTable(["Setting", "A", "B"], settings, 3)));
+    root.append(card("Settings that differ", fixedTable(["Setting", ...names], settings, 3)));
   }
   if (files?.length === 0) root.append(card("Source", hint("The two runs have the same source.")));
   root.append(...(files ?? []).map(showFile));

@@ -4,7 +4,7 @@ import { axis, level, line, scatterPlot } from "../chart.js";
 import { colour, grouped, make } from "../dom.js";
 import { percent, withoutIdleZero } from "../format.js";
 import { makeGauge } from "../gauge.js";
-import { field, hint, link, Plot, runLink, runOptions, select } from "./controls.js";
+import { field, hint, link, Plot, runLink, runOptions, select, worktreePill } from "./controls.js";
 import { address, currentRoute, onLeave, remember } from "./route.js";
 
 /** @import { CardComparison, RunCard, RunLabel } from "./types" */
@@ -68,18 +68,19 @@ class LiveCard {
   element = make("section", "", this.header, this.meter, this.counts, this.verdict, this.links);
 
   /** @param {RunCard} progress */
-  show({ run, isRunning, done, planned, failures, comparison, note }) {
+  show({ run, isRunning, done, planned, failures, comparison, note, alert }) {
     const mood = { better: "good", worse: "bad", unclear: "" }[comparison?.verdict ?? "unclear"];
     this.element.className = `card stack live ${mood}`;
     const state = make("span", isRunning ? "pill good" : "pill", isRunning ? "running" : "latest");
-    const comment = make("span", "muted", run.comment ?? "");
-    replaceIfNew(this.title, state, " ", runLink(run), " ", comment);
+    const comment = make("span", "muted", [run.variables, run.comment].filter(Boolean).join(" · "));
+    replaceIfNew(this.title, state, " ", runLink(run), ...worktreePill(run), " ", comment);
     Object.assign(this.meter, { max: planned, value: done, hidden: !isRunning });
     const failed = `${grouped(failures)} failed`;
     const cases = `${grouped(done)} of ${grouped(planned)} cases`;
     this.counts.textContent = `${cases} · ${failed}`;
 
     this.verdict.replaceChildren(...(comparison ? describe(comparison) : []));
+    if (alert) this.verdict.append(make("p", "notice bad", alert));
     const target = address("report", { a: comparison?.baseline.id, b: run.id });
     const words = comparison?.baseline.id
       ? `Compare with ${comparison.baseline.label}`

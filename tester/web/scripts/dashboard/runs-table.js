@@ -2,7 +2,14 @@
 
 import { grouped, make, makeButton } from "../dom.js";
 import { post } from "./api.js";
-import { errorNotice, routedTable, runLink, showError } from "./controls.js";
+import {
+  describeRun,
+  errorNotice,
+  routedTable,
+  runLink,
+  showError,
+  worktreePill,
+} from "./controls.js";
 import { address, currentRoute, go, listIn, remember } from "./route.js";
 
 /** @import { TableColumn } from "../table.js" */
@@ -14,9 +21,10 @@ export class RunsTable {
   /** @type {RunsRow[]} Newest first. */
   #runs = [];
   #error = errorNotice();
+  #news = Object.assign(make("p", "notice"), { hidden: true, role: "status" });
   #search = Object.assign(make("input", "grow"), {
     type: "search",
-    placeholder: "Find by name, comment, solver or commit",
+    placeholder: "Find by name, comment, variable, solver or commit",
     ariaLabel: "Find runs",
   });
   #compare = makeButton("Compare", () => {
@@ -41,7 +49,7 @@ export class RunsTable {
     this.#grid.title = "Tick two runs or more";
     const tools = [this.#compare, this.#grid, this.#search, this.table.pager];
     const bar = make("div", "bar", make("h2", "", "Runs"), ...tools);
-    this.element = make("section", "card stack", bar, this.#error, this.table.element);
+    this.element = make("section", "card stack", bar, this.#error, this.#news, this.table.element);
     this.element.id = "all-runs";
   }
 
@@ -51,7 +59,7 @@ export class RunsTable {
     const words = this.#search.value.toLowerCase().split(/\s+/);
     /** @param {RunsRow} row */
     const matches = ({ run, solver, commit }) => {
-      const text = [run.id, run.name, run.comment, solver, commit].join(" ").toLowerCase();
+      const text = [run.id, describeRun(run), solver, commit].join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     };
     this.table.show(runs, matches);
@@ -79,8 +87,9 @@ export class RunsTable {
         key: "run",
         title: "Run",
         className: "text",
-        value: (row) => row.run.tag,
-        show: ({ run }) => runLink({ ...run, label: run.tag }),
+        value: ({ run }) => withoutName(run),
+        show: ({ run }) =>
+          make("span", "", runLink({ ...run, label: withoutName(run) }), ...worktreePill(run)),
       },
       this.#editable("name", "Name"),
       {
@@ -119,6 +128,12 @@ export class RunsTable {
         value: ({ maxTimeMs }) => (maxTimeMs === null ? null : Math.round(maxTimeMs)),
       },
       this.#editable("comment", "Comment"),
+      {
+        key: "variables",
+        title: "Variables",
+        className: "text clip",
+        value: (row) => row.run.variables,
+      },
       { key: "solver", title: "Solver", className: "text clip", value: (row) => row.solver },
       { key: "commit", title: "Commit", className: "text", value: (row) => row.commit },
       {
@@ -166,7 +181,10 @@ export class RunsTable {
         let failure;
         if (box.value !== box.defaultValue) {
           await post(key, { run: run.id, text: box.value }).then(
-            () => (box.defaultValue = box.value),
+            (news) => {
+              box.defaultValue = box.value;
+              Object.assign(this.#news, { hidden: !news, textContent: news });
+            },
             (error) => (failure = error),
           );
         }
@@ -177,6 +195,14 @@ export class RunsTable {
     };
     return { key, title, className: `text ${key}`, value: (row) => row.run[key], show };
   }
+}
+
+/**
+ * What a run is called apart from its name, which has a column of its own.
+ * @param {import("./types").RunLabel} run
+ */
+function withoutName({ name, tag, label }) {
+  return name === null ? label : tag;
 }
 
 /** @param {RunsRow} row */

@@ -107,7 +107,11 @@ export type RunCard = { run: RunLabel, isRunning: boolean, done: number, planned
 /**
  * Why there is no comparison.
  */
-note: string | null, };
+note: string | null, 
+/**
+ * What its failures would cost, if that is more than their cases.
+ */
+alert: string | null, };
 
 /**
  * What a run is called.
@@ -118,9 +122,17 @@ export type RunLabel = { id: string,
  */
 tag: string, name: string | null, 
 /**
- * Its name, or else its tag.
+ * What commands call it.
  */
-label: string, comment: string | null, };
+label: string, comment: string | null, 
+/**
+ * Those that were set for it: `T0=2000 V=6`.
+ */
+variables: string, 
+/**
+ * The git worktree that made it, if not this one.
+ */
+worktree: string | null, };
 
 export type RunState = "running" | "finished" | "stoppedEarly" | "unfinished";
 

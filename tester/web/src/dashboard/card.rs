@@ -18,6 +18,8 @@ page_data! { in "dashboard/types.ts":
         pub comparison: Option<CardComparison>,
         /// Why there is no comparison.
         pub note: Option<String>,
+        /// What its failures would cost, if that is more than their cases.
+        pub alert: Option<String>,
     }
 
     pub struct CardComparison {

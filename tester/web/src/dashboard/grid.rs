@@ -116,10 +116,14 @@ impl Grid {
             }
         };
         let rows = seeds.iter().map(row).collect();
-        let standing = |(place, run): (usize, &&Run)| GridRun::new(run, place, &shared, scale);
+        let standing = |(place, variables): (usize, String)| {
+            let mut standing = GridRun::new(runs[place], place, &shared, scale);
+            standing.run.variables = variables;
+            standing
+        };
         Ok(Self {
             measure: scale.measure().title(),
-            runs: runs.iter().enumerate().map(standing).collect(),
+            runs: Run::told_apart(runs).into_iter().enumerate().map(standing).collect(),
             shared: shared.len(),
             features,
             rows,
@@ -168,12 +172,7 @@ impl GridScore {
 
 /// An accepted score, or else the verdict.
 pub(super) fn score_text(result: &CaseResult) -> String {
-    let score = result.score.to_string();
-    match score.parse::<u64>() {
-        _ if !result.is_accepted() => result.verdict.to_string(),
-        Ok(whole) => grouped(whole),
-        Err(_) => score,
-    }
+    if result.is_accepted() { grouped(result.score) } else { result.verdict.to_string() }
 }
 
 impl MapAxis {

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use treant_core::model::{Measure, Run, RunEntry};
-use treant_core::text::{count, quote};
+use treant_core::model::{Measure, Run, RunEntry, Variables};
+use treant_core::text::{count, differing, quote};
 use treant_harness::project::Project;
 use treant_harness::store::Totals;
-use treant_harness::store::history::StoredRun;
+use treant_harness::store::history::{History, StoredRun};
 
 use crate::pages::{Trend, TrendPoint, local_time};
 
@@ -19,9 +19,13 @@ page_data! { in "dashboard/types.ts":
         /// The four letters that end its id.
         tag: String,
         name: Option<String>,
-        /// Its name, or else its tag.
+        /// What commands call it.
         label: String,
         comment: Option<String>,
+        /// Those that were set for it: `T0=2000 V=6`.
+        pub variables: String,
+        /// The git worktree that made it, if not this one.
+        worktree: Option<String>,
     }
 
     pub struct RunsView {
@@ -68,11 +72,20 @@ page_data! { in "dashboard/types.ts":
 
 impl RunLabel {
     pub fn of(run: &RunEntry) -> Self {
-        let request = &run.info.request;
-        let tag = run.id.rsplit('-').next().unwrap_or_default().to_string();
-        let label = request.name.clone().unwrap_or_else(|| tag.clone());
-        let comment = request.comment.clone();
-        Self { id: run.id.clone(), tag, name: request.name.clone(), label, comment }
+        Self {
+            id: run.id.clone(),
+            tag: RunEntry::short_id(&run.id).into(),
+            name: run.info.request.name.clone(),
+            label: run.called(),
+            comment: run.info.request.comment.clone(),
+            variables: differing(&[run.info.record.solver.env.clone(), Variables::new()]).remove(0),
+            worktree: None,
+        }
+    }
+
+    /// With its worktree, which takes a look at the disk.
+    pub fn in_history(run: &RunEntry, history: &History) -> Self {
+        Self { worktree: history.other_worktree(&run.folder), ..Self::of(run) }
     }
 
     /// Results that came from a file have no id.
@@ -97,7 +110,7 @@ impl RunsView {
         warnings.extend(project.doubts(None, &[]).iter().map(|doubt| format!("Warning: {doubt}.")));
 
         let mut rows: Vec<RunsRow> =
-            runs.iter().map(|(run, totals)| RunsRow::new(run, totals, measure)).collect();
+            runs.iter().map(|(run, totals)| RunsRow::new(project, run, totals, measure)).collect();
         mark_bests(&mut rows, &runs, if measure.lower_is_better(objective) { -1.0 } else { 1.0 });
         rows.reverse();
         let points = runs.iter().filter_map(|run| TrendPoint::of_run(run, measure)).collect();
@@ -112,15 +125,16 @@ impl RunsView {
     }
 }
 
-/// Only runs of the same seeds, judge, generator and time limit can be ranked by their figures, and only with
+/// Only runs of the same seeds, judge, generator, time limit and clock can be ranked by their figures, and only with
 /// no failure: the geometric mean leaves failures out.
 fn mark_bests(rows: &mut [RunsRow], runs: &[(StoredRun, Totals)], sign: f64) {
     let mut groups = HashMap::<_, Vec<(usize, f64)>>::new();
     for (place, (row, (run, _))) in rows.iter().zip(runs).enumerate() {
         let (request, record) = (&run.info.request, &run.info.record);
         if let (RunState::Finished, 0, Some(figure)) = (&row.state, row.failures, row.figure) {
-            let terms =
-                (&request.seeds, &record.judge, &record.generator, request.time_limit.to_bits());
+            let time = [request.time_limit, request.timing.time_scale].map(f64::to_bits);
+            let clock = request.timing.clock.name();
+            let terms = (&request.seeds, &record.judge, &record.generator, time, clock);
             groups.entry(terms).or_default().push((place, sign * figure));
         }
     }
@@ -133,7 +147,7 @@ fn mark_bests(rows: &mut [RunsRow], runs: &[(StoredRun, Totals)], sign: f64) {
 }
 
 impl RunsRow {
-    fn new(run: &StoredRun, totals: &Totals, measure: Measure) -> Self {
+    fn new(project: &Project, run: &StoredRun, totals: &Totals, measure: Measure) -> Self {
         let (record, solver) = (&run.info.record, &run.info.record.solver);
         let planned = run.info.seed_list().map_or(totals.cases, |seeds| seeds.as_slice().len());
         let state = match () {
@@ -145,7 +159,7 @@ impl RunsRow {
         let dirt = if record.dirty { "+" } else { "" };
         let own = run.info.request.measure.unwrap_or(measure);
         Self {
-            run: RunLabel::of(run),
+            run: RunLabel::in_history(run, &project.store.history),
             state,
             started: local_time(record.started),
             started_ms: record.started.as_millisecond(),

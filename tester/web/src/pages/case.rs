@@ -3,10 +3,11 @@
 
 use anyhow::Result;
 use askama::Template;
+use treant_core::model::Run;
 use treant_core::text::grouped;
 use treant_harness::problem::{Panel, Scene};
 
-use super::dist;
+use super::{TraceCharts, dist};
 
 /// How much of the end of a standard error a page holds, in bytes.
 const MAX_STDERR: usize = 64 << 10;
@@ -19,6 +20,7 @@ page_data! { in "types.ts":
         pub sides: Vec<CaseSide>,
         /// It takes the place of the sides' pictures.
         pub replay: Option<Animation>,
+        traces: Option<TraceCharts>,
     }
 
     /// What one run did on a case.
@@ -56,9 +58,10 @@ struct CasePage<'a> {
 impl CaseView {
     pub fn new(scene: Scene<'_>) -> Self {
         let sides = scene.panels.iter().map(CaseSide::new).collect();
+        let traces = trace_charts(&scene);
         let replay =
             scene.animation.map(|it| Animation { facts: it.facts, recording: it.recording });
-        Self { title: scene.title, command: None, sides, replay }
+        Self { title: scene.title, command: None, sides, replay, traces }
     }
 
     /// The page of this case alone. A replay opens at `turn`.
@@ -73,15 +76,15 @@ impl CaseView {
 }
 
 impl CaseSide {
-    pub fn new(panel: &Panel<'_>) -> Self {
+    fn new(panel: &Panel<'_>) -> Self {
         const START: &str = concat!("<!doctype html><script>", dist!("fit.js"), "</script>");
-        let drawing = panel.drawn();
-        let picture = drawing.and_then(|drawing| drawing.picture.as_ref());
+        let picture = panel.drawn().and_then(|drawing| drawing.picture.as_ref());
         let failed = panel.result.filter(|row| !row.is_accepted());
-        let score = panel.result.map(|row| row.score).or(drawing.and_then(|drawing| drawing.score));
         let outcome = match failed {
             Some(row) => row.verdict.to_string(),
-            None => score.map(|score| score_text(score.to_string())).unwrap_or_default(),
+            None => {
+                panel.score().map(|score| format!("Score {}", grouped(score))).unwrap_or_default()
+            }
         };
         Self {
             label: panel.label.clone(),
@@ -96,9 +99,11 @@ impl CaseSide {
     }
 }
 
-fn score_text(score: String) -> String {
-    let is_count = score.bytes().all(|digit| digit.is_ascii_digit());
-    format!("Score {}", if is_count { grouped(score) } else { score })
+fn trace_charts(scene: &Scene<'_>) -> Option<TraceCharts> {
+    let panels = scene.panels.iter();
+    let labels = panels.clone().map(|panel| panel.run.map_or(panel.label.clone(), Run::called));
+    let runs = panels.map(|panel| panel.traces(scene.objective));
+    TraceCharts::new(&Vec::from_iter(labels), &Vec::from_iter(runs))
 }
 
 /// The end, which says why a program stopped, without a terminal's colours.

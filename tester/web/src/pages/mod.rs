@@ -2,13 +2,18 @@
 
 mod case;
 mod report;
+mod traces;
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use treant_core::model::{Run, RunEntry};
 
 pub use self::case::{CaseSide, CaseView};
 pub use self::report::{Report, Subject, Trend, TrendPoint};
+use self::traces::TraceCharts;
+
+pub(crate) const ALL_OR_NOTHING: &str = "In this contest one failed case makes the submission 0";
 
 /// A file that `web/build.js` has made.
 macro_rules! dist {
@@ -29,6 +34,21 @@ pub fn check_extension(path: &Path, allowed: &[&str]) -> Result<String> {
         allowed.join(" or .")
     );
     Ok(extension)
+}
+
+/// Saved pages get passed round, and values that a solver took from the shell stay in the history.
+/// What takes their place still shows whether they differ.
+pub fn hide_shell_values(runs: &mut [Run]) {
+    let known = Vec::from_iter(runs.iter().map(|run| run.conditions.solver.values.clone()));
+    for (name, value) in runs.iter_mut().flat_map(|run| &mut run.conditions.solver.values) {
+        let first = known.iter().position(|values| values.get(name) == Some(value));
+        *value = format!("(shell value {})", first.unwrap_or(0) + 1);
+    }
+}
+
+/// Whether it is one of a race's alternatives. The candidate of `--interleave` is a plain run too.
+pub(crate) fn is_entrant(run: &RunEntry) -> bool {
+    run.info.request.entry.is_some() && run.info.request.against.is_none()
 }
 
 pub(crate) fn local_time(time: jiff::Timestamp) -> String {

@@ -17,7 +17,7 @@ use treant_harness::project::Project;
 use treant_harness::store::is_copy_of;
 
 use self::origin::{Origin, origin};
-use crate::pages::{CaseView, Report, Subject, Trend};
+use crate::pages::{CaseView, Report, Subject, Trend, hide_shell_values};
 
 /// How many cases each of a report's lists names, unless a flag says otherwise.
 pub const LIST_LENGTH: u16 = 10;
@@ -35,8 +35,19 @@ pub struct ReportOptions {
     pub measure: Option<Measure>,
 }
 
-/// The report as one HTML file.
-pub fn page(project: &Project, options: &ReportOptions) -> Result<String> {
+/// A report as one HTML file, and what it is of.
+#[derive(serde::Serialize)]
+pub struct Page {
+    #[serde(skip)]
+    pub html: String,
+    pub headline: String,
+    /// The baseline comes first.
+    pub runs: Vec<String>,
+    /// The seeds whose pictures it holds.
+    pub drawn_seeds: Vec<u64>,
+}
+
+pub fn page(project: &Project, options: &ReportOptions) -> Result<Page> {
     let mut named = project.store.resolve_compared(&options.runs, options.objective)?;
     if named.is_empty() {
         named = default_runs(project)?;
@@ -46,6 +57,7 @@ pub fn page(project: &Project, options: &ReportOptions) -> Result<String> {
     for run in &mut linked {
         project.store.link_to_history(run)?;
     }
+    hide_shell_values(&mut linked);
     let [named, runs] = [&named, &linked].map(|runs| runs.iter().collect::<Vec<&Run>>());
     let origin = origin(project, &runs)?;
     let scale = match origin {
@@ -81,7 +93,16 @@ pub fn page(project: &Project, options: &ReportOptions) -> Result<String> {
     for (row, run) in report.runs.iter_mut().zip(&runs) {
         row.argument = quote([lasting_name(project, run)]);
     }
-    report.page(&views)
+    Ok(Page {
+        headline: report.headline.title.clone(),
+        runs: runs.iter().map(|run| lasting_name(project, run)).collect(),
+        drawn_seeds: views
+            .iter()
+            .filter(|(_, view)| view.is_drawn())
+            .map(|(&seed, _)| seed)
+            .collect(),
+        html: report.page(&views)?,
+    })
 }
 
 /// The comparison is of the runs as they were `named`, so that it is the one that `compare` makes.

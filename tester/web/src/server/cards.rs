@@ -14,13 +14,14 @@ use treant_core::analysis::progress::{Monitor, Progress};
 use treant_core::model::{Filter, Run};
 use treant_harness::project::Project;
 use treant_harness::run::RunReport;
-use treant_harness::store::history::{Follower, StoredRun};
+use treant_harness::store::history::{Follower, History, StoredRun};
 
 use super::lock;
 use super::run_list::RunList;
 use crate::dashboard::card::{CardComparison, RunCard};
 use crate::dashboard::runs::RunLabel;
 use crate::dashboard::stored_run;
+use crate::pages::{ALL_OR_NOTHING, is_entrant};
 
 const MAX_CARDS: usize = 4;
 
@@ -53,7 +54,9 @@ impl Cards {
         });
         let running = Vec::from_iter(candidates.clone().filter(|(_, run)| run.is_running()));
         let is_running = !running.is_empty();
-        let shown = if is_running { running } else { candidates.take(1).collect() };
+        let history = &project.store.history;
+        let latest = candidates.filter(|(_, run)| history.is_own(&run.folder)).take(1);
+        let shown = if is_running { running } else { latest.collect() };
 
         let mut readers = lock(&self.0);
         let is_shown = |id: &String| shown.iter().any(|(_, run)| run.id == *id);
@@ -117,9 +120,17 @@ impl RunReader {
             None => project.store.baseline_of(run),
         };
         let is_own_baseline = chosen.is_none() && matches!(named, Ok(Some(_)));
-        let baseline = match named.transpose().or_else(|| newest_with_half(earlier, &seeds)) {
-            Some(run) => run.map_err(|error| format!("The baseline cannot be read: {error:#}")),
-            None => Err("No earlier run has half of these seeds.".into()),
+        // Two entrants alone would give a verdict that does not allow for the rest of their race.
+        let entry = run.info.request.entry.as_ref();
+        let newest = || newest_with_half(&project.store.history, earlier, &seeds);
+        let baseline = match (named.transpose().or_else(|| entry.is_none().then(newest)?), entry) {
+            (Some(run), _) => {
+                run.map_err(|error| format!("The baseline cannot be read: {error:#}"))
+            }
+            (None, Some(entry)) => {
+                Err(format!("It is part of a race; `tester show {}` ranks it.", entry.race_title()))
+            }
+            (None, None) => Err("No earlier run has half of these seeds.".into()),
         };
         let is_logged = is_own_baseline && has_log;
         let mut monitor = Monitor::new(seeds.len(), Scale::from(run.info.record.objective), None);
@@ -194,14 +205,16 @@ impl RunReader {
             let comparison = verdict.and_then(|it| CardComparison::new(baseline, &events, it));
             comparison.map_err(|error| format!("Not compared: {error:#}"))
         });
+        let is_all_or_nothing = project.config.problem.as_ref().is_some_and(|it| it.all_or_nothing);
         RunCard {
-            run: RunLabel::of(run),
+            run: RunLabel::in_history(run, &project.store.history),
             is_running,
             done: now.done,
             planned: now.planned,
             failures: now.failed,
             note: comparison.as_ref().err().cloned(),
             comparison: comparison.ok(),
+            alert: (is_all_or_nothing && now.failed > 0).then(|| ALL_OR_NOTHING.into()),
         }
     }
 
@@ -221,8 +234,9 @@ impl RunReader {
     }
 }
 
-/// The newest of `runs` that has results on half of `seeds`, which are sorted.
-fn newest_with_half(runs: &[StoredRun], seeds: &[u64]) -> Option<Result<Run>> {
+/// The newest of `runs` that has results on half of `seeds`, which are sorted. The runs of other
+/// worktrees and of races are other experiments, and are passed over.
+fn newest_with_half(history: &History, runs: &[StoredRun], seeds: &[u64]) -> Option<Result<Run>> {
     let has_half = |others: &[u64]| {
         2 * others.iter().filter(|seed| seeds.binary_search(seed).is_ok()).count() >= seeds.len()
     };
@@ -230,6 +244,7 @@ fn newest_with_half(runs: &[StoredRun], seeds: &[u64]) -> Option<Result<Run>> {
     // A plan is quicker to read than results.
     let planned_half =
         |run: &&StoredRun| has_half(run.info.seed_list().unwrap_or_default().as_slice());
-    let mut loaded = runs.iter().rev().filter(planned_half).map(StoredRun::load);
+    let is_step = |run: &&StoredRun| !is_entrant(run) && history.is_own(&run.folder);
+    let mut loaded = runs.iter().rev().filter(planned_half).filter(is_step).map(StoredRun::load);
     loaded.find(|run| run.as_ref().map_or(true, played_half))
 }

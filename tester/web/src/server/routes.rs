@@ -11,6 +11,7 @@ use treant_core::model::Run;
 use treant_core::text::count;
 use treant_harness::events::{Event, Events};
 use treant_harness::project::Project;
+use treant_harness::store::history::StoredRun;
 use treant_harness::store::study::Study;
 
 use super::cards::Cards;
@@ -156,7 +157,8 @@ impl Dashboard {
         match view {
             "runs" => json(&*self.table(project)?),
             "names" => {
-                json(&Vec::from_iter(list()?.runs.iter().rev().map(|run| RunLabel::of(run))))
+                let label = |run: &StoredRun| RunLabel::in_history(run, &project.store.history);
+                json(&Vec::from_iter(list()?.runs.iter().rev().map(label)))
             }
             "cards" => json(&self.cards.current(project, &list()?, query.against.as_deref())?),
             "report" => {
@@ -197,7 +199,13 @@ impl Dashboard {
                 let RunEdit { run, text } = serde_json::from_slice(body)?;
                 let mut run = stored_run(&self.project()?, &run)?;
                 let text = Some(text.trim()).filter(|text| !text.is_empty());
-                if action == "name" { run.set_name(text)? } else { run.set_comment(text)? }
+                match (action, text) {
+                    ("name", Some(name)) => {
+                        return json(&run.take_name(name)?.map(|renamed| renamed.to_string()));
+                    }
+                    ("name", None) => run.set_name(None)?,
+                    _ => run.set_comment(text)?,
+                }
             }
             "start" => self.launcher.start(&self.project()?, &serde_json::from_slice(body)?)?,
             "stop" => self.launcher.stop(),

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use treant_core::model::{CaseFiles, CaseResult, Run};
+use anyhow::{Result, ensure};
+use treant_core::model::{CaseFiles, CaseResult, Objective, Run, Score, same_case};
+use treant_core::trace::{Trace, Traces};
 
-use super::{Animation, Answer, Drawing};
+use super::{Animation, Drawing};
 use crate::store::history::case_files;
 
 /// A [`Viewer`](super::Viewer) fills in what is missing, and draws it.
@@ -13,6 +14,7 @@ use crate::store::history::case_files;
 pub struct Scene<'a> {
     pub title: String,
     pub seed: u64,
+    pub objective: Objective,
     pub case: Option<String>,
     pub panels: Vec<Panel<'a>>,
     pub animation: Option<Animation>,
@@ -26,8 +28,11 @@ pub struct Panel<'a> {
     pub result: Option<&'a CaseResult>,
     /// The file that the user named for the answer.
     pub path: Option<&'a Path>,
+    /// Drawing takes it.
     pub answer: Option<Vec<u8>>,
+    /// Without its series.
     pub stderr: Option<Vec<u8>>,
+    pub trace: Option<Trace>,
     /// `None` until a viewer has tried.
     pub drawing: Option<Result<Drawing>>,
 }
@@ -45,12 +50,18 @@ impl<'a> Scene<'a> {
             _ => format!("{}: {name}", ["A", "B"][place]),
         };
         let mut scenes = Vec::from_iter(seeds.iter().map(|&seed| Self::new(seed)));
+        let variables = Run::told_apart(runs);
         for (place, &run) in runs.iter().enumerate() {
+            let name = format!("{} {}", run.title(), variables[place]).trim_end().to_string();
             let mut stored = case_files(run, seeds)?;
             for scene in &mut scenes {
                 let Some(result) = run.get(scene.seed) else { continue };
-                let panel =
-                    Panel::new(label(place, run.title()), result, stored.remove(&scene.seed));
+                let seed = scene.seed;
+                let mut others = scene.panels.iter().flat_map(|panel| panel.result);
+                let is_one_case = others.all(|other| same_case(other, result));
+                ensure!(is_one_case, "seed {seed} is a different case in the two runs");
+                let panel = Panel::new(label(place, name.clone()), result, stored.remove(&seed));
+                scene.objective = run.objective;
                 scene.panels.push(Panel { run: Some(run), ..panel });
             }
         }
@@ -62,30 +73,36 @@ impl<'a> Scene<'a> {
         }
         Ok(scenes)
     }
-
-    /// The answers that could be drawn.
-    pub fn answers(&self) -> Vec<Answer<'_>> {
-        let drawn = self.panels.iter().filter(|panel| panel.drawn().is_some());
-        drawn.filter_map(|panel| Some(panel.with_answer(panel.answer.as_ref()?))).collect()
-    }
 }
 
 impl<'a> Panel<'a> {
     pub fn new(label: String, result: &'a CaseResult, files: Option<CaseFiles>) -> Self {
-        let (answer, stderr) = files.map(|files| (files.answer, files.stderr)).unzip();
-        Self { label, result: Some(result), answer, stderr, ..Self::default() }
+        let mut panel = Self { label, result: Some(result), ..Self::default() };
+        if let Some(files) = files {
+            let (trace, stderr) = Trace::split(&files.stderr);
+            panel.trace = trace;
+            panel.stderr = Some(stderr.into());
+            panel.answer = Some(files.answer);
+        }
+        panel
     }
 
     pub fn drawn(&self) -> Option<&Drawing> {
         self.drawing.as_ref()?.as_ref().ok()
     }
 
+    /// Its run's score, or else the visualiser's.
+    pub fn score(&self) -> Option<Score> {
+        self.result.map(|row| row.score).or_else(|| self.drawn()?.score)
+    }
+
+    /// Its series, as those of a run of one case.
+    pub fn traces(&self, objective: Objective) -> Traces {
+        Traces { objective, cases: Vec::from_iter(self.result.cloned().zip(self.trace.clone())) }
+    }
+
     /// Why a viewer could not draw it.
     pub fn trouble(&self) -> Option<&anyhow::Error> {
         self.drawing.as_ref()?.as_ref().err()
-    }
-
-    pub(super) fn with_answer<'b>(&'b self, text: &'b [u8]) -> Answer<'b> {
-        Answer { label: &self.label, text, result: self.result }
     }
 }

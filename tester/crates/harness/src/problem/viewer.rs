@@ -8,7 +8,7 @@ use treant_core::model::{CaseResult, Run, hashes_agree};
 use treant_seeds::file_name;
 
 use super::external::cases;
-use super::{Drawing, Panel, Scene, Visualiser};
+use super::{Answer, Drawing, Panel, Scene, Visualiser};
 
 /// Shows the cases of any problem.
 pub struct Viewer {
@@ -51,20 +51,37 @@ impl Viewer {
 
     /// Draws each panel, or notes in it why that cannot be done.
     pub fn draw(&self, scene: &mut Scene<'_>) -> Result<()> {
+        let rows = Vec::from_iter(scene.panels.iter().filter_map(|it| it.run.zip(it.result)));
+        let mut games = Vec::new();
         for panel in &mut scene.panels {
-            panel.drawing = Some(self.draw_panel(scene.seed, &mut scene.case, panel));
+            let mut drawing = self.draw_panel(scene.seed, &rows, &mut scene.case, panel);
+            games.extend(drawing.as_mut().ok().and_then(|drawing| drawing.game.take()));
+            panel.drawing = Some(drawing);
         }
-        let answers = scene.answers();
-        if let Some(case) = scene.case.as_ref().filter(|_| !answers.is_empty()) {
-            scene.animation = self.visualiser()?.animate(case, &answers)?;
+        if let Some(case) = scene.case.as_ref().filter(|_| !games.is_empty()) {
+            scene.animation = self.visualiser()?.animate(case, games)?;
         }
         Ok(())
     }
 
-    /// The first panel that is drawn settles the scene's case.
+    /// The one case of a scene's `rows`. A row with no hash would take any case, and so yields.
+    fn shared_case(&self, seed: u64, rows: &[(&Run, &CaseResult)]) -> Result<String> {
+        let has_hash = rows.iter().any(|(_, row)| row.case_hash.is_some());
+        let mut failure = None;
+        for (run, row) in rows.iter().filter(|(_, row)| row.case_hash.is_some() == has_hash) {
+            match self.case_of(run, row) {
+                Ok(case) => return Ok(case),
+                Err(cause) => failure = Some(cause),
+            }
+        }
+        failure.map_or_else(|| self.case(seed), Err)
+    }
+
+    /// The case is sought only once there is an answer to draw on it.
     fn draw_panel(
         &self,
         seed: u64,
+        rows: &[(&Run, &CaseResult)],
         scene_case: &mut Option<String>,
         panel: &mut Panel<'_>,
     ) -> Result<Drawing> {
@@ -77,14 +94,12 @@ impl Viewer {
             (None, Some(path)) => visualiser.read_answer(path)?,
             (None, None) => visualiser.read_answer(&usual).context("its answer is not stored")?,
         };
-        let case = match (&*scene_case, panel.run.zip(panel.result)) {
-            (Some(case), _) => case.clone(),
-            (None, Some((run, row))) => self.case_of(run, row)?,
-            (None, None) => self.case(seed)?,
+        let case = match scene_case {
+            Some(case) => case,
+            None => scene_case.insert(self.shared_case(seed, rows)?),
         };
-        let is_its_case = panel.result.is_none_or(|row| is_case_of(row, &case));
-        ensure!(is_its_case, "seed {seed} is a different case in the two runs");
-        let drawing = visualiser.draw(seed, &case, panel.with_answer(&answer))?;
+        let shown = Answer { label: &panel.label, text: &answer, result: panel.result };
+        let drawing = visualiser.draw(seed, case, shown)?;
         if let Some(row) = unproven {
             let agrees = match row.is_accepted() {
                 true => drawing.score == Some(row.score),
@@ -94,16 +109,14 @@ impl Viewer {
             let (path, score) = (usual.display(), row.score);
             ensure!(agrees, "its answer is not stored, and {path} is not seen to score {score}");
         }
-        *scene_case = Some(case);
-        panel.answer = Some(answer);
         Ok(drawing)
     }
 
     /// The drawing alone. An animation is shown at `turn`.
     pub fn svg(&self, scene: &Scene<'_>, turn: u32) -> Result<String> {
         const REMEDY: &str = "give -o a name that ends in .html";
-        if let Some(case) = scene.case.as_ref().filter(|_| scene.animation.is_some()) {
-            return self.visualiser()?.frame(&scene.title, case, &scene.answers(), turn);
+        if let Some(animation) = &scene.animation {
+            return (animation.frame)(&scene.title, turn);
         }
         ensure!(scene.panels.len() == 1, "two pictures need a page; {REMEDY}");
         let picture = scene.panels[0].drawn().and_then(|drawing| drawing.picture.as_ref());

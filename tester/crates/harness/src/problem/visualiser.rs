@@ -1,5 +1,6 @@
 //! What a problem provides so that its cases can be shown.
 
+use std::any::Any;
 use std::path::Path;
 
 use anyhow::Result;
@@ -16,16 +17,17 @@ pub trait Visualiser: Sync {
 
     fn draw(&self, seed: u64, case: &str, answer: Answer<'_>) -> Result<Drawing>;
 
-    /// The answers played turn by turn, if the problem can do that.
-    fn animate(&self, _case: &str, _answers: &[Answer<'_>]) -> Result<Option<Animation>> {
+    /// The games of its drawings, played turn by turn, if the problem can do that.
+    fn animate(&self, _case: &str, _games: Vec<Game>) -> Result<Option<Animation>> {
         Ok(None)
     }
-
-    /// One turn of what [`Visualiser::animate`] plays, as SVG.
-    fn frame(&self, _title: &str, _case: &str, _: &[Answer<'_>], _turn: u32) -> Result<String> {
-        anyhow::bail!("this problem has no replay")
-    }
 }
+
+/// An answer as [`Visualiser::draw`] played it. Only that visualiser knows its form.
+pub type Game = Box<dyn Any + Send>;
+
+/// Draws one turn as SVG, under a title.
+type FrameRenderer = Box<dyn Fn(&str, u32) -> Result<String> + Send>;
 
 /// What a solver wrote, and what to call it.
 #[derive(Clone, Copy)]
@@ -46,6 +48,8 @@ pub struct Drawing {
     pub is_illegal: bool,
     /// What happened in it, a sentence for each thing.
     pub remarks: Vec<String>,
+    /// Kept for the animation, so that the answer is played once.
+    pub game: Option<Game>,
 }
 
 /// What a contest's program drew. It is not our text: in a page it belongs in a sandboxed frame.
@@ -61,6 +65,7 @@ pub struct Animation {
     /// Only the problem's player, a script, knows its form.
     pub recording: serde_json::Value,
     pub last_turn: u32,
+    pub frame: FrameRenderer,
 }
 
 impl Picture {

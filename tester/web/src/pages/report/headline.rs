@@ -5,12 +5,13 @@ use treant_core::model::{CaseResult, Verdict};
 use treant_core::text::{count, grouped, listed};
 
 use super::{Reference, Subject};
+use crate::pages::ALL_OR_NOTHING;
 
 page_data! { in "types.ts":
     pub struct Headline {
         #[cfg_attr(test, ts(type = r#""good" | "bad" | "plain""#))]
         mood: &'static str,
-        pub(super) title: String,
+        pub title: String,
         pub lines: Vec<String>,
         gauge: Option<Gauge>,
         /// Why the verdict may not be what it seems.
@@ -28,11 +29,11 @@ page_data! { in "types.ts":
 }
 
 impl Headline {
-    pub fn of_pair(comparison: &Comparison) -> Self {
+    pub fn of_pair(comparison: &Comparison, [a, b]: &[String; 2]) -> Self {
         let (mood, title) = match comparison.verdict {
-            Conclusion::Better => ("good", "B is better than A"),
-            Conclusion::Worse => ("bad", "B is worse than A"),
-            Conclusion::Unclear => ("plain", "The verdict is unclear"),
+            Conclusion::Better => ("good", format!("{b} is better than {a}")),
+            Conclusion::Worse => ("bad", format!("{b} is worse than {a}")),
+            Conclusion::Unclear => ("plain", format!("{b} against {a} is unclear")),
         };
         let Comparison { change, pairs, wins, ties, losses, .. } = comparison;
         let mut lines = Vec::from_iter(comparison.change_line());
@@ -44,8 +45,8 @@ impl Headline {
         let alerts = [
             listed("New failures", &seeds_of(&comparison.new_failures)),
             listed("Failed on both sides", &comparison.both_failed),
-            listed("Only in A", &comparison.only_in_baseline),
-            listed("Only in B", &comparison.only_in_candidate),
+            listed(&format!("Only in {a}"), &comparison.only_in_baseline),
+            listed(&format!("Only in {b}"), &comparison.only_in_candidate),
         ];
         let alerts = alerts.into_iter().flatten().collect();
         let warnings = comparison.warnings.iter().map(ToString::to_string).collect();
@@ -54,6 +55,19 @@ impl Headline {
             gauge.map(|(gain, interval)| Gauge { gain, interval, text: change.interval_text() });
         let title = format!("{title}{}", comparison.qualified());
         Self { mood, title, lines, gauge, warnings, alerts }
+    }
+
+    /// For a contest in which one failed case makes the submission 0.
+    pub fn add_stakes(&mut self, subject: &Subject) {
+        let run = subject.run;
+        if run.accepted().count() < run.results.len() {
+            self.mood = "bad";
+            self.title += &format!("; {} would score 0", run.called());
+        }
+        // A comparison's explanation gives the rule itself.
+        if subject.baseline.is_none() {
+            self.lines.push(ALL_OR_NOTHING.into());
+        }
     }
 
     pub fn of_run(subject: &Subject) -> Self {

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 use askama::Template;
-use treant_core::analysis::compare::{Comparison, Overview};
+use treant_core::analysis::compare::{Comparison, Effects, Overview};
 use treant_core::model::Run;
 use treant_core::text::grouped;
 
@@ -19,7 +19,7 @@ use self::headline::Headline;
 use self::subject::Reference;
 pub use self::subject::Subject;
 pub use self::trend::{Trend, TrendPoint};
-use super::{CaseView, dist};
+use super::{CaseView, TraceCharts, dist};
 
 page_data! { in "types.ts":
     /// Columns are named by their keys.
@@ -27,6 +27,8 @@ page_data! { in "types.ts":
         pub headline: Headline,
         run_headings: Vec<String>,
         pub runs: Vec<RunRow>,
+        effects: Option<EffectsTable>,
+        traces: Option<TraceCharts>,
         lists: Vec<lists::List>,
         columns: Vec<table::Column>,
         scatter: Scatter,
@@ -47,6 +49,10 @@ page_data! { in "types.ts":
     pub struct RunRow {
         letter: &'static str,
         name: String,
+        /// Its name with its comment.
+        title: String,
+        /// Those that tell it from the other run.
+        variables: String,
         figures: Vec<String>,
         score: &'static str,
         verdict: &'static str,
@@ -58,8 +64,15 @@ page_data! { in "types.ts":
         pub argument: String,
     }
 
+    /// What else changed, beside the verdict.
+    struct EffectsTable {
+        headings: [String; 4],
+        rows: Vec<[String; 4]>,
+        lines: Vec<String>,
+    }
+
     struct Scatter {
-        title: &'static str,
+        title: String,
         x: &'static str,
         y: &'static str,
     }
@@ -78,12 +91,17 @@ impl Report {
     /// look names at most `list_length` of them.
     pub fn new(subject: &Subject, comparison: Option<&Comparison>, list_length: usize) -> Self {
         let measure = subject.scale.measure();
-        let (headline, features) = match comparison {
-            Some(comparison) => (Headline::of_pair(comparison), bands::of_pair(comparison)),
+        let names = [subject.baseline.unwrap_or(subject.run), subject.run].map(Run::called);
+        let (mut headline, features) = match comparison {
+            Some(comparison) => (Headline::of_pair(comparison, &names), bands::of_pair(comparison)),
             None => (Headline::of_run(subject), bands::of_run(subject)),
         };
+        if subject.scale.is_all_or_nothing {
+            headline.add_stakes(subject);
+        }
+        let pair = format!("{} against {}", names[1], names[0]);
         let (title, x, y) = match subject.reference {
-            _ if comparison.is_some() => ("B against A", "a", "b"),
+            _ if comparison.is_some() => (&*pair, "a", "b"),
             Reference::Target => ("Score against target", "target", "score"),
             Reference::Best => ("Score against the best seen", "best", "score"),
             Reference::None => ("Score by seed", "seed", "score"),
@@ -104,9 +122,11 @@ impl Report {
             headline,
             runs: run_rows(subject, run_headings.len()),
             run_headings,
+            effects: comparison.and_then(|it| EffectsTable::new(&it.effects, &names)),
+            traces: TraceCharts::of_runs(&Vec::from_iter(subject.runs())),
             lists: lists::lists(subject, list_length),
             columns: table::columns(subject),
-            scatter: Scatter { title, x, y },
+            scatter: Scatter { title: title.into(), x, y },
             measure: key,
             measure_title,
             is_linear: measure.is_share(),
@@ -136,16 +156,37 @@ impl Report {
     }
 }
 
+impl EffectsTable {
+    fn new(effects: &Effects, [baseline, candidate]: &[String; 2]) -> Option<Self> {
+        let headings = ["Per case", baseline, candidate, "Change"].map(String::from);
+        let table =
+            Self { headings, rows: effects.rows(usize::MAX), lines: effects.lines(usize::MAX) };
+        (!table.rows.is_empty() || !table.lines.is_empty()).then_some(table)
+    }
+}
+
 fn run_rows(subject: &Subject, figure_count: usize) -> Vec<RunRow> {
-    let row = |run: &Run, letter, [score, verdict, reason, time]: [&'static str; 4]| {
+    let mut variables = Run::told_apart(&Vec::from_iter(subject.runs())).into_iter();
+    let mut row = |run: &Run, letter, [score, verdict, reason, time]: [&'static str; 4]| {
         let overview = Overview::new(run, subject.scale);
         let mut figures = overview.cells(subject.scale.measure());
         figures[..2].clone_from_slice(&[overview.cases, overview.failures].map(grouped));
         figures.truncate(figure_count);
         let own_limit = run.stored.as_ref().map(|run| run.info.request.time_limit);
         let limit = own_limit.or(subject.time_limit).map(|limit| (limit * 1e6).round() / 1e3);
-        let argument = String::new();
-        RunRow { letter, name: run.title(), figures, score, verdict, reason, time, limit, argument }
+        RunRow {
+            letter,
+            name: run.called(),
+            title: run.title(),
+            variables: variables.next().unwrap_or_default(),
+            figures,
+            score,
+            verdict,
+            reason,
+            time,
+            limit,
+            argument: String::new(),
+        }
     };
     match subject.baseline {
         Some(baseline) => vec![

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use treant_core::analysis::compare::{Outcome, feature_names};
-use treant_core::model::{CaseResult, Score};
+use treant_core::analysis::compare::Outcome;
+use treant_core::model::{CaseResult, Score, column_names, metric_names};
 
 use super::{Reference, Subject};
 
@@ -123,11 +123,19 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
     add("time_ms", if is_pair { "B ms" } else { "Time, ms" }, ColumnKind::Number, &|row| {
         time(row.result)
     });
-    for name in feature_names(&subject.runs().collect::<Vec<_>>()) {
-        add(name, name, ColumnKind::Number, &|row| {
-            let mut results = row.baseline.iter().chain(&row.result);
-            Some(exact(Score::real(results.find_map(|result| result.features.get(name))?)?))
-        });
+    let runs = Vec::from_iter(subject.runs());
+    let metrics = metric_names(&runs);
+    for name in column_names(&runs) {
+        let number =
+            |result: Option<&CaseResult>| Some(exact(Score::real(result?.features.get(name)?)?));
+        if is_pair && metrics.contains(&name) {
+            add(&format!("a_{name}"), &format!("A {name}"), ColumnKind::Number, &|row| {
+                number(row.baseline)
+            });
+            add(name, &of_run(name), ColumnKind::Number, &|row| number(row.result));
+        } else {
+            add(name, name, ColumnKind::Number, &|row| number(row.baseline).or(number(row.result)));
+        }
     }
     columns
 }

@@ -9,7 +9,7 @@ use treant_harness::git;
 use treant_harness::store::history::StoredRun;
 use treant_harness::store::{CSV, Store, Totals};
 
-use crate::pages::local_time;
+use crate::pages::{is_entrant, local_time};
 
 /// How far back a report's trend goes, so that its points can be told apart.
 const MAX_RUNS: usize = 30;
@@ -79,13 +79,13 @@ impl Trend {
 }
 
 impl TrendPoint {
+    /// A race's entrants are alternatives, and no steps in time. One sweep would fill the chart.
     pub fn of_run((run, totals): &(StoredRun, Totals), measure: Measure) -> Option<Self> {
-        let value = totals.figure(measure)?;
-        let tag = run.id.rsplit('-').next().unwrap_or_default();
+        let value = totals.figure(measure).filter(|_| !is_entrant(run))?;
         Some(Self {
             kind: "run",
             id: run.id.clone(),
-            name: run.info.request.name.clone().unwrap_or_else(|| tag.into()),
+            name: run.called(),
             time: run.info.record.started,
             date: local_time(run.info.record.started),
             comment: run.info.request.comment.clone(),

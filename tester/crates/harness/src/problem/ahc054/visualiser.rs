@@ -7,6 +7,7 @@ use treant_tools::Case;
 
 use super::replay::{Recording, Replay};
 use super::{frame, read_answer, read_case};
+use crate::problem::visualiser::Game;
 use crate::problem::{Animation, Answer, Drawing, Visualiser};
 
 pub struct Replayer;
@@ -25,24 +26,26 @@ impl Visualiser for Replayer {
     }
 
     fn draw(&self, _: u64, case: &str, answer: Answer<'_>) -> Result<Drawing> {
-        let game = &Replay::new(case, &[answer])?.games[0];
+        let game = Replay::new(case, &[answer])?.games.remove(0);
         let score = game.trace.outcome.as_ref().map_or(0, |&moves| u64::from(moves));
         Ok(Drawing {
             picture: None,
             score: Some(score.into()),
             is_illegal: game.trace.outcome.is_err(),
             remarks: game.remarks().collect(),
+            game: Some(Box::new(game)),
         })
     }
 
-    fn animate(&self, case: &str, answers: &[Answer<'_>]) -> Result<Option<Animation>> {
-        let replay = Replay::new(case, answers)?;
-        let recording = serde_json::to_value(Recording::new(&replay))?;
-        Ok(Some(Animation { facts: replay.facts(), recording, last_turn: replay.last_turn() }))
-    }
-
-    fn frame(&self, title: &str, case: &str, answers: &[Answer<'_>], turn: u32) -> Result<String> {
-        frame::render(title, &Replay::new(case, answers)?, turn)
+    fn animate(&self, case: &str, games: Vec<Game>) -> Result<Option<Animation>> {
+        let games = games.into_iter().filter_map(|game| Some(*game.downcast().ok()?)).collect();
+        let replay = Replay { case: Case::parse(case)?, games };
+        Ok(Some(Animation {
+            facts: replay.facts(),
+            recording: serde_json::to_value(Recording::new(&replay))?,
+            last_turn: replay.last_turn(),
+            frame: Box::new(move |title, turn| frame::render(title, &replay, turn)),
+        }))
     }
 }
 
