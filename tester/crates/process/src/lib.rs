@@ -6,6 +6,7 @@
 mod child;
 pub mod clipboard;
 pub mod clock;
+pub mod cores;
 mod ending;
 pub mod explain;
 pub mod files;
@@ -34,7 +35,7 @@ pub use self::scratch::Scratch;
 pub use self::supervisor::Supervisor;
 pub use self::sys::{
     Detached, Pipe, Waitable, allow_stack, debugger, helpers, own_group, pin_this_thread, pressure,
-    raise_file_limit, stand_in, symlink, usage,
+    raise_file_limit, sharing, stand_in, symlink, usage,
 };
 pub use self::task::{Failed, Task, build_launch, build_showing, warm_up};
 

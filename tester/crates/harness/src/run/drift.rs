@@ -8,7 +8,7 @@ use treant_core::analysis::compare::speed;
 use treant_core::model::{Clock, Load, Run, Variables};
 use treant_process::{crowded, interrupt};
 
-use crate::engine::{Batch, Engine, Job};
+use crate::engine::{Batch, Engine, Job, local};
 use crate::problem::CaseInfo;
 use crate::solver::Solver;
 use crate::store::history::case_files;
@@ -39,6 +39,10 @@ pub fn is_foreseen(baseline: &Run, slots: usize, is_local: bool) -> bool {
 }
 
 fn is_busy_now() -> bool {
+    // Their cases make room for ours. Any other load shows in the run's own record.
+    if local::has_other_testers() {
+        return false;
+    }
     let has_others = |_: &usize| {
         std::thread::sleep(SAMPLE_PAUSE);
         treant_process::pressure().is_some_and(|pressure| pressure * num_cpus::get() as f64 >= 0.5)

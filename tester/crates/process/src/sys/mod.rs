@@ -22,4 +22,4 @@ pub use self::system::resources::{
     raise_file_limit, scans_new_programs,
 };
 pub use self::system::signals::{catch_interrupts, describe_exit};
-pub use self::system::{clock, debugger, helpers, stand_in, usage, watch};
+pub use self::system::{clock, debugger, helpers, sharing, stand_in, usage, watch};

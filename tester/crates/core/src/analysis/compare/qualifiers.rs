@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::pairs::Pair;
 use super::speed;
-use crate::model::{CaseResult, Clock, Disparity, Run, StandIn, Verdict};
+use crate::model::{CaseResult, Clock, Disparity, Run, SeedList, StandIn, Verdict};
 use crate::text::{count, seed_list};
 
 /// Of two values, the baseline's is first.
@@ -28,6 +28,8 @@ pub enum Qualifier {
     Hosts([String; 2]),
     #[error("with {} at a time against {}", count(.0[1], "case"), .0[0])]
     Jobs([usize; 2]),
+    #[error("on {} against {}", .0[1], .0[0])]
+    Cpus([String; 2]),
     #[error("without {} on which the judge was killed ({})", count(.0.len(), "seed"), seed_list(.0))]
     Unjudged(Vec<u64>),
 }
@@ -65,6 +67,8 @@ pub fn between(runs: [&Run; 2], pairs: &[Pair]) -> Vec<Qualifier> {
             found.push(Qualifier::Hosts([0, 1].map(|place| hosts(side(place)))));
         } else {
             found.extend(speed::differing_jobs(runs).map(Qualifier::Jobs));
+            let cpus = speed::differing_cpus(runs);
+            found.extend(cpus.map(|sides| Qualifier::Cpus(sides.map(processors))));
         }
     }
     found
@@ -91,6 +95,11 @@ fn hosts<'a>(results: impl Iterator<Item = &'a CaseResult>) -> String {
     let hosts = BTreeSet::from_iter(results.filter_map(|result| result.host.as_deref()));
     let named = hosts.iter().take(4).copied().chain((hosts.len() > 4).then_some("…"));
     Vec::from_iter(named).join("+")
+}
+
+fn processors(cpus: &[usize]) -> String {
+    let list = SeedList::from_iter(cpus.iter().map(|&cpu| cpu as u64));
+    if cpus.is_empty() { "the usual processors".into() } else { format!("--cpus {list}") }
 }
 
 fn scores_of(StandIn { revision, commit, is_known }: &StandIn) -> String {

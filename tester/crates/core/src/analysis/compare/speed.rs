@@ -62,6 +62,13 @@ pub fn differing_jobs(runs: [&Run; 2]) -> Option<[usize; 2]> {
     (jobs[0] != jobs[1] && had_room).then_some(jobs)
 }
 
+/// What `--cpus` gave each, if that differs. Other processors may be slower ones.
+pub fn differing_cpus(runs: [&Run; 2]) -> Option<[&[usize]; 2]> {
+    let cpus = runs.map(|run| run.stored.as_ref().map(|it| &it.info.request.remote.cpus[..]));
+    let cpus = cpus.map(Option::unwrap_or_default);
+    (cpus[0] != cpus[1]).then_some(cpus)
+}
+
 /// The log of how much more processor time the candidate had than the baseline, as far as a larger
 /// share of the processor gave it. `None` unless that is clear, and could have changed a score.
 pub fn advantage(runs: [&Run; 2], pairs: &[Pair]) -> Option<f64> {
@@ -143,6 +150,7 @@ pub fn may_have_drifted(runs: [&Run; 2], pairs: &[Pair]) -> bool {
     let least = if were_alike_and_quiet(runs) { 2.5 * LEAST_GAP } else { LEAST_GAP };
     runs.into_iter().any(was_held_up)
         || differing_jobs(runs).is_some()
+        || differing_cpus(runs).is_some()
         || have_moved(pairs)
         || advantage(runs, pairs).is_some_and(|gap| gap.abs() >= least)
 }

@@ -86,7 +86,8 @@ fn run_chunk(
     let solvers = solvers.collect::<Result<Vec<_>>>()?;
     let batch = Batch { solvers: &Vec::from_iter(&solvers), jobs: &wanted };
     let limits = Limits { time: settings.time_limit, memory_mib: settings.memory_limit_mib };
-    let mut engine = Local { problem: &Hosted { problem: &*problem, lease, name }, limits, jobs };
+    let hosted = Hosted { problem: &*problem, lease, name };
+    let mut engine = Local::on_host(&hosted, limits, jobs, lease.is_some());
     let report = engine.run(batch, &mut |place, played| {
         tell(Payload::Finished {
             place,

@@ -13,6 +13,7 @@ pub mod helpers;
 pub mod pipe;
 pub mod resources;
 mod sample;
+pub mod sharing;
 pub mod signals;
 pub mod stand_in;
 pub mod usage;
