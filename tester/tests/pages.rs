@@ -232,7 +232,7 @@ fn a_report_follows_the_measure_in_its_headline_cases_and_trend() {
 
     for (flag, title, trend) in [
         ("", "Relative score 75.000%", ["75.750%", "75.000%"]),
-        ("--measure sum", "Sum per case 535.000", ["1010.00", "535.000"]),
+        ("--measure sum", "Sum per case 535.000", ["1,010.00", "535.000"]),
         ("--measure rank", "Rank score 75.000%", ["75.000%", "75.000%"]),
     ] {
         let alone = data(&report(&folder, &format!("latest {flag}")), "report");
@@ -248,6 +248,7 @@ fn a_report_follows_the_measure_in_its_headline_cases_and_trend() {
     }
     let pair = data(&report(&folder, "latest~1 latest"), "report");
     assert_eq!(column(&pair, "change"), &json!([0.5, 1.485]));
+    assert_eq!(column(&pair, "points"), &json!([-20.0, 970.0]));
     assert_eq!(column(&pair, "relative"), &json!([0.5, 1.0]));
     let pair = data(&report(&folder, "latest~1 latest --measure sum"), "report");
     assert_eq!(column(&pair, "points"), &json!([-20.0, 970.0]));

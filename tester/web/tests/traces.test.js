@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 
 import { dashboardTest, sees } from "./dashboard/served.js";
-import { HOSTILE, look, pageTest } from "./harness.js";
+import { look, pageTest } from "./harness.js";
 import { contest, cutOff, drawnCharts } from "./reports.js";
 
 /** An annealer whose cost settles at `$FLOOR` and its seed, at the pace `$RATE`. */
@@ -15,7 +15,7 @@ awk -v seed=$seed -v floor=$FLOOR -v rate=$RATE -v odd="$ODD" 'BEGIN {
   }
 }' >&2
 echo $((FLOOR + seed))`;
-const ODD_NAME = HOSTILE.replace("=window.injected=1", "");
+const ODD_NAME = "</script><!--<img>&amp;";
 
 let searched;
 
@@ -69,7 +69,7 @@ pageTest(
     assert.ok(best.isReversed && !best.isLog && temperature.isLog && !temperature.isReversed);
     const words = await page.innerText(".traces");
     assert.match(words, /mean of 12 cases[^]*cold: last improved at 1.10 of 1.99 s/);
-    assert.ok(words.includes(ODD_NAME.toLowerCase()));
+    assert.ok(words.includes(ODD_NAME));
 
     await page.getByLabel("Part of the time").selectOption("Last half");
     const [late] = await charts(page);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use treant_core::analysis::compare::Outcome;
-use treant_core::model::{CaseResult, Score, column_names, metric_names};
+use treant_core::model::{CaseResult, Objective, Score, column_names, metric_names};
 
 use super::{Reference, Subject};
 
@@ -78,11 +78,13 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
         add("change", subject.change_word(), ColumnKind::Change, &|row| {
             Some(rounded(1.0 + scale.gain_fraction(row.baseline?, row.result?)?, 9))
         });
-        if scale.measure().is_score() {
-            add("points", "Points gained", ColumnKind::Number, &|row| {
-                Some(rounded(scale.gain(row.baseline?, row.result?)?, 11))
-            });
-        }
+        add("points", "Points gained", ColumnKind::Number, &|row| {
+            let points = match scale.measure().is_score() {
+                true => scale.gain(row.baseline?, row.result?)?,
+                false => points_gained(run.objective, row.baseline?, row.result?)?,
+            };
+            Some(rounded(points, 11))
+        });
         add("outcome", "Outcome", ColumnKind::Outcome, &|row| {
             let words = match (row.baseline, row.result) {
                 (Some(before), Some(after)) => in_words(Outcome::of(run.objective, before, after)),
@@ -138,6 +140,14 @@ pub fn columns(subject: &Subject) -> Vec<Column> {
         }
     }
     columns
+}
+
+/// `None` unless both passed. Whole scores are subtracted before an `f64` can round them.
+fn points_gained(objective: Objective, before: &CaseResult, after: &CaseResult) -> Option<f64> {
+    let [old, new] = [before.accepted_score()?, after.accepted_score()?];
+    let [old, new] = if objective == Objective::Min { [new, old] } else { [old, new] };
+    let whole = old.whole().zip(new.whole()).map(|(old, new)| (new - old) as f64);
+    Some(whole.unwrap_or(new.value() - old.value()))
 }
 
 fn in_words(outcome: Outcome) -> &'static str {
