@@ -8,7 +8,7 @@ use treant_process::interrupt;
 
 use crate::commands::*;
 use crate::output::document::Format;
-use crate::output::{json, note};
+use crate::output::{json, note, note_verbatim};
 
 const BAD_INPUT: u8 = 2;
 
@@ -48,6 +48,7 @@ enum Command {
     Prune(prune::Args),
     Init(init::Args),
     Check(check::Args),
+    Calibrate(calibrate::Args),
     #[command(flatten)]
     OneCase(OneCase),
     Tune(tune::Args),
@@ -82,7 +83,11 @@ pub fn main() -> ExitCode {
     match outcome {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error) => {
-            note(format_args!("error: {error:#}"));
+            // Its later lines may be a compiler's, or commands.
+            let text = format!("error: {error:#}");
+            let (first, rest) = text.split_once('\n').unwrap_or((&text, ""));
+            note(first);
+            rest.lines().for_each(note_verbatim);
             let _ = json::send(Some(&format!("{error:#}")));
             ExitCode::from(if interrupt::requested() { Exit::Interrupted as u8 } else { BAD_INPUT })
         }
@@ -137,6 +142,7 @@ fn call(command: Command) -> Result<Exit> {
         Command::OneCase(OneCase::Target(args)) => target::run(args),
         Command::Tune(args) => tune::run(args),
         Command::Check(args) => check::run(args),
+        Command::Calibrate(args) => calibrate::run(args),
         Command::Export(args) => export::run(args),
         Command::Prune(args) => prune::run(args),
         Command::Restore(args) => restore::run(args),

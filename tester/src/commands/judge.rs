@@ -9,8 +9,8 @@ use treant_harness::problem::ahc054::{MAX_CASE_MIB, judge};
 use treant_process::{Launch, StopReason, Supervisor, files};
 use treant_tools::Case;
 
-use super::{Exit, note, parse_time_limit, print, reply};
-use crate::output::json;
+use super::{Exit, parse_time_limit, print, reply};
+use crate::output::{json, note_verbatim};
 
 /// Judge one AHC054 game, in place of the contest's tester
 ///
@@ -52,8 +52,10 @@ pub fn run(mut args: Args) -> Result<Exit> {
         })
     };
     match &outcome {
-        Ok(score) => note(format!("Score = {score}")),
-        Err(failure) => note(format!("{}: {}\nScore = 0", failure.verdict, failure.reason)),
+        Ok(score) => note_verbatim(format!("Score = {score}")),
+        Err(failure) => {
+            note_verbatim(format!("{}: {}\nScore = 0", failure.verdict, failure.reason))
+        }
     }
     if json::is_wanted() {
         reply(&value(), "")?;

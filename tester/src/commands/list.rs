@@ -55,6 +55,7 @@ pub fn run(args: Args) -> Result<Exit> {
 
     if races.is_empty() {
         rows = ListedRun::with_races_closed(rows);
+        ListedRun::name_apart(&mut rows);
     } else {
         rows.retain(|row| row.race.as_ref().is_some_and(|race| races.contains(race)));
     }
@@ -89,10 +90,8 @@ pub fn run(args: Args) -> Result<Exit> {
 fn races_and_files(project: &Project, names: &[String]) -> Result<(Vec<String>, Vec<String>)> {
     let (mut races, mut files) = (Vec::new(), Vec::new());
     for name in names {
-        let runs = project.store.history.newest_first()?.filter(|_| !Path::new(name).is_file());
-        match runs.filter_map(|run| run.entry.info.request.entry).find(|it| it.is_race_called(name))
-        {
-            Some(entry) => races.push(entry.race),
+        match project.store.history.find_race(name)?.filter(|_| !Path::new(name).is_file()) {
+            Some(race) => races.push(race.entry.race),
             None => files.push(name.clone()),
         }
     }

@@ -1,6 +1,7 @@
 //! One module for each subcommand, with its `Args` and a `run` function.
 
 pub mod bundle;
+pub mod calibrate;
 pub mod check;
 pub mod choice;
 pub mod compare;

@@ -17,11 +17,6 @@ pub enum Format {
 }
 
 impl Format {
-    /// What a `--json` flag chooses.
-    pub fn json_if(flag: bool) -> Self {
-        if flag { Self::Json } else { Self::Terminal }
-    }
-
     /// This format, unless `--json` was given.
     pub fn or_json(self) -> Self {
         if super::json::is_wanted() { Self::Json } else { self }

@@ -21,6 +21,7 @@ use super::width;
 const TEXT_WIDTH: usize = 60;
 /// From this width on, dates are written in full.
 const ROOMY: usize = 110;
+const LONG_NAME: usize = 24;
 /// It is shown beside any other measure.
 const SHARE_OF_BEST: Measure = Measure::Relative;
 
@@ -119,7 +120,7 @@ impl ListedRun {
     /// Commands take a name for the newest run that has it, so the older go by their ids.
     pub fn name_apart(oldest_first: &mut [Self]) {
         let mut taken = HashSet::new();
-        for row in oldest_first.iter_mut().rev() {
+        for row in oldest_first.iter_mut().rev().filter(|row| row.called != row.id) {
             let letters = RunEntry::short_id(&row.id).to_string();
             let names = [&row.called, &letters, &row.id];
             let free = names.into_iter().find(|name| !taken.contains(*name)).cloned();
@@ -263,6 +264,10 @@ pub fn table(rows: &[ListedRun], measure: Measure) -> String {
     let column =
         |cell: &dyn Fn(&ListedRun) -> Option<String>| Vec::from_iter(rows.iter().map(cell));
     let headline = format!(">{}", measure.heading());
+    // Beside a long name or path, something else has to give way.
+    let is_cramped = rows.iter().any(|row| console::measure_text_width(&row.called) > LONG_NAME);
+    let [mean, settings] =
+        if is_cramped { ["??>mean score", "?~settings"] } else { ["?>mean score", "~settings"] };
     let mut columns = vec![
         ("run", column(&|row| Some(row.called.clone()))),
         ("??~worktree", column(&|row| row.worktree.clone())),
@@ -270,17 +275,17 @@ pub fn table(rows: &[ListedRun], measure: Measure) -> String {
         ("????commit", column(&ListedRun::commit_cell)),
         (">cases", column(&|row| Some(row.cases_cell()))),
         (">failed", column(&|row| Some(grouped(row.failures)))),
-        ("?>mean score", column(&|row| row.mean_score.map(|mean| grouped(figure(mean))))),
+        (mean, column(&|row| row.mean_score.map(|mean| grouped(figure(mean))))),
         (&headline, column(&|row| row.headline_cell(measure))),
         ("???>of best", column(&|row| Some(format!("{:.2}%", row.share_of_best? * 100.0)))),
-        ("~settings", settings_cells(rows).iter().map(|cell| Some(text(cell))).collect()),
+        (settings, settings_cells(rows).iter().map(|cell| Some(text(cell))).collect()),
         ("~comment", column(&|row| Some(text(row.comment.as_deref().unwrap_or_default())))),
     ];
     let has_failures = rows.iter().any(|row| row.failures > 0);
     let are_sums = rows.iter().all(|row| row.measure.is_score());
     columns.retain(|(heading, cells)| match *heading {
         ">failed" => has_failures,
-        "?>mean score" if are_sums && !has_failures => false,
+        _ if *heading == mean && are_sums && !has_failures => false,
         "???>of best" if measure == SHARE_OF_BEST => false,
         _ => cells.iter().flatten().any(|cell| !cell.is_empty()),
     });

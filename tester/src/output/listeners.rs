@@ -10,7 +10,7 @@ use treant_harness::project::Project;
 
 use super::document::Format;
 use super::progress::Screen;
-use super::{json, lock, note, print, summary, warn};
+use super::{json, lock, note, note_verbatim, print, summary, warn};
 
 /// Standard output for a listener, which cannot fail. The first error waits for [`Printer::finish`].
 #[derive(Clone, Default)]
@@ -51,13 +51,14 @@ pub fn terminal_with_summary(printer: Printer, format: Format) -> Events {
     each_warning_once(move |event| {
         let mut screen = lock(&printer.screen);
         match event {
-            Event::Note { text } | Event::Build { text } => screen.suspend(|| note(text)),
+            Event::Note { text } => screen.suspend(|| note(text)),
+            Event::Build { text } => screen.suspend(|| note_verbatim(text)),
             Event::Warning { text } => screen.suspend(|| warn(text)),
             Event::Started { run, planned, done, .. } => screen.start(run, planned, done),
             Event::Case { is_baseline: true, .. } => {}
             Event::Case { run, result, .. } => match screen.case(run, result) {
                 Some(line) if json::is_wanted() => {
-                    screen.suspend(|| note(console::strip_ansi_codes(&line)))
+                    screen.suspend(|| note_verbatim(console::strip_ansi_codes(&line)))
                 }
                 Some(line) => screen.suspend(|| printer.print(Ok(line + "\n"))),
                 None => {}

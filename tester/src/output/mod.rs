@@ -46,7 +46,13 @@ fn write_out(text: &[u8]) -> Result<()> {
 
 /// Writes a line to standard error. Unlike `eprintln!`, it never panics. Names and comments reach
 /// it from users' files, so it passes on nothing that a terminal would act on.
-pub fn note(line: impl Display) {
+pub fn note(text: impl Display) {
+    let width = width::of(&Term::stderr());
+    text.to_string().split('\n').for_each(|line| note_verbatim(width::wrapped(line, width, 2)));
+}
+
+/// As [`note`], with no wrapping.
+pub fn note_verbatim(line: impl Display) {
     let is_unsafe = |letter: char| letter.is_control() && letter != '\n';
     let _ = writeln!(std::io::stderr(), "{}", line.to_string().replace(is_unsafe, " "));
 }
@@ -54,8 +60,7 @@ pub fn note(line: impl Display) {
 pub fn warn(warning: impl Display) {
     let warning = warning.to_string();
     json::hold_warning(&warning);
-    let width = width::of(&Term::stderr());
-    format!("warning: {warning}").lines().for_each(|line| note(width::wrapped(line, width, 2)));
+    note(format_args!("warning: {warning}"));
 }
 
 /// Writes a page, and says where.

@@ -150,7 +150,8 @@ impl CaseLines {
         let request = &self.runs[run].info.request;
         self.done += 1;
         self.accepted.extend(result.accepted_score().map(Score::value));
-        let result = CaseResult { time_limit: Some(request.time_limit), ..result.clone() };
+        let time_limit = Some(request.timing.real_seconds(request.time_limit));
+        let result = CaseResult { time_limit, ..result.clone() };
         let best = self.scale.bests().best(&result).zip(result.accepted_score());
         let share = best.map(|(best, own)| self.scale.objective().share(own.value(), best.value()));
         let last = match &request.entry {

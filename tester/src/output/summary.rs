@@ -141,13 +141,13 @@ fn score_rows(summary: &Summary) -> Vec<(String, String)> {
 fn previous_text(previous: &Previous) -> String {
     let Previous { called, verdict, change, .. } = previous;
     let mut text = format!("Against {called}, the run before: {verdict}");
-    text.extend(previous.conditions.iter().map(|condition| format!(", {condition}")));
     if change.gain_interval.is_some() {
         text += &format!(", {} (95% interval {})", change.estimate_text(), change.interval_text());
     } else if change.gain.is_some_and(|gain| gain != 0.0) {
         text += &format!(", {}", change.estimate_text());
     }
     text += &format!(", on {}", count(previous.pairs, "shared seed"));
+    text.extend(previous.conditions.iter().map(|condition| format!(", {condition}")));
     text.extend(previous.explanation.iter().map(|explanation| format!("; {explanation}")));
     if previous.may_be_the_machine {
         let command = quote(["tester", "run", "--against", called]);

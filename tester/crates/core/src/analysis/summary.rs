@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::compare::{Change, Comparison, Conclusion, Overview, speed};
 use super::{Scale, headline};
 use crate::model::{CaseResult, Measure, Run, RunEntry, Score, SeedList, Timing, Verdict, Warning};
-use crate::text::counted_seeds;
+use crate::text::{count, counted_seeds};
 use crate::trace::TraceSummary;
 
 /// How many cases each list holds.
@@ -91,7 +91,11 @@ impl Previous {
             pairs: found.pairs,
             new_failures: found.new_failures.len(),
             conditions: found.qualifiers.iter().map(ToString::to_string).collect(),
-            explanation: found.explanation(),
+            // The summary has the commands that repeat the failures.
+            explanation: match found.new_failures.len() {
+                0 => found.explanation(),
+                new => Some(count(new, "new failure")),
+            },
             may_be_the_machine: found.verdict != Conclusion::Unclear
                 && found.new_failures.is_empty()
                 && found.change.gain_interval.is_some_and(is_close)

@@ -32,8 +32,9 @@ pub fn summarise(
         }
     }
     summary.traces = traces_of(run).summary();
-    let earlier = run_before(project, stored).and_then(|earlier| earlier.load().ok());
-    summary.previous = earlier.and_then(|earlier| Previous::of(&earlier, run, scale));
+    // What an interrupted run has finished may be just its easy cases.
+    let earlier = (summary.cases == summary.planned).then(|| run_before(project, stored)?.load().ok());
+    summary.previous = earlier.flatten().and_then(|earlier| Previous::of(&earlier, run, scale));
     Ok(summary)
 }
 
