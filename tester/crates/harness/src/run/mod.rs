@@ -20,7 +20,7 @@ mod sides;
 mod summary;
 mod ticker;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use treant_core::model::{Doubt, Placement, RunRequest};
 use treant_process::interrupt;
 
@@ -153,12 +153,8 @@ fn play(
     interrupt::check()?;
     let collapse = test.as_ref().map(|test| test.collapse);
     let mut sides = recorder.open(solver, rival, cases, collapse)?;
-    playing::play(recorder, engine, &mut sides, cases, answers, test).with_context(|| {
-        let id = &sides[0].stored.id;
-        format!(
-            "the run has stopped; its results so far are kept as {id}, for `tester run --resume`"
-        )
-    })?;
+    let played = playing::play(recorder, engine, &mut sides, cases, answers, test);
+    played.map_err(|error| recorder.give_up(error, &sides))?;
     Ok(sides.swap_remove(0).stored)
 }
 

@@ -1,9 +1,11 @@
 //! Opening the runs of those who meet, playing them, and recording how each has ended.
 
+use std::fs;
 use std::mem::discriminant;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use treant_core::model::{Load, RunRecord, SeedList};
+use treant_process::clock::Unreached;
 
 use super::record::{Recorder, Side};
 use super::referee::{Referee, play_race};
@@ -46,6 +48,25 @@ impl Recorder<'_> {
         // Only now may another process take the runs for ones that were cut short.
         drop(ends);
         Ok(())
+    }
+
+    /// `error`, with what has become of the results. New runs whose clock could not be set are
+    /// removed, since they would never finish.
+    pub fn give_up(&self, error: Error, sides: &[Side<'_>]) -> Error {
+        if error.is::<Unreached>() && self.plan.resumed.is_none() {
+            for side in sides {
+                let _ = fs::remove_dir_all(&side.stored.folder);
+            }
+            return error;
+        }
+        let first = &sides[0].stored;
+        let (kind, name) = match &first.info.request.entry {
+            Some(entry) => ("race", entry.race_title()),
+            None => ("run", first.id.as_str()),
+        };
+        error.context(format!(
+            "the {kind} has stopped; its results so far are kept as {name}, for `tester run --resume`"
+        ))
     }
 }
 

@@ -59,10 +59,7 @@ pub(super) fn run(
         None => create(&recorder, &starters, &cases)?,
     };
     let race = Race::new(runs).context("the race has no entrants")?;
-    let race = play(&recorder, engine, &race, &starters, &cases).with_context(|| {
-        let title = race.entry.race_title();
-        format!("the race has stopped; its results so far are kept as {title}, for `tester run --resume`")
-    })?;
+    let race = play(&recorder, engine, &race, &starters, &cases)?;
     publish(project, options, &race)
 }
 
@@ -188,9 +185,17 @@ fn play(
     for (starter, run) in starters.iter().zip(&race.runs) {
         sides.push(Side { solver: &starter.solver, stored: run.clone() });
     }
-    recorder.play(engine, &mut sides, [cases, &risky], None, start, |steward, place, record| {
-        record.left_after = steward.left_after(place);
-    })?;
+    let played = recorder.play(
+        engine,
+        &mut sides,
+        [cases, &risky],
+        None,
+        start,
+        |steward, place, record| {
+            record.left_after = steward.left_after(place);
+        },
+    );
+    played.map_err(|error| recorder.give_up(error, &sides))?;
     Ok(Race { runs: sides.into_iter().map(|side| side.stored).collect(), ..race.clone() })
 }
 
