@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 use treant_core::model::{CaseResult, Objective, Score};
 use treant_core::text::{grouped, percent};
+use treant_core::trace::TraceSummary;
 use treant_harness::store::SeedResult;
 
 use super::document::{Document, Format, inert};
@@ -28,6 +29,19 @@ pub struct Tried<'a> {
 }
 
 impl Tried<'_> {
+    /// Prints it, with what the solver has traced.
+    pub fn reply(&self, traces: &TraceSummary) -> Result<()> {
+        let mut value = serde_json::to_value(self)?;
+        let mut text = self.text();
+        if !traces.is_empty() {
+            value["traces"] = serde_json::to_value(traces)?;
+            let mut page = Document::new(Format::Terminal);
+            page.lines(traces.lines());
+            text += &page.finish();
+        }
+        super::reply(&value, text)
+    }
+
     pub fn text(&self) -> String {
         let result = self.result;
         let mut page = Document::new(Format::Terminal);
