@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use treant_core::model::{Host, Placement};
 use treant_harness::engine::remote::{MAX_CHUNK, split};
+use treant_process::cores::parse_list;
 
 /// An alias, so that clap takes one value for one list.
 type Words = Vec<String>;
+type Cpus = Vec<usize>;
 
 #[derive(clap::Args, Clone, Debug)]
 #[group(id = "remote")]
@@ -35,13 +37,18 @@ pub struct Args {
     /// Resume on this machine a run that began on others
     #[arg(long, requires = "resume", conflicts_with_all = ["hosts", "slurm"])]
     local: bool,
+    /// Run cases only on these processors, such as 0-7,16 [default: all but efficiency cores]
+    #[arg(long, value_name = "LIST", value_parser = parse_list, help_heading = None)]
+    #[arg(conflicts_with_all = ["hosts", "slurm"])]
+    cpus: Option<Cpus>,
 }
 
 impl Args {
     /// `None` unless the flags say where to run.
     pub fn placement(&self) -> Option<Placement> {
-        let Self { hosts, ssh, ship, slurm, sbatch, chunk, local } = self.clone();
-        let is_named = slurm || local || !hosts.is_empty();
-        is_named.then_some(Placement { hosts, ssh, ship, slurm, sbatch, chunk, cpus: Vec::new() })
+        let Self { hosts, ssh, ship, slurm, sbatch, chunk, local, cpus } = self.clone();
+        let is_named = slurm || local || !hosts.is_empty() || cpus.is_some();
+        let cpus = cpus.unwrap_or_default();
+        is_named.then_some(Placement { hosts, ssh, ship, slurm, sbatch, chunk, cpus })
     }
 }

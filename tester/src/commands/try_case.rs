@@ -60,7 +60,8 @@ pub fn run(args: Args) -> Result<Exit> {
         None => {
             let supervisor = &Supervisor::start();
             let play = || engine::play(&*problem, case, &solver, &launch, limits, supervisor);
-            Some(watch::within(play)?.context("a file changed while the case ran; try again")?)
+            let played = engine::local::in_turn(&project, || watch::within(play))?;
+            Some(played.context("a file changed while the case ran; try again")?)
         }
     };
     interrupt::check()?;

@@ -8,6 +8,7 @@ use treant_core::model::{Conditions, Doubt, Limits, Measure, Objective, Run};
 use treant_process::files::within;
 
 use crate::config::Config;
+use crate::engine::local::while_building;
 use crate::events::Events;
 use crate::problem::{self, Problem, ProblemFolders, Viewer, ahc054, external};
 use crate::solver::{Solver, SolverChoice, SolverContext};
@@ -54,7 +55,7 @@ impl Project {
     pub fn problem(&self, in_dir: &Path) -> Result<Box<dyn Problem>> {
         let cache = &self.store.history.folder("cache")?;
         let folders = ProblemFolders { root: &self.root, in_dir, cache, events: &self.events };
-        problem::open(self.config.problem.as_ref(), folders)
+        while_building(&self.root, || problem::open(self.config.problem.as_ref(), folders))
     }
 
     /// What shows its cases. Folders that are not given are the project's.
@@ -85,12 +86,13 @@ impl Project {
     ) -> Result<Solver> {
         let usual = [self.csv(), self.in_dir(), self.out_dir(), in_dir.into()];
         let rules = Rules { leave_out: [&usual, outputs].concat() };
-        Solver::prepare(self.solver_context(in_dir, Some(&rules)), request)
+        let context = self.solver_context(in_dir, Some(&rules));
+        while_building(&self.root, || Solver::prepare(context, request))
     }
 
     /// A solver of which nothing is stored.
     pub fn solver_for_one_case(&self, request: &SolverChoice, in_dir: &Path) -> Result<Solver> {
-        Solver::prepare(self.solver_context(in_dir, None), request)
+        while_building(&self.root, || Solver::prepare(self.solver_context(in_dir, None), request))
     }
 
     fn solver_context<'a>(

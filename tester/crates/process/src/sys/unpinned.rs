@@ -20,6 +20,12 @@ impl Pinning {
     pub fn release(&mut self) {}
 }
 
+pub fn allowed_cpus() -> Option<Vec<usize>> {
+    None
+}
+
+pub fn keep_thread_on(_: &[usize]) {}
+
 pub fn pin_this_thread() -> Option<impl Sized> {
     None::<()>
 }

@@ -148,6 +148,21 @@ pub fn pin_this_thread() -> Option<impl Sized> {
     Some(Restore(all))
 }
 
+/// The numbers of the processors that this thread may run on.
+pub fn allowed_cpus() -> Option<Vec<usize>> {
+    let Affinity(set) = Affinity::of(THIS_THREAD)?;
+    Some((0..CpuSet::MAX_CPU).filter(|&number| set.is_set(number)).collect())
+}
+
+/// Keeps this thread, and what it starts, on those of these processors that it may run on.
+pub fn keep_thread_on(numbers: &[usize]) {
+    let mut set = CpuSet::new();
+    let allowed = allowed_cpus().into_iter().flatten();
+    allowed.filter(|number| numbers.contains(number)).for_each(|number| set.set(number));
+    // The system refuses an empty set, and the thread then stays where it is.
+    Affinity(set).apply(THIS_THREAD);
+}
+
 /// The threads of a process and of all its descendants.
 fn family_threads(pid: Pid) -> Vec<Pid> {
     let mut threads = Vec::new();

@@ -1,17 +1,28 @@
-//! Running cases on this machine.
+//! Running cases on this machine, whose cores all of a user's testers share.
+
+mod demand;
+mod pool;
+mod queue;
+mod seat;
+mod share;
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{RecvTimeoutError, SyncSender, sync_channel};
+use std::num::NonZeroU16;
+use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, SyncSender, channel, sync_channel};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use treant_core::model::{Clock, Limits, Load, Placement, Verdict, Warning};
-use treant_process::{LoadMeter, Supervisor, interrupt, pressure, watch};
+use treant_process::cores::Cores;
+use treant_process::{Supervisor, interrupt, pressure, watch};
 
+use self::share::{Claim, Share};
 use super::{Batch, BatchReport, Engine, Listener, Played, Work, play};
+use crate::events::Events;
 use crate::problem::{CaseInfo, Problem};
+use crate::project::Project;
 use crate::solver::Solver;
 
 /// How often strays are ended and the machine's load is sampled.
@@ -23,40 +34,101 @@ const LOCK_FILES: usize = 4;
 /// The time that a solver which builds itself gets at first, and at most.
 const FIRST_BUILD: Duration = Duration::from_secs(30);
 const LONGEST_BUILD: Duration = Duration::from_secs(480);
+/// A build that takes longer has work to do.
+const IDLE_BUILD: Duration = Duration::from_millis(300);
 
 /// Runs cases on this machine. Call it from the main thread.
 pub struct Local<'a> {
-    pub problem: &'a dyn Problem,
-    pub limits: Limits,
-    pub jobs: usize,
+    problem: &'a dyn Problem,
+    limits: Limits,
+    jobs: usize,
+    cores: Cores,
+    share: Share,
 }
 
 impl<'a> Local<'a> {
-    pub fn open(_placement: &Placement, work: Work<'a>) -> Result<Self> {
-        let jobs = work.jobs.or(work.config.run.jobs);
-        let jobs = jobs.map_or_else(usual_jobs, |jobs| jobs.get().into());
-        Ok(Self { problem: work.problem, limits: work.limits, jobs })
+    /// Takes a place in the queue for the cores.
+    pub fn open(placement: &Placement, work: Work<'a>) -> Result<Self> {
+        let Work { problem, limits, root, events, .. } = work;
+        let is_chosen = !placement.cpus.is_empty();
+        let cores = if is_chosen { Cores::chosen(&placement.cpus)? } else { Cores::allowed() };
+        let mut size = size_of_pool(work.config.run.jobs, &cores);
+        if is_chosen {
+            size = size.min(cores.count());
+        }
+        let limit = limits.time.mul_f64(work.solver.launch.timing.time_scale);
+        let usual = Claim { root, slots: cores.slots(size), jobs: size, limit, waits: true, events };
+        let claim = match work.jobs {
+            Some(jobs) => with_jobs(usual, jobs.get().into(), &cores),
+            None => usual,
+        };
+        Ok(Self { problem, limits, jobs: claim.jobs, share: Share::of(claim), cores })
     }
 
     /// For another machine's tester. Slurm shares out the cores itself, and ssh does not.
-    pub fn on_host(
-        problem: &'a dyn Problem,
-        limits: Limits,
-        jobs: usize,
-        _is_shared: bool,
-    ) -> Self {
-        Self { problem, limits, jobs }
+    pub fn on_host(problem: &'a dyn Problem, limits: Limits, jobs: usize, is_shared: bool) -> Self {
+        let cores = Cores::allowed();
+        let slots = cores.slots(cores.usual_jobs());
+        let events = &Events::default();
+        let usual = Claim { root: ".".as_ref(), slots, jobs, limit: limits.time, waits: true, events };
+        let share = match is_shared {
+            true => Share::of(with_jobs(usual, jobs, &cores)),
+            false => Share::whole(jobs),
+        };
+        Self { problem, limits, jobs, cores, share }
     }
 }
 
-/// This machine's physical cores, since two threads on one core would slow each other.
+/// How many cases all of a project's runs together may have going.
+fn size_of_pool(setting: Option<NonZeroU16>, cores: &Cores) -> usize {
+    setting.map_or_else(|| cores.usual_jobs(), |jobs| jobs.get().into())
+}
+
+/// `-j` is one run's own limit. Above the processors there is nothing to wait for.
+fn with_jobs<'a>(usual: Claim<'a>, jobs: usize, cores: &Cores) -> Claim<'a> {
+    let slots = cores.slots(jobs.min(cores.count()).max(usual.slots.len()));
+    Claim { waits: jobs <= slots.len(), slots, jobs, ..usual }
+}
+
+/// This machine's fast physical cores.
 pub fn usual_jobs() -> usize {
-    num_cpus::get_physical().min(num_cpus::get())
+    Cores::allowed().usual_jobs()
 }
 
 /// Whether other testers of this user have cases running.
 pub fn has_other_testers() -> bool {
-    false
+    pool::tickets().iter().any(|it| it.process != std::process::id() && !it.holds.is_empty())
+}
+
+/// Calls `play` for a single case, once a core is free for it.
+pub fn in_turn<T>(project: &Project, play: impl FnOnce() -> Result<T>) -> Result<T> {
+    let cores = Cores::allowed();
+    let slots = cores.slots(size_of_pool(project.config.run.jobs, &cores));
+    let Project { root, events, .. } = project;
+    let share = Share::of(Claim { root, slots, jobs: 1, limit: Duration::ZERO, waits: true, events });
+    cores.confine_thread(1);
+    share.begin(1);
+    share.play_next(|_| play()).unwrap_or_else(|| anyhow::bail!("interrupted"))
+}
+
+/// Calls `build` at once, since the source may change. If that takes a while, other testers leave
+/// a core for it.
+pub fn while_building<T>(root: &Path, build: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        let (_building, ended) = channel::<()>();
+        scope.spawn(move || {
+            if ended.recv_timeout(IDLE_BUILD) == Err(RecvTimeoutError::Timeout) {
+                let cores = Cores::allowed();
+                let slots = cores.slots(cores.usual_jobs());
+                let events = &Events::default();
+                let limit = Duration::ZERO;
+                let share = Share::of(Claim { root, slots, jobs: 1, limit, waits: false, events });
+                share.begin(1);
+                share.play_next(|_| ended.recv());
+            }
+        });
+        build()
+    })
 }
 
 impl Engine for Local<'_> {
@@ -96,21 +168,27 @@ impl Local<'_> {
         // Whether each solver has been given time to build itself.
         let has_built = Vec::from_iter(solvers.iter().map(|_| Mutex::new(false)));
         let supervisor = &Supervisor::for_batch();
-        let meter = LoadMeter::start();
         let mut pressures = Vec::new();
-        let taken = AtomicUsize::new(0);
+        self.share.begin(tasks.len());
         let work = &|sender: SyncSender<_>| {
+            self.cores.confine_thread(self.jobs);
             watch::begin();
-            while let Some(&(place, case)) = tasks.get(taken.fetch_add(1, Ordering::Relaxed))
-                && !supervisor.is_cancelled()
+            let play = |task: usize| {
+                let (place, case) = tasks[task];
+                (place, self.attempt(case, solvers[place], &has_built[place], supervisor))
+            };
+            while !supervisor.is_cancelled()
+                && let Some((place, played)) = self.share.play_next(play)
             {
-                let played = self.attempt(case, solvers[place], &has_built[place], supervisor);
                 if played.transpose().is_some_and(|played| sender.send((place, played)).is_err()) {
                     return;
                 }
             }
+            if supervisor.is_cancelled() {
+                self.share.cancel();
+            }
         };
-        std::thread::scope(|scope| {
+        let outcome = std::thread::scope(|scope| {
             let (sender, receiver) = sync_channel(2 * jobs);
             let listen = || -> Result<()> {
                 for sender in std::iter::repeat_n(sender, jobs) {
@@ -130,19 +208,22 @@ impl Local<'_> {
                     if last_sweep.elapsed() >= SWEEP_INTERVAL {
                         last_sweep = Instant::now();
                         supervisor.sweep();
-                        pressures.extend(pressure());
+                        pressures.extend(self.share.is_playing().then(pressure).flatten());
                     }
                 }
             };
             let outcome = listen();
             supervisor.cancel();
+            self.share.cancel();
             outcome
-        })?;
-        let load = Load { jobs, cores: Some(num_cpus::get()), others: meter.others() };
+        });
+        let cores = self.cores.count();
+        let load = Load { jobs, cores: Some(cores), others: self.share.end() };
+        outcome?;
         if solvers.iter().all(|solver| solver.launch.timing.clock == Clock::Cpu) {
             pressures.clear();
         }
-        let warnings = Vec::from_iter(load_warning(jobs, &pressures));
+        let warnings = Vec::from_iter(load_warning(jobs, cores, &pressures));
         Ok(BatchReport { warnings, load: Some(load) })
     }
 
@@ -175,6 +256,8 @@ impl Local<'_> {
                 self.let_build(case, solver, has_built, supervisor)?;
             } else if interrupt::resumptions() == resumptions {
                 return Ok(Some(played));
+            } else if !self.share.wait_again() {
+                return Ok(None);
             }
         }
     }
@@ -202,8 +285,7 @@ impl Local<'_> {
     }
 }
 
-fn load_warning(jobs: usize, pressures: &[f64]) -> Option<Warning> {
-    let cores = num_cpus::get();
+fn load_warning(jobs: usize, cores: usize, pressures: &[f64]) -> Option<Warning> {
     let pressure = pressures.iter().sum::<f64>() / pressures.len() as f64;
     if jobs > cores {
         return Some(Warning::TooManyJobs { jobs, cores });
@@ -217,9 +299,9 @@ mod tests {
 
     #[test]
     fn only_a_lasting_overload_is_warned_of() {
-        assert_eq!(load_warning(1, &[1.0, 1.5, 1.0]), None);
-        assert_eq!(load_warning(1, &[4.0]), None);
-        assert!(load_warning(1, &[2.0; 5]).unwrap().to_string().contains("2.0 tasks"));
-        assert!(load_warning(9999, &[]).unwrap().to_string().contains("9999 jobs"));
+        assert_eq!(load_warning(1, 2, &[1.0, 1.5, 1.0]), None);
+        assert_eq!(load_warning(1, 2, &[4.0]), None);
+        assert!(load_warning(1, 2, &[2.0; 5]).unwrap().to_string().contains("2.0 tasks"));
+        assert!(load_warning(9999, 2, &[]).unwrap().to_string().contains("9999 jobs"));
     }
 }
