@@ -9,7 +9,7 @@ use treant_harness::store::history::Renamed;
 use super::{Exit, reply};
 use crate::output::{terminal, warn};
 
-/// Give a stored run a name, by which every command then knows it
+/// Give a stored run or a race a name, by which every command then knows it
 ///
 /// A run that has the name already keeps it with a number, as in best.1.
 #[derive(clap::Args)]
@@ -27,28 +27,32 @@ pub struct Args {
 
 #[derive(Serialize)]
 struct Named {
-    run: String,
+    id: String,
+    is_race: bool,
     name: Option<String>,
     old_name: Option<String>,
-    /// The run that had the name.
+    /// What had the name until now.
     renamed: Option<Renamed>,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open(".", terminal())?;
-    let mut stored = project.store.history.get(&args.run)?;
-    let old_name = stored.info.request.name.clone();
-    let renamed = match &args.label {
-        Some(name) => stored.take_name(name)?,
-        None => stored.set_name(None).map(|()| None)?,
+    let history = &project.store.history;
+    let (id, old_name, is_race) = match history.find_race(&args.run)? {
+        Some(race) => (race.entry.race, race.entry.race_name, true),
+        None => {
+            let run = history.get(&args.run)?.entry;
+            (run.id, run.info.request.name, false)
+        }
     };
+    let renamed = history.give_name(&id, args.label.as_deref())?;
     renamed.iter().for_each(warn);
-    let id = RunEntry::short_id(&stored.id);
+    let subject = format!("{} {}", if is_race { "Race" } else { "Run" }, RunEntry::short_id(&id));
     let text = match (&args.label, &old_name) {
-        (Some(new), Some(old)) if new != old => format!("Run {id} is now `{new}`, not `{old}`.\n"),
-        (Some(new), _) => format!("Run {id} is now `{new}`.\n"),
-        (None, _) => format!("Run {id} now has no name.\n"),
+        (Some(new), Some(old)) if new != old => format!("{subject} is now `{new}`, not `{old}`.\n"),
+        (Some(new), _) => format!("{subject} is now `{new}`.\n"),
+        (None, _) => format!("{subject} now has no name.\n"),
     };
-    reply(&Named { run: stored.id.clone(), name: args.label, old_name, renamed }, text)?;
+    reply(&Named { id, is_race, name: args.label, old_name, renamed }, text)?;
     Ok(Exit::Success)
 }

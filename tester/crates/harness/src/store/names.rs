@@ -101,11 +101,12 @@ impl Store {
             return self.history.open(path)?.load();
         }
         if let Some(stored) = self.history.find(name)? {
-            return stored.load();
+            return self.history.load_as(name, &stored, None);
         }
         if let Some(run) = self.at_revision(name, objective)? {
             return Ok(run);
         }
+        self.history.refuse_race(name)?;
         ensure!(!path.is_dir(), "{name} is a folder, not a file of results");
         bail!("`{name}` is not a file, a stored run (see `tester list`) or a git revision")
     }

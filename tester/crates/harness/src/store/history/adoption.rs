@@ -13,11 +13,11 @@ use treant_core::text::count;
 use treant_process::files;
 
 use super::journal::lock_for_reading;
-use super::naming::free_name;
+use super::naming::{free_name, names_of};
 use super::results::RESULTS_FILE;
 use super::run::{INFO_FILE, PRUNED_FILE};
 use super::worktrees::{APART_FILE, Worktree, mark_in, name_in, set_mark};
-use super::{FOLDER, History, RUNS, STUDIES, random_letters, second_of};
+use super::{FOLDER, History, RUNS, STUDIES, StoredRun, random_letters, second_of};
 use crate::store::disk;
 
 /// In a worktree's `.tester`: what its next command must say.
@@ -91,8 +91,9 @@ impl Adoption<'_> {
 
     fn move_runs(&self) -> Result<usize> {
         let home = self.shared.folder(RUNS)?;
-        let theirs = self.shared.newest_first()?.filter(|run| mark_in(&run.folder) != self.mark);
-        let taken = HashSet::from_iter(theirs.filter_map(|run| run.entry.info.request.name));
+        let mut theirs = self.shared.runs()?;
+        theirs.retain(|run| mark_in(&run.folder) != self.mark);
+        let taken = names_of(&theirs);
         let mut new_names = HashMap::new();
         let mut moved = 0;
         for mut id in entries(&self.own.root.join(RUNS)) {
@@ -102,15 +103,8 @@ impl Adoption<'_> {
                 discard(&folder)?;
                 continue;
             }
-            if let Ok(mut run) = self.own.open(&folder)
-                && let Some(name) = run.info.request.name.clone().filter(|it| taken.contains(it))
-            {
-                if !new_names.contains_key(&name) {
-                    let new = free_name(&name, &format!("@{}", self.worktree()), &taken);
-                    self.tell(&format!("another worktree has a run called `{name}`"), &new)?;
-                    new_names.insert(name.clone(), new);
-                }
-                run.write_name(Some(&new_names[&name]))?;
+            if let Ok(run) = self.own.open(&folder) {
+                self.avoid_names(run, &taken, &mut new_names)?;
             }
             if home.join(&id).exists() {
                 let old = id.clone();
@@ -123,6 +117,25 @@ impl Adoption<'_> {
             moved += 1;
         }
         Ok(moved)
+    }
+
+    /// Renames `run`, or its race, if another worktree has taken the name.
+    fn avoid_names(
+        &self,
+        mut run: StoredRun,
+        taken: &HashSet<String>,
+        new_names: &mut HashMap<String, String>,
+    ) -> Result<()> {
+        let clashes = run.names().filter(|(_, name)| taken.contains(*name));
+        for (holder, name) in Vec::from_iter(clashes.map(|(id, name)| (id.clone(), name.clone()))) {
+            if !new_names.contains_key(&name) {
+                let new = free_name(&name, &format!("@{}", self.worktree()), taken);
+                self.tell(&format!("another worktree has a run called `{name}`"), &new)?;
+                new_names.insert(name.clone(), new);
+            }
+            run.write_name(&holder, Some(&new_names[&name]))?;
+        }
+        Ok(())
     }
 
     fn move_studies(&self) -> Result<usize> {

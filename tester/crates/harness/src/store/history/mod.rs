@@ -19,7 +19,7 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use treant_core::model::{Objective, RunEntry, RunInfo};
 use treant_process::files;
@@ -188,9 +188,17 @@ impl History {
 
     /// As [`Self::find`], with an error if there is no such run.
     pub fn get(&self, name: &str) -> Result<StoredRun> {
-        self.find(name)?.with_context(|| {
-            format!("no stored run is called `{}`; see `tester list`", name.escape_debug())
-        })
+        if let Some(run) = self.find(name)? {
+            return Ok(run);
+        }
+        self.refuse_race(name)?;
+        bail!("no stored run is called `{}`; see `tester list`", name.escape_debug())
+    }
+
+    /// Fails if `name`, which should be a run's, is a race's.
+    pub(super) fn refuse_race(&self, name: &str) -> Result<()> {
+        let Some(race) = self.find_race(name)? else { return Ok(()) };
+        bail!("`{name}` is a race; name one of its entrants, such as `{}`", race.entry.title())
     }
 
     /// Fails if `name` could not name a run.
@@ -231,6 +239,11 @@ impl History {
         let name = stored.info.request.name.take();
         run::write_info(&stored.folder, FORMAT, &stored.info)?;
         name.map(|name| stored.set_name(Some(&name))).transpose()?;
+        if let Some(entry) = &stored.info.request.entry
+            && let Some(name) = entry.race_name.as_ref().filter(|_| entry.place + 1 == entry.runs)
+        {
+            self.give_name(&entry.race, Some(name))?.iter().for_each(|it| self.events.warn(it));
+        }
         Ok(stored)
     }
 

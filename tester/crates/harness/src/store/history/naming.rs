@@ -1,71 +1,113 @@
-//! Giving a run a name, which another may have had until now.
+//! Giving a run or a race a name, which another may have had until now.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use treant_core::model::RunEntry;
+use treant_core::model::{RunEntry, RunRequest};
 
-use super::{History, MAX_NAME_LETTERS, StoredRun, check_name};
+use super::{History, MAX_NAME_LETTERS, RUNS, StoredRun, check_name};
 
-/// A run that has had to give up its name.
+/// A run or a race that has had to give up its name.
 #[derive(Clone, Debug, Serialize)]
 pub struct Renamed {
-    /// Its id.
-    pub run: String,
+    pub id: String,
+    pub is_race: bool,
     pub old_name: String,
     pub new_name: String,
 }
 
 impl fmt::Display for Renamed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { run, old_name, new_name } = self;
-        let run = RunEntry::short_id(run);
-        write!(f, "the name `{old_name}` was that of run {run}, which is now `{new_name}`")
+        let Self { id, is_race, old_name, new_name } = self;
+        let kind = if *is_race { "race" } else { "run" };
+        let id = RunEntry::short_id(id);
+        write!(f, "the name `{old_name}` was that of {kind} {id}, which is now `{new_name}`")
     }
 }
 
 impl StoredRun {
-    /// As [`Self::take_name`], with a warning if the name was another run's.
+    /// As [`Self::take_name`], with a warning if the name was taken.
     pub fn set_name(&mut self, name: Option<&str>) -> Result<()> {
-        let Some(name) = name else { return self.write_name(None) };
+        let id = self.id.clone();
+        let Some(name) = name else { return self.write_name(&id, None) };
         self.take_name(name)?.iter().for_each(|renamed| self.events.warn(renamed));
         Ok(())
     }
 
-    /// Makes `name` this run's alone. The run that had it keeps it with a number, and so is still
-    /// easy to find, and safe from `prune`.
+    /// Makes `name` this run's alone.
     pub fn take_name(&mut self, name: &str) -> Result<Option<Renamed>> {
-        check_name(name)?;
+        let id = self.id.clone();
         let Some(history) = History::holding(&self.folder) else {
-            return self.write_name(Some(name)).map(|()| None);
+            return check_name(name).and_then(|()| self.write_name(&id, Some(name))).map(|()| None);
         };
-        let _lock = history.lock()?;
-        let mut named = history.runs()?;
-        named.retain(|run| run.id != self.id && run.info.request.name.is_some());
-        let mut taken =
-            HashSet::from_iter(named.iter().flat_map(|it| it.info.request.name.clone()));
-        // First, so that a kill never leaves the name without a run.
-        self.write_name(Some(name))?;
-        let mut renamed = None;
-        // Earlier releases let several runs have one name, which meant the newest.
-        for run in named.iter_mut().filter(|run| run.info.request.name.as_deref() == Some(name)) {
-            let new_name = free_name(name, "", &taken);
-            run.write_name(Some(&new_name))?;
-            taken.insert(new_name.clone());
-            renamed = Some(Renamed { run: run.id.clone(), old_name: name.into(), new_name });
-        }
+        let renamed = history.give_name(&id, Some(name))?;
+        self.info.request.name = Some(name.into());
         Ok(renamed)
+    }
+
+    /// Its own name and its race's, each after the id of what it names.
+    pub(super) fn names(&self) -> impl Iterator<Item = (&String, &String)> {
+        let RunRequest { name, entry, .. } = &self.info.request;
+        let race = entry.as_ref().and_then(|entry| Some((&entry.race, entry.race_name.as_ref()?)));
+        name.iter().map(|name| (&self.id, name)).chain(race)
+    }
+
+    /// Sets the name of `holder`, which is this run or its race, whether or not that name is free.
+    pub(super) fn write_name(&mut self, holder: &str, name: Option<&str>) -> Result<()> {
+        let is_own = self.id == holder;
+        let set = |request: &mut RunRequest| match &mut request.entry {
+            Some(entry) if !is_own => entry.race_name = name.map(String::from),
+            _ => request.name = name.map(String::from),
+        };
+        self.edit_request(set)?;
+        set(&mut self.info.request);
+        Ok(())
     }
 }
 
 impl History {
+    /// Makes `name` that of the run or the race with this `id` alone. One that had it keeps it with a
+    /// number, and so is still easy to find, and safe from `prune`.
+    pub fn give_name(&self, id: &str, name: Option<&str>) -> Result<Option<Renamed>> {
+        name.map(check_name).transpose()?;
+        let _lock = self.lock()?;
+        let mut runs = self.runs()?;
+        // First, so that a kill never leaves the name without a run.
+        for run in &mut runs {
+            if run.id == id || run.info.request.entry.as_ref().is_some_and(|it| it.race == id) {
+                run.write_name(id, name)?;
+            }
+        }
+        let Some(name) = name else { return Ok(None) };
+        let mut taken = names_of(&runs);
+        let mut new_names = HashMap::new();
+        let mut renamed = None;
+        // Earlier releases let several runs have one name, which meant the newest.
+        for run in &mut runs {
+            let holders = run.names().filter(|(holder, own)| *own == name && *holder != id);
+            for holder in Vec::from_iter(holders.map(|(holder, _)| holder.clone())) {
+                let free = || free_name(name, "", &taken);
+                let new_name: String = new_names.entry(holder.clone()).or_insert_with(free).clone();
+                run.write_name(&holder, Some(&new_name))?;
+                taken.insert(new_name.clone());
+                let is_race = holder != run.id;
+                renamed = Some(Renamed { id: holder, is_race, old_name: name.into(), new_name });
+            }
+        }
+        Ok(renamed)
+    }
+
     /// That of the run in `folder`, unless the run has been taken out of it.
     pub(super) fn holding(folder: &Path) -> Option<Self> {
-        folder.parent().filter(|runs| runs.ends_with(super::RUNS))?.parent().map(Self::at)
+        folder.parent().filter(|runs| runs.ends_with(RUNS))?.parent().map(Self::at)
     }
+}
+
+pub(super) fn names_of(runs: &[StoredRun]) -> HashSet<String> {
+    runs.iter().flat_map(StoredRun::names).map(|(_, name)| name.clone()).collect()
 }
 
 /// A name like `name` that is not `taken`: with `suffix`, and with a number if need be.

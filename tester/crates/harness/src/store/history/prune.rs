@@ -121,7 +121,7 @@ impl History {
         mut spared: BTreeMap<String, Spared>,
     ) -> Result<BTreeMap<String, Spared>> {
         for run in runs {
-            if run.info.request.name.is_some() {
+            if run.names().next().is_some() {
                 spared.entry(run.id.clone()).or_insert(Spared::Named);
             } else if run.is_running() {
                 spared.entry(run.id.clone()).or_insert(Spared::Running);

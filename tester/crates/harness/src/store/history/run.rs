@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use treant_core::model::{Run, RunEntry, RunInfo, SharedText};
+use treant_core::model::{Run, RunEntry, RunInfo, RunRequest, SharedText};
 use treant_process::files;
 
 use super::History;
@@ -104,22 +104,22 @@ impl StoredRun {
         History::at("").stored(entry)
     }
 
-    /// Writes `info` to the disk, but for the name and the comment, which another process may have
+    /// Writes `info` to the disk, but for the names and the comment, which another process may have
     /// edited since: [`Self::set_name`] and [`Self::set_comment`] change those.
     pub fn save_info(&self) -> Result<()> {
         self.edit(|stored| {
             let mut info = self.info.clone();
             info.request.name = stored.content.request.name.take();
             info.request.comment = stored.content.request.comment.take();
+            if let Some((own, old)) = info.request.entry.as_mut().zip(stored.content.request.entry.take()) {
+                own.race_name = old.race_name;
+            }
             *stored = Versioned { format: FORMAT, content: info };
         })
     }
 
-    /// It does not ask whether the name is fit, or free.
-    pub(super) fn write_name(&mut self, name: Option<&str>) -> Result<()> {
-        self.edit(|stored| stored.content.request.name = name.map(String::from))?;
-        self.info.request.name = name.map(String::from);
-        Ok(())
+    pub(super) fn edit_request(&self, change: impl FnOnce(&mut RunRequest)) -> Result<()> {
+        self.edit(|stored| change(&mut stored.content.request))
     }
 
     pub fn set_comment(&mut self, comment: Option<&str>) -> Result<()> {
