@@ -214,7 +214,7 @@ impl History {
 
     /// The ways to what else the folder of `entry` holds.
     pub fn stored(&self, entry: RunEntry) -> StoredRun {
-        StoredRun { entry, events: self.events.clone() }
+        StoredRun { entry, events: self.events.clone(), derived: self.derived.clone() }
     }
 
     /// Starts a new run, which takes its name from any run that has it. `diff` is the uncommitted

@@ -12,6 +12,7 @@ use treant_process::files;
 use super::History;
 use super::journal::{self, Journal};
 use crate::events::Events;
+use crate::problem::Derived;
 use crate::store::disk;
 use crate::store::source::{Source, has_secret_name, write_file};
 
@@ -82,6 +83,7 @@ pub struct StoredRun {
     pub entry: RunEntry,
     /// Hears of each result that cannot be read.
     pub(crate) events: Events,
+    pub(crate) derived: Derived,
 }
 
 impl Deref for StoredRun {
@@ -149,7 +151,9 @@ impl StoredRun {
                 result.generator.clone_from(&generator);
             }
         }
-        Ok(Run { results, conditions, ..self.without_results() })
+        let mut run = Run { results, conditions, ..self.without_results() };
+        self.derived.add_to(&mut run);
+        Ok(run)
     }
 
     /// To name it to a scale that is to meet its results later, and so must not count them yet.
