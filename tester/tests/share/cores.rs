@@ -53,7 +53,7 @@ fn runs_studies_and_tries_of_any_project_share_the_cores() {
     for place in ["one", "two"] {
         machine.project(place, 6, &logging("sleep 0.05; : $V"));
     }
-    let tuned = "[tune]\nseeds = '0-2'\n[tune.params]\nV = { min = 1, max = 9, default = 5 }\n";
+    let tuned = "[tune]\nseeds = '0-2'\n[tune.params]\nV = { int = [1, 9] }\n";
     machine.0.write("two/tester.toml", machine.0.read("two/tester.toml") + tuned);
     let testers = [
         machine.start("one", "tester run"),
