@@ -161,9 +161,10 @@ fn draw(
     // An earlier try's page must not be taken for this one's.
     let _ = std::fs::remove_file(path);
     let mut scene = Scene::new(result.seed);
+    scene.objective = project.objective();
     scene.panels.push(Panel::new("This try".into(), result, Some(written.clone())));
     project.viewer_of_built(Some(in_dir), None).draw(&mut scene)?;
-    if let Some(cause) = scene.panels[0].trouble() {
+    if let Some(cause) = scene.panels[0].trouble().filter(|_| scene.panels[0].trace.is_none()) {
         bail!("{cause:#}");
     }
     files::replace_quickly(path, CaseView::new(scene).page(0)?.as_bytes())

@@ -87,7 +87,8 @@ impl Crowd {
 /// The ticks for which the processors have been busy, and those that have passed.
 fn ticks() -> Option<(f64, f64)> {
     let text = std::fs::read_to_string("/proc/stat").ok()?;
-    let fields = Vec::from_iter(text.split_whitespace().skip(1).take(8).flat_map(str::parse::<f64>));
+    let fields =
+        Vec::from_iter(text.split_whitespace().skip(1).take(8).flat_map(str::parse::<f64>));
     let all: f64 = fields.iter().sum();
     Some((all - fields[3] - fields[4], all))
 }
@@ -104,7 +105,8 @@ fn a_crowd_with_random_kills_loses_nothing() {
 
     let machine = Machine::new();
     machine.project("tree0", testers * cases, "");
-    let settings = machine.0.read("tree0/tester.toml").replace("jobs = 2", &format!("jobs = {cores}"));
+    let settings =
+        machine.0.read("tree0/tester.toml").replace("jobs = 2", &format!("jobs = {cores}"));
     machine.0.write("tree0/tester.toml", settings);
     machine.commit("tree0");
     for tree in 0..worktrees {
@@ -119,7 +121,8 @@ fn a_crowd_with_random_kills_loses_nothing() {
 
     let (started, before) = (Instant::now(), ticks());
     let deaths: usize = std::thread::scope(|scope| {
-        let threads = Vec::from_iter((0..testers).map(|it| scope.spawn(move || crowd.see_through(it))));
+        let threads =
+            Vec::from_iter((0..testers).map(|it| scope.spawn(move || crowd.see_through(it))));
         let mut random = rand::thread_rng();
         let mut next_kill = Instant::now();
         let mut kills = 0..kills;
@@ -131,7 +134,8 @@ fn a_crowd_with_random_kills_loses_nothing() {
                 && kills.next().is_some()
             {
                 child.kill().unwrap();
-                next_kill = Instant::now() + Duration::from_secs_f64(random.gen_range(0.0..2.0 * pause));
+                next_kill =
+                    Instant::now() + Duration::from_secs_f64(random.gen_range(0.0..2.0 * pause));
             }
         }
         threads.into_iter().map(|thread| thread.join().unwrap()).sum()

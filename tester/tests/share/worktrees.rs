@@ -38,7 +38,9 @@ fn runs_and_names_are_shared_but_not_latest_or_the_files() {
 fn only_its_own_worktree_resumes_a_run() {
     let machine = with_lane("");
     machine.run("lane", "tester run").exits(0);
-    machine.0.write(&format!("main/.tester/runs/{}/results.jsonl", machine.id("lane", "latest")), "");
+    machine
+        .0
+        .write(&format!("main/.tester/runs/{}/results.jsonl", machine.id("lane", "latest")), "");
     machine.run("main", "tester run --resume").expect_stderr(2, "nothing to resume");
     machine.run("lane", "tester run --resume").expect_stderr(0, "0 of 3");
 }

@@ -141,7 +141,7 @@ impl Cores {
 
 /// Reads a list such as `0-3,8`, as Linux and `taskset` write them. The numbers come sorted.
 pub fn parse_list(text: &str) -> Result<Vec<usize>> {
-    let number = |word: &str| word.trim().parse().ok().filter(|&number| number <= MAX_CPU);
+    let number = |word: &str| word.trim().parse::<usize>().ok().filter(|&number| number <= MAX_CPU);
     let mut numbers = BTreeSet::new();
     for part in text.split(',') {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
