@@ -60,7 +60,7 @@ fn runs_studies_and_tries_of_any_project_share_the_cores() {
         machine.start("one", "tester run -j 1"),
         machine.start("one", "tester try 1"),
         machine.start("two", "tester run"),
-        machine.start("two", "tester tune --trials 2 --confirm 0"),
+        machine.start("two", "tester tune --trials 2 --confirm 2"),
     ];
     for tester in testers {
         end(tester).exits(0);

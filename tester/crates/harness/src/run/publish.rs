@@ -65,7 +65,7 @@ pub fn write_csv(
                 return Ok(None);
             }
             Err(reason) => {
-                let (path, id) = (path.display(), &stored.id);
+                let (path, id) = (path.display(), quote([stored.called()]));
                 project.events.note(format!(
                     "{path} is left alone: {reason}. `tester show {id} --csv` prints this run."
                 ));
