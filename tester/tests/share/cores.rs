@@ -161,7 +161,8 @@ fn a_tester_that_a_solver_starts_does_not_wait_for_its_parent() {
     machine.project("__pycache__/inner", 2, "echo 7");
     let nested = "cd \"$TESTER_DESK/inner\"; tester run >&2 && echo 100";
     machine.project("outer", 2, nested);
-    machine.run("outer", "tester run").exits(0);
+    // Watched, the whole of the inner tester would be hashed and stored as a file of the solver.
+    machine.run("outer", "env TESTER_NO_WATCH=1 tester run").exits(0);
 }
 
 #[test]
