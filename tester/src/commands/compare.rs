@@ -86,7 +86,14 @@ pub fn run(mut args: Args) -> Result<Exit> {
         return Ok(Exit::Success);
     };
     let tolerance = args.tolerance.map(|tolerance| tolerance.0);
-    let comparison = Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
+    let mut comparison =
+        Comparison::with_tolerance(baseline, candidate, &filter, &scale, tolerance)?;
+    let published = comparison.reproduce.clone();
+    project.add_details(&mut comparison, [baseline, candidate], &filter);
+    if format == Format::Markdown {
+        // The whole command may have values from the shell.
+        comparison.reproduce = published;
+    }
     print(render(&comparison, format)?)?;
     Ok(if args.fail_if_worse && comparison.is_regression() { Exit::Failure } else { Exit::Success })
 }

@@ -9,7 +9,7 @@ use treant_core::analysis::summary::Summary;
 use treant_core::model::{Filter, Measure, NumberKind, Run, kind_of};
 use treant_core::text::quote;
 use treant_harness::project::Project;
-use treant_harness::run::summarise;
+use treant_harness::run::{RaceReport, summarise};
 use treant_harness::store::history::StoredRun;
 use treant_harness::store::scores;
 
@@ -17,12 +17,12 @@ use super::compare::MeasureArg;
 use super::{Exit, note, print};
 use crate::output::comparison::breakdown;
 use crate::output::document::Format;
-use crate::output::{reply, terminal, warn};
+use crate::output::{race, reply, terminal, warn};
 
 /// How many recent runs are searched for a sign that a printed value is an outcome.
 const WITNESSES: usize = 8;
 
-/// Print a stored run's summary, or something that was stored with it
+/// Print a stored run's summary, something that was stored with it, or a race's table
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tester show latest~1
@@ -54,6 +54,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open(".", terminal())?;
+    let wants_part =
+        args.csv || args.diff || args.by.is_some() || args.answer.or(args.stderr).is_some();
+    if !wants_part && let Some(found) = project.store.history.find_race(&args.run)? {
+        let report = RaceReport::of(&project, &found)?;
+        report.warnings.iter().for_each(warn);
+        print(race::render(&report, Format::Terminal.or_json())?)?;
+        return Ok(Exit::Success);
+    }
     let stored = project.store.history.get(&args.run)?;
     if let Some(seed) = args.answer.or(args.stderr) {
         let found = stored.case_files(&[seed])?.pop();
@@ -96,8 +104,12 @@ fn summary(project: &Project, stored: &StoredRun, measure: Option<Measure>) -> R
     let scale = project.scale(measure, &runs)?;
     let mut summary = summarise(project, stored, &run, &scale)?;
     // A run that was cut short may share no seed with its baseline.
-    summary.comparison = baseline
-        .and_then(|baseline| Comparison::new(&baseline, &run, &Filter::default(), &scale).ok());
+    summary.comparison = baseline.and_then(|baseline| {
+        let every = &Filter::default();
+        let mut comparison = Comparison::new(&baseline, &run, every, &scale).ok()?;
+        project.add_details(&mut comparison, [&baseline, &run], every);
+        Some(comparison)
+    });
     Ok(summary)
 }
 

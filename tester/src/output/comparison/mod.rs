@@ -8,7 +8,7 @@ use console::Style;
 use treant_core::analysis::compare::{
     Comparison, Conclusion, Extreme, FailedSeed, Overview, band_text, seeds_of,
 };
-use treant_core::text::{count, grouped, listed, percent};
+use treant_core::text::{count, figure, grouped, listed, percent};
 use treant_core::trace::TraceSummary;
 
 use super::document::{Document, Format, json};
@@ -57,12 +57,7 @@ pub fn brief(comparison: &Comparison) -> String {
     if let Some(traces) = &comparison.traces {
         write_traces(&comparison.baseline, &traces.baseline, &mut page);
     }
-    let variables = [&comparison.baseline, &comparison.candidate]
-        .into_iter()
-        .filter(|run| !run.variables.is_empty())
-        .map(|run| format!("{} has {}", run.name, run.variables));
-    let variables = Vec::from_iter(variables).join("; ");
-    page.lines((!variables.is_empty()).then(|| format!("Variables: {variables}")));
+    write_variables(comparison, &mut page);
     if let Some(title) = listed("New failures", &seeds_of(&comparison.new_failures)) {
         page.strong(title, Style::new().red());
     }
@@ -72,27 +67,33 @@ pub fn brief(comparison: &Comparison) -> String {
 
 fn write_runs(comparison: &Comparison, page: &mut Document, format: Format) {
     let Comparison { baseline, candidate, measure, .. } = comparison;
-    let mut columns = vec![("".to_string(), vec!["baseline".to_string(), "candidate".into()])];
-    columns.extend(run_columns(&[baseline, candidate], format));
+    let mut columns = vec![
+        (String::new(), vec!["baseline".into(), "candidate".into()]),
+        ("~run".into(), vec![baseline.name.clone(), candidate.name.clone()]),
+    ];
     let cells = [baseline, candidate].map(|run| run.cells(*measure));
     for (place, heading) in Overview::headings(*measure).into_iter().enumerate() {
         columns.push((heading, cells.iter().map(|row| row[place].clone()).collect()));
     }
     write_columns(columns, page);
+    if shows_variables(format) {
+        write_variables(comparison, page);
+    }
+}
+
+/// They may be from the shell, and Markdown is made to be published.
+fn shows_variables(format: Format) -> bool {
+    format == Format::Terminal
+}
+
+fn write_variables(comparison: &Comparison, page: &mut Document) {
+    let [old, new] = [&comparison.baseline, &comparison.candidate]
+        .map(|run| if run.variables.is_empty() { "(unset)" } else { &run.variables });
+    page.lines((old != new).then(|| format!("Variables: {old} → {new}")));
 }
 
 /// A heading and its cells.
 type Column = (String, Vec<String>);
-
-/// The runs' names, and the variables that tell them apart. Those may be from the shell, and
-/// Markdown is made to be published.
-fn run_columns(runs: &[&Overview], format: Format) -> Vec<Column> {
-    let mut columns = vec![("~run".into(), runs.iter().map(|run| run.name.clone()).collect())];
-    if format == Format::Terminal && runs.iter().any(|run| !run.variables.is_empty()) {
-        columns.push(("variables".into(), runs.iter().map(|run| run.variables.clone()).collect()));
-    }
-    columns
-}
 
 /// Leaves out a column of figures that only repeats an earlier one.
 fn write_columns(columns: Vec<Column>, page: &mut Document) {
@@ -172,8 +173,10 @@ fn write_extremes(comparison: &Comparison, page: &mut Document, title: &str, ext
     let row = |Extreme { seed, baseline, candidate, points, gain, .. }: &Extreme| {
         let gain = gain.map_or("-".into(), percent);
         // Subtracting decimals leaves noise in the last digits.
-        let points: f64 = format!("{points:.11e}").parse().unwrap_or(*points);
-        let points = grouped(format!("{points:+}"));
+        let size = points.abs();
+        let size = if size.fract() == 0.0 { grouped(size) } else { grouped(figure(size)) };
+        let sign = if comparison.objective.towards_score(*points) < 0.0 { '-' } else { '+' };
+        let points = format!("{sign}{size}");
         vec![format!("seed {seed}"), grouped(baseline), grouped(candidate), points, gain]
     };
     if !extremes.is_empty() {

@@ -5,7 +5,7 @@ use treant_core::analysis::compare::{Overview, RankedRun, Ranking};
 use treant_core::model::Measure;
 use treant_core::text::{count, grouped, listed};
 
-use super::{Column, narrowed, run_columns, write_columns};
+use super::{Column, narrowed, shows_variables, write_columns};
 use crate::output::document::{Document, Format, json};
 
 pub fn render(ranking: &Ranking, format: Format) -> Result<String> {
@@ -37,14 +37,17 @@ fn columns(ranking: &Ranking, format: Format) -> Vec<Column> {
         (heading.to_string(), places.iter().map(cell).collect())
     };
     let mut columns = vec![column(">rank", &|place| place.rank.to_string())];
-    columns.extend(run_columns(&Vec::from_iter(places.iter().map(|place| &place.run)), format));
+    columns.push(column("~run", &|place| place.run.name.clone()));
+    if shows_variables(format) && places.iter().any(|place| !place.run.variables.is_empty()) {
+        columns.push(column("~variables", &|place| place.run.variables.clone()));
+    }
     // The last column is the whole run's ratio, and two cannot have one heading.
     let heading = if measure.is_ratio() { measure.name() } else { measure.heading() };
     columns.push(column(&format!(">{heading}"), &|place| {
         place.ranked_by.map_or("-".into(), |figure| grouped(measure.format(figure)))
     }));
-    columns.push(column("?>best on", &|place| grouped(place.bests)));
-    let marks = ["?", "", "?", "??"];
+    columns.push(column("???>best on", &|place| grouped(place.bests)));
+    let marks = ["???", "", "???", "???"];
     let headings = Overview::headings(Measure::Geometric).into_iter().zip(marks).enumerate();
     // The first is the number of cases, which the line above the table may give.
     let are_all_shared = places.iter().all(|place| place.run.cases == *seeds);

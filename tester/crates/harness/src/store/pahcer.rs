@@ -25,13 +25,6 @@ impl Store {
         self.pahcer_setting("problem", "objective")?.try_into().ok()
     }
 
-    /// Its runs, oldest first, each labelled by its path.
-    pub fn pahcer_runs(&self, objective: Objective) -> impl Iterator<Item = Run> {
-        let pahcer = self.pahcer();
-        let ids = pahcer.ids().unwrap_or_default().into_iter();
-        ids.filter_map(move |id| pahcer.read(&pahcer.run_path(&id)?, objective))
-    }
-
     pub(super) fn pahcer(&self) -> PahcerResults<'_> {
         let folder = self.pahcer_setting("test", "out_dir");
         let folder = folder.as_ref().and_then(toml::Value::as_str).unwrap_or("pahcer");

@@ -12,6 +12,8 @@ use crate::text::{count, grouped, percent, seed_list, short};
 const SLOWEST: usize = 3;
 /// Times are whole milliseconds, so the change of a shorter one is mostly rounding.
 const SHORTEST_MS: f64 = 10.0;
+/// Wall time gets a row if it differs from CPU time by this share.
+const IDLE: f64 = 0.05;
 
 /// Two runs on the seeds that they share. Means are over the seeds that both passed.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -122,7 +124,13 @@ impl Effects {
         let mut rows = Vec::from_iter(self.metrics.iter().take(most).map(Metric::cells));
         let first = |cases: &[SlowCase]| cases.first().map(|case| case.time_ms);
         let slowest = Shift::new(first(&self.slowest.baseline), first(&self.slowest.candidate));
-        let times = [("CPU time", self.cpu_ms), ("wall time", self.time_ms), ("slowest", slowest)];
+        let is_busy = |cpu: Option<f64>, wall: Option<f64>| {
+            cpu.zip(wall).is_some_and(|(cpu, wall)| (wall - cpu).abs() < SHORTEST_MS.max(IDLE * wall))
+        };
+        let only_repeats_cpu = is_busy(self.cpu_ms.baseline, self.time_ms.baseline)
+            && is_busy(self.cpu_ms.candidate, self.time_ms.candidate);
+        let wall = if only_repeats_cpu { Shift::default() } else { self.time_ms };
+        let times = [("CPU time", self.cpu_ms), ("wall time", wall), ("slowest", slowest)];
         for (name, shift) in times.into_iter().filter(|(_, shift)| *shift != Shift::default()) {
             let is_long =
                 [shift.baseline, shift.candidate].iter().any(|&it| it >= Some(SHORTEST_MS));
@@ -145,12 +153,18 @@ impl Effects {
     /// `Points per case: +812`, unless no score has changed.
     pub fn points_line(&self) -> Option<String> {
         let points = self.points_per_case.filter(|_| self.same_scores < self.both_passed)?;
-        let sign = if points > 0.0 { "+" } else { "" };
-        let mut line = format!("Points per case: {sign}{}", short(points));
+        // A minus sign would make a gain look like a loss when minimising.
+        let size = short(points.abs());
+        let mut line = match (self.objective, points < 0.0) {
+            (Objective::Max, false) => format!("Points per case: +{size}"),
+            (Objective::Max, true) => format!("Points per case: -{size}"),
+            (Objective::Min, false) => format!("Points per case: {size} higher"),
+            (Objective::Min, true) => format!("Points per case: {size} lower"),
+        };
         if self.both_passed < self.pairs {
             line += &format!(" on the {} that both passed", count(self.both_passed, "seed"));
         }
-        Some(line + super::direction(self.objective))
+        Some(line)
     }
 
     /// Says nothing if that is unknown, or if every score shows already that they differ.

@@ -59,6 +59,8 @@ pub struct Comparison {
     #[serde(flatten)]
     pub change: Change,
     pub method: Method,
+    /// How often a side was given more seeds after a look at them. The interval allows for that.
+    pub extensions: usize,
     /// If the change is unclear, about how many seeds in all would settle one of the size seen.
     pub seeds_to_settle: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -230,6 +232,7 @@ impl Comparison {
             measure: scale.measure(),
             change: found.change,
             method: design.method,
+            extensions: design::extensions(runs),
             seeds_to_settle: is_open.then(|| Moments::of(gains)).and_then(pairs_to_settle),
             tolerance: design.rule.tolerance,
             within_tolerance: design.rule.tolerance.map(|_| found.within_tolerance),

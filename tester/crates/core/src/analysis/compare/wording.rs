@@ -140,7 +140,11 @@ impl Comparison {
             format!("{word} in {}: {}", self.measure.noun(), self.change.estimate_text());
         if self.change.interval.is_some() {
             let kind = if self.method == Method::Sequential { " sequential" } else { "" };
-            line += &format!(" (95%{kind} interval {})", self.change.interval_text());
+            let widened = match self.extensions {
+                0 => String::new(),
+                times => format!(", allowing for {}", count(times, "extension")),
+            };
+            line += &format!(" (95%{kind} interval {}{widened})", self.change.interval_text());
         } else if change != 0.0 || self.wins + self.losses > 0 {
             line += " (too few seeds differ for an interval)";
         }
