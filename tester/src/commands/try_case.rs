@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use treant_core::model::{CaseFiles, CaseResult, Limits, Role, hashes_agree, same_case};
+use treant_core::trace::TraceSummary;
 use treant_harness::config::Words;
 use treant_harness::engine::{self, Played};
 use treant_harness::problem::{Attempt, CaseInfo, Panel, Problem, Scene, placeholders};
@@ -19,7 +20,7 @@ use super::Exit;
 use super::choice::SolverArgs;
 use super::limits::CaseArgs;
 use crate::output::attempt::Tried;
-use crate::output::{note, reply, terminal, warn};
+use crate::output::{note, terminal, warn};
 
 /// Run one case with the solver's standard error on the screen; no run is stored
 #[derive(clap::Args)]
@@ -106,7 +107,7 @@ pub fn run(args: Args) -> Result<Exit> {
             Err(error) => warn(format_args!("the answer was not copied: {error:#}")),
         }
     }
-    reply(&tried, tried.text())?;
+    tried.reply(&TraceSummary::of_case(&result, &written.stderr, project.objective()))?;
     Ok(if result.is_accepted() { Exit::Success } else { Exit::Failure })
 }
 
