@@ -5,14 +5,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use serde_json::{Value, json};
 use treant_core::model::{Measure, Objective};
 use treant_core::text::quote;
 use treant_harness::config::{FILE, FeatureNames, Words};
 use treant_setup::{Basis, ContestFacts, InitOptions, Setup};
 
-use super::check::{explain_failure, print_plain};
+use super::check::{self, explain_failure, hanging, paragraphs};
 use super::{Exit, parse_time_limit};
-use crate::output::terminal;
+use crate::output::{self, reply, terminal};
+
+/// The columns before each finding.
+const NAME_WIDTH: usize = 12;
 
 /// Set this folder up for any contest, by writing tester.toml
 ///
@@ -37,6 +41,9 @@ pub struct Args {
     /// Wall time for each case [default: looked up]
     #[arg(long, value_name = "SECS", value_parser = parse_time_limit)]
     time_limit: Option<Duration>,
+    /// One failed case makes a submission 0, as in most short contests [default: looked up]
+    #[arg(long)]
+    all_or_nothing: bool,
     /// Names for the tokens on a case's first line, such as n,m,_,k [default: from the tools' source]
     #[arg(long, value_name = "NAMES")]
     features: Option<FeatureNames>,
@@ -66,6 +73,7 @@ pub fn run(args: Args) -> Result<Exit> {
         objective: args.objective,
         measure: args.measure,
         time_limit: args.time_limit,
+        all_or_nothing: args.all_or_nothing,
         features: args.features,
         tools: args.tools,
         solver: args.solver,
@@ -76,13 +84,14 @@ pub fn run(args: Args) -> Result<Exit> {
         answer: &answer,
     };
     let setup = treant_setup::init(&options, &terminal())?;
-    print_plain(&format!("{}\n{}", findings(&setup), advice(&setup)))?;
+    let text = format!("{}\n{}", findings(&setup), paragraphs(&advice(&setup)));
+    reply(&to_json(&setup, !args.no_check), text)?;
     Ok(Exit::Success)
 }
 
 /// `None` with no terminal, or if the user gives no answer.
 fn answer(question: &str) -> Option<String> {
-    if !stdin().is_terminal() || !stderr().is_terminal() {
+    if output::json::is_wanted() || !stdin().is_terminal() || !stderr().is_terminal() {
         return None;
     }
     write!(stderr(), "{question} [Enter if unsure] ").ok()?;
@@ -114,6 +123,7 @@ fn findings(Setup { draft, facts, report }: &Setup) -> String {
     let seconds = time_limit.value.as_secs_f64();
     let contest =
         contest_name.as_ref().map(|found| format!("{} (from {})", found.name, found.clue));
+    let rule = "one failed case makes a submission 0";
     let rows = [
         ("Contest", contest),
         ("Problem", Some(format!("{kind}, judged by {judge}"))),
@@ -122,15 +132,51 @@ fn findings(Setup { draft, facts, report }: &Setup) -> String {
         ("Objective", Some(format!("{}{}", objective.value.name(), cite(&objective.basis)))),
         ("Measure", Some(format!("{}{}", measure.value.name(), cite(&measure.basis)))),
         ("Time limit", Some(format!("{seconds} s{}", cite(&time_limit.basis)))),
+        ("Failures", facts.all_or_nothing.as_ref().map(|it| format!("{rule}{}", cite(it)))),
         ("Features", Some(features)),
         ("Check", report.success.clone()),
     ];
-    rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<12}{}\n", value?))).collect()
+    let line = |(name, value): (&str, Option<String>)| {
+        Some(hanging(&format!("{name:<NAME_WIDTH$}{}", value?), NAME_WIDTH))
+    };
+    rows.into_iter().filter_map(line).collect()
 }
 
-fn advice(Setup { draft, facts, report }: &Setup) -> String {
-    let notes = draft.notes.iter().chain(&draft.solver.notes).chain(&facts.conflict);
-    let mut text: String = notes.map(|note| format!("{note}\n")).collect();
+fn to_json(setup: &Setup, is_checked: bool) -> Value {
+    let Setup { draft, facts, report } = setup;
+    let doubts = [
+        ("objective", facts.objective.basis == Basis::Assumed),
+        ("measure", facts.measure.basis == Basis::Assumed),
+        ("time_limit", facts.time_limit.basis == Basis::Assumed),
+        ("solver", draft.solver.is_assumed),
+        ("judge", draft.is_judge_assumed),
+    ];
+    let assumed = doubts.into_iter().filter_map(|(key, is_assumed)| is_assumed.then_some(key));
+    json!({
+        "path": FILE,
+        "contest": facts.contest_name.as_ref().map(|found| &found.name),
+        "objective": facts.objective.value.name(),
+        "measure": facts.measure.value.name(),
+        "time_limit": facts.time_limit.value.as_secs_f64(),
+        "all_or_nothing": facts.all_or_nothing.is_some(),
+        "interactive": draft.calls.is_interactive,
+        "judge": draft.calls.judge,
+        "build": draft.solver.build,
+        "run": draft.solver.run,
+        "features": draft.features.0,
+        "assumed": Vec::from_iter(assumed),
+        "notes": Vec::from_iter(notes(setup)),
+        "check": is_checked.then(|| check::to_json(report)),
+    })
+}
+
+fn notes(Setup { draft, facts, .. }: &Setup) -> impl Iterator<Item = &String> {
+    draft.notes.iter().chain(&draft.solver.notes).chain(&facts.conflict)
+}
+
+fn advice(setup: &Setup) -> String {
+    let Setup { draft, facts, report } = setup;
+    let mut text: String = notes(setup).map(|note| format!("{note}\n")).collect();
     if !draft.assumptions(facts).is_empty() {
         text += "Runs will warn of what is assumed until you correct it or delete its line under [assumed].\n";
     }

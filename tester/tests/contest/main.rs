@@ -1,6 +1,7 @@
 //! Other contests' problems, from `tester init` on, driven as a user drives them.
 
 mod ahc054;
+mod atcoder;
 mod cases;
 mod check;
 mod example;

@@ -62,8 +62,8 @@ fn a_cargo_binary_is_named_by_its_source_or_its_name() {
     let folder = with(&[("Cargo.toml", PACKAGE), ("src/main.rs", RUST), ("src/bin/beam.rs", RUST)]);
     for name in ["src/bin/beam.rs", "./src/../src/bin/beam.rs", "beam"] {
         folder.run(&format!("{INIT} --no-check --solver {name}")).exits(0);
-        let build = r#"["cargo", "build", "--release", "--bin", "beam"]"#;
-        assert_eq!(folder.setting("solver", "build"), build);
+        let build = r#"["cargo", "build", "--release", "--bin", "beam", "--config"#;
+        assert!(folder.setting("solver", "build").starts_with(build));
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Contest {
     pub measure: Measure,
     /// In seconds.
     pub time_limit: Option<f64>,
+    /// Whether one failed case makes a submission 0 in the final ranking.
+    pub all_or_nothing: Option<bool>,
 }
 
 /// A contest's name, such as `ahc030`, and what gave it away.
@@ -74,7 +76,8 @@ mod tests {
         }
         for line in TABLE.lines().filter(|line| line.starts_with("ahc")) {
             let cells: Vec<&str> = line.split(',').collect();
-            assert!(!cells[4].is_empty() && cells[3].is_empty() == cells[5].is_empty(), "{line}");
+            assert!(!cells[5].is_empty() && cells[3].is_empty() == cells[6].is_empty(), "{line}");
+            assert_eq!(cells[4].is_empty(), cells[7].is_empty(), "{line}");
         }
     }
 

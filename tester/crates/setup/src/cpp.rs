@@ -23,7 +23,7 @@ pub fn build(source: &Path, survey: &Survey) -> Vec<String> {
 }
 
 /// `source` and the local files that it includes, however indirectly.
-fn included(source: &Path) -> Vec<PathBuf> {
+pub fn included(source: &Path) -> Vec<PathBuf> {
     let include = pattern(r#"(?m)^\s*#\s*include\s*"([^"]+)""#);
     let mut files = vec![source.to_path_buf()];
     let mut next = 0;

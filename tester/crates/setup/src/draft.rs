@@ -47,6 +47,11 @@ impl Draft {
             entry("name", self.name.clone(), ""),
             entry("objective", Some(facts.objective.value.name()), "max or min"),
             entry("measure", measure, "geometric, sum, relative or rank"),
+            entry(
+                "all_or_nothing",
+                facts.all_or_nothing.as_ref().map(|_| true),
+                "one failed case makes a submission 0",
+            ),
             entry("tools", package, "built with cargo when it changes"),
             self.calls.entries().map(|(key, value)| entry(key, value, "")).concat(),
             entry("vis", vis, ""),
@@ -59,6 +64,7 @@ impl Draft {
             "\n[solver]\n".into(),
             entry("build", build, ""),
             entry("run", Some(self.solver.run.clone()), ""),
+            self.variables(),
             "\n[run]\n".into(),
             entry("seeds", Some(self.seeds.as_deref().unwrap_or("0-99")), "both ends included"),
             entry("time_limit", Some(facts.time_limit.value.as_secs_f64()), "seconds"),
@@ -68,6 +74,14 @@ impl Draft {
             self.assumptions(facts),
         ]
         .concat()
+    }
+
+    /// The `[solver.env]` table, or nothing.
+    fn variables(&self) -> String {
+        let entries = self.solver.env.iter();
+        let entries: String =
+            entries.map(|(name, value)| entry(name, Some(value.as_str()), "as on AtCoder")).collect();
+        if entries.is_empty() { entries } else { format!("\n[solver.env]\n{entries}") }
     }
 
     /// The `[assumed]` table, or nothing.

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use treant_core::model::{Limits, Measure, Objective};
 
-use super::contests::ContestName;
+use super::contests::{Contest, ContestName};
 use super::pahcer::PahcerFile;
 use super::statement::{self, Statement};
 use super::survey::Survey;
 use super::tools::Tools;
 use crate::InitOptions;
+
+const TABLE: &str = "the table of past contests";
 
 /// A value, and how far it can be trusted.
 pub struct Inferred<T> {
@@ -30,6 +32,8 @@ pub struct ContestFacts {
     pub objective: Inferred<Objective>,
     pub measure: Inferred<Measure>,
     pub time_limit: Inferred<Duration>,
+    /// What says that one failed case makes a submission 0, if anything does.
+    pub all_or_nothing: Option<Basis>,
     pub contest_name: Option<ContestName>,
     /// A disagreement among the sources.
     pub conflict: Option<String>,
@@ -46,7 +50,7 @@ impl ContestFacts {
         let pahcer_name = pahcer.and_then(|file| file.problem.problem_name.as_deref());
         let contest_name = ContestName::find(tools, pahcer_name);
         let contest = contest_name.as_ref().and_then(ContestName::contest);
-        let table = || "the table of past contests".to_string();
+        let table = || TABLE.to_string();
         let statements = statement::find(tools, survey);
 
         let found = pahcer
@@ -71,11 +75,22 @@ impl ContestFacts {
         let ask = || options.ask(question, |it| time(it.parse().ok()?));
         let time_limit = Inferred::first(options.time_limit, found, ask, Limits::CONTEST.time);
 
+        let found = all_or_nothing(contest.as_ref(), &statements).map(Basis::From);
+        let all_or_nothing = options.all_or_nothing.then_some(Basis::Given).or(found);
+
         let conflict = contest.filter(|row| row.objective != objective.value).map(|row| {
             let known = row.objective.name();
             format!("Take care: the table of past contests gives the objective as {known}.")
         });
-        Self { objective, measure, time_limit, contest_name, conflict }
+        Self { objective, measure, time_limit, all_or_nothing, contest_name, conflict }
+    }
+}
+
+/// The source which says that one failed case makes a submission 0.
+pub fn all_or_nothing(contest: Option<&Contest>, statements: &[Statement]) -> Option<String> {
+    match contest.and_then(|row| row.all_or_nothing) {
+        Some(is_so) => is_so.then(|| TABLE.into()),
+        None => statements.iter().find_map(Statement::all_or_nothing),
     }
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use treant_core::model::{Measure, Objective};
 use treant_harness::config::{Config, FILE, FeatureNames, Words};
 use treant_harness::events::Events;
+use treant_harness::language::fitted;
 use treant_harness::problem::external::cases;
 use treant_harness::project::Project;
 use treant_process::files;
@@ -18,7 +19,7 @@ use crate::facts::ContestFacts;
 use crate::pahcer::PahcerFile;
 use crate::survey::{self, Survey};
 use crate::tools::Tools;
-use crate::{choice, features, folders};
+use crate::{choice, features, folders, judge_flags};
 
 /// What the user says about the folder. Whatever is left empty is looked for there.
 pub struct InitOptions<'a> {
@@ -26,6 +27,8 @@ pub struct InitOptions<'a> {
     pub objective: Option<Objective>,
     pub measure: Option<Measure>,
     pub time_limit: Option<Duration>,
+    /// Whether one failed case makes a submission 0.
+    pub all_or_nothing: bool,
     pub features: Option<FeatureNames>,
     pub tools: Option<PathBuf>,
     /// A source or project file, a folder, or the name of a cargo binary.
@@ -64,9 +67,15 @@ pub fn init(options: &InitOptions, events: &Events) -> Result<Setup> {
         Some(file) => file.convert(options, &survey).context(file.path.display().to_string())?,
         None => detect(options, &survey)?,
     };
-    if let Some(build) = &options.build {
-        draft.solver.build = vec![build.0.clone()];
+    // What the user has typed stays as it is.
+    match &options.build {
+        Some(build) => draft.solver.build = vec![build.0.clone()],
+        None => draft.solver.fit_build(),
     }
+    if options.run.is_empty() {
+        draft.solver.run = fitted(&draft.solver.run, Path::new("."));
+    }
+    draft.solver.env = judge_flags::variables(&survey);
     draft.features = options.features.clone().unwrap_or_default();
     let names_cases = draft.in_dir.is_some();
     draft.in_dir.get_or_insert_with(|| folders::present(&draft.tools.folder));
@@ -103,6 +112,7 @@ fn adopt(draft: &mut Draft, report: &CheckReport) {
     draft.calls = report.calls.clone();
     draft.is_judge_assumed = report.judge_doubt.is_some();
     draft.notes.extend(report.judge_doubt.iter().map(|doubt| format!("Take care: {doubt}.")));
+    draft.notes.extend(report.figures_doubt().map(|doubt| format!("Take care: {doubt}.")));
     draft.notes.extend(report.gen_fault.iter().map(|fault| {
         format!(
             "Only the cases that are there will be used, as no way of calling gen worked: {fault}"

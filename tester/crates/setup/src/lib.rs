@@ -12,6 +12,7 @@ mod facts;
 mod features;
 mod folders;
 mod init;
+mod judge_flags;
 mod package;
 mod pahcer;
 mod paths;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use treant_core::model::Variables;
 use treant_core::text::quote;
 use treant_harness::language::{CPP, CSHARP, Commands, GO, JAVA, Language, PYTHON};
 
@@ -15,6 +16,7 @@ use super::survey::{self, Survey, pattern};
 pub struct SolverDraft {
     pub build: Vec<Vec<String>>,
     pub run: Vec<String>,
+    pub env: Variables,
     /// What it is, for the user.
     pub description: String,
     /// The word of its commands that tells it from the project's other programs.
@@ -47,6 +49,7 @@ impl SolverDraft {
         Self {
             build: Vec::from_iter(language.is_compiled().then_some(commands.build)),
             run: commands.run,
+            env: Variables::new(),
             description: format!("{}, {name}", language.name),
             name,
             is_assumed: false,

@@ -40,6 +40,9 @@ const MEASURES: [(Measure, &str); 3] = [
     (Measure::Relative, r"(?i)\brelative score|相対評価(スコア|得点)|相対スコア"),
     (Measure::Sum, SUM),
 ];
+const WHOLE_FAILS: &str = r"(?i)score of (the|your) submission will be (zero|0)|submission itself will be judged as|提出全体の判定が|提出の得点は ?0 ?点";
+/// A long contest may have the rule above for its provisional test, and this for its ranking.
+const CASE_FAILS: &str = r"(?i)only the [a-z ]{0,24}score for those test ?cases|そのテストケース(のみ|の相対|の順位|に関する相対)";
 
 pub struct Statement {
     path: PathBuf,
@@ -118,6 +121,12 @@ impl Statement {
         Some((Limits::time_from(found[1].parse().ok()?).ok()?, self.cite(&found[0])))
     }
 
+    /// Where it says that one failed case makes a submission 0.
+    pub fn all_or_nothing(&self) -> Option<String> {
+        let found = pattern(WHOLE_FAILS).find(&self.text)?;
+        (!pattern(CASE_FAILS).is_match(&self.text)).then(|| self.cite(found.as_str()))
+    }
+
     fn first_of<T: Copy>(&self, phrases: &[(T, &str)]) -> Option<(T, String)> {
         phrases.iter().find_map(|(value, phrase)| {
             Some((*value, self.cite(pattern(phrase).find(&self.text)?.as_str())))
@@ -159,6 +168,20 @@ mod tests {
         for (text, seconds) in [("Time Limit: 3 sec", 3.0), ("実行時間制限: 2.5 sec", 2.5)] {
             let (limit, _) = Statement::new(Path::new(""), text).time_limit().unwrap();
             assert_eq!(limit.as_secs_f64(), seconds);
+        }
+    }
+
+    #[test]
+    fn a_provisional_tests_rule_is_not_the_contests() {
+        let says = |text: &str| Statement::new(Path::new(""), text).all_or_nothing().is_some();
+        for (whole, case) in [
+            (
+                "On a <b>WA</b>, the score of the\nsubmission will be zero.",
+                "In the system test, only the score for those test cases is lost.",
+            ),
+            ("提出全体の判定が WA となる。", "システムテストでは、そのテストケースのみ0点となる。"),
+        ] {
+            assert!(says(whole) && !says(case) && !says(&format!("{whole} {case}")));
         }
     }
 

@@ -98,8 +98,8 @@ impl RustSettings {
     }
 
     /// For `cargo build --release`. They need no edit of the user's manifest.
-    pub fn cargo_flags(&self) -> Vec<String> {
-        vec![
+    pub fn cargo_flags(&self) -> [String; 2] {
+        [
             format!("--config=profile.release.lto={}", self.lto),
             format!("--config=build.rustflags=['--cfg={}']", self.cfg),
         ]

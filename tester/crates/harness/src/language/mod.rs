@@ -4,12 +4,14 @@
 
 pub mod atcoder;
 pub mod cpp;
+mod fitting;
 mod invocation;
 mod table;
 
 use std::path::Path;
 
 pub use self::atcoder::ATCODER;
+pub use self::fitting::fitted;
 pub use self::invocation::{Argument, Invocation};
 pub use self::table::*;
 

@@ -2,6 +2,7 @@
 
 mod generator;
 mod judge;
+mod omissions;
 mod remedy;
 mod testbed;
 mod usage;
@@ -10,6 +11,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
 use treant_core::model::{Doubt, Limits};
 use treant_harness::problem::Attempt;
 use treant_harness::problem::external::{cases, programs};
@@ -21,6 +23,7 @@ use treant_seeds::file_name;
 use self::judge::JudgeCall;
 use self::testbed::Testbed;
 use super::calls::ToolCalls;
+use super::judge_flags;
 use super::tools::Tools;
 
 /// More than any contest in the table allows.
@@ -42,9 +45,14 @@ pub struct CheckReport {
     pub failure: Option<FailedStep>,
     /// What must change under `[problem]` for those calls.
     pub edits: Vec<String>,
+    /// What `tester.toml` lacks of AtCoder's settings and of the contest's rules, as edits.
+    pub omissions: Vec<String>,
+    /// Whether the solver printed none of the `[DATA]` lines that its source has.
+    pub hides_figures: bool,
 }
 
 /// A step that failed.
+#[derive(Serialize)]
 pub struct FailedStep {
     pub step: &'static str,
     pub cause: String,
@@ -63,7 +71,9 @@ pub fn check(project: &Project) -> Result<CheckReport> {
     project.config.doubts().iter().for_each(|doubt| project.events.warn(doubt));
     let foreign_case = report.foreign_case(&project.in_dir());
     foreign_case.iter().chain(&report.judge_doubt).for_each(|doubt| project.events.warn(doubt));
-    Ok(CheckReport { edits: report.calls.edits_from(&written), ..report })
+    report.figures_doubt().into_iter().for_each(|doubt| project.events.warn(doubt));
+    let omissions = omissions::find(&project.config, &tools);
+    Ok(CheckReport { edits: report.calls.edits_from(&written), omissions, ..report })
 }
 
 /// Checks `project`, starting from `calls`. Only an interruption or a full disk is an error.
@@ -119,7 +129,17 @@ impl CheckReport {
             return testbed.play(&self.calls, &solver.launch).map_err(cannot_play);
         }
         self.take(&way);
+        self.hides_figures = attempt.outcome.is_ok()
+            && attempt.ending.data.is_empty()
+            && judge_flags::may_hide_figures(&solver);
         Ok(attempt)
+    }
+
+    pub fn figures_doubt(&self) -> Option<&'static str> {
+        self.hides_figures.then_some(
+            "the solver printed none of its [DATA] lines, perhaps because it is built as on \
+             AtCoder; print them there too, since the judge ignores standard error",
+        )
     }
 
     fn take(&mut self, way: &JudgeCall) {

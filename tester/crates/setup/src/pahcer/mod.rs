@@ -122,6 +122,7 @@ impl PahcerFile {
             None => {
                 let mut solver = build::solver(&roles.solver, &test.compile_steps, &tools, survey)?;
                 solver.build.iter_mut().for_each(|build| cpp::add_acl(build, survey));
+                solver.notes.push("Calls of compilers and of Python get AtCoder's flags.".into());
                 solver.is_assumed = !self.others.is_empty() && !self.path.ends_with(FILE);
                 solver
             }
