@@ -1,31 +1,42 @@
 //! `tester bundle`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use treant_bundle::BundleOptions;
+use anyhow::{Context, Result};
+use console::Term;
+use serde_json::json;
+use treant_bundle::{Bundle, BundleOptions, Compiler, Proof};
+use treant_core::text::{count, quote};
 use treant_harness::project::Project;
-use treant_process::files;
+use treant_process::{files, interrupt};
 
 use super::Exit;
-use crate::output::{note, print, terminal};
+use crate::output::{note, reply, terminal, warn, width};
 
-/// Write a C++ or Rust solver as one file to submit, and check that the file works
+/// Write a C++, Rust or Python solver as one file to submit, and prove that it is the tested one
+///
+/// The file holds the solver's tuned values. It is built as AtCoder builds it, and plays a few
+/// seeds beside the solver. If it fails one or scores otherwise, the exit code is 1 and no file is
+/// left.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tester bundle -o submission.cpp
+  tester bundle --from best -o submission.cpp
   tester bundle main.cpp -I ~/library -o submission.cpp
   tester bundle --bin a -o submission.rs")]
 pub struct Args {
-    /// A .cpp or .rs file, or a package's folder [default: the solver of tester.toml]
+    /// A .cpp, .rs or .py file, or a package's folder [default: the solver of tester.toml]
     #[arg(value_name = "FILE|DIR")]
     source: Option<PathBuf>,
     /// The binary to take, where a Rust package has several
     #[arg(long = "bin", value_name = "NAME")]
     binary: Option<String>,
-    /// Take the solver under [solvers.NAME] in tester.toml
+    /// Take the solver under [solvers.NAME] in tester.toml, or a file as `run --solver` does
     #[arg(long, value_name = "NAME", conflicts_with = "source")]
     solver: Option<String>,
+    /// Take the source and the values of this stored run
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["source", "solver", "binary"])]
+    from: Option<String>,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -38,7 +49,10 @@ pub struct Args {
     /// Leave cargo's default features off
     #[arg(long)]
     no_default_features: bool,
-    /// The case to check the file on [default: the project's first seed]
+    /// Keep this macro or variable out of the file
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    without: Vec<String>,
+    /// The one case to prove the file on [default: the project's first few seeds]
     #[arg(long, value_name = "N", conflicts_with = "no_check")]
     seed: Option<u64>,
     /// Neither compile the file nor run it
@@ -48,28 +62,129 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let project = Project::open(".", terminal())?;
-    let Args { source, binary, solver, folders, features, no_default_features, .. } = args;
-    let options = BundleOptions { source, binary, solver, folders, features, no_default_features };
-    let bundle = treant_bundle::bundle(&project, &options)?;
-    if let Some(path) = &args.output {
-        let shown = path.display();
-        ensure!(!bundle.includes(path), "{shown} is part of the solver; give -o another name");
+    let output = args.output.as_deref();
+    let bundle = treant_bundle::bundle(&project, &args.options()).inspect_err(|_| {
+        // It is not yet known whether that file is a source, so it must stay.
+        if let Some(path) = output.filter(|path| path.is_file()) {
+            warn(format_args!("{} is from before; do not submit it as this", path.display()));
+        }
+    })?;
+    output.map(|path| bundle.check_output(path, &project)).transpose()?;
+    describe(&bundle, &args)?;
+
+    let checked = check(&bundle, &project, &args);
+    interrupt::check()?;
+    if !checked.as_ref().is_ok_and(|(_, proof)| proof.refusal.is_none()) {
+        output.map(|path| withdraw(path, &project)).transpose()?;
     }
-    let compiled = (!args.no_check)
-        .then(|| bundle.compile(&project.events))
-        .transpose()
-        .context("the bundle does not compile alone, and was not written (--no-check writes it)")?;
-    match &args.output {
+    let (compiler, Proof { tries, refusal }) = checked?;
+    let mut value = json!({
+        "path": null,
+        "source": bundle.subject,
+        "bytes": bundle.text.len(),
+        "values": bundle.values,
+        "run": bundle.run.as_ref().map(|run| &run.id),
+        "compiler": compiler,
+        "tries": tries,
+    });
+    if let Some(refusal) = refusal {
+        say(format!("error: {refusal}\nNo file was written; --no-check writes it all the same."));
+        value["error"] = refusal.into();
+        reply(&value, "")?;
+        return Ok(Exit::Failure);
+    }
+    match output {
         Some(path) => {
             files::replace(path, bundle.text.as_bytes())?;
-            let size = bundle.kib();
-            note(format_args!("Wrote {} ({size} KiB) from {}.", path.display(), bundle.subject));
+            say(format!(
+                "Wrote {} ({} KiB) from {}.",
+                path.display(),
+                bundle.kib(),
+                bundle.subject
+            ));
+            value["path"] = path.to_string_lossy().into();
+            reply(&value, "")?;
         }
-        None => print(bundle.text)?,
-    }
-    if let Some(compiled) = compiled {
-        note("It compiles alone.");
-        compiled.play(&project, args.seed)?;
+        None => {
+            value["code"] = bundle.text.as_str().into();
+            reply(&value, &bundle.text)?;
+        }
     }
     Ok(Exit::Success)
+}
+
+impl Args {
+    fn options(&self) -> BundleOptions {
+        BundleOptions {
+            source: self.source.clone(),
+            binary: self.binary.clone(),
+            solver: self.solver.clone(),
+            run: self.from.clone(),
+            folders: self.folders.clone(),
+            features: self.features.clone(),
+            no_default_features: self.no_default_features,
+            without: self.without.clone(),
+        }
+    }
+}
+
+/// Says which run the file is, and which values it holds.
+fn describe(bundle: &Bundle, args: &Args) -> Result<()> {
+    match &bundle.run {
+        Some(run) => {
+            let results = run.results()?;
+            let has_features = !args.features.is_empty() || args.no_default_features;
+            let mut changes = args.without.clone();
+            changes.extend(has_features.then(|| "its features".into()));
+            let but = (!changes.is_empty()).then(|| format!(", but for {}", changes.join(", ")));
+            let size = count(results.len(), "case");
+            let name = run.called();
+            say(format!("It is the solver of run {name} ({size}){}.", but.unwrap_or_default()));
+            let failed = results.iter().filter(|result| !result.is_accepted()).count();
+            if failed > 0 {
+                warn(format_args!("run {name} failed {}", count(failed, "case")));
+            }
+        }
+        None => say("This source was never run with these settings.".into()),
+    }
+    if !bundle.values.is_empty() {
+        let values = bundle.values.iter().map(|(name, value)| format!("{name}={}", quote([value])));
+        say(format!("It holds {}.", Vec::from_iter(values).join(" ")));
+    }
+    Ok(())
+}
+
+fn check(bundle: &Bundle, project: &Project, args: &Args) -> Result<(Option<Compiler>, Proof)> {
+    bundle.check_size()?;
+    if args.no_check {
+        return Ok((None, Proof::default()));
+    }
+    let compiled = bundle
+        .compile(project)
+        .context("the bundle does not compile alone, and was not written (--no-check writes it)")?;
+    let Compiler { path, version, judges_version, is_judges } = compiled.compiler();
+    let name = path.file_name().unwrap_or_default().display();
+    say(match is_judges {
+        true => format!("It compiles alone with {name} {version}, as on the judge."),
+        false => {
+            format!("It compiles alone with {name} {version}; the judge has {judges_version}.")
+        }
+    });
+    let proof = compiled
+        .prove(project, args.seed)
+        .context("the bundle could not be played, and was not written (--no-check writes it)")?;
+    Ok((Some(compiled.compiler().clone()), proof))
+}
+
+fn withdraw(path: &Path, project: &Project) -> Result<()> {
+    if let Some(kept) = treant_bundle::withdraw(path, project)? {
+        say(format!("Moved the older {} to {}.", path.display(), kept.display()));
+    }
+    Ok(())
+}
+
+/// On standard error, since standard output may hold the file.
+fn say(text: String) {
+    let width = width::of(&Term::stderr());
+    text.lines().for_each(|line| note(width::wrapped(line, width, 2)));
 }

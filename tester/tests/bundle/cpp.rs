@@ -1,6 +1,6 @@
 //! C++ solvers.
 
-use super::{Folder, folder_of};
+use super::{Folder, contest, folder_of, printing};
 
 /// What `one.cpp` prints, built in a folder of its own with these flags.
 fn output(folder: &Folder, flags: &str) -> String {
@@ -37,19 +37,18 @@ fn headers_are_found_as_the_build_finds_them_and_inlined_once() {
 }
 
 #[test]
-fn a_header_first_met_under_a_condition_is_there_either_way() {
-    let main = "#include <cstdio>\n#ifdef LOCAL\n#include \"debug.hpp\"\n#elif 0\n#include \"absent.hpp\"\n\
-        #else\n#define EXTRA 0\n#endif\n#include \"base.hpp\"\n#include \"base.hpp\"\n\
-        int main() { printf(\"%d\", base() + EXTRA); }";
+fn only_the_headers_that_are_used_are_inlined() {
+    let lines = "#ifdef LOCAL\n#include \"notes.hpp\"\n#elif 0\n#include \"absent.hpp\"\n\
+        #else\n#include \"base.hpp\"\n#endif\n#include \"base.hpp\"\n#include \"base.hpp\"";
     let folder = folder_of(&[
-        ("main.cpp", main),
-        ("debug.hpp", "#include \"base.hpp\"\n#define EXTRA base()\n"),
+        ("main.cpp", &printing(lines, "base()")),
+        ("notes.hpp", "int private_idea();"),
         ("base.hpp", "#pragma once\nint base() { return 3; }\n"),
     ]);
     let ran = folder.bundle("-o one.cpp").expect_stderr(0, "It compiles alone");
     assert!(!ran.stderr.contains("warning") && !ran.stderr.contains("seed"), "{ran:?}");
-    assert_eq!([output(&folder, ""), output(&folder, "-DLOCAL")], ["3", "6"]);
-    assert_eq!(folder.read("one.cpp").matches("int base()").count(), 2);
+    assert_eq!(output(&folder, ""), "3");
+    assert!(!folder.read("one.cpp").contains("private_idea"));
 }
 
 #[test]
@@ -69,7 +68,7 @@ fn ac_library_is_left_to_the_judge_and_a_namesake_folder_is_not() {
 }
 
 #[test]
-fn a_file_that_does_not_build_alone_replaces_nothing() {
+fn a_file_that_does_not_build_alone_is_not_written() {
     let folder = folder_of(&[
         ("main.cpp", "#define NAME \"lib.hpp\"\n#include NAME\nint main() {}"),
         ("lib.hpp", ""),
@@ -79,7 +78,8 @@ fn a_file_that_does_not_build_alone_replaces_nothing() {
     ]);
     let ran = folder.bundle("-I . -o one.cpp");
     ran.expect_stderr(2, "does not compile alone").expect_stderr(2, "lib.hpp");
-    assert_eq!(folder.read("one.cpp"), "earlier");
+    assert!(!folder.path("one.cpp").exists());
+    assert_eq!(folder.read(".tester/withdrawn/one.cpp"), "earlier");
     folder.bundle("--no-check -o one.cpp").expect_stderr(0, "Wrote");
     folder.bundle("--no-check -o ./main.cpp").expect_stderr(2, "is part of the solver");
     folder.bundle("--no-check lost.cpp").expect_stderr(0, "lost.cpp: line 2: `absent.hpp`");
@@ -87,20 +87,72 @@ fn a_file_that_does_not_build_alone_replaces_nothing() {
 }
 
 #[test]
-fn it_runs_as_at_the_judge_and_warns_of_what_only_the_build_gives() {
-    let config = "[problem]\nobjective = 'max'\njudge = './judge'\n[run]\nseeds = '4'\ntime_limit = 60\n\
-        [solver]\nbuild = 'g++ -DLOCAL -DUNUSED main.cpp'\nrun = './a.out'\nenv.HEAT = 2";
-    let main =
-        "#include <cstdio>\nint main() {\n#if ONLINE_JUDGE && !LOCAL\nputs(\"7\");\n#endif\n}";
-    let folder = folder_of(&[("tester.toml", config), ("main.cpp", main), ("in/0004.txt", "4")]);
-    folder.write_program("judge", "#!/bin/sh\necho \"Score = $(cat \"$2\")\"");
-    let ran = folder.bundle("-o one.cpp").expect_stderr(0, "accepted on seed 4: score 7");
-    assert!(!ran.stderr.contains("UNUSED"));
-    ran.expect_stderr(0, "the build defines LOCAL").expect_stderr(0, "gives the solver HEAT");
+fn each_source_file_means_what_it_did_alone() {
+    let util = "#ifndef K\n#define K 400\n#endif\n#if __has_include(\"more.hpp\")\n\
+        #include \"more.hpp\"\n#else\nint more = 0;\n#endif\nint k() { return K + more; }";
+    let folder = contest(
+        "build = 'g++ main.cpp util.cpp'\nrun = './a.out'",
+        &[
+            ("main.cpp", &printing("#define K 1\nint k();", "k()")),
+            ("util.cpp", util),
+            ("more.hpp", "int more = 100;"),
+        ],
+    );
+    folder.bundle("--no-check -o one.cpp").exits(0);
+    assert_eq!(output(&folder, ""), "500");
+}
 
-    folder.write("main.cpp", "#include <cstdio>\nint main() { return !fopen(\"judge\", \"r\"); }");
-    folder.bundle("-o one.cpp").expect_stderr(0, "warning: the file is not accepted on seed 4: RE");
-    assert!(!folder.path("scores.csv").exists());
+#[test]
+fn the_judges_limits_and_libraries_hold() {
+    let table = "constexpr long sum() { long s = 0; for (int i = 0; i < 600000; i++) s++; return s; }\n\
+        static_assert(sum());\nint main() {}";
+    let folder = folder_of(&[
+        ("table.cpp", table),
+        ("own.cpp", "#include <fmt/core.h>\nint main() {}"),
+        ("system/fmt/core.h", ""),
+    ]);
+    folder.bundle("table.cpp").expect_stderr(2, "-fconstexpr-ops-limit");
+    folder.write_program("bin/g++", "#!/bin/sh\nexec c++ -isystem \"$SYSTEM\" \"$@\"");
+    let line = "env PATH=\"$PWD/bin:$PATH\" SYSTEM=\"$PWD/system\" tester bundle own.cpp";
+    folder.run(line).expect_stderr(2, "the judge has no <fmt/core.h>");
+}
+
+#[test]
+fn other_encodings_are_kept_or_refused() {
+    let folder = folder_of(&[]);
+    folder.write("main.cpp", b"int a;\nint b; // \x94\x5c\nint c;");
+    folder.bundle("--no-check -o one.cpp").expect_stderr(2, "main.cpp: line 2: this is not UTF-8");
+    let wide = "\u{feff}// 能\n".encode_utf16().flat_map(u16::to_le_bytes);
+    folder.write("main.cpp", Vec::from_iter(wide));
+    folder.bundle("--no-check").expect(0, "// 能\n");
+}
+
+#[test]
+fn a_large_file_loses_its_comments_but_not_its_credits() {
+    let notes = "// a note\n".repeat(60_000);
+    let lines = format!(
+        "// MIT License\n// Permission is granted\n\n{notes}#define A 1 /* one\n*/ + \\\n/* x */\n\
+         int/**/b = sizeof \"// c\"; // https://example.org/b"
+    );
+    let folder = folder_of(&[("main.cpp", &printing(&lines, "A b"))]);
+    folder.bundle("--no-check -o one.cpp").expect_stderr(0, "comments are dropped");
+    assert_eq!(output(&folder, ""), "6");
+    let text = folder.read("one.cpp");
+    assert!(text.contains("Permission") && text.contains("example.org") && !text.contains("note"));
+}
+
+#[test]
+fn no_source_or_setting_is_overwritten_in_any_letter_case() {
+    let solvers = "build = 'g++ src/main.cpp'\nrun = './a.out'\n\
+        [solvers.old]\nbuild = 'g++ old.cpp'\nrun = './a.out'";
+    let files =
+        [("src/main.cpp", "#include \"a.inl\""), ("src/a.inl", ""), ("old.cpp", ""), ("b.h", "")];
+    let folder = contest(solvers, &files);
+    folder.run("ln -s src/main.cpp link.cpp").exits(0);
+    for path in ["SRC/Main.CPP", "src/A.inl", "link.cpp", "Tester.toml", "OLD.cpp", "B.h", "judge"]
+    {
+        folder.bundle(&format!("--no-check -o {path}")).expect_stderr(2, "give -o another name");
+    }
 }
 
 #[test]

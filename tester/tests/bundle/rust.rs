@@ -11,7 +11,6 @@ fn package() -> Folder {
         "pub fn text() -> String { format!(\"{} {}\", crate::COUNT, include_str!(\"data\")) }";
     let lib = "//! Docs.\npub mod deep;\nconst COUNT: u8 = 2;\n#[cfg(test)]\nmod absent;";
     folder_of(&[
-        ("tester.toml", "[solver]\nrun = './solver'"),
         ("Cargo.toml", &manifest("app", "[workspace]\n[dependencies]\nmy-lib.path = 'lib'")),
         ("src/main.rs", "mod part;\nfn main() { println!(\"{}\", part::text()); }"),
         ("src/part.rs", "use my_lib::deep::text as inner;\npub fn text() -> String { inner() }"),
@@ -172,7 +171,7 @@ fn a_loose_file_takes_its_modules_and_keeps_its_credits() {
 }
 
 #[test]
-fn what_the_judge_would_build_otherwise_gets_a_warning() {
+fn what_the_judge_would_build_otherwise_is_pointed_out() {
     let lib = r#"#[macro_export] macro_rules! on { () => { cfg!(feature = "on") } } pub const ON: bool = on!();"#;
     let app = "[workspace]\n[dependencies]\nlib = { path = 'lib', features = ['on'] }";
     let folder = folder_of(&[
@@ -186,5 +185,19 @@ fn what_the_judge_would_build_otherwise_gets_a_warning() {
     ran.expect_stderr(0, "app has a build script").expect_stderr(0, "`on!` tests a feature");
 
     let folder = folder_of(&[("a.rs", "extern \"C\" { fn abs(n: i32) -> i32; }\nfn main() {}")]);
-    folder.bundle("a.rs").expect_stderr(0, "does not compile in the edition of 2024");
+    folder.bundle("a.rs").expect_stderr(2, "extern blocks must be unsafe");
+}
+
+#[test]
+fn a_crate_that_the_judge_lacks_is_named() {
+    let sources = "[source.crates-io]\nreplace-with = 'own'\n[source.own]\ndirectory = 'crates'";
+    let folder = folder_of(&[
+        (".cargo/config.toml", sources),
+        ("Cargo.toml", &manifest("app", "[workspace]\n[dependencies]\nrayon = '1'")),
+        ("src/main.rs", "fn main() { rayon::join() }"),
+        ("crates/rayon/Cargo.toml", &manifest("rayon", "version = '1.0.0'")),
+        ("crates/rayon/src/lib.rs", "pub fn join() {}"),
+        ("crates/rayon/.cargo-checksum.json", r#"{"files":{}}"#),
+    ]);
+    folder.bundle("").expect_stderr(2, "the judge has no crate rayon");
 }

@@ -2,43 +2,63 @@
 
 use std::path::{Path, PathBuf};
 
-use treant_harness::config::SolverConfig;
+use treant_core::text::quote;
 use treant_harness::language::Invocation;
+use treant_harness::solver::fill;
 use treant_process::{Launch, Task, files};
 
-/// The calls that build `solver`, and last the one that runs it.
-pub fn calls_of(solver: &SolverConfig) -> Vec<Invocation> {
+use crate::origin::SolverCommands;
+use crate::source::pattern;
+
+/// The calls that build `solver` in `folder`, with its values, and last the one that runs it.
+pub fn calls_of(solver: &SolverCommands, folder: &Path) -> Vec<Invocation> {
+    let call = |words: &[String]| Invocation {
+        folder: folder.into(),
+        words: words.iter().map(|word| fill(word, &solver.env)).collect(),
+    };
     let mut calls = Vec::new();
-    for step in solver.build.iter() {
-        match script_of(&step.0) {
+    for step in solver.build.iter().map(|step| call(step)) {
+        match script_of(&step) {
             Some((folder, script)) => calls.extend(calls_in(&script, folder)),
-            None => calls.push(Invocation::new(&step.0)),
+            None => calls.push(step),
         }
     }
-    calls.push(Invocation::new(&solver.run.0));
+    calls.extend((!solver.run.is_empty()).then(|| call(&solver.run)));
     calls
 }
 
 /// The shell commands that a step of the build stands for, and the folder in which they start.
-fn script_of(words: &[String]) -> Option<(PathBuf, String)> {
-    let is_shell = ["sh", "bash", "zsh"].iter().any(|name| Path::new(&words[0]).ends_with(name));
-    let mut folder = PathBuf::new();
-    let script = match words {
+fn script_of(step: &Invocation) -> Option<(PathBuf, String)> {
+    let is_shell = ["sh", "bash", "zsh"].iter().any(|name| step.is_of(name));
+    let mut folder = step.folder.clone();
+    let read = |file: &str, arguments: &[String]| {
+        Some(with_arguments(&files::read_text(&step.folder.join(file), 1).ok()?, arguments))
+    };
+    let script = match &step.words[..] {
         [_, flag, script, ..] if is_shell && flag == "-c" => script.clone(),
-        [_, file, ..] if is_shell => files::read_text(file.as_ref(), 1).ok()?,
-        [file, ..] if file.to_lowercase().ends_with(".sh") => {
-            files::read_text(file.as_ref(), 1).ok()?
-        }
+        [_, file, arguments @ ..] if is_shell => read(file, arguments)?,
+        [file, arguments @ ..] if file.to_lowercase().ends_with(".sh") => read(file, arguments)?,
         [make, arguments @ ..] if make == "make" => {
-            folder.extend(Invocation::new(words).values(&["-C"]));
             let mut launch = Launch { program: make.into(), ..Launch::default() };
+            launch.folder = Some(folder.join("."));
             launch.args.extend(["--dry-run", "--always-make"].map(Into::into));
             launch.args.extend(arguments.iter().map(Into::into));
+            folder.extend(step.values(&["-C"]));
             files::decode(Task::new(&launch).run().ok()?.stdout)
         }
         _ => return None,
     };
     Some((folder, script))
+}
+
+/// `script` with its arguments in place of `$1` and `"$@"`.
+fn with_arguments(script: &str, arguments: &[String]) -> String {
+    let script = script.replace("\"$@\"", &quote(arguments)).replace("$@", &quote(arguments));
+    let value = |found: &regex_lite::Captures| {
+        let number = found[0].chars().find_map(|digit| digit.to_digit(10)).unwrap_or(1);
+        arguments.get(number as usize - 1).map_or(found[0].to_string(), String::clone)
+    };
+    pattern(r"\$[1-9]|\$\{[1-9](:?-[^}]*)?\}").replace_all(&script, value).into_owned()
 }
 
 /// Only `cd` is followed: a variable stays as it is written.

@@ -59,6 +59,23 @@ pub fn outline(text: &str) -> Outline<'_> {
     Outline { text, directives, guard }
 }
 
+/// Where the comments are, but for those in an `#include`, whose `<a//b>` is none.
+pub fn comments(text: &str) -> Vec<Range<usize>> {
+    let directives = outline(text).directives;
+    let mut includes = directives.iter().filter(|line| line.name == "include").peekable();
+    let mut comments = Vec::new();
+    let mut at = 0;
+    while at < text.len() {
+        if let Some(line) = includes.next_if(|line| line.range.start <= at) {
+            at = line.range.end;
+            continue;
+        }
+        comments.extend(comment_length(&text[at..]).map(|length| at..at + length));
+        at += token_length(&text[at..]);
+    }
+    comments
+}
+
 /// `code` holds the places of the tokens outside directives.
 fn guard<'a>(directives: &[Directive<'a>], code: &[usize]) -> Option<&'a str> {
     let directives: Vec<_> = directives.iter().filter(|line| line.name != "pragma").collect();

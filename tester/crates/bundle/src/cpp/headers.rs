@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use treant_harness::language::ATCODER;
 use treant_process::files;
 
 /// ac-library's headers. Any other file in a folder called `atcoder` is the user's own.
 const AC_LIBRARY: &str = "all convolution dsu fenwicktree lazysegtree math maxflow \
     mincostflow modint scc segtree string twosat internal_bit internal_csr internal_math \
     internal_queue internal_scc internal_type_traits";
+
+const SYSTEM: [&str; 4] =
+    ["/usr/local/include", "/usr/include", "/usr/include/eigen3", "/opt/homebrew/include"];
 
 pub enum HeaderOrigin {
     /// One of the user's, to be inlined.
@@ -47,8 +51,8 @@ impl IncludePath {
         // Users of macOS keep a `bits/stdc++.h` of their own.
         let is_judges = match name.split_once('/') {
             Some(("bits", file)) => ["stdc++.h", "extc++.h"].contains(&file),
-            Some(("boost" | "Eigen", _)) => true,
-            _ => false,
+            Some(("atcoder", _)) => false,
+            _ => ATCODER.cpp.library_of(name).is_some(),
         };
         match found {
             _ if is_judges => HeaderOrigin::Judges(name.into()),
@@ -64,12 +68,25 @@ impl IncludePath {
         for folder in near {
             folders.extend([folder.clone(), folder.join("ac-library")]);
         }
-        let mut libraries = Vec::new();
-        for mark in ["atcoder/all", "bits/stdc++.h", "boost/version.hpp", "Eigen/Core"] {
-            let mut paths = folders.iter().map(|folder| folder.join(mark));
-            let found = paths.find(|path| path.is_file() && !path.starts_with("/usr/include"));
-            libraries.extend(found.map(|path| files::folder_of(&path).to_path_buf()));
-        }
-        libraries
+        // A compiler from elsewhere does not search the system's folders.
+        folders.extend(SYSTEM.map(PathBuf::from));
+        // Folders of these two names may well be the user's or the system's own.
+        let mut marks = vec!["atcoder/all", "bits/stdc++.h"];
+        let headers = ATCODER.cpp.libraries.iter().flat_map(|library| &library.headers);
+        marks.extend(headers.map(String::as_str).filter(|header| *header != "atcoder"));
+        let locate = |mark: &str| {
+            let is_searched = |folder: &&PathBuf| !mark.starts_with("bits") || !folder.starts_with("/usr/include");
+            let folder = folders.iter().filter(is_searched).find(|it| it.join(mark).exists())?;
+            Some(folder.join(mark.split('/').next()?))
+        };
+        marks.into_iter().filter_map(locate).collect()
+    }
+}
+
+/// Whether a header that the compiler finds by itself is of a library, and not of GCC or Linux.
+pub fn is_of_a_library(name: &str) -> bool {
+    match name.split_once('/') {
+        Some((folder, _)) => !ATCODER.cpp.system_folders.iter().any(|known| known == folder),
+        None => name.ends_with(".hpp"),
     }
 }

@@ -3,19 +3,26 @@
 //! Conditions are left for the judge's compiler to decide. So a header is left out only where an
 //! earlier copy is sure to have been read: one under the same conditions, or under fewer.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use regex_lite::Captures;
+use treant_core::model::Variables;
 use treant_core::text::printable;
 use treant_harness::events::Events;
+use treant_harness::language::ATCODER;
+use treant_harness::language::atcoder::CppLibrary;
 
 use super::directives::{self, Directive, Outline};
-use super::headers::{HeaderOrigin, IncludePath};
-use crate::{MAX_KIB, read_source};
+use super::headers::{HeaderOrigin, IncludePath, is_of_a_library};
+use crate::source::{pattern, read_source};
+use crate::values::is_for_local_use;
 
 /// Deeper nesting can only come from a header with no guard that includes itself.
 const MAX_DEPTH: usize = 200;
+/// No dropping of comments could save a longer text.
+const MAX_MIB: usize = 8;
 
 /// What makes two inclusions the same one.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -31,6 +38,16 @@ pub struct HeaderInliner {
     pub text: String,
     /// Every file that was read.
     pub files: Vec<PathBuf>,
+    /// The files that the compiler reads, if it could say.
+    used: Option<HashSet<PathBuf>>,
+    /// The local headers that are not among those.
+    pub unused: Vec<PathBuf>,
+    /// The judge's libraries that are included.
+    pub libraries: Vec<&'static CppLibrary>,
+    /// The headers that are sure to be included, of libraries that the judge lacks.
+    pub foreign: Vec<String>,
+    /// The macros that the last source file defined itself.
+    leftovers: Vec<String>,
     /// The branches that enclose the current line, each with a number of its own.
     branches: Vec<usize>,
     next_branch: usize,
@@ -39,8 +56,17 @@ pub struct HeaderInliner {
 }
 
 impl HeaderInliner {
-    pub fn new(search: IncludePath, events: &Events) -> Self {
-        Self { search, events: events.clone(), ..Self::default() }
+    pub fn new(search: IncludePath, used: Option<HashSet<PathBuf>>, events: &Events) -> Self {
+        Self { search, used, events: events.clone(), ..Self::default() }
+    }
+
+    /// Adds a file that the build compiles by itself, with no macros but the `given` ones.
+    pub fn add_source(&mut self, path: &Path, given: &Variables) -> Result<()> {
+        for name in std::mem::take(&mut self.leftovers) {
+            self.text += &format!("#undef {name}\n");
+            self.text.extend(given.get(&name).map(|value| format!("#define {name} {value}\n")));
+        }
+        self.add(path, 0)
     }
 
     /// Adds the file at `path`, which is `depth` inclusions away from a source file.
@@ -79,10 +105,10 @@ impl HeaderInliner {
             self.text += "#endif\n";
         }
         ensure!(
-            self.text.len() < 8 * (MAX_KIB << 10),
-            "the bundle passes {} KiB at {}, and a submission must stay under {MAX_KIB}",
-            8 * MAX_KIB,
-            path.display()
+            self.text.len() < MAX_MIB << 20,
+            "the bundle passes {MAX_MIB} MiB at {}, and a submission must stay under {} KiB",
+            path.display(),
+            ATCODER.max_source_kib
         );
         Ok(())
     }
@@ -93,7 +119,13 @@ impl HeaderInliner {
         let mut awaits_guard = outline.guard.is_some();
         let mut copied = 0;
         for directive in &outline.directives {
+            if ["if", "elif"].contains(&directive.name) && directive.rest.contains("__has_include") {
+                self.text += &text[copied..directive.range.start];
+                self.text += &self.settled(&text[directive.range.clone()], path);
+                copied = directive.range.end;
+            }
             match directive.name {
+                "define" if depth == 0 => self.leftovers.push(directive.word().into()),
                 "if" | "ifndef" if awaits_guard => awaits_guard = false,
                 "if" | "ifdef" | "ifndef" => self.open_branch(),
                 "elif" | "elifdef" | "elifndef" | "else" if self.branches.len() > outer => {
@@ -122,12 +154,35 @@ impl HeaderInliner {
         Ok(())
     }
 
+    /// A condition with 1 for each `__has_include` of a local header, which the judge would not
+    /// find. One for debugging is meant to be missed there.
+    fn settled(&self, condition: &str, path: &Path) -> String {
+        let answer = |found: &Captures| {
+            let stem = Path::new(&found[2]).file_stem().unwrap_or_default().to_string_lossy();
+            match self.search.find(&found[2], (&found[1] == "\"").then_some(path)) {
+                HeaderOrigin::Local(_) if !is_for_local_use(&stem) => "1".into(),
+                _ => found[0].to_string(),
+            }
+        };
+        let test = pattern(r#"__has_include\s*\(\s*(["<])([^">]+)[">]\s*\)"#);
+        test.replace_all(condition, answer).into_owned()
+    }
+
+    fn is_unused(&self, header: &Path) -> bool {
+        let is_read = |used: &HashSet<PathBuf>| header.canonicalize().is_ok_and(|it| used.contains(&it));
+        !self.branches.is_empty() && self.used.as_ref().is_some_and(|used| !is_read(used))
+    }
+
     /// Writes what replaces an `#include`. Says whether anything does.
     fn include(&mut self, path: &Path, directive: &Directive<'_>, depth: usize) -> Result<bool> {
         let is_quoted = directive.rest.starts_with('"');
         let Some(rest) = directive.rest.strip_prefix(['"', '<']) else { return Ok(false) };
         let Some((name, comment)) = rest.split_once(['"', '>']) else { return Ok(false) };
         match self.search.find(name, is_quoted.then_some(path)) {
+            HeaderOrigin::Local(header) if self.is_unused(&header) => {
+                self.unused.push(header);
+                return Ok(false);
+            }
             HeaderOrigin::Local(header) => {
                 self.text += comment.trim_start();
                 if !comment.trim().is_empty() {
@@ -135,7 +190,17 @@ impl HeaderInliner {
                 }
                 self.add(&header, depth + 1)?;
             }
-            HeaderOrigin::Judges(name) => self.text += &format!("#include <{name}>{comment}"),
+            HeaderOrigin::Judges(name) => {
+                self.libraries.extend(ATCODER.cpp.library_of(&name));
+                self.text += &format!("#include <{name}>{comment}");
+            }
+            HeaderOrigin::Unknown if self.is_foreign(name) => {
+                match self.branches.is_empty() {
+                    true => self.foreign.push(printable(name)),
+                    false => self.events.warn(format!("the judge has no <{}>", printable(name))),
+                }
+                return Ok(false);
+            }
             HeaderOrigin::Unknown => {
                 if is_quoted && self.branches.is_empty() && name.contains('.') {
                     let line = directive.before.matches('\n').count() + 1;
@@ -149,6 +214,11 @@ impl HeaderInliner {
             }
         }
         Ok(true)
+    }
+
+    /// Whether the compiler finds `name` in a library of this machine's.
+    fn is_foreign(&self, name: &str) -> bool {
+        is_of_a_library(name) && self.used.iter().flatten().any(|path| path.ends_with(name))
     }
 
     fn open_branch(&mut self) {

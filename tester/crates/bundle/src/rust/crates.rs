@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{DependencyKind, Metadata, Package, PackageId, TargetKind};
+use treant_core::model::Variables;
 use treant_process::files;
 
 /// The module that holds the libraries in the bundle.
@@ -22,6 +23,8 @@ pub struct Crate {
     pub features: BTreeSet<String>,
     /// What cargo gives `env!`.
     pub variables: BTreeMap<&'static str, String>,
+    /// What the build's environment gives it.
+    pub settings: Variables,
     /// The modules of its dependencies, by the names that it calls them.
     pub libraries: BTreeMap<String, String>,
     pub registry: Vec<RegistryCrate>,
@@ -36,7 +39,6 @@ pub struct Crate {
 pub struct RegistryCrate {
     pub package: String,
     pub version: String,
-    pub features: BTreeSet<String>,
     /// What the judge calls it, and what the code does.
     pub name: String,
     pub alias: String,
@@ -140,16 +142,15 @@ impl Graph {
         for edge in edges.into_iter().flatten() {
             let dependency = self.metadata[&edge.pkg].clone();
             let is_used = edge.dep_kinds.iter().any(|used| used.kind == DependencyKind::Normal);
-            let Some(features) = self.features_of(&dependency).filter(|_| is_used) else {
+            if !is_used || self.features_of(&dependency).is_none() {
                 continue;
-            };
+            }
             if dependency.source.as_ref().is_none_or(|source| source.repr.starts_with("git+")) {
                 described.libraries.insert(edge.name, self.module(&dependency));
             } else if let Some(library) = library_of(&dependency) {
                 described.registry.push(RegistryCrate {
                     package: dependency.name.to_string(),
                     version: dependency.version.to_string(),
-                    features,
                     name: library.name.replace('-', "_"),
                     alias: edge.name,
                 });

@@ -6,7 +6,7 @@ use treant_process::files;
 
 use super::inline::FileInliner;
 use super::tokens::{is_mark, is_separator, is_word, range};
-use crate::MAX_FILE_MIB;
+use crate::source::MAX_FILE_MIB;
 
 impl FileInliner<'_> {
     /// If such a call starts at `at`, puts its value in its place and says so.
@@ -32,9 +32,14 @@ impl FileInliner<'_> {
             });
             name.map(|name| files::folder_of(&self.source.path).join(name))
         };
+        let setting = argument().filter(|_| is_word(name, "env") || is_word(name, "option_env"));
         let value = match name.to_string().as_str() {
             "env" => match self.constant(&tokens[at..at + 3]) {
                 Some(value) => Literal::string(&value).to_string(),
+                None => return Ok(false),
+            },
+            "option_env" => match argument().and_then(|name| self.own.settings.get(&name)) {
+                Some(value) => format!("::core::option::Option::Some({})", Literal::string(value)),
                 None => return Ok(false),
             },
             "include_str" | "include_bytes" => {
@@ -66,6 +71,7 @@ impl FileInliner<'_> {
             }
             _ => return Ok(false),
         };
+        self.found.settings.extend(setting);
         self.source.replace(call, value);
         Ok(true)
     }
@@ -82,7 +88,10 @@ impl FileInliner<'_> {
                     parts.filter(|part| !part.is_empty()).map(|part| self.constant(part));
                 match name.to_string().as_str() {
                     "concat" => parts.collect(),
-                    "env" => self.own.variables.get(parts.next()??.as_str()).cloned(),
+                    "env" => {
+                        let name = parts.next()??;
+                        self.own.variables.get(&*name).or(self.own.settings.get(&name)).cloned()
+                    }
                     _ => None,
                 }
             }

@@ -3,24 +3,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
 use proc_macro2::{TokenStream, TokenTree};
-use regex_lite::Regex;
 use syn::spanned::Spanned;
 
 use super::tokens::{self, Attribute};
-use crate::read_source;
-
-/// Marks a comment that gives a licence or a source.
-static CREDIT: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = concat!(
-        r"(?i:licen[cs]e|copyright|spdx|public domain|author|www\.|://|\w\.(com|org|jp|io|net)/)",
-        r"|\b(MIT|CC0|BSD|L?GPL|Apache)\b|©|ライセンス|著作|出典|引用",
-    );
-    Regex::new(pattern).expect("a valid pattern")
-});
+use crate::source::{CREDIT, read_source};
 
 #[derive(Default)]
 pub struct RustFile {

@@ -21,6 +21,8 @@ const MAX_DEPTH: usize = 32;
 #[derive(Default)]
 pub struct CrateFacts {
     pub files: Vec<PathBuf>,
+    /// The variables whose values were put in place of an `env!` or an `option_env!`.
+    pub settings: BTreeSet<String>,
     /// Every identifier.
     pub words: BTreeSet<String>,
     /// Its exported macros, each with the `#[cfg]`s that enclose it.

@@ -9,19 +9,24 @@ mod file;
 mod inline;
 mod names;
 mod tokens;
+mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use treant_core::model::Variables;
 use treant_core::text::printable;
 use treant_harness::events::Events;
 use treant_harness::language::Invocation;
+use treant_harness::project::Project;
 
 use self::compiler::RustCompiler;
 use self::crates::{Crate, Graph, ROOT};
 use self::inline::{InlinedCrate, inline};
-use super::Bundle;
+use crate::toolchain::Program;
+use crate::values::Values;
+use crate::{Joined, JoinedCode};
 
 /// The edition of a file in no package, unless its build gives one.
 const USUAL_EDITION: u16 = 2021;
@@ -63,18 +68,44 @@ impl<'a> InlinedCrate<'a> {
     }
 }
 
-/// Bundles the binary that `path` and `binary` name. `flags` are cargo's, if the user gave
+struct JoinedRust {
+    code: String,
+    compiler: RustCompiler,
+}
+
+impl JoinedCode for JoinedRust {
+    fn code(&self) -> &str {
+        &self.code
+    }
+
+    /// Its comments are gone already.
+    fn text(&self, variables: &Variables, _: bool) -> Result<String> {
+        variables::with_variables(&self.code, variables)
+    }
+
+    fn compile(&self, text: &str, folder: &Path, project: &Project) -> Result<Program> {
+        self.compiler.compile(text, folder, project)
+    }
+}
+
+/// The file in which the binary starts that the project's cargo command builds.
+pub fn main_file(calls: &[Invocation]) -> Option<PathBuf> {
+    binary::find(None, None, calls).ok().map(|target| target.root)
+}
+
+/// Joins the binary that `path` and `binary` name. `flags` are cargo's, if the user gave
 /// any features in place of those in the project's `calls`.
-pub fn bundle(
+pub fn join(
     path: Option<&Path>,
     binary: Option<&str>,
     mut flags: Vec<String>,
     calls: &[Invocation],
+    values: &mut Values,
     events: &Events,
-) -> Result<Bundle> {
+) -> Result<Joined> {
     let target = binary::find(path, binary, calls)?;
     let mut graph = None;
-    let solver = match &target.package {
+    let mut solver = match &target.package {
         Some(package) => {
             if flags.is_empty() {
                 flags = binary::feature_flags(package, calls);
@@ -94,6 +125,11 @@ pub fn bundle(
             Crate { root: target.root, edition, ..Crate::default() }
         }
     };
+
+    solver.settings = values.of_compiler(calls);
+    for library in graph.iter_mut().flat_map(|graph| graph.libraries.values_mut()) {
+        library.settings.clone_from(&solver.settings);
+    }
 
     let main = inline(&solver, None)?;
     let mut libraries = BTreeMap::new();
@@ -124,24 +160,22 @@ pub fn bundle(
             events.warn(format!("{package} has a build script, which the judge will not run"));
         }
     }
-    let here = Path::new(".").canonicalize()?;
-    let mut subject = solver.root.strip_prefix(here).unwrap_or(&solver.root).display().to_string();
+    let mut settings = solver.settings.clone();
+    settings.retain(|name, _| parts.iter().any(|part| part.found.settings.contains(name)));
+    values.place_built_in(&settings);
     let features = solver.features.iter().map(String::as_str).filter(|name| *name != "default");
-    let features: Vec<&str> = features.collect();
-    if !features.is_empty() {
-        subject += &format!(" (features: {})", features.join(", "));
-    }
-
-    Ok(Bundle {
-        text: join(&parts, &libraries),
-        subject,
+    let features = Vec::from_iter(features).join(", ");
+    let compiler = RustCompiler::new(&parts, graph.as_ref().map(|graph| &graph.metadata));
+    Ok(Joined {
+        code: Box::new(JoinedRust { code: text_of(&parts, &libraries), compiler }),
         files: parts.iter().flat_map(|part| part.found.files.clone()).collect(),
-        compiler: Box::new(RustCompiler::new(&parts, graph.as_ref().map(|graph| &graph.metadata))),
+        unused: Vec::new(),
+        remark: if features.is_empty() { features } else { format!(" (features: {features})") },
     })
 }
 
 /// `parts` are the solver and then the `libraries`.
-fn join(parts: &[&InlinedCrate<'_>], libraries: &BTreeMap<&String, InlinedCrate<'_>>) -> String {
+fn text_of(parts: &[&InlinedCrate<'_>], libraries: &BTreeMap<&String, InlinedCrate<'_>>) -> String {
     let mut attributes = BTreeSet::new();
     let mut items = BTreeSet::new();
     for part in parts {

@@ -1,6 +1,7 @@
 //! AtCoder's compilers, flags and libraries. `atcoder.toml` holds them, with their sources.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
@@ -72,8 +73,8 @@ pub struct Interpreter {
 impl CppSettings {
     /// The library that `#include <header>` asks for.
     pub fn library_of(&self, header: &str) -> Option<&CppLibrary> {
-        let first = header.split('/').next()?;
-        self.libraries.iter().find(|library| library.headers.iter().any(|known| known == first))
+        let starts_it = |known: &String| Path::new(header).starts_with(known);
+        self.libraries.iter().find(|library| library.headers.iter().any(starts_it))
     }
 
     /// The macros that tell a program that it is on the judge.

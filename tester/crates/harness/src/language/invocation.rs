@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Language;
 
 // The flags that take a value, as far as it matters here.
-const COMPILERS: &str = "-o -I -D -iquote -isystem -include --edition";
+const COMPILERS: &str = "-o -I -D -U -iquote -isystem -include --edition";
 const CARGO: &str = "--bin --manifest-path --package -p --features -F --profile --target-dir \
                      --target --jobs -j --color --config -Z";
 const MAKE: &str = "-C";
