@@ -138,3 +138,14 @@ fn attempts_stay_apart_in_a_race_and_each_value_is_built_in() {
     folder.run("tester run --solver a --sweep LEVER=1,2").exits(0);
     folder.run("tester run --again race/a,F=100 --sweep F=1,2").expect_stderr(2, "F is fixed");
 }
+
+#[test]
+fn the_modules_of_a_script_outside_the_project_are_part_of_it() {
+    let (folder, outside) = (contest("echo 1", ""), Folder::with_solver(""));
+    outside.write("b.py", "import value\nprint(value.VALUE)");
+    outside.write("value.py", "import os\nVALUE = os.environ['LEVER']");
+    let line = format!("tester run --solver '{}' --name race", outside.path("b.py").display());
+    folder.run(&format!("{line} --sweep LEVER=5,6")).exits(0);
+    outside.write("value.py", "VALUE = 0");
+    assert_eq!(folder.score("--again race/LEVER=6"), 6.0);
+}

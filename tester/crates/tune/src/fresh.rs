@@ -51,8 +51,8 @@ impl Stages<'_> {
             if (seeds.len() as u64) < block {
                 ensure!(
                     fresh.len() >= least,
-                    "the confirmation needs {} above seed {used}, but {} has {} and tester.toml names \
-                     no `gen`; add cases, or search on lower --seeds",
+                    "the confirmation needs {} above seed {used}, but {} has {} and tester.toml \
+                     names no `gen`; add cases, or search on lower --seeds",
                     count(least, "fresh case"),
                     self.in_dir.display(),
                     fresh.len(),

@@ -28,7 +28,9 @@ pub type Assignment = (Slot, Vec<CaseInfo>);
 #[derive(Clone, Copy)]
 enum Batch<'a> {
     /// Each run has its own cases, until the clock shows `end`.
-    Search { end: f64 },
+    Search {
+        end: f64,
+    },
     Race(&'a [CaseInfo]),
 }
 
@@ -83,7 +85,12 @@ impl<'a> Runner<'a> {
         self.play(assignments, title, Batch::Race(cases))
     }
 
-    fn play(&mut self, mut assignments: Vec<Assignment>, title: &str, batch: Batch<'_>) -> Result<()> {
+    fn play(
+        &mut self,
+        mut assignments: Vec<Assignment>,
+        title: &str,
+        batch: Batch<'_>,
+    ) -> Result<()> {
         for (slot, cases) in &mut assignments {
             if let Some(run) = self.study.run(*slot) {
                 check_same_cases(run, cases)?;
@@ -139,7 +146,12 @@ impl<'a> Runner<'a> {
         Ok(true)
     }
 
-    fn run_batch(&mut self, assignments: &[Assignment], title: &str, batch: Batch<'_>) -> Result<()> {
+    fn run_batch(
+        &mut self,
+        assignments: &[Assignment],
+        title: &str,
+        batch: Batch<'_>,
+    ) -> Result<()> {
         let stored = assignments.iter().map(|(slot, _)| self.study.stored(*slot));
         let stored = stored.collect::<Option<Vec<_>>>().context("a run of the study has gone")?;
         let mut sessions = Vec::new();

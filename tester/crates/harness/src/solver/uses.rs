@@ -16,8 +16,15 @@ use crate::store::source::{MAX_INPUT_MIB, is_compiled, is_prose};
 const LIBRARY_PREFIXES: [&str; 8] =
     ["DOTNET_", "GLIBC_", "LD_", "MALLOC_", "NODE_", "OMP_", "OPENBLAS_", "PYPY_"];
 /// Source that holds one of these may use any variable without naming it.
-const READS_ALL: [&str; 7] =
-    ["env::vars", "environ.items", "environ.copy", "in os.environ:", "*environ", "envp", "Environ()"];
+const READS_ALL: [&str; 7] = [
+    "env::vars",
+    "environ.items",
+    "environ.copy",
+    "in os.environ:",
+    "*environ",
+    "envp",
+    "Environ()",
+];
 
 impl Solver {
     /// False only if nothing in its commands, its code or its programs names the variable.
@@ -35,6 +42,7 @@ impl Solver {
         // A script may load or start any other file.
         if snapshot.programs.is_empty() || !self.view.named.is_empty() {
             keys.extend(self.view.suspects());
+            keys.extend(self.source_files().cloned());
         }
         keys.extend(workspace.assumed_source.keys().cloned());
         keys.retain(|key| key != config::FILE && !is_prose(key.as_ref()));

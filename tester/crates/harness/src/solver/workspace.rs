@@ -14,7 +14,7 @@ use treant_process::files::Stamp;
 use super::build::{BuildRequest, Builder, Built};
 use super::recipe::{self, Recipe};
 use super::snapshot::Snapshot;
-use super::{Provenance, SolverContext};
+use super::{Provenance, SolverContext, attempt};
 use crate::config;
 use crate::events::Events;
 use crate::inputs::variables::{self, Text};
@@ -94,6 +94,13 @@ impl Workspace {
             context.history.sources().capture(&self.builder.folder(), rules)?;
         warnings.iter().for_each(|warning| context.events.warn(warning));
         self.source_files = source.hashes().map(|(path, _)| path).collect();
+        // Another machine needs the modules of a script that lies outside the project too.
+        let is_outer_script =
+            |key: &&String| key.starts_with("../") && self.recipe.build.is_empty();
+        if let Some(script) = self.recipe.source.as_ref().filter(is_outer_script) {
+            let modules = attempt::modules_of(&self.builder.folder(), script.as_ref());
+            self.source_files.extend(modules.iter().map(|path| path.to_string_lossy().into()));
+        }
         self.source = Some(source.id.clone());
         let source = Some(source);
         Ok(match self.revision.clone() {

@@ -25,8 +25,8 @@ pub struct Cliff {
     sign: &'static str,
     value: String,
     axis: usize,
-    /// In the cube's coordinates. On a range it starts half way between the trials on either side of
-    /// the edge, so that further trials close in on that.
+    /// In the cube's coordinates. On a range it starts half way between the trials on either side
+    /// of the edge, so that further trials close in on that.
     span: RangeInclusive<f64>,
     pub trials: usize,
     /// Their mean gain. `None` if they all failed.
@@ -56,7 +56,7 @@ impl Cliff {
 /// What the trials show.
 pub struct Cliffs {
     pub known: Vec<Cliff>,
-    /// Parameters, each with a value at which one trial fell. Another of its values may be to blame.
+    /// Parameters, each with a value at which one trial fell. Another may be to blame.
     pub suspects: Vec<(String, String)>,
 }
 
@@ -72,7 +72,8 @@ pub fn take(cube: Cube<'_>, samples: &mut Vec<Sample<'_>>, noise: f64) -> Cliffs
         let Some((_, cliff)) = steps.iter().filter(is_sure).min_by(|a, b| a.0.total_cmp(&b.0))
         else {
             let lone = lone_fall(samples);
-            let is_suspect = |step: &Cliff| step.trials == 1 && lone.is_some_and(|it| step.holds(it));
+            let is_suspect =
+                |step: &Cliff| step.trials == 1 && lone.is_some_and(|it| step.holds(it));
             let steps = steps.into_iter().filter(|(_, step)| is_suspect(step));
             let suspects = steps.map(|(_, step)| (step.parameter, step.value)).collect();
             return Cliffs { known, suspects };

@@ -183,7 +183,7 @@ impl Compilation {
     }
 }
 
-/// What stands to the attempt's main source as the path `own` does to the project's, if it is there.
+/// What is to the attempt's main source as the path `own` is to the project's, if it exists.
 fn counterpart(root: &Path, mains: [&Path; 2], own: &str) -> Option<String> {
     let [mut own_home, mut home] = mains.map(|main| main.parent().unwrap_or(main));
     while own_home.file_name().is_some() && own_home.file_name() == home.file_name() {

@@ -6,6 +6,7 @@
 mod cargo;
 mod compiler;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -19,7 +20,7 @@ use self::compiler::Compilation;
 use super::command;
 use super::recipe::Recipe;
 use crate::language::{Invocation, Language, RUST};
-use crate::store::source::{MAX_FILE_MIB, is_compiled};
+use crate::store::source::{MAX_FILE_MIB, MAX_FILES, is_compiled};
 
 const MAKEFILES: [&str; 3] = ["Makefile", "makefile", "GNUmakefile"];
 
@@ -181,6 +182,30 @@ impl Pattern<'_> {
     fn has(self, file: &Path) -> bool {
         self.root.join(file).is_file()
     }
+}
+
+/// The files beside a script that it names, however indirectly, and so may import.
+pub fn modules_of(root: &Path, script: &Path) -> BTreeSet<PathBuf> {
+    let folder = script.parent().unwrap_or(script);
+    let extension = script.extension().unwrap_or_default();
+    let mut found = BTreeSet::new();
+    let mut unread = vec![script.to_path_buf()];
+    while let Some(file) = unread.pop().filter(|_| found.len() < MAX_FILES) {
+        let text = files::read_text(&root.join(file), MAX_FILE_MIB).unwrap_or_default();
+        let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        for name in BTreeSet::from_iter(words.filter(|word| !word.is_empty())) {
+            let package = folder.join(name);
+            let entries = fs::read_dir(root.join(&package)).into_iter().flatten().flatten();
+            let members = entries.map(|entry| package.join(entry.file_name()));
+            for path in members.chain([package.with_extension(extension)]) {
+                let is_module = path.extension() == Some(extension) && root.join(&path).is_file();
+                if is_module && found.insert(path.clone()) {
+                    unread.push(path);
+                }
+            }
+        }
+    }
+    found
 }
 
 /// A name for what is made of `source`, which no other attempt has.
