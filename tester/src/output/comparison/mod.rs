@@ -206,7 +206,7 @@ fn write_bands(comparison: &Comparison, page: &mut Document) {
             rows.push(row);
         }
     }
-    if !rows.is_empty() {
+    if !rows.is_empty() && comparison.ties < comparison.pairs {
         page.table(&headings, rows);
     }
 }

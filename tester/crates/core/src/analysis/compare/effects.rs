@@ -125,7 +125,8 @@ impl Effects {
         let first = |cases: &[SlowCase]| cases.first().map(|case| case.time_ms);
         let slowest = Shift::new(first(&self.slowest.baseline), first(&self.slowest.candidate));
         let is_busy = |cpu: Option<f64>, wall: Option<f64>| {
-            cpu.zip(wall).is_some_and(|(cpu, wall)| (wall - cpu).abs() < SHORTEST_MS.max(IDLE * wall))
+            cpu.zip(wall)
+                .is_some_and(|(cpu, wall)| (wall - cpu).abs() < SHORTEST_MS.max(IDLE * wall))
         };
         let only_repeats_cpu = is_busy(self.cpu_ms.baseline, self.time_ms.baseline)
             && is_busy(self.cpu_ms.candidate, self.time_ms.candidate);

@@ -91,7 +91,10 @@ impl FeatureCommand {
     ) -> Result<()> {
         let mut launch = programs::locate(&self.words, KEY, root)?;
         let scratch = Scratch::new()?;
-        let used = Arc::new(UsedFiles::new(root, scratch.path(), &launch));
+        // A program on PATH is an interpreter.
+        let program = Some(&*launch.program).filter(|_| self.words.0[0].contains('/'));
+        let named = program.into_iter().chain(launch.args.iter().map(Path::new));
+        let used = Arc::new(UsedFiles::new(root, scratch.path(), named));
         if !placeholders::mentions(&launch, &[CASE]) {
             launch.args.push(CASE.into());
         }
@@ -168,11 +171,10 @@ struct UsedFiles {
 }
 
 impl UsedFiles {
-    fn new(root: &Path, scratch: &Path, launch: &Launch) -> Self {
+    fn new<'a>(root: &Path, scratch: &Path, named: impl Iterator<Item = &'a Path>) -> Self {
         let (root, scratch) = (root.into(), scratch.into());
         let used = Self { root, scratch, read: Mutex::default(), written: Mutex::default() };
-        let words = [&*launch.program].into_iter().chain(launch.args.iter().map(Path::new));
-        for path in words.filter(|path| path.is_absolute() && !files::is_system_program(path)) {
+        for path in named.filter(|path| path.is_absolute() && !files::is_system_program(path)) {
             used.note_read(&normal(path));
         }
         used
