@@ -103,6 +103,12 @@ fn parse() -> clap::error::Result<Cli> {
         |(_, own): (_, &ArgMatches)| matches!(own.try_get_one("format"), Ok(Some(Format::Json)));
     let mut cli = Cli::from_arg_matches(&matches)?;
     cli.json |= matches.subcommand().is_some_and(has_json_format);
+    // Clap sees the conflict only if `--json` follows the subcommand.
+    let prints_events = |own: &ArgMatches| own.get_flag("events");
+    if cli.json && matches.subcommand_matches("run").is_some_and(prints_events) {
+        let cause = "the argument '--events' cannot be used with '--json'";
+        return Err(Cli::command().error(clap::error::ErrorKind::ArgumentConflict, cause));
+    }
     Ok(cli)
 }
 

@@ -74,7 +74,13 @@ fn every_command_answers_with_one_value_of_its_own() {
 #[test]
 fn errors_and_warnings_are_in_the_value() {
     let folder = contest("[assumed]\nobjective = 'max'");
-    for line in ["--json show", "compare --format json", "run --seeds x --json", "--json"] {
+    for line in [
+        "--json show",
+        "--json run --events",
+        "compare --format json",
+        "run --seeds x --json",
+        "--json",
+    ] {
         let ran = folder.run(&format!("tester {line}")).expect_stderr(2, "error");
         assert!(ran.json()["error"].is_string(), "{ran:#?}");
     }
