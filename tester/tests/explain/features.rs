@@ -57,7 +57,9 @@ fn old_runs_and_other_harnesses_files_get_the_features() {
         .expect_stderr(0, "cannot work on 1 case of bare.csv");
     let found = folder.ok("tester show weak --by WALLS --json").json();
     assert_eq!([0, 1, 2, 3].map(|band| &found["bands"][band]["figure"]), [1.0, 1.0, 0.5, 0.5]);
-    folder.run("tester show weak --by walls").expect(0, "Weakest where walls is 20");
+    folder
+        .run("tester show weak --by walls")
+        .expect(0, "Weakest where walls is 20, which may be chance");
     folder.run("tester show good --by walls").expect(0, "No stored run has a better score");
     folder.run("tester show --by wall").expect_stderr(2, "did you mean `walls`?");
 }

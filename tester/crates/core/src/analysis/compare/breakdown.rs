@@ -22,6 +22,8 @@ pub struct Breakdown {
     /// The place of the band with the most failures for its size, and then the lowest figure.
     /// `None` if all are alike.
     pub weakest: Option<usize>,
+    /// Whether it has failures, or its interval lies wholly below that of some other band.
+    pub is_clear: bool,
     /// How many cases lack the feature.
     pub left_out: usize,
 }
@@ -74,12 +76,14 @@ impl Breakdown {
             }
         };
         let bands = Vec::from_iter(ranges(&values).into_iter().map(band));
+        let weakest = weakest(&bands);
         Ok(Self {
             feature: feature.into(),
             is_confirmed: kind == NumberKind::Feature,
             measure: scale.measure(),
             objective: scale.objective(),
-            weakest: weakest(&bands),
+            weakest,
+            is_clear: weakest.is_some_and(|place| stands_out(&bands[place], &bands)),
             bands,
             left_out: run.results.len() - cases.len(),
         })
@@ -101,12 +105,20 @@ impl Breakdown {
             lines.push(format!("Only this run printed `{feature}`, so it may be an outcome"));
         }
         if let Some(RunBand { from, to, .. }) = self.weakest.map(|place| &self.bands[place]) {
-            lines.push(format!("Weakest where {feature} is {}", band_text(*from, *to)));
+            let doubt = if self.is_clear { "" } else { ", which may be chance" };
+            lines.push(format!("Weakest where {feature} is {}{doubt}", band_text(*from, *to)));
         } else if self.is_unrivalled() {
             lines.push("No stored run has a better score on any of these cases".into());
         }
         lines
     }
+}
+
+fn stands_out(band: &RunBand, all: &[RunBand]) -> bool {
+    let is_below = |other: &RunBand| {
+        band.interval.zip(other.interval).is_some_and(|([_, high], [low, _])| high < low)
+    };
+    band.failures > 0 || all.iter().any(is_below)
 }
 
 fn weakest(bands: &[RunBand]) -> Option<usize> {

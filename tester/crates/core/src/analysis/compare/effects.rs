@@ -190,10 +190,10 @@ impl Effects {
         Some(line)
     }
 
-    /// The candidate's slowest cases, if the limit is known and they take a hundredth of it.
+    /// The candidate's slowest cases, if the limit is known and they take a tenth of it.
     pub fn slowest_line(&self) -> Option<String> {
         let text = |case: &SlowCase| {
-            let share = case.share_of_limit.filter(|&share| share >= 0.01)?;
+            let share = case.share_of_limit.filter(|&share| share >= 0.1)?;
             // Rounding up would show a case that passed as one at the limit.
             Some(format!("seed {} at {}%", case.seed, (share * 100.0 + 1e-9).floor()))
         };
@@ -247,7 +247,12 @@ impl Shift {
 
     fn cells(&self, name: &str, text: fn(f64) -> String) -> [String; 4] {
         let side = |value: Option<f64>| value.map_or("-".into(), text);
-        let change = self.change.map(percent).unwrap_or_default();
+        let change = match self.change {
+            Some(change @ 9.0..) if self.baseline > Some(0.0) => {
+                format!("{}×", short(1.0 + change))
+            }
+            change => change.map(percent).unwrap_or_default(),
+        };
         [name.into(), side(self.baseline), side(self.candidate), change]
     }
 }

@@ -37,7 +37,6 @@ use super::outcome::Difference;
 pub use super::outcome::Outcome;
 use super::scale::fraction_of_log;
 use super::stats::{Moments, pairs_to_settle};
-pub use crate::model::feature_names;
 use crate::model::{CaseResult, Filter, Measure, Objective, Run, Score, Verdict, case_features};
 use crate::trace::TraceSummary;
 
