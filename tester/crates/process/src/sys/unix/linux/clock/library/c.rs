@@ -17,6 +17,7 @@ pub const BOOTTIME: ClockId = 7;
 pub const TAI: ClockId = 11;
 pub const TIMER_ABSTIME: c_int = 1;
 pub const EINTR: c_int = 4;
+pub const EINVAL: c_int = 22;
 pub const ETIMEDOUT: c_int = 110;
 
 const IS_X86: bool = cfg!(target_arch = "x86_64");
@@ -57,10 +58,33 @@ impl<const UNIT: Nanos> Time<UNIT> {
         self.seconds * SECOND + self.fraction * UNIT
     }
 
+    /// The whole seconds, and the fraction.
+    #[inline(always)]
+    pub fn parts(self) -> [Nanos; 2] {
+        [self.seconds * SECOND, self.fraction * UNIT]
+    }
+
     /// For a time that the solver gave. `None` if the system would refuse it.
     pub fn checked(&self) -> Option<Nanos> {
         let is_valid = self.seconds >= 0 && (0..SECOND / UNIT).contains(&self.fraction);
         is_valid.then(|| if self.seconds < FOREVER / SECOND { self.nanos() } else { FOREVER })
+    }
+}
+
+impl Timespec {
+    /// `start + more`, with as little work as may be that has to wait for `more`.
+    #[inline(always)]
+    pub fn sum(start: Nanos, more: Nanos) -> Self {
+        let seconds = start.div_euclid(SECOND);
+        let fraction = start - seconds * SECOND + more;
+        if fraction < SECOND {
+            Self { seconds, fraction }
+        } else if fraction < 2 * SECOND {
+            Self { seconds: seconds + 1, fraction: fraction - SECOND }
+        } else {
+            let carried = Self::of(fraction);
+            Self { seconds: seconds + carried.seconds, ..carried }
+        }
     }
 }
 
@@ -76,6 +100,7 @@ unsafe extern "C" {
     pub fn getenv(name: *const c_char) -> *const c_char;
     pub fn strtoll(text: *const c_char, end: *mut *const c_char, base: c_int) -> i64;
     safe fn __errno_location() -> *mut c_int;
+    fn dlopen(name: *const c_char, flags: c_int) -> isize;
     fn dlsym(handle: isize, name: *const c_char) -> *mut c_void;
     fn dlvsym(handle: isize, name: *const c_char, version: *const c_char) -> *mut c_void;
 }
@@ -136,21 +161,49 @@ macro_rules! inferred {
 
 pub(crate) use {inferred, next};
 
+/// The kernel's own `clock_gettime`, once [`skip_wrapper`] has found it.
+static KERNELS_READER: AtomicPtr<c_void> = AtomicPtr::new(core::ptr::null_mut());
+
+/// Has [`real_time`] go straight to the kernel's code, which makes up for much of our own cost.
+/// Another preloaded library's `clock_gettime` is never skipped.
+pub fn skip_wrapper() {
+    const IF_LOADED: c_int = 1 | 4;
+    let symbol = |library: &CStr, name: &CStr| {
+        // SAFETY: both names are C strings, and a handle that is not 0 is a library's.
+        unsafe {
+            let library = Some(dlopen(library.as_ptr(), IF_LOADED)).filter(|&it| it != 0)?;
+            Some(dlsym(library, name.as_ptr()))
+        }
+    };
+    let next = find(&AtomicPtr::default(), "clock_gettime\0");
+    let name = if IS_X86 { c"__vdso_clock_gettime" } else { c"__kernel_clock_gettime" };
+    if symbol(c"libc.so.6", c"clock_gettime") == Some(next)
+        && let Some(reader) = symbol(c"linux-vdso.so.1", name)
+    {
+        KERNELS_READER.store(reader, Relaxed);
+    }
+}
+
 /// The system's own reading of a clock.
 #[inline(always)]
-pub fn real_time(clock: ClockId) -> Option<Nanos> {
+pub fn real_time(clock: ClockId) -> Option<Timespec> {
+    type Reader = unsafe extern "C" fn(ClockId, *mut Timespec) -> c_int;
     let mut time = core::mem::MaybeUninit::<Timespec>::uninit();
-    // SAFETY: the pointer is to a whole `timespec`, which a call that succeeds fills in.
+    // SAFETY: the reader is null or of that type, and a call that succeeds fills in the time.
     unsafe {
-        let result = next!(clock_gettime(clock, time.as_mut_ptr()) -> c_int);
-        (result == 0).then(|| time.assume_init().nanos())
+        let reader: Option<Reader> = core::mem::transmute(KERNELS_READER.load(Relaxed));
+        let result = match reader {
+            Some(reader) => reader(clock, time.as_mut_ptr()),
+            None => next!(clock_gettime(clock, time.as_mut_ptr()) -> c_int),
+        };
+        (result == 0).then(|| time.assume_init())
     }
 }
 
 /// As [`real_time`], for a clock that every system has.
 #[inline(always)]
 pub fn real_now(clock: ClockId) -> Nanos {
-    real_time(clock).unwrap_or(0)
+    real_time(clock).unwrap_or_default().nanos()
 }
 
 /// The arguments must be fit for the call.

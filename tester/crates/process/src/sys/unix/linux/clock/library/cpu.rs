@@ -42,26 +42,33 @@ impl Sample {
 }
 
 /// Never less than before, on any thread.
-#[inline(always)]
 pub fn elapsed() -> Nanos {
-    let wall = c::real_now(c::MONOTONIC);
+    let [whole, fraction] = elapsed_in_parts();
+    whole + fraction
+}
+
+/// [`elapsed`] as a sum, whose second part is under a second and comes last from the system.
+#[inline(always)]
+pub fn elapsed_in_parts() -> [Nanos; 2] {
+    let [whole, fraction] = c::real_time(c::MONOTONIC).unwrap_or_default().parts();
     loop {
         let turn = TURN.load(Acquire);
         let sample = &SAMPLES[turn % 2];
-        let age = wall - sample.wall.load(Relaxed);
+        let since = whole - sample.wall.load(Relaxed);
         let cpu = sample.cpu.load(Relaxed);
         let floor = sample.floor.load(Relaxed);
         fence(Acquire);
         if TURN.load(Relaxed) != turn {
             continue;
         }
-        let shown = match age {
-            // Another thread took the sample after our reading, and an earlier window has ended.
-            ..0 => floor.max(cpu),
-            0..WINDOW => floor.max(cpu + age),
-            _ => renew(turn, floor.max(cpu + WINDOW)),
-        };
-        return shown + LEAD.load(Relaxed);
+        let age = since + fraction;
+        if (0..WINDOW).contains(&age) && cpu + age >= floor {
+            return [cpu + since + LEAD.load(Relaxed), fraction];
+        }
+        // The age is negative if another thread took the sample after our reading.
+        let shown =
+            if age < WINDOW { floor.max(cpu) } else { renew(turn, floor.max(cpu + WINDOW)) };
+        return [shown + LEAD.load(Relaxed), 0];
     }
 }
 

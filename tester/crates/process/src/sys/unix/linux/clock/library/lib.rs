@@ -18,6 +18,7 @@ mod waits;
 static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {
+    c::skip_wrapper();
     if state::counts_cpu() {
         cpu::follow_forks();
     }

@@ -5,9 +5,12 @@ use crate::state::{self, now, to_solver};
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clock_gettime(clock: ClockId, out: *mut Timespec) -> c_int {
-    let Some(time) = state::time(clock) else { return -1 };
+    let Some(time) = state::time(clock) else {
+        c::set_errno(c::EINVAL);
+        return -1;
+    };
     // SAFETY: the caller gives room for a `timespec`.
-    unsafe { out.write(Timespec::of(time)) };
+    unsafe { out.write(time) };
     0
 }
 

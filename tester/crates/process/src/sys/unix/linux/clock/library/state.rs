@@ -3,7 +3,7 @@
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicI64, AtomicU8};
 
-use crate::c::{self, ClockId, Nanos};
+use crate::c::{self, ClockId, Nanos, Timespec};
 use crate::cpu;
 
 /// Factors are whole numbers with this many binary places, as the tester's side has them.
@@ -90,17 +90,28 @@ pub fn to_solver(nanos: Nanos) -> Nanos {
 }
 
 /// What `clock` shows the solver. `None` if there is no such clock.
+///
+/// The processor works out all that hangs on the whole seconds while it still waits for its counter.
+/// So the fraction is kept apart to the end.
 #[inline(always)]
-pub fn time(clock: ClockId) -> Option<Nanos> {
+pub fn time(clock: ClockId) -> Option<Timespec> {
     let mode = mode();
     let origin = ORIGINS.get(clock as usize).map_or(0, |origin| origin.load(Relaxed));
-    let elapsed =
-        if mode == CPU && origin != 0 { cpu::elapsed() } else { c::real_time(clock)? - origin };
-    Some(origin + times(elapsed, &RATE) as Nanos)
+    let [whole, fraction] = if mode == CPU && origin != 0 {
+        cpu::elapsed_in_parts()
+    } else {
+        let [whole, fraction] = c::real_time(clock)?.parts();
+        [whole - origin, fraction]
+    };
+    // With 64 binary places, which are all carried, so that no rounding turns the clock back.
+    let rate = RATE.load(Relaxed);
+    let start = (i128::from(whole) * i128::from(rate)) << (64 - PLACES);
+    let more = i128::from(fraction << (64 - PLACES)) * i128::from(rate) + i128::from(start as u64);
+    Some(Timespec::sum(origin + (start >> 64) as Nanos, (more >> 64) as Nanos))
 }
 
 /// As [`time`], for a clock that every system has.
 #[inline(always)]
 pub fn now(clock: ClockId) -> Nanos {
-    time(clock).unwrap_or(0)
+    time(clock).unwrap_or_default().nanos()
 }
