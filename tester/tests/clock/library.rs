@@ -102,8 +102,10 @@ fn other_runtimes_sleep_and_tell_the_time_by_the_solvers_clock() {
     let csharp = "var watch = System.Diagnostics.Stopwatch.StartNew();\n\
         System.Threading.Thread.Sleep(2000);\nConsole.WriteLine(watch.ElapsedMilliseconds / 1900);";
     folder.write("main.cs", csharp);
-    folder.run("dotnet build main.cs -o built -p:PublishAot=false").exits(0);
-    for command in ["java Main", "pypy3 main.py", "dotnet built/main.dll"] {
+    folder
+        .run("dotnet build main.cs -o .tester/build/cs -p:PublishAot=false --disable-build-servers")
+        .exits(0);
+    for command in ["java Main", "pypy3 main.py", "dotnet .tester/build/cs/main.dll"] {
         // It fails, with a score of 0, if only the sleep is scaled.
         let flags = format!("--time-scale 0.05 --time-limit 2000 -- {command}");
         let rounds: f64 = column(&folder, &flags, "score")[0].parse().unwrap();

@@ -37,8 +37,8 @@ pub const FOREVER: Nanos = 4_000_000_000 * SECOND;
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Time<const UNIT: Nanos> {
-    seconds: i64,
-    fraction: i64,
+    pub seconds: i64,
+    pub fraction: i64,
 }
 
 pub type Timespec = Time<1>;
@@ -58,33 +58,10 @@ impl<const UNIT: Nanos> Time<UNIT> {
         self.seconds * SECOND + self.fraction * UNIT
     }
 
-    /// The whole seconds, and the fraction.
-    #[inline(always)]
-    pub fn parts(self) -> [Nanos; 2] {
-        [self.seconds * SECOND, self.fraction * UNIT]
-    }
-
     /// For a time that the solver gave. `None` if the system would refuse it.
     pub fn checked(&self) -> Option<Nanos> {
         let is_valid = self.seconds >= 0 && (0..SECOND / UNIT).contains(&self.fraction);
         is_valid.then(|| if self.seconds < FOREVER / SECOND { self.nanos() } else { FOREVER })
-    }
-}
-
-impl Timespec {
-    /// `start + more`, with as little work as may be that has to wait for `more`.
-    #[inline(always)]
-    pub fn sum(start: Nanos, more: Nanos) -> Self {
-        let seconds = start.div_euclid(SECOND);
-        let fraction = start - seconds * SECOND + more;
-        if fraction < SECOND {
-            Self { seconds, fraction }
-        } else if fraction < 2 * SECOND {
-            Self { seconds: seconds + 1, fraction: fraction - SECOND }
-        } else {
-            let carried = Self::of(fraction);
-            Self { seconds: seconds + carried.seconds, ..carried }
-        }
     }
 }
 

@@ -10,7 +10,7 @@ use core::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize, fence};
 use crate::c::{self, Nanos};
 use crate::timers;
 
-const WINDOW: Nanos = 200 * c::MICROSECOND;
+const WINDOW: Nanos = 500 * c::MICROSECOND;
 /// A process is idle once it has used less than `IDLE_CPU` in `IDLE_TIME`. Load alone does not keep
 /// it from a core for so long.
 const IDLE_TIME: Nanos = 100 * c::MILLISECOND;
@@ -43,32 +43,32 @@ impl Sample {
 
 /// Never less than before, on any thread.
 pub fn elapsed() -> Nanos {
-    let [whole, fraction] = elapsed_in_parts();
-    whole + fraction
+    used_at(c::real_now(c::MONOTONIC)).0 + lead()
 }
 
-/// [`elapsed`] as a sum, whose second part is under a second and comes last from the system.
 #[inline(always)]
-pub fn elapsed_in_parts() -> [Nanos; 2] {
-    let [whole, fraction] = c::real_time(c::MONOTONIC).unwrap_or_default().parts();
+pub fn lead() -> Nanos {
+    LEAD.load(Relaxed)
+}
+
+/// The CPU time for a `wall` time that was just read, and for how long it will keep pace with that.
+pub fn used_at(wall: Nanos) -> (Nanos, Nanos) {
     loop {
         let turn = TURN.load(Acquire);
         let sample = &SAMPLES[turn % 2];
-        let since = whole - sample.wall.load(Relaxed);
+        let age = wall - sample.wall.load(Relaxed);
         let cpu = sample.cpu.load(Relaxed);
         let floor = sample.floor.load(Relaxed);
         fence(Acquire);
         if TURN.load(Relaxed) != turn {
             continue;
         }
-        let age = since + fraction;
-        if (0..WINDOW).contains(&age) && cpu + age >= floor {
-            return [cpu + since + LEAD.load(Relaxed), fraction];
-        }
-        // The age is negative if another thread took the sample after our reading.
-        let shown =
-            if age < WINDOW { floor.max(cpu) } else { renew(turn, floor.max(cpu + WINDOW)) };
-        return [shown + LEAD.load(Relaxed), 0];
+        return match age {
+            WINDOW.. => (renew(turn, floor.max(cpu + WINDOW)), 0),
+            0.. if cpu + age >= floor => (cpu + age, WINDOW - age),
+            // The age is negative if another thread took the sample after our reading.
+            _ => (floor.max(cpu), 0),
+        };
     }
 }
 

@@ -9,6 +9,7 @@ mod c;
 mod cpu;
 mod readings;
 mod state;
+mod stretch;
 mod timers;
 mod waits;
 

@@ -5,19 +5,24 @@ use core::sync::atomic::{AtomicI64, AtomicU8};
 
 use crate::c::{self, ClockId, Nanos, Timespec};
 use crate::cpu;
+use crate::stretch::{Start, Stretch};
 
 /// Factors are whole numbers with this many binary places, as the tester's side has them.
 const PLACES: u32 = 40;
 const UNREAD: u8 = 0;
 const WALL: u8 = 1;
 const CPU: u8 = 2;
+const CLOCKS: usize = 12;
+/// No clock has this number. Its place serves the CPU clocks of other threads and processes.
+const OTHER_CLOCKS: usize = 10;
 
 static MODE: AtomicU8 = AtomicU8::new(UNREAD);
 /// The time scale, and its inverse.
 static SCALE: AtomicI64 = AtomicI64::new(1 << PLACES);
 static RATE: AtomicI64 = AtomicI64::new(1 << PLACES);
 /// What each clock showed when the case began. It is 0 for those that count CPU time.
-static ORIGINS: [AtomicI64; 12] = [const { AtomicI64::new(0) }; 12];
+static ORIGINS: [AtomicI64; CLOCKS] = [const { AtomicI64::new(0) }; CLOCKS];
+static STRETCHES: [Stretch; CLOCKS] = [const { Stretch::none() }; CLOCKS];
 
 /// Another library may ask for the time before this one has been started.
 #[inline(always)]
@@ -90,24 +95,39 @@ pub fn to_solver(nanos: Nanos) -> Nanos {
 }
 
 /// What `clock` shows the solver. `None` if there is no such clock.
-///
-/// The processor works out all that hangs on the whole seconds while it still waits for its counter.
-/// So the fraction is kept apart to the end.
 #[inline(always)]
 pub fn time(clock: ClockId) -> Option<Timespec> {
     let mode = mode();
-    let origin = ORIGINS.get(clock as usize).map_or(0, |origin| origin.load(Relaxed));
-    let [whole, fraction] = if mode == CPU && origin != 0 {
-        cpu::elapsed_in_parts()
+    let place = if (clock as usize) < CLOCKS { clock as usize } else { OTHER_CLOCKS };
+    let counts_cpu = mode == CPU && ORIGINS[place].load(Relaxed) != 0;
+    let real = c::real_time(if counts_cpu { c::MONOTONIC } else { clock })?;
+    // A stretch is under a second, so the shift loses nothing.
+    let scale = |age: u64| u128::from(age << (64 - PLACES)) * u128::from(RATE.load(Relaxed) as u64);
+    let shown = STRETCHES[place].show(real, cpu::lead(), scale);
+    Some(shown.unwrap_or_else(|| work_out(place, real, counts_cpu)))
+}
+
+/// As [`time`] after the system's `real` reading, and begins a stretch there.
+#[cold]
+#[inline(never)]
+fn work_out(place: usize, real: Timespec, counts_cpu: bool) -> Timespec {
+    /// More than the two factors' rounding can add up to in a second.
+    const MARGIN: Nanos = 16;
+    let origin = ORIGINS[place % CLOCKS].load(Relaxed);
+    let lead = cpu::lead();
+    let (elapsed, length) = if counts_cpu {
+        let (used, length) = cpu::used_at(real.nanos());
+        (used + lead, length)
     } else {
-        let [whole, fraction] = c::real_time(clock)?.parts();
-        [whole - origin, fraction]
+        (real.nanos() - origin, c::SECOND)
     };
-    // With 64 binary places, which are all carried, so that no rounding turns the clock back.
-    let rate = RATE.load(Relaxed);
-    let start = (i128::from(whole) * i128::from(rate)) << (64 - PLACES);
-    let more = i128::from(fraction << (64 - PLACES)) * i128::from(rate) + i128::from(start as u64);
-    Some(Timespec::sum(origin + (start >> 64) as Nanos, (more >> 64) as Nanos))
+    let exact = (i128::from(elapsed) * i128::from(RATE.load(Relaxed))) << (64 - PLACES);
+    let shown = Timespec::of((origin + (exact >> 64) as Nanos).max(0));
+    let length = length.min(to_real(c::SECOND - shown.fraction - MARGIN));
+    if length > 0 {
+        STRETCHES[place % CLOCKS].begin(Start { real, shown, rest: exact as u64, length, lead });
+    }
+    shown
 }
 
 /// As [`time`], for a clock that every system has.
