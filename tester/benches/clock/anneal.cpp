@@ -91,7 +91,7 @@ static void print_cost(int stride) {
     }
     std::sort(ratios.begin(), ratios.end());
     std::sort(periods.begin(), periods.end());
-    std::fprintf(stderr, "[DATA] ratio = %f\n", ratios[TURNS / 2]);
+    std::fprintf(stderr, "[DATA] slowdown = %f\n", ratios[TURNS / 2]);
     std::fprintf(stderr, "[DATA] period = %f\n", periods[TURNS / 2]);
 }
 

@@ -85,7 +85,7 @@ def cost() -> None:
     heading("Steps for each reading", "A reading every", *(f"`{flags}`" for flags in timings))
     for stride in [70, 1, 0]:
         solver = f"--seeds 0 --time-limit 600 -- ./anneal --cost {stride}"
-        figures = [means(f"{flags} {solver}", "period", "ratio") for flags in timings]
+        figures = [means(f"{flags} {solver}", "period", "slowdown") for flags in timings]
         row(stride, f"{figures[0][0]:,.0f} ns", *(f"{ratio - 1:+.1%}" for _, ratio in figures))
 
 
