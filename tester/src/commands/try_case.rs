@@ -33,7 +33,7 @@ pub struct Args {
     /// The case's seed
     seed: u64,
     /// Run the solver under gdb, lldb or any other command, with no limits
-    #[arg(long, value_name = "CMD", conflicts_with_all = ["time_scale", "clock"])]
+    #[arg(long, value_name = "CMD", conflicts_with_all = ["time_scale", "clock", "json"])]
     debugger: Option<Words>,
     /// Put the answer on the clipboard, for the contest's web visualiser
     #[arg(long)]

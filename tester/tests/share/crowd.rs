@@ -60,11 +60,12 @@ impl Crowd {
         }
     }
 
-    /// Returns the wall and CPU seconds of all the cases.
-    fn check_history(&self) -> (f64, f64) {
+    /// Returns the wall and CPU seconds of all the cases, and the load that each run recorded.
+    fn check_history(&self) -> (f64, f64, Vec<f64>) {
         let history = History::at(self.machine.0.path("tree0/.tester"));
         assert_eq!(history.runs().unwrap().len(), self.running.len());
         let (mut wall, mut cpu) = (0.0, 0.0);
+        let mut loads = Vec::new();
         for tester in 0..self.running.len() as u64 {
             let run = history.get(&format!("t{tester}")).unwrap();
             let seeds = Vec::from_iter(tester * self.cases..(tester + 1) * self.cases);
@@ -79,8 +80,9 @@ impl Crowd {
             let answers = run.case_files(&seeds).unwrap().into_iter().map(|(_, it)| it.answer);
             assert!(answers.eq(seeds.iter().map(|&it| format!("{}\n", score(it)).into_bytes())));
             run.restore(&history, &self.machine.0.path(&format!("restored{tester}"))).unwrap();
+            loads.extend(run.info.record.load.and_then(|load| load.others));
         }
-        (wall, cpu)
+        (wall, cpu, loads)
     }
 }
 
@@ -145,7 +147,7 @@ fn a_crowd_with_random_kills_loses_nothing() {
     for tree in 1..worktrees {
         crowd.machine.run("tree0", &format!("git worktree remove --force ../tree{tree}")).exits(0);
     }
-    let (wall, cpu) = crowd.check_history();
+    let (wall, cpu, mut loads) = crowd.check_history();
     let total = testers * cases;
     println!("{testers} testers, {worktrees} worktrees, {cores} cores, {elapsed:.1} s");
     println!("{total} cases and {deaths} kills; nothing was lost");
@@ -155,4 +157,8 @@ fn a_crowd_with_random_kills_loses_nothing() {
     }
     println!("stored cases held the cores for {:.1}% of it", 100.0 * wall / elapsed / cores as f64);
     println!("a case had {:.1}% of its core", 100.0 * cpu / wall);
+    loads.sort_by(f64::total_cmp);
+    if let Some(median) = loads.get(loads.len() / 2) {
+        println!("the median run recorded {median:.2} cores of other programs");
+    }
 }

@@ -51,14 +51,18 @@ fn a_follower_gets_each_result_once_as_it_arrives() {
     for seed in [4, 1] {
         journal.append(&case(seed, 7), &answer(0)).unwrap();
     }
-    assert_eq!(follower.poll().unwrap(), [case(4, 7), case(1, 7)]);
+    let mut poll = || {
+        let results = follower.poll().unwrap().into_iter();
+        Vec::from_iter(results.map(|result| CaseResult { answer_hash: None, ..result }))
+    };
+    assert_eq!(poll(), [case(4, 7), case(1, 7)]);
     assert!(run.is_running() && run.journal().unwrap().is_none());
 
     let path = run.folder.join("results.jsonl");
     journal.append(&case(2, 9), &answer(0)).unwrap();
     let whole = fs::read(&path).unwrap();
     fs::write(&path, &whole[..whole.len() - 9]).unwrap();
-    assert_eq!(follower.poll().unwrap(), []);
+    assert_eq!(poll(), []);
     fs::write(&path, &whole).unwrap();
-    assert_eq!(follower.poll().unwrap(), [case(2, 9)]);
+    assert_eq!(poll(), [case(2, 9)]);
 }

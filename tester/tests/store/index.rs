@@ -133,7 +133,8 @@ fn totals_equal_those_worked_out_from_every_result() {
             assert!((ranks / totals.cases as f64 - rank).abs() < 1e-12);
         }
         let on_seed = store.results_on(2).unwrap().into_iter().map(|found| found.result);
-        assert!(on_seed.eq(runs.iter().filter_map(|run| run.get(2).cloned())));
+        let stored = runs.iter().filter_map(|run| run.get(2).cloned());
+        assert!(on_seed.eq(stored.map(|result| CaseResult { answer_hash: None, ..result })));
     }
 }
 

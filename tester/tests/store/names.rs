@@ -7,7 +7,7 @@ use treant_harness::store::Store;
 use crate::{add_run, info, with_store};
 
 #[test]
-fn a_name_means_the_newest_run_that_has_it() {
+fn a_name_means_the_run_that_last_got_it() {
     let (folder, store) = with_store();
     let mut runs = [(); 3].map(|()| add_run(&store.history, info(), &[(1, 0)]));
     let found = |name: &str| store.resolve(name).unwrap().label;
@@ -25,7 +25,7 @@ fn a_name_means_the_newest_run_that_has_it() {
     }
 
     runs[1].set_name(Some("judge")).unwrap();
-    folder.run("tester compare judge latest").expect(0, &runs[1].id);
+    folder.run("tester compare judge latest --json").expect(0, &runs[1].id);
 }
 
 #[test]

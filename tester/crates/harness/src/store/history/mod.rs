@@ -115,15 +115,7 @@ impl History {
 
     /// Keeps others from naming or adopting runs, until the file is dropped.
     fn lock(&self) -> Result<File> {
-        let file = self.lock_file()?;
-        // Some network file systems have no locks; work there goes on without one.
-        let _ = file.lock();
-        Ok(file)
-    }
-
-    fn lock_file(&self) -> Result<File> {
-        let path = self.shared_folder("")?.join("lock");
-        File::create(&path).with_context(|| format!("cannot write {}", path.display()))
+        disk::lock(&self.shared_folder("")?)
     }
 
     /// Every run, oldest first. A damaged one is reported and passed over.

@@ -75,8 +75,8 @@ impl History {
         shared.mark = here.mark()?;
         // A sandbox may let a worktree write only in itself. Where nothing can be written, the
         // shared runs can still be read.
-        if !is_at_home && let Err(error) = shared.lock_file() {
-            return if self.lock_file().is_ok() { Err(error) } else { Ok(Some(shared)) };
+        if !is_at_home && let Err(error) = check_writable(&shared.root) {
+            return if check_writable(&self.own).is_ok() { Err(error) } else { Ok(Some(shared)) };
         }
         Ok(Some(shared))
     }
@@ -195,6 +195,13 @@ pub(super) fn set_mark(folder: &Path, mark: Option<&str>) -> Result<()> {
 /// The worktree's name in a mark.
 pub(super) fn name_in(mark: Option<&str>) -> &str {
     mark.map_or(MAIN, |mark| mark.rsplit_once(' ').map_or(mark, |(name, _)| name))
+}
+
+/// Fails unless `folder` could be made and written. It leaves no trace.
+fn check_writable(folder: &Path) -> Result<()> {
+    let nearest = folder.ancestors().find(|it| it.exists()).unwrap_or(".".as_ref());
+    let probe = tempfile::tempfile_in(nearest);
+    probe.map(drop).with_context(|| format!("cannot write in {}", nearest.display()))
 }
 
 /// The path that one of git's files holds after `lead`, if it exists.
