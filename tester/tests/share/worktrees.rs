@@ -51,10 +51,13 @@ fn a_removed_worktrees_run_can_be_played_again_and_is_not_its_successors_latest(
     machine.0.write("lane/weights", "500\n");
     machine.set_solver("lane", "read weight < weights; echo $((seed + weight))");
     machine.run("lane", "tester run --seeds 0-1 --name bold").exits(0);
+    machine.run("lane", "tester run --name whole-path -- sh \"$(pwd -P)/solver\"").exits(0);
     machine.run("main", "git worktree remove --force ../lane").exits(0);
 
-    machine.run("main", "tester run --again bold").exits(0);
-    assert_eq!(mean(&machine, "main", "latest"), 501.0);
+    for run in ["whole-path", "latest", "bold"] {
+        machine.run("main", &format!("tester run --again {run}")).exits(0);
+        assert_eq!(mean(&machine, "main", "latest"), 501.0);
+    }
     let run = machine.run("main", "tester run --seeds 0-2 --against bold --interleave --json");
     assert_eq!(run.exits(0).json()["mean_score"], 101.0);
     assert_eq!(mean(&machine, "main", "latest~1"), 501.0);

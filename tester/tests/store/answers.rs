@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use treant_core::model::CaseResult;
 use treant_harness::store::Store;
 
 use crate::{
