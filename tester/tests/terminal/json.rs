@@ -22,6 +22,8 @@ fn every_command_answers_with_one_value_of_its_own() {
     folder.write("main.py", "print(-1)\n");
     folder
         .write("tester.toml", folder.read("tester.toml") + "[tune.params]\nX = { int = [1, 2] }\n");
+    folder.write_program("tools/vis", "#!/bin/sh\necho Score = 1\n");
+    folder.write("tools/in/0000.txt", "1\n");
     folder.commit();
     let calls = [
         ("run", "--seeds 0-1"),
