@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use treant_core::model::{Content, Variables};
+use treant_core::model::{Content, Identity, Variables};
 use treant_process::{Scratch, files, symlink};
 
 use super::recipe::{self, Recipe};
@@ -50,7 +50,9 @@ pub fn again(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Re
         workspace.recipe.build = own.build.to_vec();
     }
     workspace.stored = Some(workspace.recipe.clone());
-    let mut command = record.solver.command.clone();
+    let root = &workspace.builder.inputs.places.root;
+    let mut command =
+        Vec::from_iter(record.solver.command.iter().map(|word| in_project(word, root, &earlier)));
     let is_migrated = earlier.programs.is_empty() && record.program.is_some();
     if is_migrated || !run.has_facts() {
         place_format_2(&mut workspace, context.history, run, &mut command)?;
@@ -91,6 +93,17 @@ pub fn again(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Re
         as_of: Some(as_of),
     });
     solver.variant(env)
+}
+
+/// A word that named a file of the project by its whole path, perhaps in another worktree, as it
+/// would name that file under `root`.
+fn in_project(word: &str, root: &Path, earlier: &Identity) -> String {
+    let path = Path::new(word);
+    let keys = earlier.programs.iter().chain(earlier.read()).map(|(key, _)| key);
+    let is_named = |key: &&String| path.is_absolute() && path.ends_with(key.trim_start_matches("../"));
+    let key = keys.filter(is_named).max_by_key(|key| key.len());
+    let key = key.filter(|key| !key.starts_with("../"));
+    key.map_or_else(|| word.into(), |key| root.join(key).to_string_lossy().into())
 }
 
 /// Puts a file that the solver read in the mirror, and holds the solver to it.
