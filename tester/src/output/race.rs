@@ -46,7 +46,7 @@ pub fn render(race: &RaceReport, format: Format) -> Result<String> {
 }
 
 fn heading(race: &RaceReport) -> String {
-    let RaceTable { entrants, planned, measure, objective, .. } = &race.table;
+    let RaceTable { entrants, planned, measure, .. } = &race.table;
     let mut text = format!("Race {}: ", race.title);
     if entrants.len() > 1 {
         text += &format!("{} on ", count(entrants.len(), "entrant"));
@@ -55,7 +55,7 @@ fn heading(race: &RaceReport) -> String {
     if race.repeats > 1 {
         text += &format!(", {} tries of each", race.repeats);
     }
-    text += &format!(", by {}", measure.basis(*objective));
+    text += &format!(", by {}", measure.title().to_lowercase());
     let all = entrants.len() * race.repeats * planned;
     if race.played < all {
         text += &format!("; {} of {} cases played", grouped(race.played), grouped(all));
