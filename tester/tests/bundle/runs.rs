@@ -22,7 +22,8 @@ fn a_run_is_bundled_as_it_was_with_its_values_and_its_outside_headers() {
 
 #[test]
 fn a_plain_bundle_names_the_run_that_had_its_source_and_values() {
-    let files = [("main.py", "import part\nprint(part.N)"), ("part.py", "N = 1")];
+    let files =
+        [("main.py", "import part\nprint(part.N)"), ("part.py", "N = 1"), ("b.py", "N = 2")];
     let folder = contest("run = 'python3 main.py'", &files);
     let says = |text: &str| folder.bundle("--no-check").expect_stderr(0, text);
     says("never run");

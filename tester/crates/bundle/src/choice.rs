@@ -26,7 +26,11 @@ pub fn cargo_call(calls: &[Invocation]) -> Option<&Invocation> {
     calls.iter().find(|call| call.cargo_command().is_some() && !is_tools(call))
 }
 
-pub fn choose(options: &BundleOptions, origin: &Origin, calls: &[Invocation]) -> Result<SolverSource> {
+pub fn choose(
+    options: &BundleOptions,
+    origin: &Origin,
+    calls: &[Invocation],
+) -> Result<SolverSource> {
     if let Some(path) = &options.source {
         return of_path(path);
     }
@@ -34,7 +38,10 @@ pub fn choose(options: &BundleOptions, origin: &Origin, calls: &[Invocation]) ->
     let sources = |language| {
         let mut sources = Vec::new();
         for source in calls.iter().flat_map(|call| call.sources(language)) {
-            if source.is_file() && !source.starts_with(origin.folder.join("tools")) && !sources.contains(&source) {
+            if source.is_file()
+                && !source.starts_with(origin.folder.join("tools"))
+                && !sources.contains(&source)
+            {
                 sources.push(source);
             }
         }
@@ -98,7 +105,5 @@ fn of_path(path: &Path) -> Result<SolverSource> {
             return of_path(&path.join(usual));
         }
     }
-    bail!(
-        "no Rust package to bundle in {shown}, and no main.cpp; name the solver's source file"
-    )
+    bail!("no Rust package to bundle in {shown}, and no main.cpp; name the solver's source file")
 }

@@ -145,7 +145,7 @@ pub fn bundle(project: &Project, options: &BundleOptions) -> Result<Bundle> {
         && !choice::is_main(&files[0], &calls);
     let run = match &origin.run {
         Some(run) => Some(run.clone()),
-        None => runs::equal_run(project, &origin.commands, &files)?,
+        None => runs::equal_run(project, &origin, &files)?,
     };
     let mut sources = Vec::from_iter(files.iter().chain(&unused).map(|it| origin.in_project(it)));
     sources.extend(calls.iter().flat_map(output::inputs_of).map(|it| origin.in_project(&it)));

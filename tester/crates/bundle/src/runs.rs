@@ -1,10 +1,9 @@
 //! Finding the stored run that had a bundle's source and settings.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use treant_core::model::Identity;
+use treant_core::model::{Content, Identity};
 use treant_harness::config;
 use treant_harness::inputs::variables;
 use treant_harness::language::{Invocation, Language};
@@ -12,32 +11,45 @@ use treant_harness::project::Project;
 use treant_harness::store::history::StoredRun;
 use treant_process::files;
 
-use crate::origin::SolverCommands;
+use crate::origin::{Origin, SolverCommands};
 
 /// These say only where a solver's files lie.
 const PLACES: [&str; 5] = ["-o", "-iquote", "--bin", "--manifest-path", "--target-dir"];
 
-/// The newest run of the solver that `commands` make of `sources`, of which the first is the main
-/// file. Its files may have had other names.
+/// A file of the bundle.
+struct SourceFile {
+    /// From the project's folder.
+    key: String,
+    hash: String,
+}
+
+/// The newest run of the solver that `origin` makes of `sources`, of which the first is the main
+/// file. Where a run's files were watched, they may have had other names.
 pub fn equal_run(
     project: &Project,
-    commands: &SolverCommands,
+    origin: &Origin,
     sources: &[PathBuf],
 ) -> Result<Option<StoredRun>> {
-    let hashes = sources.iter().map(|path| files::short_hash_of(path));
-    let hashes = hashes.collect::<Result<Vec<_>>>()?;
-    let recipe = config::recipe(&commands.build, &commands.run, &commands.env);
-    let wanted = settings_in(&commands.build, &commands.run);
+    let describe = |path: &PathBuf| {
+        let key = origin.in_project(path).to_string_lossy().into();
+        Ok(SourceFile { key, hash: files::short_hash_of(path)? })
+    };
+    let sources = sources.iter().map(describe).collect::<Result<Vec<_>>>()?;
+    let SolverCommands { build, run: command, env } = &origin.commands;
+    let recipe = config::recipe(build, command, env);
+    let wanted = settings_in(build, command);
     for run in project.store.history.newest_first()? {
         let solver = &run.info.record.solver;
-        if solver.env != commands.env {
+        if solver.env != *env {
             continue;
         }
         let Ok(identity) = run.conditions().map(|conditions| conditions.solver) else { continue };
-        let has_settings = identity.recipe.as_ref() == Some(&recipe)
-            || !run.info.request.no_build && settings_in(&solver.build, &solver.command) == wanted;
-        if has_settings
-            && has_files(project, &run, &identity, &hashes)
+        let has_settings = match identity.is_unwatched {
+            true => solver.build == *build && solver.command == *command,
+            false => settings_in(&solver.build, &solver.command) == wanted,
+        };
+        if (identity.recipe.as_ref() == Some(&recipe) || has_settings && !run.info.request.no_build)
+            && has_files(project, &run, &identity, &sources)
             && identity.values.iter().all(|(name, it)| variables::of_shell().get(name) == Some(it))
             && run.results().is_ok_and(|results| !results.is_empty())
         {
@@ -64,25 +76,33 @@ fn settings_in(build: &[Vec<String>], run: &[String]) -> Vec<String> {
     words
 }
 
-fn has_files(project: &Project, run: &StoredRun, identity: &Identity, hashes: &[String]) -> bool {
-    let used = identity.inputs().chain(&identity.programs);
-    let mut known: HashSet<String> = used.map(|(_, content)| content.hash.clone()).collect();
-    if !known.contains(&hashes[0]) {
-        return false;
-    }
-    // A module that no case imported was never read, and is only in the stored source.
-    if identity.built_from.is_empty() && !hashes.iter().all(|hash| known.contains(hash)) {
-        let source = run.source(&project.store.history);
-        known.extend(source.iter().flat_map(|source| source.hashes()).map(|(_, hash)| hash));
-    }
-    // A Makefile or a manifest decides what the source means.
-    let is_same = |key: &str, hash: &String| {
-        let is_source = Language::of_file(key.as_ref()).is_some() || Path::new(key) == config::FILE;
-        is_source
-            || hashes.contains(hash)
-            || files::short_hash_of(&project.root.join(key)).is_ok_and(|now| now == *hash)
+fn has_files(
+    project: &Project,
+    run: &StoredRun,
+    identity: &Identity,
+    sources: &[SourceFile],
+) -> bool {
+    // Where use could not be seen, these are all of the project, and only a name tells its part.
+    let is_guessed = identity.is_unwatched
+        || run.info.record.solver.build.is_empty() && !identity.built_from.is_empty();
+    let was_used = |file: &SourceFile| {
+        let mut used = identity.inputs().chain(&identity.programs);
+        used.any(|(key, content)| content.hash == file.hash && (!is_guessed || *key == file.key))
     };
-    let mut built_from = identity.built_from.iter();
-    hashes.iter().all(|hash| known.contains(hash))
-        && (identity.is_unwatched || built_from.all(|(key, it)| is_same(key, &it.hash)))
+    // A module that no case imported was never read, and is only in the stored source.
+    let was_there = |file: &SourceFile| {
+        let is_it = |(key, hash): (String, String)| key == file.key && hash == file.hash;
+        identity.built_from.is_empty()
+            && run.source(&project.store.history).is_ok_and(|source| source.hashes().any(is_it))
+    };
+    // A Makefile or a manifest decides what the source means.
+    let is_unchanged = |(key, content): (&String, &Content)| {
+        Language::of_file(key.as_ref()).is_some()
+            || key == config::FILE
+            || sources.iter().any(|file| file.hash == content.hash)
+            || files::short_hash_of(&project.root.join(key)).is_ok_and(|now| now == content.hash)
+    };
+    was_used(&sources[0])
+        && sources.iter().all(|file| was_used(file) || was_there(file))
+        && (is_guessed || identity.built_from.iter().all(is_unchanged))
 }

@@ -131,9 +131,15 @@ impl<'a> Values<'a> {
             found.retain(|name, _| named.contains(&name));
         }
         // A shell holds much that is private, and a word of the code may match a name by chance.
-        let is_quoted = |name: &str| ['"', '\''].iter().any(|q| code.contains(&format!("{q}{name}{q}")));
+        let is_quoted =
+            |name: &str| ['"', '\''].iter().any(|q| code.contains(&format!("{q}{name}{q}")));
         found.retain(|name, value| is_number(value) || is_quoted(name));
-        let own = self.origin.commands.env.iter().filter(|(name, it)| is_number(it) || may_name(code, name));
+        let own = self
+            .origin
+            .commands
+            .env
+            .iter()
+            .filter(|(name, it)| is_number(it) || may_name(code, name));
         found.extend(own.map(|(name, value)| (name.clone(), value.clone())));
         found.retain(|name, value| {
             let is_runtimes = RUNTIME_PREFIXES.iter().any(|start| name.starts_with(start))
@@ -152,7 +158,8 @@ impl<'a> Values<'a> {
             [program, arguments @ ..] if !self.has_arguments && is_own(program) => arguments,
             _ => &[],
         };
-        let is_lost = |name: &&String| !self.placed.contains_key(*name) && !self.settled.contains(name);
+        let is_lost =
+            |name: &&String| !self.placed.contains_key(*name) && !self.settled.contains(name);
         let lost = Vec::from_iter(env.keys().filter(is_lost));
         if let Some(name) = lost.iter().find(|name| arguments.iter().any(|it| names(it, name))) {
             bail!(
@@ -232,7 +239,8 @@ mod tests {
 
     #[test]
     fn a_switch_for_local_use_is_told_from_one_of_the_search() {
-        for name in ["LOCAL", "__LOCAL__", "MY_LOCAL", "LOCAL_TEST", "_GLIBCXX_DEBUG", "DEBUG_LOG"] {
+        for name in ["LOCAL", "__LOCAL__", "MY_LOCAL", "LOCAL_TEST", "_GLIBCXX_DEBUG", "DEBUG_LOG"]
+        {
             assert!(is_for_local_use(name), "{name}");
         }
         for name in ["NDEBUG", "USE_LOCAL_SEARCH", "VISIT_ALL", "FASTEST", "BEAM"] {

@@ -79,8 +79,9 @@ impl Draft {
     /// The `[solver.env]` table, or nothing.
     fn variables(&self) -> String {
         let entries = self.solver.env.iter();
-        let entries: String =
-            entries.map(|(name, value)| entry(name, Some(value.as_str()), "as on AtCoder")).collect();
+        let entries: String = entries
+            .map(|(name, value)| entry(name, Some(value.as_str()), "as on AtCoder"))
+            .collect();
         if entries.is_empty() { entries } else { format!("\n[solver.env]\n{entries}") }
     }
 

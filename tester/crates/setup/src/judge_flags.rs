@@ -40,7 +40,8 @@ pub fn variables(survey: &Survey) -> Variables {
     let code = survey.files.iter().filter(|path| Language::of_file(path).is_some());
     let mut found = Variables::new();
     for text in code.take(MAX_SOURCES).map(|path| survey::text(path)) {
-        let is_read = |name: &str| ['"', '\''].iter().any(|q| text.contains(&format!("{q}{name}{q}")));
+        let is_read =
+            |name: &str| ['"', '\''].iter().any(|q| text.contains(&format!("{q}{name}{q}")));
         found.extend(ATCODER.variables.clone().into_iter().filter(|(name, _)| is_read(name)));
     }
     found

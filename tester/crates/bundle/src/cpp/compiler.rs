@@ -52,7 +52,8 @@ impl CppCompiler {
         words.retain(|flag| !flag.starts_with("-Wl,"));
         words.extend(["-w", "-M", "-MG"].map(String::from));
         words.extend(macros.iter().map(|(name, value)| format!("-D{name}={value}")));
-        let lists = [("-iquote", &search.quoted[..]), ("-I", &search.folders), ("-include", forced)];
+        let lists =
+            [("-iquote", &search.quoted[..]), ("-I", &search.folders), ("-include", forced)];
         for (flag, paths) in lists {
             words.extend(paths.iter().flat_map(|path| [flag.into(), path.display().to_string()]));
         }
@@ -105,8 +106,8 @@ impl CppCompiler {
         let numbered = format!("g++-{}", version.split('.').next().unwrap_or_default());
         let judges = || Compiler::judges(&[&self.own, &numbered, "g++"], version);
         let judges = if links_libraries { None } else { judges() };
-        judges.or_else(|| Compiler::at(which::which(&self.own).ok()?, version)).with_context(|| {
-            format!("`{}` was not found; --no-check needs no compiler", self.own)
-        })
+        judges
+            .or_else(|| Compiler::at(which::which(&self.own).ok()?, version))
+            .with_context(|| format!("`{}` was not found; --no-check needs no compiler", self.own))
     }
 }

@@ -75,7 +75,9 @@ impl IncludePath {
         let headers = ATCODER.cpp.libraries.iter().flat_map(|library| &library.headers);
         marks.extend(headers.map(String::as_str).filter(|header| *header != "atcoder"));
         let locate = |mark: &str| {
-            let is_searched = |folder: &&PathBuf| !mark.starts_with("bits") || !folder.starts_with("/usr/include");
+            let is_searched = |folder: &&PathBuf| {
+                !mark.starts_with("bits") || !folder.starts_with("/usr/include")
+            };
             let folder = folders.iter().filter(is_searched).find(|it| it.join(mark).exists())?;
             Some(folder.join(mark.split('/').next()?))
         };

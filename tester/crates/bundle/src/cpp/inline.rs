@@ -119,7 +119,8 @@ impl HeaderInliner {
         let mut awaits_guard = outline.guard.is_some();
         let mut copied = 0;
         for directive in &outline.directives {
-            if ["if", "elif"].contains(&directive.name) && directive.rest.contains("__has_include") {
+            if ["if", "elif"].contains(&directive.name) && directive.rest.contains("__has_include")
+            {
                 self.text += &text[copied..directive.range.start];
                 self.text += &self.settled(&text[directive.range.clone()], path);
                 copied = directive.range.end;
@@ -169,7 +170,8 @@ impl HeaderInliner {
     }
 
     fn is_unused(&self, header: &Path) -> bool {
-        let is_read = |used: &HashSet<PathBuf>| header.canonicalize().is_ok_and(|it| used.contains(&it));
+        let is_read =
+            |used: &HashSet<PathBuf>| header.canonicalize().is_ok_and(|it| used.contains(&it));
         !self.branches.is_empty() && self.used.as_ref().is_some_and(|used| !is_read(used))
     }
 

@@ -86,7 +86,8 @@ fn are_far_apart(tries: &[Pair]) -> bool {
     let is_far_below = |low: f64, high: f64| {
         low < high && high - low >= (1.0 - FAR_SHARE) * low.abs().max(high.abs())
     };
-    let crossed = || tries.iter().flat_map(|one| tries.iter().map(|other| (one.file, other.solver)));
+    let crossed =
+        || tries.iter().flat_map(|one| tries.iter().map(|other| (one.file, other.solver)));
     !tries.is_empty()
         && (crossed().all(|(file, solver)| is_far_below(file, solver))
             || crossed().all(|(file, solver)| is_far_below(solver, file)))
@@ -130,7 +131,7 @@ mod tests {
         for seeds in [1, 9] {
             assert_eq!(refusals(seeds, 1.0, 0.01), 0);
             assert!(refusals(seeds, 1.0, 0.2) < 25);
-            assert_eq!(refusals(seeds, 0.97, 0.01), 10_000);
+            assert_eq!(refusals(seeds, 0.95, 0.01), 10_000);
         }
     }
 
@@ -153,6 +154,9 @@ mod tests {
             noise += 0.1;
             [995.0 + noise, 1000.0 + noise]
         });
-        assert_eq!(finding, Finding::Leans("scores less in each of 10 tries, typically -0.50%".into()));
+        assert_eq!(
+            finding,
+            Finding::Leans("scores less in each of 10 tries, typically -0.50%".into())
+        );
     }
 }

@@ -109,7 +109,8 @@ impl CompiledBundle<'_> {
         warm_up(&launch);
         let inputs = Inputs::new(Role::Solver, Places::new(empty.path(), &[])?, None);
         let mut view = View::new(inputs.into(), Suspects::Named);
-        view.programs.extend(Some(launch.program.clone()).filter(|it| it.starts_with(self.folder.path())));
+        view.programs
+            .extend(Some(launch.program.clone()).filter(|it| it.starts_with(self.folder.path())));
         Ok(Solver::shipped(launch, view))
     }
 
@@ -235,7 +236,11 @@ impl Try {
 
     fn failure(&self) -> String {
         let Outcome { verdict, cause, .. } = &self.file;
-        format!("the file is not accepted on seed {}{}: {verdict}, {cause}", self.seed, self.beside())
+        format!(
+            "the file is not accepted on seed {}{}: {verdict}, {cause}",
+            self.seed,
+            self.beside()
+        )
     }
 
     fn beside(&self) -> String {

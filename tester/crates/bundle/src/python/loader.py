@@ -17,4 +17,4 @@ def _bundle(sources: "dict[str, tuple[bool, str]]") -> None:
             exec(compile(sources[name][1], name + ".py", "exec", dont_inherit=True), vars(module))
 
     # After Python's finders of built-in modules, and before its search of folders.
-    sys.meta_path.insert(2, Finder())  # type: ignore[arg-type]
+    sys.meta_path.insert(2, Finder())

@@ -120,10 +120,11 @@ fn absolute(name: &str, package: &str) -> Vec<String> {
 
 /// A module's file, and whether it is a package. A folder of modules needs no file of its own.
 fn locate(parts: &[String], folders: &[PathBuf]) -> Option<(Option<PathBuf>, bool)> {
-    let places = Vec::from_iter(folders.iter().map(|folder| folder.join(PathBuf::from_iter(parts))));
-    let mut files = places.iter().flat_map(|place| {
-        [(place.join("__init__.py"), true), (place.with_extension("py"), false)]
-    });
+    let places =
+        Vec::from_iter(folders.iter().map(|folder| folder.join(PathBuf::from_iter(parts))));
+    let mut files = places
+        .iter()
+        .flat_map(|place| [(place.join("__init__.py"), true), (place.with_extension("py"), false)]);
     let has_modules = |place: &PathBuf| {
         let entries = std::fs::read_dir(place).into_iter().flatten().flatten();
         entries.map(|entry| entry.path()).any(|path| PYTHON.has_file(&path))
@@ -157,7 +158,8 @@ impl JoinedCode for JoinedPython {
             prelude += "\n\n_bundle({\n";
             for (name, Module { is_package, source }) in &self.modules {
                 let is_package = if *is_package { "True" } else { "False" };
-                prelude += &format!("{}: ({is_package}, {}),\n", json!(name), literal(&shown(source)));
+                prelude +=
+                    &format!("{}: ({is_package}, {}),\n", json!(name), literal(&shown(source)));
             }
             prelude += "})\n";
         }
@@ -168,10 +170,12 @@ impl JoinedCode for JoinedPython {
 
     fn compile(&self, text: &str, folder: &Path, project: &Project) -> Result<Program> {
         let judges = self.judges_interpreter();
-        let has_all = |(_, places): &(PathBuf, Vec<String>)| places.iter().all(|it| it != "missing");
+        let has_all =
+            |(_, places): &(PathBuf, Vec<String>)| places.iter().all(|it| it != "missing");
         let found = self.probe(&judges.program).filter(has_all);
         let missing = || format!("`{}` does not run; --no-check needs none", self.interpreter);
-        let (path, places) = found.or_else(|| self.probe(&self.interpreter)).with_context(missing)?;
+        let (path, places) =
+            found.or_else(|| self.probe(&self.interpreter)).with_context(missing)?;
         for (name, place) in self.imported.iter().zip(places) {
             if place.contains("-packages") && !judges.packages.contains(name) {
                 bail!("the judge's {} has no package `{name}`", judges.program);

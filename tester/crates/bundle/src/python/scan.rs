@@ -35,8 +35,9 @@ impl Scan {
 
     /// `from a import b` gives both `a` and `a.b`, since `b` may be a module.
     pub fn imports(&self) -> Vec<Import> {
-        let statement =
-            pattern(r"(?m)(^|[;:])([ \t]*)(?:from\s+([\w.]+)\s+)?import\b[ \t]*(\([^)]*\)|[^;\n]*)");
+        let statement = pattern(
+            r"(?m)(^|[;:])([ \t]*)(?:from\s+([\w.]+)\s+)?import\b[ \t]*(\([^)]*\)|[^;\n]*)",
+        );
         let mut imports = Vec::new();
         for found in statement.captures_iter(&self.code.replace("\\\n", " ")) {
             let is_sure = found[1].is_empty() && found[2].is_empty();
@@ -45,7 +46,10 @@ impl Scan {
             let names: Vec<String> = match found.get(3).map(|parent| parent.as_str()) {
                 Some(parent) => {
                     let dot = if parent.ends_with('.') { "" } else { "." };
-                    items.map(|item| format!("{parent}{dot}{item}")).chain([parent.into()]).collect()
+                    items
+                        .map(|item| format!("{parent}{dot}{item}"))
+                        .chain([parent.into()])
+                        .collect()
                 }
                 None => items.map(String::from).collect(),
             };

@@ -61,7 +61,8 @@ impl RustCompiler {
         let is_unnamed = |package: &String| {
             self.declared.contains_key(package) && !self.named.contains_key(package)
         };
-        if ATCODER.rust.libraries().any(|(package, it)| is_unnamed(package) && misses(&built, &it)) {
+        if ATCODER.rust.libraries().any(|(package, it)| is_unnamed(package) && misses(&built, &it))
+        {
             built = self.build(self.declared.keys(), &compiler, folder, project);
         }
         let foreign = self.named.iter().filter(|it| !ATCODER.rust.crates.contains_key(it.0));
@@ -151,7 +152,8 @@ fn choose() -> Result<Compiler> {
         let rustup = which::which("rustup").ok()?;
         let series = format!("{}.", version.rsplit_once('.')?.0);
         let installed = toolchain::output_of(&rustup, &["toolchain", "list"])?;
-        let name = installed.split_whitespace().find(|it| it.replace('-', ".").starts_with(&series))?;
+        let name =
+            installed.split_whitespace().find(|it| it.replace('-', ".").starts_with(&series))?;
         let path = toolchain::output_of(&rustup, &["which", "--toolchain", name, "rustc"])?;
         Compiler::at(path.trim().into(), version)
     };

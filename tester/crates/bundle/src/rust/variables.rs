@@ -10,7 +10,8 @@ pub fn with_variables(text: &str, variables: &Variables) -> Result<String> {
         return Ok(text.into());
     }
     let mut text = text.replace("forbid(unsafe_code)", "deny(unsafe_code)");
-    let file = syn::parse_file(&text).map_err(|error| anyhow!("cannot read the bundle: {error}"))?;
+    let file =
+        syn::parse_file(&text).map_err(|error| anyhow!("cannot read the bundle: {error}"))?;
     let mut starts = Vec::new();
     for item in &file.items {
         if let syn::Item::Fn(function) = item

@@ -95,7 +95,8 @@ fn fit_cargo(call: &Invocation) -> Vec<String> {
     }
     // Cargo cannot add a list of flags to flags that are written as one string.
     let flags = setting(&call.folder.join(".cargo/config.toml"), &["build", "rustflags"]);
-    let is_settled = flags.is_some_and(|it| it.is_str() || it.to_string().contains(&ATCODER.rust.cfg));
+    let is_settled =
+        flags.is_some_and(|it| it.is_str() || it.to_string().contains(&ATCODER.rust.cfg));
     if !is_settled && !given.contains("rustflags") {
         words.push(cfg_flag);
     }
