@@ -85,7 +85,11 @@ impl CppCompiler {
         let compiler = self.choose(link.iter().any(|flag| flag != "-lm"))?;
         let mut command = cpp::build(&compiler.path.to_string_lossy(), "Main.cpp");
         if pattern(r"(?m)^\s*import\s+std\s*;").is_match(text) {
-            command.splice(1..1, ATCODER.cpp.import_std.clone());
+            let mut module = vec![command[0].clone()];
+            module.extend(cpp::flags(&command[0]).into_iter().filter(|flag| flag != "-fopenmp"));
+            module.extend(ATCODER.cpp.import_std.clone());
+            toolchain::build(&process::build_launch(&module, folder), events)?;
+            command.push("-fmodules".into());
         }
         command.extend(["-w", "-Iinclude"].map(String::from).into_iter().chain(link));
         let mut launch = process::build_launch(&command, folder);
