@@ -47,7 +47,12 @@ impl Project {
             in_dir: Some(project.in_dir()),
         };
         let problem = project.config.problem.as_ref();
-        project.store.history.derived = problem::Derived::new(problem, &project.root, &project.in_dir(), &project.store.history);
+        project.store.history.derived = problem::Derived::new(
+            problem,
+            &project.root,
+            &project.in_dir(),
+            &project.store.history,
+        );
         Ok(project)
     }
 

@@ -33,7 +33,8 @@ pub fn summarise(
     }
     summary.traces = traces_of(run).summary();
     // What an interrupted run has finished may be just its easy cases.
-    let earlier = (summary.cases == summary.planned).then(|| run_before(project, stored)?.load().ok());
+    let earlier =
+        (summary.cases == summary.planned).then(|| run_before(project, stored)?.load().ok());
     summary.previous = earlier.flatten().and_then(|earlier| Previous::of(&earlier, run, scale));
     Ok(summary)
 }

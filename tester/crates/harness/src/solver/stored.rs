@@ -100,7 +100,8 @@ pub fn again(context: SolverContext<'_>, run: &StoredRun, env: &Variables) -> Re
 fn in_project(word: &str, root: &Path, earlier: &Identity) -> String {
     let path = Path::new(word);
     let keys = earlier.programs.iter().chain(earlier.read()).map(|(key, _)| key);
-    let is_named = |key: &&String| path.is_absolute() && path.ends_with(key.trim_start_matches("../"));
+    let is_named =
+        |key: &&String| path.is_absolute() && path.ends_with(key.trim_start_matches("../"));
     let key = keys.filter(is_named).max_by_key(|key| key.len());
     let key = key.filter(|key| !key.starts_with("../"));
     key.map_or_else(|| word.into(), |key| root.join(key).to_string_lossy().into())

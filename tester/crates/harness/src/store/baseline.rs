@@ -40,7 +40,11 @@ impl Store {
         let id = record.partner.as_ref().or(record.baseline.as_ref()).unwrap_or(&label);
         let run = match self.history.find(id)?.filter(|run| run.id == *id) {
             Some(run) if record.partner.is_some() => run.load()?,
-            _ if copy.exists() => { let mut run = Run { label, ..scores::read(&copy, record.objective)? }; self.history.derived.add_to(&mut run); run }
+            _ if copy.exists() => {
+                let mut run = Run { label, ..scores::read(&copy, record.objective)? };
+                self.history.derived.add_to(&mut run);
+                run
+            }
             Some(run) => Run { label, ..run.load()? },
             None => return Ok(None),
         };

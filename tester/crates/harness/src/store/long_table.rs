@@ -15,12 +15,35 @@ use super::scores::MAX_FEATURES;
 use super::scores::cell::guard;
 
 const OF_RUN: [&str; 15] = [
-    "run", "name", "comment", "started", "commit", "dirty", "race", "entrant", "repeat", "solver",
-    "objective", "time_limit", "time_scale", "clock", "picked",
+    "run",
+    "name",
+    "comment",
+    "started",
+    "commit",
+    "dirty",
+    "race",
+    "entrant",
+    "repeat",
+    "solver",
+    "objective",
+    "time_limit",
+    "time_scale",
+    "clock",
+    "picked",
 ];
 const OF_RESULT: [&str; 12] = [
-    "seed", "verdict", "score", "relative", "target", "time_ms", "cpu_ms", "memory_kib",
-    "case_hash", "judge_hash", "host", "reason",
+    "seed",
+    "verdict",
+    "score",
+    "relative",
+    "target",
+    "time_ms",
+    "cpu_ms",
+    "memory_kib",
+    "case_hash",
+    "judge_hash",
+    "host",
+    "reason",
 ];
 
 /// What was written.

@@ -77,7 +77,8 @@ impl Side {
             path.strip_prefix(&project.root).map_or_else(|_| path.clone(), Path::to_path_buf)
         };
         let leave_out = [project.csv(), project.in_dir(), project.out_dir()].map(from_root).into();
-        let capture = History::at(scratch.path()).sources().capture(folder, &Rules { leave_out })?;
+        let capture =
+            History::at(scratch.path()).sources().capture(folder, &Rules { leave_out })?;
         let solver = Config::load(folder).ok().flatten().and_then(|config| config.solver);
         Ok(Self {
             name: name.into(),

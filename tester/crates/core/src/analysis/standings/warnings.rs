@@ -15,7 +15,9 @@ pub enum StandingsWarning {
     RunLacksCases { name: String, missing: usize, of: usize },
     #[error("result.csv lacks some scores of {}; those cases earn nothing", some_of(.0))]
     ShortRows(Vec<String>),
-    #[error("the row `{0}` counts as an entrant, as its numbers are not known to sum up the other rows")]
+    #[error(
+        "the row `{0}` counts as an entrant, as its numbers are not known to sum up the other rows"
+    )]
     SummaryRow(String),
     #[error("--where leaves out {} with no number for `{}` in input.csv", count(*.0, "case"), .1)]
     NoFeature(usize, String),

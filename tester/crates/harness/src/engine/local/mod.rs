@@ -57,7 +57,8 @@ impl<'a> Local<'a> {
             size = size.min(cores.count());
         }
         let limit = limits.time.mul_f64(work.solver.launch.timing.time_scale);
-        let usual = Claim { root, slots: cores.slots(size), jobs: size, limit, waits: true, events };
+        let usual =
+            Claim { root, slots: cores.slots(size), jobs: size, limit, waits: true, events };
         let claim = match work.jobs {
             Some(jobs) => with_jobs(usual, jobs.get().into(), &cores),
             None => usual,
@@ -70,7 +71,8 @@ impl<'a> Local<'a> {
         let cores = Cores::allowed();
         let slots = cores.slots(cores.usual_jobs());
         let events = &Events::default();
-        let usual = Claim { root: ".".as_ref(), slots, jobs, limit: limits.time, waits: true, events };
+        let usual =
+            Claim { root: ".".as_ref(), slots, jobs, limit: limits.time, waits: true, events };
         let share = match is_shared {
             true => Share::of(with_jobs(usual, jobs, &cores)),
             false => Share::whole(jobs),
@@ -105,7 +107,8 @@ pub fn in_turn<T>(project: &Project, play: impl FnOnce() -> Result<T>) -> Result
     let cores = Cores::allowed();
     let slots = cores.slots(size_of_pool(project.config.run.jobs, &cores));
     let Project { root, events, .. } = project;
-    let share = Share::of(Claim { root, slots, jobs: 1, limit: Duration::ZERO, waits: true, events });
+    let share =
+        Share::of(Claim { root, slots, jobs: 1, limit: Duration::ZERO, waits: true, events });
     cores.confine_thread(1);
     share.begin(1);
     share.play_next(|_| play()).unwrap_or_else(|| anyhow::bail!("interrupted"))

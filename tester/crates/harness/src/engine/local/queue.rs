@@ -155,7 +155,8 @@ mod tests {
 
     #[test]
     fn long_runs_keep_their_order_and_short_ones_go_first() {
-        let seconds = [("a", 600.0), ("b", 100.0), ("c", 20.0), ("d", 15.0), ("e", 2.0), ("f", 90.0)];
+        let seconds =
+            [("a", 600.0), ("b", 100.0), ("c", 20.0), ("d", 15.0), ("e", 2.0), ("f", 90.0)];
         let tickets = seconds.map(|(name, seconds)| ticket(name, seconds, &[]));
         let names = String::from_iter(in_line(&tickets[0], &tickets[1..]).map(|it| &*it.name));
         assert_eq!(names, "ecdabf");

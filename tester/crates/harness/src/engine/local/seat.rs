@@ -121,7 +121,8 @@ impl Seat {
         if std::mem::replace(&mut self.told_of, name.clone()) == *name {
             return None;
         }
-        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         let folder = treant_core::text::printable(folder);
         Some(format!("Waiting for cores, behind the tester in {folder} (process {process}){more}."))
     }

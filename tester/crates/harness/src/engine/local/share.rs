@@ -188,7 +188,8 @@ impl Inner {
         let mut has_rung = false;
         loop {
             let mut state = self.lock();
-            let is_due = |seat: &Seat| Instant::now() >= seat.next_look || seat.member.has_stalled();
+            let is_due =
+                |seat: &Seat| Instant::now() >= seat.next_look || seat.member.has_stalled();
             if has_rung || state.seat.as_ref().is_some_and(is_due) {
                 self.settle(&mut state);
             } else if interrupt::requested() {
@@ -218,7 +219,8 @@ impl Inner {
 
 impl State {
     fn has_room(&self) -> bool {
-        let has_room = |seat: &Seat| self.demand.running < seat.allowed && !seat.member.has_stalled();
+        let has_room =
+            |seat: &Seat| self.demand.running < seat.allowed && !seat.member.has_stalled();
         !self.waits || self.seat.as_ref().is_none_or(has_room)
     }
 

@@ -61,7 +61,8 @@ impl Follower {
                 line.result.generator.clone_from(&generator);
                 line.result.time_limit = Some(request.timing.real_seconds(request.time_limit));
                 // Format 1 has no checksums.
-                line.result.answer_hash = line.answer.as_ref().and_then(|at| NonZeroU64::new(at.checksum));
+                line.result.answer_hash =
+                    line.answer.as_ref().and_then(|at| NonZeroU64::new(at.checksum));
                 visit(offset, line);
             }
             Err(error) => {

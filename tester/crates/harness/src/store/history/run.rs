@@ -113,7 +113,9 @@ impl StoredRun {
             let mut info = self.info.clone();
             info.request.name = stored.content.request.name.take();
             info.request.comment = stored.content.request.comment.take();
-            if let Some((own, old)) = info.request.entry.as_mut().zip(stored.content.request.entry.take()) {
+            if let Some((own, old)) =
+                info.request.entry.as_mut().zip(stored.content.request.entry.take())
+            {
                 own.race_name = old.race_name;
             }
             *stored = Versioned { format: FORMAT, content: info };

@@ -183,7 +183,11 @@ fn name_last_total(entrants: &mut [Entrant]) {
     let name = last.name.to_lowercase();
     let others = Vec::from_iter(others.iter().filter(|it| Statistic::named(&it.name).is_none()));
     let mut words = name.split(|letter: char| !letter.is_alphanumeric());
-    if name.is_empty() || name.contains("total") || name.contains('計') || words.any(|it| it == "sum") {
+    if name.is_empty()
+        || name.contains("total")
+        || name.contains('計')
+        || words.any(|it| it == "sum")
+    {
         let total = Entrant { name: "Total".into(), scores: last.scores.clone() };
         if sums_up(&total, &others) {
             *last = total;
@@ -197,16 +201,18 @@ fn sums_up(row: &Entrant, others: &[&Entrant]) -> bool {
         return false;
     };
     let mut is_beyond_a_tie = statistic != Statistic::Sum;
-    let agrees = row.scores.iter().enumerate().filter(|(_, stated)| !stated.is_nan()).all(|(case, stated)| {
-        let column = others.iter().map(|other| other.scores[case]);
-        let mut column = Vec::from_iter(column.filter(|score| !score.is_nan()));
-        column.sort_unstable_by(f64::total_cmp);
-        let passed = &column[column.partition_point(|&score| score < 0.0)..];
-        // A sheet may show it with no decimals, or in six digits.
-        let is_near = |value: f64| (stated - value).abs() <= f64::max(0.5, 1e-5 * value.abs());
-        // Where all but one have failed, their sum is also a tie with that one.
-        is_beyond_a_tie |= *stated > 0.0 && !column.iter().copied().any(is_near);
-        is_near(statistic.of(&column)) || is_near(statistic.of(passed))
-    });
+    let agrees = row.scores.iter().enumerate().filter(|(_, stated)| !stated.is_nan()).all(
+        |(case, stated)| {
+            let column = others.iter().map(|other| other.scores[case]);
+            let mut column = Vec::from_iter(column.filter(|score| !score.is_nan()));
+            column.sort_unstable_by(f64::total_cmp);
+            let passed = &column[column.partition_point(|&score| score < 0.0)..];
+            // A sheet may show it with no decimals, or in six digits.
+            let is_near = |value: f64| (stated - value).abs() <= f64::max(0.5, 1e-5 * value.abs());
+            // Where all but one have failed, their sum is also a tie with that one.
+            is_beyond_a_tie |= *stated > 0.0 && !column.iter().copied().any(is_near);
+            is_near(statistic.of(&column)) || is_near(statistic.of(passed))
+        },
+    );
     agrees && is_beyond_a_tie
 }
