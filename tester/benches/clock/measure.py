@@ -91,11 +91,18 @@ def cost() -> None:
 
 def scales() -> None:
     heading("Time scale", "Steps", "Against scale 1", "Tour length", "Reported time")
+    # Short turns, so that the machine's changes of speed fall on every scale.
+    all_scales = [0.1, 1, 10]
+    turns = [
+        [
+            means(f"--seeds 0-1 --time-scale {scale} -- ./anneal a 300", "steps", "score", "time_ms")
+            for scale in all_scales
+        ]
+        for _ in range(8)
+    ]
     figures = {
-        scale: means(
-            f"--seeds 0-3 --time-scale {scale} -- ./anneal a 1000", "steps", "score", "time_ms"
-        )
-        for scale in [0.1, 1, 10]
+        scale: [statistics.mean(column) for column in zip(*rows)]
+        for scale, rows in zip(all_scales, zip(*turns))
     }
     for scale, (steps, length, millis) in figures.items():
         ratio = steps / figures[1][0]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use treant_core::analysis::compare::{Qualifier, Withheld};
-use treant_core::model::{Load, Run, RunInfo};
+use treant_core::model::{Clock, Load, Run, RunInfo};
 
 use crate::folder::{Folder, GIVE_UP};
 use crate::{compare, csv, run_of};
@@ -34,6 +34,23 @@ fn a_small_gain_has_no_verdict_if_the_score_follows_the_machines_speed() {
     };
     assert_eq!([1.02, 0.98].map(|gain| withheld(gain, 1.0)), [Some(Withheld::Wandering); 2]);
     assert_eq!([withheld(1.1, 1.0), withheld(1.005, 0.02)], [None; 2]);
+}
+
+#[test]
+fn on_the_cpu_clock_busy_neighbours_may_explain_a_loss() {
+    let withheld = |score: f64, others: [f64; 2]| {
+        let run = |score: f64, others: f64| {
+            let mut run: Run = run_of((0..30).map(|seed| score + f64::from(seed % 3)));
+            run.conditions.timing.clock = Clock::Cpu;
+            run.conditions.load = Some(Load { jobs: 2, cores: Some(2), others: Some(others) });
+            run
+        };
+        compare(&run(1000.0, others[0]), &run(score, others[1])).withheld
+    };
+    assert_eq!(withheld(1100.0, [1.0, 0.0]), Some(Withheld::Speed));
+    assert_eq!(withheld(900.0, [1.0, 1.0]), Some(Withheld::Speed));
+    assert_eq!(withheld(1100.0, [0.0, 1.0]), None);
+    assert_eq!(withheld(2000.0, [1.0, 1.0]), None);
 }
 
 #[test]

@@ -33,9 +33,8 @@ pub fn is_foreseen(baseline: &Run, slots: usize, is_local: bool) -> bool {
     let load = baseline.conditions.load;
     let had_other_jobs =
         |load: Load| load.cores.is_some() && load.jobs != slots.min(baseline.results.len());
-    let would_be_held_up = || baseline.conditions.timing.clock == Clock::Wall && is_busy_now();
     speed::was_held_up(baseline)
-        || is_local && (was_elsewhere() || load.is_some_and(had_other_jobs) || would_be_held_up())
+        || is_local && (was_elsewhere() || load.is_some_and(had_other_jobs) || is_busy_now())
 }
 
 fn is_busy_now() -> bool {

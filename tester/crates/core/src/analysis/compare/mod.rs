@@ -317,7 +317,9 @@ fn withheld(
         && tally.new_failures == 0
         && !speed::are_interleaved(runs);
     let interval = found.change.gain_interval.filter(|_| is_open)?;
-    if speed::advantage(runs, pairs).is_some_and(|gap| speed::explains(gap, interval)) {
+    if speed::advantage(runs, pairs).is_some_and(|gap| speed::explains(gap, interval))
+        || speed::crowding_explains(runs, interval)
+    {
         return Some(Withheld::Speed);
     }
     let mut known = runs.iter().filter_map(|run| run.stored.as_ref()?.info.record.sensitivity);

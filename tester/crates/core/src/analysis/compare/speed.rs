@@ -19,6 +19,8 @@ const LEVERAGE: f64 = 1.5;
 /// How far a quiet machine's speed may wander between two runs, unseen: by heat, or by its
 /// neighbours on the host.
 const WANDER: f64 = 0.05;
+/// How much of its speed a solver may lose to a program on the other thread of its core.
+const CROWDING: f64 = 0.4;
 
 /// Whether other programs took a part of the machine that a solver could feel.
 pub fn is_busy(load: Load) -> bool {
@@ -26,9 +28,10 @@ pub fn is_busy(load: Load) -> bool {
     load.others.is_some_and(|others| others >= least)
 }
 
-/// Whether other programs took time from its solver. On the CPU clock they cannot.
+/// Whether other programs were busy beside it. Even on the CPU clock they slow a solver, through the
+/// caches and cores that they share.
 pub fn was_held_up(run: &Run) -> bool {
-    run.conditions.timing.clock == Clock::Wall && run.conditions.load.is_some_and(is_busy)
+    run.conditions.load.is_some_and(is_busy)
 }
 
 /// Whether its cases last long enough for it to be a solver that watches the clock.
@@ -142,6 +145,21 @@ pub fn explains(advantage: f64, [low, high]: [f64; 2]) -> bool {
 /// solver of this `sensitivity`.
 pub fn wandering_explains(sensitivity: f64, [low, high]: [f64; 2]) -> bool {
     low * high > 0.0 && low.abs().min(high.abs()) <= WANDER * sensitivity
+}
+
+/// Whether busy neighbours could give a gain in this interval, which does not hold 0, to runs on the
+/// CPU clock. Their times then show nothing of how fast they went.
+pub fn crowding_explains(runs: [&Run; 2], [low, high]: [f64; 2]) -> bool {
+    let records = runs.map(|run| run.stored.as_ref().map(|stored| &stored.info.record));
+    let sensitivity = records.iter().flatten().filter_map(|it| it.sensitivity).reduce(f64::max);
+    // Only the side that is behind can owe that to its neighbours.
+    let behind = runs[usize::from(high < 0.0)];
+    behind.conditions.timing.clock == Clock::Cpu
+        && was_held_up(behind)
+        && may_watch_the_clock(behind)
+        && !records[1].is_some_and(|record| record.baseline_repeats)
+        && low * high > 0.0
+        && low.abs().min(high.abs()) <= CROWDING * sensitivity.unwrap_or(1.0)
 }
 
 /// Whether there is any sign that the machine was not the same for the two.
