@@ -30,7 +30,7 @@ pub fn render(race: &RaceReport, format: Format) -> Result<String> {
     page.gap();
     page.line(heading(race));
     places(&mut page, &race.table);
-    effects(&mut page, &race.table.entrants);
+    effects(&mut page, &race.table);
     noise(&mut page, &race.table.entrants);
     if race.table.entrants.len() > 1 {
         let style = if race.table.winner.is_some() { Style::new().green() } else { Style::new() };
@@ -97,7 +97,8 @@ fn name(placing: &Placing) -> String {
 }
 
 /// The leader's figures, and how the others' differ on the seeds that they share with it.
-fn effects(page: &mut Document, placings: &[Placing]) {
+fn effects(page: &mut Document, table: &RaceTable) {
+    let placings = &table.entrants;
     let all = Vec::from_iter(placings.iter().filter_map(|it| Some((it, it.effects.as_ref()?))));
     let mut metrics = Vec::from_iter(all.iter().flat_map(|(_, effects)| &effects.metrics));
     let size = |change: Option<f64>| change.map_or(0.0, f64::abs);
@@ -117,6 +118,8 @@ fn effects(page: &mut Document, placings: &[Placing]) {
         let mut cells = vec![placing.label.clone()];
         if placings.len() > 1 {
             let points = effects.points_per_case.filter(|_| !is_leader);
+            // Adding 0 turns -0 into 0.
+            let points = points.map(|it| table.objective.towards_score(it) + 0.0);
             let sign = if points > Some(0.0) { "+" } else { "" };
             cells.push(points.map(|it| format!("{sign}{}", short(it))).unwrap_or_default());
         }

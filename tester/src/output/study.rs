@@ -138,7 +138,7 @@ fn write_advice(setting: &Setting, keeping: Keeping<'_>, page: &mut Document) ->
     toml::to_string(setting)?.lines().for_each(|line| page.verbatim(line));
     page.gap();
     page.line(format!(
-        "For C++ and Rust, `{}` then writes them into the file to submit.",
+        "`{}` then writes them into the file to submit.",
         quote(bundle)
     ));
     Ok(())
