@@ -56,9 +56,10 @@ fn text(calibration: &Calibration) -> String {
     let [judge_speed, speed, slowest, fastest] =
         [judge_speed, speed, slowest, fastest].map(|speed| grouped(speed.round()));
     let outcome = match &calibration.not_stored {
-        Some(reason) => format!("It is not stored: {reason}"),
+        Some(reason) => format!("The scale is not stored: {reason}"),
         None => format!("It is now in {FILE}, in place of {}.", calibration.old_time_scale),
     };
+    let time_scale = time_scale.map_or("unknown".into(), |scale| scale.to_string());
     format!(
         "Speed on the judge  {judge_speed}\n\
          Speed here          {speed} ({slowest} to {fastest}, in {})\n\

@@ -13,14 +13,23 @@ fn the_ratio_is_stored_unless_the_solver_could_not_run_at_it() {
     let speed: f64 = printed.trim().strip_prefix("speed = ").unwrap().parse().unwrap();
     let command = format!("tester calibrate 'speed = {}' {speed} {}", 4.0 * speed, 9.0 * speed);
 
-    folder.run(&command).expect(1, "not stored").expect(1, "TESTER_TIME_SCALE");
+    // Other tests may keep the machine busy, and then that must be the reason.
+    let said = folder.run(&command).expect(1, "not stored").stdout;
+    let reason = if said.contains("unknown") { "machine is quiet" } else { "TESTER_TIME_SCALE" };
+    assert!(said.contains(reason), "{said}");
     assert_eq!(folder.read("tester.toml"), settings);
 
     folder.set_solver("echo 1");
-    let found = folder.run(&format!("{command} --json")).exits(0).json();
+    let ran = folder.run(&format!("{command} --json"));
+    let found = ran.json();
     let figure = |name: &str| found[name].as_f64().unwrap();
-    let scale = figure("time_scale");
     assert_eq!(figure("judge_speed"), 4.0 * speed);
+    let Some(scale) = found["time_scale"].as_f64() else {
+        ran.expect(1, "machine is quiet");
+        assert_eq!(folder.read("tester.toml"), settings);
+        return;
+    };
+    ran.exits(0);
     assert!((scale * figure("speed") / figure("judge_speed") - 1.0).abs() < 0.01);
     let edited = settings.replace("[run]\n", &format!("[run]\ntime_scale = {scale}\n"));
     assert_eq!(folder.read("tester.toml"), edited);

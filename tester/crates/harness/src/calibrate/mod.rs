@@ -6,10 +6,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
-use treant_core::model::Timing;
+use treant_core::analysis::compare::speed::is_busy;
+use treant_core::model::{Load, Timing};
 use treant_process::clock::Unreached;
 use treant_process::{Launch, Supervisor, files, interrupt, watch};
 
+use self::speed::Measurement;
 use crate::config::{self, FILE};
 use crate::engine;
 use crate::project::Project;
@@ -18,6 +20,8 @@ use crate::solver::SolverChoice;
 pub const BENCHMARK: &str = include_str!("benchmark.cpp");
 /// No two machines differ by more, so such a ratio comes of a mistyped figure.
 const MAX_RATIO: f64 = 20.0;
+/// The most that the fastest start may have of the slowest one's speed.
+const MAX_SPREAD: f64 = 1.2;
 
 /// Speeds are the benchmark's steps in a millisecond.
 #[derive(Debug, Serialize)]
@@ -28,7 +32,8 @@ pub struct Calibration {
     pub slowest: f64,
     pub fastest: f64,
     pub jobs: usize,
-    pub time_scale: f64,
+    /// `None` if the speed here cannot be trusted.
+    pub time_scale: Option<f64>,
     pub old_time_scale: f64,
     /// Why the scale is not in `tester.toml`, if it is not.
     pub not_stored: Option<String>,
@@ -51,7 +56,7 @@ pub fn parse_speed(text: &str) -> Result<f64> {
 /// `judge_speeds` are what the benchmark printed on the judge, once or more.
 pub fn calibrate(project: &Project, judge_speeds: &[f64]) -> Result<Calibration> {
     let judge_speed = median(&mut judge_speeds.to_vec())?;
-    let (mut speeds, jobs) = speed::measure(project)?;
+    let Measurement { mut speeds, jobs, load } = speed::measure(project)?;
     let speed = median(&mut speeds)?;
     let ratio = judge_speed / speed;
     ensure!(
@@ -62,6 +67,10 @@ pub fn calibrate(project: &Project, judge_speeds: &[f64]) -> Result<Calibration>
     // Three digits are more than either machine repeats.
     let time_scale = format!("{ratio:.2e}").parse()?;
     let usual = project.config.run.timing();
+    let (time_scale, not_stored) = match disturbance(&speeds, load) {
+        Some(cause) => (None, Some(format!("{cause}. Calibrate again when the machine is quiet."))),
+        None => (Some(time_scale), store(project, Timing { time_scale, ..usual })?),
+    };
     Ok(Calibration {
         judge_speed,
         speed,
@@ -70,8 +79,20 @@ pub fn calibrate(project: &Project, judge_speeds: &[f64]) -> Result<Calibration>
         jobs,
         time_scale,
         old_time_scale: usual.time_scale,
-        not_stored: store(project, Timing { time_scale, ..usual })?,
+        not_stored,
     })
+}
+
+/// Why these sorted speeds are not the machine's own, if they are not.
+fn disturbance(speeds: &[f64], load: Option<Load>) -> Option<String> {
+    if let Some(cores) = load.filter(|&load| is_busy(load)).and_then(|load| load.others) {
+        return Some(format!("other programs kept {cores:.1} cores busy"));
+    }
+    // Of many starts a few stray on any machine, and do not move the median.
+    let strays = speeds.len() / 10;
+    let spread = speeds[speeds.len() - 1 - strays] / speeds[strays];
+    let percent = 100.0 * (spread - 1.0);
+    (spread > MAX_SPREAD).then(|| format!("the speeds here are {percent:.0}% apart"))
 }
 
 /// Sorts `values`.
@@ -114,4 +135,22 @@ fn try_solver(project: &Project, timing: Timing) -> Result<()> {
     let supervisor = &Supervisor::start();
     let limits = project.limits();
     watch::within(|| engine::play(&*problem, case, &solver, &launch, limits, supervisor)).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scattered_speeds_or_a_busy_machine_give_no_scale() {
+        let load = |others| Some(Load { jobs: 2, cores: Some(2), others: Some(others) });
+        let steady = [56.0, 57.0, 57.0, 58.0, 59.0];
+        assert_eq!(disturbance(&steady, load(0.05)), None);
+        assert_eq!(disturbance(&steady, None), None);
+        assert_eq!(disturbance(&steady, load(1.5)).unwrap(), "other programs kept 1.5 cores busy");
+        let scattered = [25.0, 30.0, 32.0, 40.0, 56.0];
+        assert_eq!(disturbance(&scattered, None).unwrap(), "the speeds here are 124% apart");
+        let one_stray = [&[30.0][..], &[57.0; 9]].concat();
+        assert_eq!(disturbance(&one_stray, load(0.0)), None);
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use treant_core::model::{Features, Limits, Placement, Role};
+use treant_core::model::{Features, Limits, Load, Placement, Role};
 use treant_core::text::count;
 use treant_process::{Child, Input, Launch, Scratch, Supervisor, build_showing, files, interrupt};
 
@@ -22,8 +22,15 @@ use crate::solver::Solver;
 const ROUNDS: usize = 5;
 const LIMITS: Limits = Limits { time: Duration::from_secs(120), ..Limits::CONTEST };
 
-/// Returns the speed of each start, and how many ran at a time.
-pub fn measure(project: &Project) -> Result<(Vec<f64>, usize)> {
+pub struct Measurement {
+    /// One for each start.
+    pub speeds: Vec<f64>,
+    /// How many ran at a time.
+    pub jobs: usize,
+    pub load: Option<Load>,
+}
+
+pub fn measure(project: &Project) -> Result<Measurement> {
     let scratch = Scratch::new()?;
     let solver = &build(scratch.path())?;
     let work = Work {
@@ -47,7 +54,7 @@ pub fn measure(project: &Project) -> Result<(Vec<f64>, usize)> {
     let cases = Stopwatch.prepare(&Vec::from_iter(0..(ROUNDS * slots) as u64))?;
     let jobs = &Vec::from_iter(cases.iter().map(|case| Job { case, solvers: vec![0] }));
     let mut speeds = Vec::new();
-    engine.run(Batch { solvers: &[solver], jobs }, &mut |_, played| {
+    let report = engine.run(Batch { solvers: &[solver], jobs }, &mut |_, played| {
         if let Some(reason) = played.result.reason {
             bail!("the benchmark failed: {reason}");
         }
@@ -55,7 +62,7 @@ pub fn measure(project: &Project) -> Result<(Vec<f64>, usize)> {
         Ok(ControlFlow::Continue(()))
     })?;
     interrupt::check()?;
-    Ok((speeds, slots))
+    Ok(Measurement { speeds, jobs: slots, load: report.load })
 }
 
 fn build(folder: &Path) -> Result<Solver> {
