@@ -58,7 +58,10 @@ pub fn render(outcome: &StudyOutcome, format: Format, keeping: Keeping<'_>) -> R
     outcome.deciding_case.iter().for_each(|case| write_deciding_case(case, &mut page));
     if outcome.confirmed {
         let only = narrowed(&outcome.filter);
-        page.line(format!("Confirmed{only}. To keep it, add to tester.toml:"));
+        page.line(format!("Confirmed{only}. To keep it, set these values in tester.toml."));
+        page.line(
+            "If it has this table or `env` keys already, set them there; add no second table.",
+        );
         write_advice(&winner.setting, keeping, &mut page)?;
     } else {
         page.line("Not confirmed: keep the defaults, or try more seeds with --confirm.");
@@ -137,10 +140,7 @@ fn write_advice(setting: &Setting, keeping: Keeping<'_>, page: &mut Document) ->
     });
     toml::to_string(setting)?.lines().for_each(|line| page.verbatim(line));
     page.gap();
-    page.line(format!(
-        "`{}` then writes them into the file to submit.",
-        quote(bundle)
-    ));
+    page.line(format!("`{}` then writes them into the file to submit.", quote(bundle)));
     Ok(())
 }
 
