@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use console::Term;
 use serde_json::json;
-use treant_bundle::{Bundle, BundleOptions, Compiler, Proof};
+use treant_bundle::{Bundle, BundleOptions, Compiler, FailedRun, Proof};
 use treant_core::text::{count, quote};
 use treant_harness::project::Project;
-use treant_process::{files, interrupt};
+use treant_process::interrupt;
 
 use super::Exit;
 use crate::output::{note, reply, terminal, warn, width};
+
+/// How many of the runs with failed cases are named.
+const FAILURES_SHOWN: usize = 3;
 
 /// Write a C++, Rust or Python solver as one file to submit, and prove that it is the tested one
 ///
@@ -52,7 +55,7 @@ pub struct Args {
     /// Keep this macro or variable out of the file
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     without: Vec<String>,
-    /// The one case to prove the file on [default: the project's first few seeds]
+    /// The one case to prove the file on [default: the first few, and some that the solver failed]
     #[arg(long, value_name = "N", conflicts_with = "no_check")]
     seed: Option<u64>,
     /// Neither compile the file nor run it
@@ -65,9 +68,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let output = args.output.as_deref();
     let bundle = treant_bundle::bundle(&project, &args.options()).inspect_err(|_| {
         // It is not yet known whether that file is a source, so it must stay.
-        if let Some(path) = output.filter(|path| path.is_file()) {
-            warn(format_args!("{} is from before; do not submit it as this", path.display()));
-        }
+        output.into_iter().for_each(warn_of_older);
     })?;
     output.map(|path| bundle.check_output(path, &project)).transpose()?;
     describe(&bundle, &args)?;
@@ -75,7 +76,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let checked = check(&bundle, &project, &args);
     interrupt::check()?;
     if !checked.as_ref().is_ok_and(|(_, proof)| proof.refusal.is_none()) {
-        output.map(|path| withdraw(path, &project)).transpose()?;
+        output.map(|path| withdraw(&bundle, path, &project)).transpose()?;
     }
     let (compiler, Proof { tries, refusal }) = checked?;
     let mut value = json!({
@@ -95,7 +96,9 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     match output {
         Some(path) => {
-            files::replace(path, bundle.text.as_bytes())?;
+            if let Some(kept) = bundle.write(path, &project)? {
+                say(format!("Kept the older {} as {}.", path.display(), kept.display()));
+            }
             say(format!(
                 "Wrote {} ({} KiB) from {}.",
                 path.display(),
@@ -140,12 +143,13 @@ fn describe(bundle: &Bundle, args: &Args) -> Result<()> {
             let size = count(results.len(), "case");
             let name = run.called();
             say(format!("It is the solver of run {name} ({size}){}.", but.unwrap_or_default()));
-            let failed = results.iter().filter(|result| !result.is_accepted()).count();
-            if failed > 0 {
-                warn(format_args!("run {name} failed {}", count(failed, "case")));
-            }
         }
-        None => say("This source was never run with these settings.".into()),
+        None => say("As far as is known, this source was never run with these settings.".into()),
+    }
+    let is_named = |id: &str| bundle.run.as_ref().is_some_and(|run| run.id == id);
+    let failures = bundle.failures.iter().filter(|it| it.is_usual || is_named(&it.run.id));
+    for FailedRun { run, seeds, .. } in failures.take(FAILURES_SHOWN) {
+        warn(format_args!("run {} failed {}", run.called(), count(seeds.len(), "case")));
     }
     if !bundle.values.is_empty() {
         let values = bundle.values.iter().map(|(name, value)| format!("{name}={}", quote([value])));
@@ -176,11 +180,18 @@ fn check(bundle: &Bundle, project: &Project, args: &Args) -> Result<(Option<Comp
     Ok((Some(compiled.compiler().clone()), proof))
 }
 
-fn withdraw(path: &Path, project: &Project) -> Result<()> {
-    if let Some(kept) = treant_bundle::withdraw(path, project)? {
-        say(format!("Moved the older {} to {}.", path.display(), kept.display()));
+fn withdraw(bundle: &Bundle, path: &Path, project: &Project) -> Result<()> {
+    match bundle.withdraw(path, project)? {
+        Some(kept) => say(format!("Moved the older {} to {}.", path.display(), kept.display())),
+        None => warn_of_older(path),
     }
     Ok(())
+}
+
+fn warn_of_older(path: &Path) {
+    if path.is_file() {
+        warn(format_args!("{} is from before; do not submit it as this", path.display()));
+    }
 }
 
 /// On standard error, since standard output may hold the file.

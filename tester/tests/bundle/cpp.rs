@@ -79,7 +79,7 @@ fn a_file_that_does_not_build_alone_is_not_written() {
     let ran = folder.bundle("-I . -o one.cpp");
     ran.expect_stderr(2, "does not compile alone").expect_stderr(2, "lib.hpp");
     assert!(!folder.path("one.cpp").exists());
-    assert_eq!(folder.read(".tester/withdrawn/one.cpp"), "earlier");
+    assert_eq!(folder.read(".tester/withdrawn/1/one.cpp"), "earlier");
     folder.bundle("--no-check -o one.cpp").expect_stderr(0, "Wrote");
     folder.bundle("--no-check -o ./main.cpp").expect_stderr(2, "is part of the solver");
     folder.bundle("--no-check lost.cpp").expect_stderr(0, "lost.cpp: line 2: `absent.hpp`");

@@ -49,3 +49,30 @@ fn json_has_the_scores_and_any_refusal() {
     assert!(said["error"].is_string() && said["code"].is_null(), "{said}");
     assert_eq!(said["tries"][0]["file"]["score"], 1);
 }
+
+#[test]
+fn it_says_so_if_nothing_was_compared() {
+    let ran = scoring("1 // 0", "7").bundle("").expect_stderr(0, "nothing was compared");
+    ran.expect_stderr(0, "score 7 (tested solver: RE), ").expect_stderr(0, " ms)");
+}
+
+#[test]
+fn no_file_is_lost_to_a_bundle_or_to_a_failed_one() {
+    let folder = scoring("7", "7");
+    let kept = |number: u32| folder.read(&format!(".tester/withdrawn/{number}/one.py"));
+    folder.bundle("--no-check -o one.py").expect_stderr(0, "withdrawn/1/one.py");
+    folder.write("main.py", "1 // 0");
+    let ran = folder.bundle("--no-check -o one.py").exits(0);
+    assert!(!ran.stderr.contains("Kept"), "a bundle of its own needs no copy");
+    for text in ["second", "third"] {
+        folder.write("one.py", text);
+        folder.bundle("-o one.py").expect_stderr(1, "Moved the older one.py");
+    }
+    assert_eq!([1, 2, 3].map(kept), ["older", "second", "third"]);
+
+    folder.write("notes.md", "mine");
+    folder.bundle("-o notes.md").exits(1);
+    assert_eq!(folder.read("notes.md"), "mine");
+    folder.bundle("--no-check -o in/0000.txt").expect_stderr(2, "among the cases");
+    folder.bundle("--no-check -o new.cpp").expect_stderr(2, "another language");
+}

@@ -65,3 +65,43 @@ fn a_run_of_a_package_is_bundled_from_its_stored_source() {
     folder.bundle("--no-check").expect_stderr(0, "never run");
     folder.bundle("--no-check --from five").expect(0, "u8 = 5");
 }
+
+#[test]
+fn a_run_that_did_not_build_its_program_is_not_bundled() {
+    let solver = "build = 'g++ -DBEAM={BEAM} main.cpp'\nrun = './a.out'\nenv.BEAM = 20";
+    let source = printing("#ifndef BEAM\n#define BEAM 1\n#endif", "BEAM");
+    let folder = contest(solver, &[("main.cpp", &source)]);
+    folder.run("tester run --name built").exits(0);
+    folder.run("tester run --name argument -- ./a.out --seed=1").exits(0);
+    folder.run("tester run --name wrapped -- nice ./a.out").exits(0);
+    folder.write("main.cpp", printing("", "5"));
+    folder.run("tester run --name stale --no-build").exits(0);
+    folder.run("tester run --name again --again stale").exits(0);
+    for run in ["argument", "wrapped", "stale", "again"] {
+        let ran = folder.bundle(&format!("--no-check --from {run}"));
+        ran.expect_stderr(2, "did not build").expect_stderr(2, "Run built built that program");
+    }
+    folder.bundle("--no-check").expect_stderr(0, "never run");
+    folder.bundle("--no-check --from built").expect(0, "#define BEAM 20");
+}
+
+#[test]
+fn a_program_that_was_compiled_by_hand_equals_no_source() {
+    let folder = contest("run = './a.out'", &[("main.cpp", &printing("", "1"))]);
+    folder.run("g++ main.cpp").exits(0);
+    folder.run("tester run --name mine").exits(0);
+    folder.bundle("--no-check").expect_stderr(0, "never run");
+    folder.bundle("--no-check --from mine").expect_stderr(2, "with `build` under [solver]");
+}
+
+#[test]
+fn a_seed_that_any_run_of_the_solver_failed_is_played() {
+    let files = [("main.py", "print(1 + 1 // (15 - int(input())))"), ("in/0015.txt", "15")];
+    let folder = contest("run = 'python3 main.py'", &files);
+    folder.run("tester run --name full --seeds 0,1,15");
+    folder.run("tester run --name small --seeds 0").exits(0);
+    let ran = folder.bundle("").expect_stderr(1, "not accepted on seed 15");
+    ran.expect_stderr(1, "solver of run full (3 cases)");
+    let ran = folder.bundle("--from small").expect_stderr(1, "not accepted on seed 15");
+    ran.expect_stderr(1, "run full failed 1 case");
+}

@@ -3,6 +3,7 @@
 
 mod choice;
 mod cpp;
+mod failures;
 mod origin;
 mod output;
 mod proof;
@@ -24,9 +25,10 @@ use treant_harness::solver::SolverChoice;
 use treant_harness::store::history::StoredRun;
 
 use self::choice::SolverSource;
+pub use self::failures::FailedRun;
 use self::origin::Origin;
-pub use self::output::withdraw;
 pub use self::proof::{CompiledBundle, Outcome, Proof, Try};
+use self::runs::MainFile;
 pub use self::toolchain::Compiler;
 use self::toolchain::Program;
 use self::values::Values;
@@ -56,8 +58,10 @@ pub struct Bundle {
     pub subject: String,
     /// The macros and variables that it holds.
     pub values: Variables,
-    /// The newest run that had its source and settings.
+    /// The run that was asked for, or else the largest that had its source and settings.
     pub run: Option<StoredRun>,
+    /// The runs in which its solver failed a case.
+    pub failures: Vec<FailedRun>,
     /// The solver that it should play as, if the project has settings.
     tested: Option<SolverChoice>,
     /// The project's files that it was made from, or that say how.
@@ -143,9 +147,13 @@ pub fn bundle(project: &Project, options: &BundleOptions) -> Result<Bundle> {
     let main = origin.in_project(&files[0]);
     let is_another = (options.source.is_some() || options.binary.is_some())
         && !choice::is_main(&files[0], &calls);
-    let run = match &origin.run {
-        Some(run) => Some(run.clone()),
-        None => runs::equal_run(project, &origin, &files)?,
+    let main_file = MainFile::new(&files[0], &origin, &calls)?;
+    let runs = match &origin.run {
+        Some(run) => {
+            runs::check_source(project, run, &origin, &main_file)?;
+            vec![run.clone()]
+        }
+        None => runs::equal_runs(project, &origin, &main_file, &files)?,
     };
     let mut sources = Vec::from_iter(files.iter().chain(&unused).map(|it| origin.in_project(it)));
     sources.extend(calls.iter().flat_map(output::inputs_of).map(|it| origin.in_project(&it)));
@@ -153,7 +161,8 @@ pub fn bundle(project: &Project, options: &BundleOptions) -> Result<Bundle> {
         text,
         subject: format!("{}{remark}", main.display()),
         values: values.finish()?,
-        run,
+        failures: failures::failed_runs(project, &runs)?,
+        run: runs.into_iter().next(),
         tested: origin.tested(project, options, is_another.then_some(&main)),
         sources,
         code,

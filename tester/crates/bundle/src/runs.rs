@@ -1,16 +1,18 @@
-//! Finding the stored run that had a bundle's source and settings.
+//! Finding the stored runs that had a bundle's source and settings.
 
-use std::path::PathBuf;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use treant_core::model::{Content, Identity};
 use treant_harness::config;
 use treant_harness::inputs::variables;
-use treant_harness::language::{Invocation, Language};
+use treant_harness::language::{Invocation, Language, PYTHON};
 use treant_harness::project::Project;
 use treant_harness::store::history::StoredRun;
 use treant_process::files;
 
+use crate::choice;
 use crate::origin::{Origin, SolverCommands};
 
 /// These say only where a solver's files lie.
@@ -23,13 +25,86 @@ struct SourceFile {
     hash: String,
 }
 
-/// The newest run of the solver that `origin` makes of `sources`, of which the first is the main
-/// file. Where a run's files were watched, they may have had other names.
-pub fn equal_run(
+/// A bundle's main file, and how the solver's commands use it.
+pub struct MainFile {
+    hash: String,
+    is_script: bool,
+    has_build: bool,
+    /// Whether the command that runs the solver takes it, as `cargo run` does.
+    is_run: bool,
+}
+
+impl MainFile {
+    pub fn new(path: &Path, origin: &Origin, calls: &[Invocation]) -> Result<Self> {
+        let is_script = PYTHON.has_file(path);
+        let has_build = !origin.commands.build.is_empty();
+        let is_run = (is_script || !has_build) && choice::is_main(path, calls);
+        Ok(Self { hash: files::short_hash_of(path)?, is_script, has_build, is_run })
+    }
+
+    /// Whether the solver of a run is known to come from this file. A program that was compiled by
+    /// hand is not, even if it is newer: any flags may have made it.
+    fn has_made(&self, solver: &Identity) -> bool {
+        let is_it = |(_, content): (&String, &Content)| content.hash == self.hash;
+        if self.is_script {
+            self.is_run || !solver.is_unwatched && solver.read().chain(&solver.programs).any(is_it)
+        } else {
+            self.is_run || self.has_build && solver.built_from.iter().any(is_it)
+        }
+    }
+}
+
+/// Fails unless the solver of `run`, which `origin` has restored, is known to come from `main`.
+pub fn check_source(
+    project: &Project,
+    run: &StoredRun,
+    origin: &Origin,
+    main: &MainFile,
+) -> Result<()> {
+    // Format 2 did not record what a build read.
+    let is_old = !run.has_facts() || run.info.record.program.is_some();
+    let was_built = main.has_build && !run.info.request.no_build;
+    if main.has_made(&origin.identity) || is_old && was_built {
+        return Ok(());
+    }
+    let has_built_it = |other: &StoredRun| {
+        other.id != run.id
+            && !other.info.record.solver.build.is_empty()
+            && other.conditions().is_ok_and(|it| is_maker(&it.solver, &origin.identity))
+    };
+    let remedy = match project.store.history.newest_first()?.find(has_built_it) {
+        Some(maker) => format!("Run {} built that program; give it to --from.", maker.called()),
+        None => format!(
+            "Make a run that builds it: with `build` under [solver] in {}, and with neither \
+             --no-build nor a command after `--`.",
+            config::FILE
+        ),
+    };
+    bail!(
+        "run {} did not build its program from its source, so nothing shows which code and values \
+         that had\n{remedy} A plain `tester bundle` takes today's source.",
+        run.called()
+    )
+}
+
+/// Whether `maker` was built, and `user` ran its program, perhaps through another such as `nice`.
+fn is_maker(maker: &Identity, user: &Identity) -> bool {
+    let was_run = |program: &Content| {
+        user.programs.iter().chain(user.read()).any(|(_, it)| it.hash == program.hash)
+    };
+    !maker.built_from.is_empty()
+        && !maker.programs.is_empty()
+        && maker.programs.values().all(was_run)
+}
+
+/// The runs of the solver that `origin` makes of `sources`: those with most cases first, and then
+/// the newest. Where a run's files were watched, they may have had other names.
+pub fn equal_runs(
     project: &Project,
     origin: &Origin,
+    main: &MainFile,
     sources: &[PathBuf],
-) -> Result<Option<StoredRun>> {
+) -> Result<Vec<StoredRun>> {
     let describe = |path: &PathBuf| {
         let key = origin.in_project(path).to_string_lossy().into();
         Ok(SourceFile { key, hash: files::short_hash_of(path)? })
@@ -38,6 +113,7 @@ pub fn equal_run(
     let SolverCommands { build, run: command, env } = &origin.commands;
     let recipe = config::recipe(build, command, env);
     let wanted = settings_in(build, command);
+    let mut equal = Vec::new();
     for run in project.store.history.newest_first()? {
         let solver = &run.info.record.solver;
         if solver.env != *env {
@@ -49,14 +125,17 @@ pub fn equal_run(
             false => settings_in(&solver.build, &solver.command) == wanted,
         };
         if (identity.recipe.as_ref() == Some(&recipe) || has_settings && !run.info.request.no_build)
+            && main.has_made(&identity)
             && has_files(project, &run, &identity, &sources)
             && identity.values.iter().all(|(name, it)| variables::of_shell().get(name) == Some(it))
-            && run.results().is_ok_and(|results| !results.is_empty())
+            && let Ok(results) = run.results()
+            && !results.is_empty()
         {
-            return Ok(Some(run));
+            equal.push((results.len(), run));
         }
     }
-    Ok(None)
+    equal.sort_by_key(|&(cases, _)| Reverse(cases));
+    Ok(equal.into_iter().map(|(_, run)| run).collect())
 }
 
 /// The words of a solver's commands, but for the paths of its source and its program.

@@ -1,7 +1,9 @@
 //! Proving a bundle: building it with nothing beside it, and playing it beside the tested solver.
 
 mod evidence;
+mod times;
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use anyhow::{Context, Result, ensure};
@@ -20,6 +22,11 @@ use treant_process::{Scratch, interrupt, warm_up};
 use self::evidence::{Finding, Pair};
 use crate::Bundle;
 use crate::toolchain::{Compiler, Program};
+
+/// How many of the seeds that the solver has failed are played.
+const MAX_FAILED_SEEDS: usize = 5;
+/// A file that takes this share of the time limit may pass it on the judge.
+const CLOSE_SHARE: f64 = 0.95;
 
 pub struct CompiledBundle<'a> {
     bundle: &'a Bundle,
@@ -67,15 +74,17 @@ impl CompiledBundle<'_> {
         &self.program.compiler
     }
 
-    /// Plays it until its scores settle whether it is the tested solver, on `seed` or on the
-    /// project's first few. Nothing is played where there are neither settings nor a `seed`.
+    /// Plays it until its scores settle whether it is the tested solver, on `seed`, or else on
+    /// a few that the solver has failed and the project's first few. Nothing is played where there
+    /// are neither settings nor a `seed`.
     pub fn prove(&self, project: &Project, seed: Option<u64>) -> Result<Proof> {
         if seed.is_none() && self.bundle.tested.is_none() {
             return Ok(Proof::default());
         }
         let in_dir = project.in_dir();
         let problem = project.problem(&in_dir)?;
-        let cases = cases(project, &*problem, seed)?;
+        let failed = self.failed_seeds();
+        let cases = cases(project, &*problem, seed, &failed)?;
         // At the judge there are no files to read.
         let empty = Scratch::new()?;
         let mut solvers = vec![self.as_solver(&empty)?];
@@ -96,7 +105,17 @@ impl CompiledBundle<'_> {
             events: &project.events,
         };
         let mut engine = engine::open(&Placement::default(), work)?;
-        settle(project, &mut *engine, &Vec::from_iter(&solvers), &cases)
+        let first_round = failed.len() + evidence::ROUND;
+        let proof = settle(project, &mut *engine, &Vec::from_iter(&solvers), &cases, first_round)?;
+        if proof.refusal.is_none() {
+            warn_of_doubts(project, &proof.tries);
+        }
+        Ok(proof)
+    }
+
+    fn failed_seeds(&self) -> Vec<u64> {
+        let seeds = self.bundle.failures.iter().flat_map(|run| run.seeds.iter().copied());
+        first_distinct(seeds, MAX_FAILED_SEEDS)
     }
 
     fn as_solver(&self, empty: &Scratch) -> Result<Solver> {
@@ -130,11 +149,14 @@ impl CompiledBundle<'_> {
 }
 
 /// The cases that may be played. A seed whose case cannot be had is passed over.
-fn cases(project: &Project, problem: &dyn Problem, seed: Option<u64>) -> Result<Vec<CaseInfo>> {
-    let seeds: Vec<u64> = match (seed, &project.config.run.seeds) {
+fn cases(project: &Project, problem: &dyn Problem, seed: Option<u64>, failed: &[u64]) -> Result<Vec<CaseInfo>> {
+    let failed = failed.iter().copied();
+    let seeds = match (seed, &project.config.run.seeds) {
         (Some(seed), _) => vec![seed],
-        (None, Some(seeds)) => seeds.as_slice().iter().copied().take(evidence::MAX_SEEDS).collect(),
-        (None, None) => (0..).take(evidence::MAX_SEEDS).collect(),
+        (None, Some(seeds)) => {
+            first_distinct(failed.chain(seeds.as_slice().iter().copied()), evidence::MAX_SEEDS)
+        }
+        (None, None) => first_distinct(failed.chain(0..), evidence::MAX_SEEDS),
     };
     problem.prepare(&seeds).or_else(|error| {
         interrupt::check()?;
@@ -144,17 +166,24 @@ fn cases(project: &Project, problem: &dyn Problem, seed: Option<u64>) -> Result<
     })
 }
 
-/// `solvers` are the file, and then the tested solver if there is one.
+fn first_distinct(seeds: impl Iterator<Item = u64>, most: usize) -> Vec<u64> {
+    let mut seen = HashSet::new();
+    seeds.filter(|&seed| seen.insert(seed)).take(most).collect()
+}
+
+/// `solvers` are the file, and then the tested solver if there is one. At least the `first_round`
+/// of the `cases` are played.
 fn settle(
     project: &Project,
     engine: &mut dyn Engine,
     solvers: &[&Solver],
     cases: &[CaseInfo],
+    first_round: usize,
 ) -> Result<Proof> {
     let mut proof = Proof::default();
     let mut seeds = Vec::from_iter(cases.iter().map(|case| case.seed));
     let mut pairs = Vec::new();
-    let mut next = Vec::from_iter(seeds.iter().copied().take(evidence::ROUND));
+    let mut next = Vec::from_iter(seeds.iter().copied().take(first_round));
     loop {
         let round = Vec::from_iter(cases.iter().filter(|case| next.contains(&case.seed)));
         for played in play(engine, solvers, &round)? {
@@ -172,16 +201,46 @@ fn settle(
         }
         match evidence::weigh(&pairs, &seeds, project.objective()) {
             Finding::Play(more) => next = more,
-            Finding::Agrees => return Ok(proof),
+            Finding::Agrees => break,
             Finding::Leans(how) => {
                 project.events.warn(format!("the file {how}; `tester check` compares the flags"));
-                return Ok(proof);
+                break;
             }
-            Finding::Differs(how) => {
-                let refusal = format!("the file is not the solver that was tested: it {how}");
-                return Ok(Proof { refusal: Some(refusal), ..proof });
-            }
+            Finding::Differs(how) => return Ok(proof.refused(&how)),
         }
+    }
+    let hint = "look for a timer that depends on ONLINE_JUDGE, ATCODER or a local switch";
+    match times::weigh(&Vec::from_iter(proof.tries.iter().filter_map(Try::times)), &pairs) {
+        Finding::Differs(how) => return Ok(proof.refused(&format!("{how}; {hint}"))),
+        Finding::Leans(how) => {
+            project.events.warn(format!("the file may not be the tested solver: it {how}; {hint}"));
+        }
+        Finding::Agrees | Finding::Play(_) => {}
+    }
+    Ok(proof)
+}
+
+/// What makes a file that has passed less safe than it seems.
+fn warn_of_doubts(project: &Project, tries: &[Try]) {
+    let has_failed = |it: &Try| it.solver.as_ref().is_some_and(|it| it.accepted().is_none());
+    if !tries.is_empty() && tries.iter().all(has_failed) {
+        project.events.warn("the tested solver failed every try, so nothing was compared");
+    }
+    let limit = 1000.0 * project.limits().time.as_secs_f64();
+    let longest = tries.iter().filter_map(|it| it.file.time_ms).fold(0.0, f64::max);
+    if longest >= CLOSE_SHARE * limit {
+        project.events.warn(format!(
+            "the file took {} ms of the {} allowed; a slower start on the judge could fail it",
+            grouped(longest),
+            grouped(limit)
+        ));
+    }
+}
+
+impl Proof {
+    fn refused(self, how: &str) -> Self {
+        let refusal = format!("the file is not the solver that was tested: it {how}");
+        Self { refusal: Some(refusal), ..self }
     }
 }
 
@@ -231,7 +290,16 @@ impl Try {
         self.file.accepted()?;
         let score = self.file.in_words();
         let time = grouped(self.file.time_ms.unwrap_or_default());
-        Some(format!("Accepted on seed {}: score {score}, {time} ms{}", self.seed, self.beside()))
+        let tested = self.solver.as_ref().and_then(|solver| solver.time_ms);
+        let tested = tested.map(|time| format!(" ({} ms)", grouped(time))).unwrap_or_default();
+        let seed = self.seed;
+        Some(format!("Accepted on seed {seed}: score {score}{}, {time} ms{tested}", self.beside()))
+    }
+
+    /// `None` unless the tested solver was accepted.
+    fn times(&self) -> Option<Pair> {
+        let solver = self.solver.as_ref().filter(|solver| solver.accepted().is_some())?;
+        Some(Pair { seed: self.seed, file: self.file.time_ms?, solver: solver.time_ms? })
     }
 
     fn failure(&self) -> String {
