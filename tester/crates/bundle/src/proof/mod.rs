@@ -149,7 +149,12 @@ impl CompiledBundle<'_> {
 }
 
 /// The cases that may be played. A seed whose case cannot be had is passed over.
-fn cases(project: &Project, problem: &dyn Problem, seed: Option<u64>, failed: &[u64]) -> Result<Vec<CaseInfo>> {
+fn cases(
+    project: &Project,
+    problem: &dyn Problem,
+    seed: Option<u64>,
+    failed: &[u64],
+) -> Result<Vec<CaseInfo>> {
     let failed = failed.iter().copied();
     let seeds = match (seed, &project.config.run.seeds) {
         (Some(seed), _) => vec![seed],
