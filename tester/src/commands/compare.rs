@@ -57,12 +57,13 @@ pub fn run(mut args: Args) -> Result<Exit> {
     if args.runs.len() == 1 {
         args.runs.push("latest".into());
     }
-    let runs = if args.runs.is_empty() {
+    let mut runs: Vec<Run> = if args.runs.is_empty() {
         ensure!(args.objective.is_none(), "--objective is for files; a stored run has its own");
         <[Run; 2]>::from(project.store.default_pair()?).into()
     } else {
         project.store.resolve_compared(&args.runs, args.objective)?
     };
+    runs.last_mut().into_iter().for_each(|candidate| project.pin_solver(candidate));
     let runs: Vec<&Run> = runs.iter().collect();
     let scale_of = |runs: &[&Run], flag| -> Result<Scale> {
         let mut scale = project.scale(flag, runs)?;

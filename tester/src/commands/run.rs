@@ -29,7 +29,7 @@ use crate::output::{json, reply};
   tester run --against latest --interleave
   tester run --sweep WIDTH=10,20,40 --stop-early
   tester run --solver a.cpp --solver b.cpp --against HEAD
-  tester run --repeat 8 --seeds 0-19 -- ./a.out --seed={rep}
+  tester run --repeat 8 --seeds 0-19 -e SEED={rep}
   tester run --extend tuesday --seeds 100-199
   tester run --seeds 0-2999 --hosts alpha,beta
   tester run --resume")]

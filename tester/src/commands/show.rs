@@ -98,7 +98,8 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// The summary, with the verdict against the baseline that it was run with.
 fn summary(project: &Project, stored: &StoredRun, measure: Option<Measure>) -> Result<Summary> {
-    let run = stored.load()?;
+    let mut run = stored.load()?;
+    project.pin_solver(&mut run);
     let baseline = project.store.baseline_of(stored)?;
     let runs: Vec<&Run> = baseline.iter().chain([&run]).collect();
     let scale = project.scale(measure, &runs)?;

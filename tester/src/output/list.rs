@@ -144,6 +144,12 @@ impl ListedRun {
             race.cases += row.cases;
             race.failures += row.failures;
             race.running |= row.running;
+            race.stopped_early |= row.stopped_early;
+            race.planned =
+                Some(race.planned.unwrap_or_default() + row.planned.unwrap_or(row.cases));
+            // The baseline comes first, and may be of another commit.
+            race.commit.clone_from(&row.commit);
+            race.dirty = row.dirty;
             race.runs.push(row);
         }
         closed

@@ -72,7 +72,10 @@ fn places(page: &mut Document, table: &RaceTable) {
             placing.rank.to_string(),
             name(placing),
             grouped(placing.cases),
-            placing.figure.map_or("-".into(), |figure| table.measure.format(figure)),
+            match placing.figure {
+                _ if table.all_or_nothing && placing.failures > 0 => "scores 0".into(),
+                figure => figure.map_or("-".into(), |figure| table.measure.format(figure)),
+            },
         ];
         cells.extend(has_failures.then(|| grouped(placing.failures)));
         if table.entrants.len() > 1 {
@@ -90,6 +93,9 @@ fn places(page: &mut Document, table: &RaceTable) {
         headings.extend([">gap", ">95% interval", "standing"]);
     }
     page.table(&headings, table.entrants.iter().map(row));
+    if table.all_or_nothing && has_failures {
+        page.line("In this contest, a submission that fails one case scores 0.");
+    }
 }
 
 fn name(placing: &Placing) -> String {
@@ -115,9 +121,11 @@ fn effects(page: &mut Document, table: &RaceTable) {
     let has_twins = all.iter().any(|(placing, effects)| is_same(placing, effects));
     let row = |&(placing, effects): &(&Placing, &Effects)| {
         let is_leader = placing.standing == Standing::Leader;
+        // A mean of the cases that both passed would flatter the one that fails.
+        let is_whole = placing.failures + placings[0].failures == 0;
         let mut cells = vec![placing.label.clone()];
         if placings.len() > 1 {
-            let points = effects.points_per_case.filter(|_| !is_leader);
+            let points = effects.points_per_case.filter(|_| !is_leader && is_whole);
             // Adding 0 turns -0 into 0.
             let points = points.map(|it| table.objective.towards_score(it) + 0.0);
             let sign = if points > Some(0.0) { "+" } else { "" };

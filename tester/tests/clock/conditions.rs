@@ -24,6 +24,24 @@ fn the_same_solver_at_two_scales_gets_a_verdict_that_names_them() {
 }
 
 #[test]
+fn a_baseline_keeps_its_clock_only_where_the_clock_is_what_is_tested() {
+    let folder = contest(20, SCALING);
+    folder.run("tester run --name first --seeds 0-14").exits(0);
+    for flags in ["--seeds 0-19", "--interleave"] {
+        let ran = folder.run(&format!("tester run --time-scale 2 --against first {flags}"));
+        ran.expect(0, "Verdict: better").expect(0, "with a time scale of 2 against 1");
+    }
+
+    // More time must not hide that this solver is worse.
+    folder.set_solver("read seed; echo $((TESTER_TIME_SCALE * 90 + seed))");
+    let ran = folder.run("tester run --time-scale 3 --against first");
+    ran.expect(0, "against first replayed").expect(0, "Verdict: worse\n");
+    folder.write("tester.toml", folder.read("tester.toml") + "time_scale = 3\n");
+    let ran = folder.run("tester run --against first").expect(0, "Verdict: worse\n");
+    assert!(!ran.stderr.contains("is played"), "it was measured twice: {}", ran.stderr);
+}
+
+#[test]
 fn a_run_with_more_time_sets_no_best_score_for_usual_runs() {
     let folder = contest(1, SCALING);
     column(&folder, "--time-scale 10", "score");

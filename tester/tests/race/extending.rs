@@ -80,3 +80,16 @@ fn the_baseline_is_extended_with_it_and_the_interval_allows_for_the_second_look(
         assert!((1.4..1.55).contains(&ratio), "{ratio}");
     }
 }
+
+#[test]
+fn a_stored_runs_failure_is_repeated_with_its_own_solver() {
+    let folder = contest("echo 5");
+    folder.ok("tester run --name good --seeds 0-3");
+    folder.solve("solver", "[ $seed = 2 ] && exit 1; echo 5");
+    folder.run("tester run --name bad --seeds 0-3").expect(1, "$ tester try 2\n");
+    folder.solve("solver", "echo 5");
+    let command = "tester try 2 --again bad";
+    folder.run("tester show bad").expect(0, command);
+    folder.run("tester compare good bad").expect(0, command);
+    folder.run(command).exits(1);
+}

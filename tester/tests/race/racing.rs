@@ -81,7 +81,26 @@ fn failing_a_hard_case_wins_nothing() {
     let folder = contest("[ $V$seed = 23 ] && exit 1; echo $((1000 * V + seed))");
     let ran = folder.run("tester run --sweep V=1,2").expect(1, "No winner: failed cases");
     let again = ran.stdout.lines().find_map(|line| line.trim().strip_prefix("$ ")).unwrap();
+    folder.solve("solver", "echo $V");
     folder.run(again).exits(1);
+}
+
+#[test]
+fn in_a_short_contest_one_failure_puts_an_entrant_behind() {
+    let folder = contest("[ $V$seed = 23 ] && exit 1; echo $((1000 * V + seed))");
+    let settings = folder
+        .read("tester.toml")
+        .replace("[run]", "all_or_nothing = true\nmeasure = 'sum'\n[run]");
+    folder.write("tester.toml", settings);
+    folder.run("tester run --sweep V=1,2").expect(1, "scores 0").expect(1, "Winner: V=1");
+}
+
+#[test]
+fn an_earlier_run_with_no_collapse_lets_a_small_steady_gap_settle_sooner() {
+    let folder = contest("echo $((1000 + 20 * V + (seed * V) % 3))");
+    folder.ok("tester run --seeds 0-39 -e V=1");
+    let race = folder.ok("tester run --seeds 0-199 --sweep V=1,2 --stop-early --json").json();
+    assert_eq!(race["entrants"][1]["left_after"], 35);
 }
 
 #[test]

@@ -149,6 +149,9 @@ pub struct RunRecord {
     pub features: Option<Vec<String>>,
     /// The id of the run in which the baseline's solver played beside this one, and the other way.
     pub partner: Option<String>,
+    /// What the user called the baseline, if this run is its replay.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay_of: Option<String>,
     /// The id of the stored run that had the baseline's results.
     pub baseline: Option<String>,
     /// The commit that the baseline named, and whose results were taken for its own.

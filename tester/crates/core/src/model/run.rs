@@ -36,9 +36,14 @@ pub struct StandIn {
 
 impl Run {
     /// What to call it before people: a stored run as [`RunEntry::called`], and else its label.
+    /// A baseline's replay goes by the name that the user knows.
     pub fn called(&self) -> String {
         let stored = self.stored.as_ref().filter(|stored| stored.id == self.label);
-        stored.map_or_else(|| self.label.clone(), RunEntry::called)
+        let Some(stored) = stored else { return self.label.clone() };
+        match stored.info.record.replay_of.as_ref().filter(|_| stored.info.request.name.is_none()) {
+            Some(baseline) => format!("{baseline} replayed"),
+            None => stored.called(),
+        }
     }
 
     /// The variables that were set for its solver, and those that it took from the shell.

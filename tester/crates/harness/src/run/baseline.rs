@@ -1,12 +1,13 @@
 //! What `--against` names: a solver, and the results that are known to be its.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use treant_core::analysis::Scale;
 use treant_core::analysis::compare::StopRule;
 use treant_core::analysis::compare::live::{self, LiveComparison, Tests, turn};
-use treant_core::model::{CaseResult, Role, Run, RunEntry, RunRequest, SeedList, Variables};
+use treant_core::model::{CaseResult, Role, Run, RunEntry, RunRequest, SeedList, Timing, Variables};
 
 use super::RunOptions;
 use super::plan::Plan;
@@ -34,6 +35,10 @@ pub struct Baseline {
     pub solver: Option<SolverChoice>,
     /// For a revision.
     pub revision: Option<Revision>,
+    /// The clock that it keeps, if not the candidate's.
+    pub own_timing: Option<Timing>,
+    /// What the user called it, unless that will soon mean another run.
+    pub called: String,
 }
 
 /// What the baseline's solver must do for the comparison to be whole and fair.
@@ -81,12 +86,12 @@ impl Baseline {
                     && run.info.request.against.is_none()
                     && run.info.request.again.as_ref() == Some(&own.id)
                     && run.info.request.time_limit == own.info.request.time_limit
-                    && run.info.request.timing == own.info.request.timing
             });
             others = stand_ins.take(MAX_STAND_INS).map(|run| run.load()).collect::<Result<_>>()?;
         }
         let solver = linked.stored.as_ref().and_then(|stored| again(project, stored));
-        Ok(Self { label: run.label.clone(), run, others, solver, revision: None })
+        let called = if name.starts_with("latest") { run.called() } else { name.into() };
+        Ok(Self { label: run.label.clone(), run, others, solver, revision: None, own_timing: None, called })
     }
 
     fn of_revision(project: &Project, mut revision: Revision, command: &[String]) -> Result<Self> {
@@ -103,7 +108,8 @@ impl Baseline {
             true => Run { label: label.clone(), objective: project.objective(), ..Run::default() },
             false => others.remove(0),
         };
-        Ok(Self { label, run, others, solver: Some(solver), revision: Some(revision) })
+        let called = label.clone();
+Ok(Self { label, run, others, solver: Some(solver), revision: Some(revision), own_timing: None, called })
     }
 
     /// The baseline that a run began with.
@@ -113,7 +119,8 @@ impl Baseline {
             format!("the baseline of run {} is gone; name another with --against", stored.id)
         })?;
         let solver = run.stored.as_ref().and_then(|stored| again(project, stored));
-        Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None }))
+        let called = run.called();
+Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None, own_timing: None, called }))
     }
 
     /// Its solver, built and frozen.
@@ -130,14 +137,14 @@ impl Baseline {
         if let Some(revision) = self.revision.as_ref().filter(|_| choice.again.is_none()) {
             solver.keep_variables(|name| revision.variables.contains_key(name));
         }
+        solver.launch.timing = self.own_timing.unwrap_or(solver.launch.timing);
+        // The run that lends its solver may have had this source before it was committed.
+        if let Some((revision, origin)) = self.revision.as_ref().zip(Arc::get_mut(&mut solver.origin)) {
+            origin.commit = Some(revision.commit.clone());
+            origin.dirty = false;
+            origin.patch.clear();
+        }
         Ok(solver)
-    }
-
-    /// What it was `typed` as, unless that will soon mean another run.
-    pub fn called(&self, typed: Option<&str>) -> String {
-        typed
-            .filter(|it| !it.starts_with("latest"))
-            .map_or_else(|| self.run.called().to_string(), String::from)
     }
 
     /// The seeds that it set out to cover, or the project's `usual` ones if those would not do for a
@@ -181,15 +188,17 @@ impl Baseline {
             let has = |case: &&CaseInfo| run.get(case.seed).is_some_and(|row| is_of(row, case));
             cases.iter().filter(has).count()
         };
-        let has_our_limit = |run: &Run| run.conditions.has_time(request.time_limit, request.timing);
-        let merit = |run: &Run| (has_our_judge(run), covered(run), has_our_limit(run));
+        let timing = self.own_timing.unwrap_or(request.timing);
+        let has_our_clock = |run: &Run| run.conditions.timing == timing;
+        let has_our_limit = |run: &Run| run.conditions.has_time(request.time_limit, timing);
+        let merit = |run: &Run| (has_our_judge(run), has_our_clock(run), covered(run), has_our_limit(run));
         for mut other in std::mem::take(&mut self.others) {
             if merit(&other) > merit(&self.run) {
                 other.label.clone_from(&self.label);
                 self.run = other;
             }
         }
-        let Self { run, label, .. } = &*self;
+        let Self { run, called: label, .. } = &*self;
         let has_judge = has_our_judge(run);
         // A commit's solver can play any cases. A run or a file is of its own.
         if self.revision.is_none() {
@@ -208,7 +217,7 @@ impl Baseline {
                 format!("{label} was scored by another judge, so its solver is played again.");
             project.events.note(note);
             return Ok(Need::Everything);
-        } else if lacking == 0 {
+        } else if lacking == 0 && has_our_clock(run) {
             return Ok(Need::Nothing);
         }
         let can_be_filled =

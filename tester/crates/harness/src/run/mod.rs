@@ -81,7 +81,7 @@ pub fn run_on(
     }
     let mut cases = plan.cases(project, options, problem)?;
     Answers::open(&request.out_dir, &request.in_dir)?;
-    let mut rival = Rival::new(project, &mut plan, problem, &cases, &prepare)?;
+    let mut rival = Rival::new(project, &mut plan, problem, &cases, &solver, &prepare)?;
     let scratch = &project.scratch()?;
     let work = plan.work(project, problem, &solver, [&request.in_dir, scratch])?;
     let engine = &mut *open(options, &request, work, open_engine)?;

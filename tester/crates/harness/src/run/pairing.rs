@@ -31,6 +31,7 @@ impl<'a> Rival<'a> {
         plan: &mut Plan,
         problem: &dyn Problem,
         cases: &[CaseInfo],
+        candidate: &Solver,
         prepare: &'a dyn Fn(&SolverChoice) -> Result<Solver>,
     ) -> Result<Self> {
         let mut rival =
@@ -40,14 +41,19 @@ impl<'a> Rival<'a> {
         if let Some(run) = &plan.resumed {
             rival.repeats = run.info.record.baseline_repeats;
             if let Some(partner) = run.info.record.partner.clone() {
+                let timing = project.store.history.get(&partner)?.info.request.timing;
                 let choice = SolverChoice { again: Some(partner), ..SolverChoice::default() };
-                rival.solver = Some(prepare(&choice)?);
+                rival.solver.insert(prepare(&choice)?).launch.timing = timing;
                 rival.need = if plan.request.interleave { Need::Everything } else { Need::TheRest };
             } else if plan.is_extension || !run.info.record.extended.is_empty() {
                 rival.follow(project, baseline, problem, cases, limits)?;
             }
             return Ok(rival);
         }
+        // One solver on two clocks asks what more time is worth. Two solvers must share a clock.
+        let known = &baseline.run.conditions;
+        let is_same = known.solver.command.is_some() && known.solver.command == candidate.identity().command;
+        baseline.own_timing = (is_same && plan.has_own_clock).then_some(known.timing);
         let is_asked = plan.request.interleave;
         rival.need = match is_asked {
             true => Need::Everything,
@@ -89,7 +95,7 @@ impl<'a> Rival<'a> {
         let Some(baseline) = plan.baseline.as_ref().filter(|_| is_open) else { return Ok(false) };
         // With other limits it would not repeat itself, and the verdict says that they differ.
         let has_our_limit =
-            baseline.run.conditions.has_time(plan.request.time_limit, plan.request.timing);
+            baseline.run.conditions.has_time(plan.request.time_limit, baseline.own_timing.unwrap_or(plan.request.timing));
         // Without its solver, the verdict allows for the difference in speed.
         let is_ready = has_our_limit && self.ready(baseline).is_ok();
         let Some(solver) = self.solver.as_ref().filter(|_| is_ready) else { return Ok(false) };
@@ -97,7 +103,7 @@ impl<'a> Rival<'a> {
         if !self.repeats {
             project.events.note(format!(
                 "The machine is not as it was for {}, which does not repeat its answers, so the two are run side by side.",
-                baseline.label
+                baseline.called
             ));
             self.need = Need::Everything;
             plan.request.interleave = true;
@@ -132,6 +138,7 @@ impl<'a> Rival<'a> {
             ensure!(!stored.is_running(), "it is still going");
             let choice = baseline::again(project, &stored).context("its source is not stored")?;
             let mut solver = (self.prepare)(&choice)?;
+            solver.launch.timing = stored.info.request.timing;
             resume::take_up(project, &stored, &mut solver, problem, limits)?;
             Ok(solver)
         };

@@ -27,6 +27,8 @@ pub struct Plan {
     /// The race that is resumed or extended.
     pub race: Option<Race>,
     pub is_extension: bool,
+    /// Whether a flag has set its time scale or its clock.
+    pub has_own_clock: bool,
 }
 
 impl Plan {
@@ -230,7 +232,8 @@ impl Plan {
             sets_variables: base.sets_variables || !options.solver.env.is_empty(),
             ..base
         };
-        Self { request, seeds, solver, baseline, resumed: None, race: None, is_extension: false }
+        let has_own_clock = options.case.time_scale.is_some() || options.case.clock.is_some();
+        Self { has_own_clock, request, seeds, solver, baseline, resumed: None, race: None, is_extension: false }
     }
 
     /// Makes the cases of its seeds. `--where` chooses among those that are new.

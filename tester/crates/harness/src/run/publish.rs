@@ -21,6 +21,8 @@ enum Kept {
     EarlierSolver,
     #[error("this run is another worktree's")]
     OtherWorktree,
+    #[error("a later run has written it")]
+    Superseded,
     #[error("this run had other {0}")]
     Experiment(&'static str),
     #[error("no case of this run was accepted")]
@@ -53,7 +55,9 @@ pub fn write_csv(
     let path = stored.info.request.csv.clone().unwrap_or_else(|| project.csv());
     let mut remedy = None;
     if stored.info.request.csv.is_none() {
-        match replaceable(project, &path, stored, run) {
+        let is_superseded = stored.info.request.again.as_ref() == Some(&stored.id);
+let old = if is_superseded { Err(Kept::Superseded) } else { replaceable(project, &path, stored, run) };
+match old {
             Ok(Some(old)) if is_stand_in(project, &stored.info, &old) => {
                 remedy = Some(way_back(project, old, &path, stored)?);
             }
@@ -66,9 +70,11 @@ pub fn write_csv(
             }
             Err(reason) => {
                 let (path, id) = (path.display(), quote([stored.called()]));
-                project.events.note(format!(
-                    "{path} is left alone: {reason}. `tester show {id} --csv` prints this run."
-                ));
+                let remedy = match reason {
+                    Kept::MissingSeeds(..) => format!("`tester run --extend {id}` plays them"),
+                    _ => format!("`tester show {id} --csv` prints this run"),
+                };
+                project.events.note(format!("{path} is left alone: {reason}. {remedy}."));
                 return Ok(None);
             }
         }

@@ -107,9 +107,10 @@ impl Recorder<'_> {
         // The baseline's run comes first, so that `latest` is the candidate.
         let rerun = RunRequest {
             name: None,
-            comment: Some(format!("{} {how}", baseline.label)),
+            comment: Some(format!("{} {how}", baseline.called)),
             seeds: seeds.to_string(),
             again: baseline.solver.as_ref().and_then(|solver| solver.again.clone()),
+            timing: rival.launch.timing,
             csv: None,
             against: None,
             against_as_typed: None,
@@ -125,6 +126,7 @@ impl Recorder<'_> {
             copy_results(kept, &rerun)?;
         }
         let candidate = self.store(request, solver, Some(rerun.id.clone()), features)?;
+        rerun.info.record.replay_of = Some(baseline.called.clone());
         rerun.info.record.partner = Some(candidate.id.clone());
         rerun.save_info()?;
         Ok(vec![candidate, rerun])

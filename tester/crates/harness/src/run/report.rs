@@ -22,6 +22,8 @@ pub struct RunReport {
 
 impl RunReport {
     pub fn of(project: &Project, stored: &StoredRun) -> Result<Self> {
+        // Another run may have taken its name meanwhile.
+        let stored = &project.store.history.open(&stored.folder)?;
         let run = stored.load()?;
         let baseline = project.store.baseline_of(stored)?;
         let scale = project.scale(None, &Vec::from_iter(baseline.iter().chain([&run])))?;
@@ -69,7 +71,10 @@ impl RunReport {
 
     /// Writes the CSV file and gives the summary. The summary comes even if the file cannot be
     /// written, or the runs cannot be compared.
-    pub(super) fn publish(self, project: &Project, options: &RunOptions) -> Result<RunEnd> {
+    pub(super) fn publish(mut self, project: &Project, options: &RunOptions) -> Result<RunEnd> {
+        if options.extend.is_some() {
+            project.pin_solver(&mut self.run);
+        }
         let Self { ref stored, ref run, ref scale, cut_at, comparison, .. } = self;
         let mut summary = summarise(project, stored, run, scale)?;
         summary.warnings.iter().for_each(|warning| project.events.warn(warning));

@@ -25,7 +25,7 @@ pub fn summarise(
 ) -> Result<Summary> {
     let mut summary = Summary::of(stored, run, scale)?;
     for case in &mut summary.first_failures {
-        case.reproduce = reproduce(project, &stored.info, &run.conditions.solver.values, case.seed);
+        case.reproduce = project.try_command(run, case.seed).unwrap_or_default();
         if let Some((_, files)) = stored.case_files(&[case.seed])?.pop() {
             let stderr = String::from_utf8_lossy(without_trace(&files.stderr));
             case.stderr_tail = sanitizer::excerpt(&stderr).unwrap_or_else(|| last_lines(&stderr));
@@ -64,6 +64,16 @@ fn run_before(project: &Project, own: &StoredRun) -> Option<StoredRun> {
 }
 
 impl Project {
+    /// Has the commands that repeat a case of `run` name its stored solver, since the source may have
+    /// been edited by now.
+    pub fn pin_solver(&self, run: &mut Run) {
+        let Some(entry) = &mut run.stored else { return };
+        let stored = self.store.history.stored(entry.clone());
+        if super::baseline::again(self, &stored).is_some() {
+            entry.info.request.again = Some(stored.called());
+        }
+    }
+
     /// The command that plays `seed` again as a stored run did.
     pub fn try_command(&self, run: &Run, seed: u64) -> Option<String> {
         Some(reproduce(self, &run.stored.as_ref()?.info, &run.conditions.solver.values, seed))

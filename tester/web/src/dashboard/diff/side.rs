@@ -35,6 +35,7 @@ impl Side {
         } else if let Some(run) = history.find(name)? {
             return Self::of_run(&run, history);
         }
+        history.refuse_race(name)?;
         ensure!(
             git::commit(&project.root, name).is_some(),
             "`{}` is not a stored run (see `tester list`), a git revision or `.`",

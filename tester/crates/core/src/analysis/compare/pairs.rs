@@ -119,7 +119,7 @@ pub fn check_same_judge(runs: &[&Run]) -> Result<()> {
                  side; `tester run --against {}` plays that one again under today's",
                 earlier.called(),
                 later.called(),
-                quote([earlier.called()])
+                quote([earlier.stored.as_ref().map_or(earlier.label.clone(), |it| it.called())])
             );
         }
     }

@@ -9,6 +9,8 @@ use crate::text::{count, figure, grouped, listed, percent};
 
 /// Few would run more seeds than this, or than [`MAX_GROWTH`] times those that they have run.
 const MANY_SEEDS: u64 = 5000;
+/// A wider bound than this leaves room for a change that anyone would mind.
+const SMALL: f64 = 0.1;
 const MAX_GROWTH: u64 = 4;
 
 impl Change {
@@ -124,7 +126,8 @@ impl Comparison {
         let has_others = !self.fixed_failures.is_empty() || !self.without_ratio.is_empty();
         let rest =
             if has_others && self.measure.is_ratio() { " on the seeds with a ratio" } else { "" };
-        Some(format!("no difference{rest}, within {bound}"))
+        let finding = if reach < SMALL { "no difference" } else { "no clear difference" };
+        Some(format!("{finding}{rest}, within {bound}"))
     }
 
     /// What a percentage is called. When minimising, its sign is not that of the score's change.

@@ -63,7 +63,7 @@ pub fn prepare(
 
     if let Some(baseline) = &plan.baseline {
         let solver = baseline.prepare(prepare)?;
-        let mut label = baseline.called(options.against.as_deref());
+        let mut label = baseline.called.clone();
         while field.starters.iter().any(|it| it.entry.label == label) {
             label += "'";
         }

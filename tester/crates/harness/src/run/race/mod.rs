@@ -10,7 +10,7 @@ use treant_core::analysis::compare::StopRule;
 use treant_core::analysis::compare::live::turn;
 use treant_core::analysis::compare::race::LiveRace;
 use treant_core::analysis::progress::Monitor;
-use treant_core::model::{Entry, Placement, RunRequest, SeedList};
+use treant_core::model::{Entry, Placement, Run, RunRequest, SeedList};
 use treant_core::text::grouped;
 use treant_process::interrupt;
 
@@ -87,15 +87,11 @@ fn create(
     starters: &[Starter],
     cases: &[CaseInfo],
 ) -> Result<Vec<StoredRun>> {
-    let Recorder { project, plan, .. } = *recorder;
+    let project = recorder.project;
     let race = project.store.history.new_id(jiff::Timestamp::now())?;
     let common = recorder.request(cases);
     let features = cases.first().map(CaseInfo::feature_names);
-    let collapse = plan.baseline.as_ref().map(|baseline| {
-        let scale = project.scale(common.measure, &[&baseline.run]);
-        scale.map(|scale| StopRule::new(&scale, &baseline.run, None).collapse)
-    });
-    let collapse = collapse.transpose()?;
+    let collapse = collapse(recorder)?;
     let store = |Starter { solver, entry, again }: &Starter| {
         let entry = Entry { race: race.clone(), race_name: common.name.clone(), ..entry.clone() };
         let request = RunRequest {
@@ -114,6 +110,20 @@ fn create(
         Ok(run)
     };
     starters.iter().map(store).collect()
+}
+
+/// How far a score of this problem sometimes falls, by the baseline or else the last run of some size.
+fn collapse(recorder: &Recorder<'_>) -> Result<Option<f64>> {
+    const FEWEST_CASES: usize = 30;
+    const RECENT: usize = 50;
+    let Recorder { project, plan, .. } = *recorder;
+    let recent = project.store.history.newest_first()?.take(RECENT);
+    let stored = recent.filter(|run| !run.info.request.is_picked).filter_map(|run| run.load().ok());
+    let mut known = plan.baseline.iter().map(|baseline| baseline.run.clone()).chain(stored);
+    let is_fit = |run: &Run| run.results.len() >= FEWEST_CASES && run.objective == project.objective();
+    let Some(witness) = known.find(is_fit) else { return Ok(None) };
+    let scale = project.scale(plan.request.measure, &[&witness])?;
+    Ok(Some(StopRule::new(&scale, &witness, None).collapse))
 }
 
 fn reopen(recorder: &Recorder<'_>, race: &Race, cases: &[CaseInfo]) -> Result<Vec<StoredRun>> {
@@ -200,7 +210,9 @@ fn play(
 }
 
 fn publish(project: &Project, options: &RunOptions, race: &Race) -> Result<RunEnd> {
-    let report = RaceReport::of(project, race)?;
+    // Another may have taken its name meanwhile.
+    let stored = project.store.history.find_race(&race.entry.race)?;
+    let report = RaceReport::of(project, stored.as_ref().unwrap_or(race))?;
     report.warnings.iter().for_each(|warning| project.events.warn(warning));
     project.events.emit(Event::Raced { race: &report });
     if !report.finished {

@@ -45,7 +45,8 @@ pub struct EntrantFailure {
 
 impl RaceReport {
     pub fn of(project: &Project, race: &Race) -> Result<Self> {
-        let runs = race.runs.iter().map(StoredRun::load).collect::<Result<Vec<_>>>()?;
+        let mut runs = race.runs.iter().map(StoredRun::load).collect::<Result<Vec<_>>>()?;
+        runs.iter_mut().for_each(|run| project.pin_solver(run));
         let scale = project.scale(None, &Vec::from_iter(&runs))?;
         let seeds = race.seeds()?;
         let mut finished = true;

@@ -188,7 +188,7 @@ impl History {
     }
 
     /// Fails if `name`, which should be a run's, is a race's.
-    pub(super) fn refuse_race(&self, name: &str) -> Result<()> {
+    pub fn refuse_race(&self, name: &str) -> Result<()> {
         let Some(race) = self.find_race(name)? else { return Ok(()) };
         bail!("`{name}` is a race; name one of its entrants, such as `{}`", race.entry.title())
     }

@@ -35,6 +35,10 @@ impl Entrant {
             noise: Noise::of(repeats),
         }
     }
+
+    fn has_failed(&self) -> bool {
+        self.run.results.iter().any(|result| !result.is_accepted())
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -43,6 +47,8 @@ pub struct RaceTable {
     pub winner: Option<String>,
     pub measure: Measure,
     pub objective: Objective,
+    /// Whether one failed case makes a submission 0.
+    pub all_or_nothing: bool,
     /// How many seeds were planned.
     pub planned: usize,
     /// From first place down.
@@ -155,6 +161,7 @@ impl RaceTable {
             winner: (is_finished && is_alone && !has_own_failure).then(|| rows[0].label.clone()),
             measure: scale.measure(),
             objective: scale.objective(),
+            all_or_nothing: scale.is_all_or_nothing,
             planned: planned.len(),
             entrants: rows,
         }
@@ -223,6 +230,10 @@ impl<'a> Judge<'a> {
     fn behind(&self, by_merit: &[usize]) -> Vec<bool> {
         let tests = self.rule.fixed(self.entrants.len()).tests;
         let beats = |one: usize, other: usize| {
+            let is_void = |place: usize| self.entrants[place].has_failed();
+            if self.scale.is_all_or_nothing && is_void(other) && !is_void(one) && self.is_complete[one] {
+                return true;
+            }
             one != other && self.are_fixed(one, other) && {
                 let cases = self.differences(other, one, usize::MAX);
                 fixed::conclusion_among(self.scale, &cases, tests) == Conclusion::Better
