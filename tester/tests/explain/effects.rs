@@ -94,6 +94,8 @@ fn the_hint_repeats_the_failure() {
     folder.ok("tester run --name base");
     let hint = "see `tester try 2 --time-limit 50 --env 'BAD=2'`";
     folder.run("tester run --against base -e BAD=2 --time-limit 50").expect(1, hint);
+    // By now the source may have been edited.
+    let hint = &hint.replace("'`", "' --again ");
     folder.run("tester compare").expect(0, hint);
     folder.run("tester show").expect(0, hint);
 }

@@ -1,16 +1,13 @@
 //! What `--against` names: a solver, and the results that are known to be its.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use treant_core::analysis::Scale;
-use treant_core::analysis::compare::StopRule;
-use treant_core::analysis::compare::live::{self, LiveComparison, Tests, turn};
-use treant_core::model::{CaseResult, Role, Run, RunEntry, RunRequest, SeedList, Timing, Variables};
+use treant_core::model::{
+    CaseResult, Role, Run, RunEntry, RunRequest, SeedList, Timing, Variables,
+};
 
 use super::RunOptions;
-use super::plan::Plan;
 use crate::config;
 use crate::engine::check_same_cases;
 use crate::problem::{CaseInfo, Problem};
@@ -51,15 +48,6 @@ pub enum Need {
     Everything,
 }
 
-/// A comparison that is ready for the first result.
-pub struct LiveTest {
-    pub live: LiveComparison,
-    pub collapse: f64,
-    /// The cases to play before an early "better".
-    pub risky: Vec<CaseInfo>,
-    pub scale: Scale,
-}
-
 impl Baseline {
     pub fn find(project: &Project, name: &str, options: &RunOptions) -> Result<Self> {
         let store = &project.store;
@@ -91,7 +79,15 @@ impl Baseline {
         }
         let solver = linked.stored.as_ref().and_then(|stored| again(project, stored));
         let called = if name.starts_with("latest") { run.called() } else { name.into() };
-        Ok(Self { label: run.label.clone(), run, others, solver, revision: None, own_timing: None, called })
+        Ok(Self {
+            label: run.label.clone(),
+            run,
+            others,
+            solver,
+            revision: None,
+            own_timing: None,
+            called,
+        })
     }
 
     fn of_revision(project: &Project, mut revision: Revision, command: &[String]) -> Result<Self> {
@@ -109,7 +105,15 @@ impl Baseline {
             false => others.remove(0),
         };
         let called = label.clone();
-Ok(Self { label, run, others, solver: Some(solver), revision: Some(revision), own_timing: None, called })
+        Ok(Self {
+            label,
+            run,
+            others,
+            solver: Some(solver),
+            revision: Some(revision),
+            own_timing: None,
+            called,
+        })
     }
 
     /// The baseline that a run began with.
@@ -120,7 +124,15 @@ Ok(Self { label, run, others, solver: Some(solver), revision: Some(revision), ow
         })?;
         let solver = run.stored.as_ref().and_then(|stored| again(project, stored));
         let called = run.called();
-Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None, own_timing: None, called }))
+        Ok(Some(Self {
+            label,
+            run,
+            others: Vec::new(),
+            solver,
+            revision: None,
+            own_timing: None,
+            called,
+        }))
     }
 
     /// Its solver, built and frozen.
@@ -139,7 +151,9 @@ Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None, own_timin
         }
         solver.launch.timing = self.own_timing.unwrap_or(solver.launch.timing);
         // The run that lends its solver may have had this source before it was committed.
-        if let Some((revision, origin)) = self.revision.as_ref().zip(Arc::get_mut(&mut solver.origin)) {
+        if let Some((revision, origin)) =
+            self.revision.as_ref().zip(Arc::get_mut(&mut solver.origin))
+        {
             origin.commit = Some(revision.commit.clone());
             origin.dirty = false;
             origin.patch.clear();
@@ -191,7 +205,8 @@ Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None, own_timin
         let timing = self.own_timing.unwrap_or(request.timing);
         let has_our_clock = |run: &Run| run.conditions.timing == timing;
         let has_our_limit = |run: &Run| run.conditions.has_time(request.time_limit, timing);
-        let merit = |run: &Run| (has_our_judge(run), has_our_clock(run), covered(run), has_our_limit(run));
+        let merit =
+            |run: &Run| (has_our_judge(run), has_our_clock(run), covered(run), has_our_limit(run));
         for mut other in std::mem::take(&mut self.others) {
             if merit(&other) > merit(&self.run) {
                 other.label.clone_from(&self.label);
@@ -256,78 +271,6 @@ Ok(Some(Self { label, run, others: Vec::new(), solver, revision: None, own_timin
         self.solver = None;
         Ok(())
     }
-
-    /// Shuffles `cases` so that any start of them is a fair sample. The order is the same each time,
-    /// so a resumed run continues the same test. A baseline that `is_played` has results to come.
-    pub fn start_test(
-        &self,
-        project: &Project,
-        plan: &Plan,
-        cases: &mut [CaseInfo],
-        is_played: bool,
-    ) -> Result<LiveTest> {
-        let baseline = &self.run;
-        let request = &plan.request;
-        let mut order = Vec::from_iter(cases.iter().map(|case| case.seed));
-        // The test meets the results of each solver that plays, those from before a resume too.
-        let nothing = Run { objective: baseline.objective, ..Run::default() };
-        let candidate = plan.resumed.as_ref().map_or(nothing.clone(), StoredRun::without_results);
-        let partner = baseline.stored.clone().filter(|_| plan.resumed.is_some());
-        let played = Run { stored: partner, ..nothing };
-        let known = if is_played { &played } else { baseline };
-        let scale = project.scale_on(request.measure, &[known, &candidate], &order)?;
-        let scale = scale.with_time_limit(request.timing.real_seconds(request.time_limit));
-        let live = if is_played {
-            order.sort_by_cached_key(|&seed| turn(seed));
-            LiveComparison::interleaved(&scale, &order)
-        } else {
-            let lacking = live::order(baseline, &mut order);
-            ensure!(lacking < order.len(), "{} has none of these seeds", baseline.label);
-            check_same_cases(baseline, cases)?;
-            if lacking > 0 {
-                project.events.note(format!(
-                    "{} lacks {lacking} of these {} seeds. Only the {} that it has are compared, and they run first.",
-                    baseline.label,
-                    order.len(),
-                    order.len() - lacking
-                ));
-            }
-            LiveComparison::against(&scale, baseline, &order)
-        };
-        let places: HashMap<u64, usize> = order.into_iter().zip(0..).collect();
-        cases.sort_by_cached_key(|case| places[&case.seed]);
-        let is_compared = |seed| is_played || baseline.get(seed).is_some();
-        let risky = match request.stop_early {
-            true => risky_cases(project, &scale, cases, is_compared)?,
-            false => Vec::new(),
-        };
-        let mut rule = StopRule::new(&scale, baseline, request.tolerance);
-        if let Some(stored) = &plan.resumed {
-            let is_new_look = stored.info.seed_list()? != cases.iter().map(|it| it.seed).collect();
-            let looks = live::extensions([baseline, &candidate]) + usize::from(is_new_look);
-            rule.tests = Tests::after_extensions(looks);
-        }
-        let earlier =
-            plan.resumed.as_ref().filter(|run| run.info.request.against == request.against);
-        if let Some(collapse) = earlier.and_then(|run| run.info.record.collapse) {
-            rule.collapse = collapse;
-        }
-        Ok(LiveTest { collapse: rule.collapse, live: live.with_rule(rule), risky, scale })
-    }
-}
-
-/// The cases on which recent runs failed or collapsed, among those that are compared.
-pub fn risky_cases(
-    project: &Project,
-    scale: &Scale,
-    cases: &[CaseInfo],
-    is_compared: impl Fn(u64) -> bool,
-) -> Result<Vec<CaseInfo>> {
-    let compared = cases.iter().filter(|case| is_compared(case.seed));
-    let compared: HashMap<u64, &CaseInfo> = compared.map(|case| (case.seed, case)).collect();
-    let seeds = project.store.risky_seeds(scale.bests())?;
-    let risky = seeds.iter().filter_map(|seed| Some((*compared.get(seed)?).clone()));
-    Ok(risky.take((cases.len() / 10).max(20)).collect())
 }
 
 fn plan_of(run: &Run) -> SeedList {

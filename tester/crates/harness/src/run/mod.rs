@@ -5,6 +5,7 @@ mod case_options;
 mod details;
 mod drift;
 mod extend;
+mod live_test;
 mod options;
 mod pairing;
 mod plan;

@@ -1,7 +1,8 @@
 //! Making the comparison with a baseline whole and fair, by playing its solver where that is needed.
 
 use anyhow::{Context, Result, ensure};
-use treant_core::model::{Limits, Run};
+use treant_core::model::{Content, Identity, Limits, Run};
+use treant_process::files;
 
 use super::baseline::{self, Baseline, Need};
 use super::plan::Plan;
@@ -52,8 +53,8 @@ impl<'a> Rival<'a> {
         }
         // One solver on two clocks asks what more time is worth. Two solvers must share a clock.
         let known = &baseline.run.conditions;
-        let is_same = known.solver.command.is_some() && known.solver.command == candidate.identity().command;
-        baseline.own_timing = (is_same && plan.has_own_clock).then_some(known.timing);
+        let is_tested = plan.has_own_clock && is_today(&known.solver, candidate);
+        baseline.own_timing = is_tested.then_some(known.timing);
         let is_asked = plan.request.interleave;
         rival.need = match is_asked {
             true => Need::Everything,
@@ -94,8 +95,10 @@ impl<'a> Rival<'a> {
         let is_open = self.need != Need::Everything && !self.repeats;
         let Some(baseline) = plan.baseline.as_ref().filter(|_| is_open) else { return Ok(false) };
         // With other limits it would not repeat itself, and the verdict says that they differ.
-        let has_our_limit =
-            baseline.run.conditions.has_time(plan.request.time_limit, baseline.own_timing.unwrap_or(plan.request.timing));
+        let has_our_limit = baseline
+            .run
+            .conditions
+            .has_time(plan.request.time_limit, baseline.own_timing.unwrap_or(plan.request.timing));
         // Without its solver, the verdict allows for the difference in speed.
         let is_ready = has_our_limit && self.ready(baseline).is_ok();
         let Some(solver) = self.solver.as_ref().filter(|_| is_ready) else { return Ok(false) };
@@ -157,4 +160,14 @@ impl<'a> Rival<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether `solver`, which has yet to run, has the program and the files that an `earlier` one had.
+fn is_today(earlier: &Identity, solver: &Solver) -> bool {
+    let is_unchanged = |(key, content): (&String, &Content)| {
+        files::short_hash_of(&solver.view.physical(key)).is_ok_and(|hash| hash == content.hash)
+    };
+    earlier.command.is_some()
+        && earlier.command == solver.identity().command
+        && earlier.read().all(is_unchanged)
 }

@@ -233,7 +233,16 @@ impl Plan {
             ..base
         };
         let has_own_clock = options.case.time_scale.is_some() || options.case.clock.is_some();
-        Self { has_own_clock, request, seeds, solver, baseline, resumed: None, race: None, is_extension: false }
+        Self {
+            has_own_clock,
+            request,
+            seeds,
+            solver,
+            baseline,
+            resumed: None,
+            race: None,
+            is_extension: false,
+        }
     }
 
     /// Makes the cases of its seeds. `--where` chooses among those that are new.

@@ -6,7 +6,7 @@ use treant_core::analysis::compare::Conclusion;
 use treant_core::analysis::progress::Monitor;
 use treant_core::model::{Bests, CaseResult};
 
-use super::baseline::LiveTest;
+use super::live_test::LiveTest;
 use super::record::{Recorder, Side};
 use super::referee::Referee;
 use super::ticker::Ticker;

@@ -56,8 +56,12 @@ pub fn write_csv(
     let mut remedy = None;
     if stored.info.request.csv.is_none() {
         let is_superseded = stored.info.request.again.as_ref() == Some(&stored.id);
-let old = if is_superseded { Err(Kept::Superseded) } else { replaceable(project, &path, stored, run) };
-match old {
+        let old = if is_superseded {
+            Err(Kept::Superseded)
+        } else {
+            replaceable(project, &path, stored, run)
+        };
+        match old {
             Ok(Some(old)) if is_stand_in(project, &stored.info, &old) => {
                 remedy = Some(way_back(project, old, &path, stored)?);
             }

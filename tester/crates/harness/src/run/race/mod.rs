@@ -20,7 +20,7 @@ use self::steward::Steward;
 pub use self::sweep::Sweep;
 use super::plan::Plan;
 use super::record::{Recorder, Side};
-use super::{RunEnd, RunOptions, Ticker, baseline, extend, resume};
+use super::{RunEnd, RunOptions, Ticker, extend, live_test, resume};
 use crate::engine::{Engine, Work, check_same_cases};
 use crate::events::Event;
 use crate::problem::{CaseInfo, Problem};
@@ -120,7 +120,8 @@ fn collapse(recorder: &Recorder<'_>) -> Result<Option<f64>> {
     let recent = project.store.history.newest_first()?.take(RECENT);
     let stored = recent.filter(|run| !run.info.request.is_picked).filter_map(|run| run.load().ok());
     let mut known = plan.baseline.iter().map(|baseline| baseline.run.clone()).chain(stored);
-    let is_fit = |run: &Run| run.results.len() >= FEWEST_CASES && run.objective == project.objective();
+    let is_fit =
+        |run: &Run| run.results.len() >= FEWEST_CASES && run.objective == project.objective();
     let Some(witness) = known.find(is_fit) else { return Ok(None) };
     let scale = project.scale(plan.request.measure, &[&witness])?;
     Ok(Some(StopRule::new(&scale, &witness, None).collapse))
@@ -170,7 +171,7 @@ fn play(
         race.runs.iter().map(|run| run.info.request.timing.real_seconds(request.time_limit));
     let scale = scale.with_time_limit(seconds.fold(f64::INFINITY, f64::min));
     let risky = match request.stop_early {
-        true => baseline::risky_cases(project, &scale, cases, |_| true)?,
+        true => live_test::risky_cases(project, &scale, cases, |_| true)?,
         false => Vec::new(),
     };
     let turns = Vec::from_iter(cases.iter().map(|case| case.seed));

@@ -231,7 +231,11 @@ impl<'a> Judge<'a> {
         let tests = self.rule.fixed(self.entrants.len()).tests;
         let beats = |one: usize, other: usize| {
             let is_void = |place: usize| self.entrants[place].has_failed();
-            if self.scale.is_all_or_nothing && is_void(other) && !is_void(one) && self.is_complete[one] {
+            if self.scale.is_all_or_nothing
+                && is_void(other)
+                && !is_void(one)
+                && self.is_complete[one]
+            {
                 return true;
             }
             one != other && self.are_fixed(one, other) && {
