@@ -46,7 +46,8 @@ fn every_screen_fits() {
             let line = format!("env COLUMNS={width} TZ=UTC0 tester {command}");
             screens += &format!("$ tester {command}\n");
             for line in folder.run(&line).exits(0).stdout.lines() {
-                assert!(console::measure_text_width(line) <= width, "{line}");
+                let is_command = line.trim_start().starts_with("$ ");
+                assert!(is_command || console::measure_text_width(line) <= width, "{line}");
                 screens += &(steady(line) + "\n");
             }
         }

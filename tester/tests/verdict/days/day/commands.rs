@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use treant_core::model::RunEntry;
+
 use super::{Day, Fault, Name, Run};
 use crate::days::truth::{ENOUGH, Said, Side, Solver};
 use crate::folder::Ran;
@@ -151,7 +153,10 @@ impl Day {
             return;
         }
         let ranking = ran.json();
-        let label = |place: usize| ranking["ranking"][place]["label"].as_str().unwrap().to_string();
+        let label = |place: usize| {
+            let id = ranking["ranking"][place]["label"].as_str().unwrap();
+            RunEntry::short_id(id).to_string()
+        };
         self.verdicts += 1;
         if !(0..3).map(|place| sides[&label(place)].strength()).rev().is_sorted() {
             self.fault(true, "ranked out of order", &ran);
