@@ -35,6 +35,7 @@ on_both_engines!(
     an_old_revision_runs,
     a_worker_gets_the_files_and_variables_that_the_solver_uses,
     interleaved_solvers_share_a_host,
+    a_race_goes_on_without_an_entrant_that_is_behind,
     a_study_runs_on_the_workers_and_resumes_there,
     series_come_back_with_their_case,
     a_worker_scales_the_clock,
@@ -192,6 +193,19 @@ fn an_old_revision_runs(engine: Engine) {
     folder.set_solver("exit 3");
     folder.run(&format!("{} --seeds 0-1 --rev HEAD", engine.run())).exits(0);
     folder.run(&format!("{} --seeds 0-1", engine.run())).expect(1, "exited with code 3");
+}
+
+fn a_race_goes_on_without_an_entrant_that_is_behind(engine: Engine) {
+    let folder = Folder::with_solver("[ $V = broken ] && exit 1; echo $V$1 >&2; echo -1");
+    let flags = "--seeds 0-23 --sweep V=one,other,broken --repeat 2 --stop-early --json";
+    let race = folder.run(&format!("{} {flags} -- ./solver {{rep}}", engine.run())).exits(1).json();
+    let [one, other, broken] = [0, 1, 2].map(|place| &race["entrants"][place]);
+    assert_eq!([&one["cases"], &other["cases"]], [24, 24]);
+    assert_eq!(other["standing"], "tied");
+    assert!(broken["left_after"].as_u64().unwrap() < 24);
+    let log = folder.run(&format!("tester show {} --stderr 5", one["runs"][1])).stdout;
+    assert_eq!(log, format!("{}1\n", one["label"].as_str().unwrap().trim_start_matches("V=")));
+    engine.wait_until_clean(&folder);
 }
 
 fn interleaved_solvers_share_a_host(engine: Engine) {
