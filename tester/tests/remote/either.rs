@@ -202,7 +202,8 @@ fn a_race_goes_on_without_an_entrant_that_is_behind(engine: Engine) {
     let [one, other, broken] = [0, 1, 2].map(|place| &race["entrants"][place]);
     assert_eq!([&one["cases"], &other["cases"]], [24, 24]);
     assert_eq!(other["standing"], "tied");
-    assert!(broken["left_after"].as_u64().unwrap() < 24);
+    // Slurm may have played all its cases before it is known to be.
+    assert_eq!(broken["standing"], "behind");
     let log = folder.run(&format!("tester show {} --stderr 5", one["runs"][1])).stdout;
     assert_eq!(log, format!("{}1\n", one["label"].as_str().unwrap().trim_start_matches("V=")));
     engine.wait_until_clean(&folder);
