@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Measure, Objective, Placement, SeedList, StandIn, Timing, Warning};
+use super::{Measure, Objective, Placement, RunEntry, SeedList, StandIn, Timing, Warning};
 
 /// Environment variables, by name.
 pub type Variables = BTreeMap<String, String>;
@@ -95,14 +95,14 @@ pub struct Entry {
 impl Entry {
     /// The race's name, or else the last four letters of its id.
     pub fn race_title(&self) -> &str {
-        self.race_name.as_deref().or(self.race.rsplit('-').next()).unwrap_or_default()
+        self.race_name.as_deref().unwrap_or(RunEntry::short_id(&self.race))
     }
 
     /// Whether `name` is the race's id, its name or its four letters.
     pub fn is_race_called(&self, name: &str) -> bool {
         self.race == name
             || self.race_name.as_deref() == Some(name)
-            || self.race.rsplit('-').next() == Some(name)
+            || RunEntry::short_id(&self.race) == name
     }
 
     /// The entrant, as commands take it: `RACE/LABEL`.
