@@ -22,6 +22,12 @@ pub struct Placement {
     pub cpus: Vec<usize>,
 }
 
+impl Placement {
+    pub fn is_local(&self) -> bool {
+        !self.slurm && self.hosts.is_empty()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct Host {

@@ -111,7 +111,7 @@ pub fn look_again(
 
 /// The engine that `placement` asks for, ready for any number of batches.
 pub fn open<'a>(placement: &Placement, work: Work<'a>) -> Result<Box<dyn Engine + 'a>> {
-    if placement.slurm || !placement.hosts.is_empty() {
+    if !placement.is_local() {
         return remote::open(placement, work);
     }
     Ok(Box::new(local::Local::open(placement, work)?))

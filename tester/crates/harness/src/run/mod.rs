@@ -86,7 +86,7 @@ pub fn run_on(
     let scratch = &project.scratch()?;
     let work = plan.work(project, problem, &solver, [&request.in_dir, scratch])?;
     let engine = &mut *open(options, &request, work, open_engine)?;
-    let is_local = !request.remote.slurm && request.remote.hosts.is_empty();
+    let is_local = request.remote.is_local();
     let baseline =
         plan.baseline.as_ref().filter(|_| plan.resumed.is_none() && !plan.request.interleave);
     if baseline.is_some_and(|it| drift::is_foreseen(&it.run, engine.slots(), is_local)) {
@@ -129,9 +129,8 @@ fn open<'a>(
     work: Work<'a>,
     open_engine: impl FnOnce(&Placement, Work<'a>) -> Result<Box<dyn Engine + 'a>>,
 ) -> Result<Box<dyn Engine + 'a>> {
-    let was_elsewhere = request.remote.slurm || !request.remote.hosts.is_empty();
     match open_engine(&request.remote, work) {
-        Err(error) if options.placement.is_none() && was_elsewhere => {
+        Err(error) if options.placement.is_none() && !request.remote.is_local() => {
             Err(error.context("cannot resume where the run began; --local resumes here"))
         }
         engine => engine,
