@@ -8,6 +8,7 @@ use treant_core::model::{Conditions, Doubt, Limits, Measure, Objective, Run};
 use treant_process::files::within;
 
 use crate::config::Config;
+use crate::engine::Work;
 use crate::engine::local::while_building;
 use crate::events::Events;
 use crate::problem::{self, Problem, ProblemFolders, Viewer, ahc054, external};
@@ -107,6 +108,30 @@ impl Project {
     ) -> SolverContext<'a> {
         let Self { root, config, store, events } = self;
         SolverContext { root, config, history: &store.history, in_dir, rules, events }
+    }
+
+    /// What an engine needs to play `solver` under the project's limits and jobs, to the last case.
+    pub fn work<'a>(
+        &'a self,
+        problem: &'a dyn Problem,
+        solver: &'a Solver,
+        in_dir: &'a Path,
+        scratch: &'a Path,
+    ) -> Work<'a> {
+        let Self { root, config, events, .. } = self;
+        let limits = self.limits();
+        Work {
+            root,
+            config,
+            scratch,
+            in_dir,
+            problem,
+            solver,
+            limits,
+            jobs: None,
+            may_stop_early: false,
+            events,
+        }
     }
 
     pub fn scratch(&self) -> Result<PathBuf> {

@@ -113,18 +113,9 @@ pub fn tune(project: &Project, options: &TuneOptions) -> Result<Study> {
     let goal = set_goal(project, record, options, starts);
     let earlier = options.resume.then(|| record.placement.clone());
     record.placement = options.placement.clone().or(earlier).unwrap_or_default();
-    let work = Work {
-        root: &project.root,
-        config: &project.config,
-        scratch: &project.scratch()?,
-        in_dir: &in_dir,
-        problem: &*problem,
-        solver: &solver,
-        limits,
-        jobs: options.jobs,
-        may_stop_early: false,
-        events: &project.events,
-    };
+    let scratch = &project.scratch()?;
+    let usual = project.work(&*problem, &solver, &in_dir, scratch);
+    let work = Work { limits, jobs: options.jobs, ..usual };
     interrupt::catch();
     let engine = engine::open(&record.placement, work)?;
     let runs: usize = study.runs.values().map(|run| run.results.len()).sum();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use treant_core::model::{Placement, Role, Score, Verdict};
 use treant_core::text::{grouped, log_tail};
-use treant_harness::engine::{self, Batch, Engine, Job, Played, Work};
+use treant_harness::engine::{self, Batch, Engine, Job, Played};
 use treant_harness::inputs::variables::{self, Text};
 use treant_harness::inputs::{Inputs, Places, Suspects, View};
 use treant_harness::language::ATCODER;
@@ -92,18 +92,8 @@ impl CompiledBundle<'_> {
         for solver in &mut solvers {
             solver.launch.timing = project.config.run.timing();
         }
-        let work = Work {
-            root: &project.root,
-            config: &project.config,
-            scratch: &project.scratch()?,
-            in_dir: &in_dir,
-            problem: &*problem,
-            solver: &solvers[0],
-            limits: project.limits(),
-            jobs: None,
-            may_stop_early: false,
-            events: &project.events,
-        };
+        let scratch = &project.scratch()?;
+        let work = project.work(&*problem, &solvers[0], &in_dir, scratch);
         let mut engine = engine::open(&Placement::default(), work)?;
         let first_round = failed.len() + evidence::ROUND;
         let proof = settle(project, &mut *engine, &Vec::from_iter(&solvers), &cases, first_round)?;

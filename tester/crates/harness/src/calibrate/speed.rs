@@ -33,18 +33,8 @@ pub struct Measurement {
 pub fn measure(project: &Project) -> Result<Measurement> {
     let scratch = Scratch::new()?;
     let solver = &build(scratch.path())?;
-    let work = Work {
-        root: &project.root,
-        config: &project.config,
-        scratch: scratch.path(),
-        in_dir: scratch.path(),
-        problem: &Stopwatch,
-        solver,
-        limits: LIMITS,
-        jobs: None,
-        may_stop_early: false,
-        events: &project.events,
-    };
+    let folder = scratch.path();
+    let work = Work { limits: LIMITS, ..project.work(&Stopwatch, solver, folder, folder) };
     interrupt::catch();
     let mut engine = engine::open(&Placement::default(), work)?;
     let slots = engine.slots();

@@ -271,16 +271,10 @@ impl Plan {
         [in_dir, scratch]: [&'a Path; 2],
     ) -> Result<Work<'a>> {
         Ok(Work {
-            root: &project.root,
-            config: &project.config,
-            scratch,
-            in_dir,
-            problem,
-            solver,
             limits: self.limits()?,
             jobs: self.request.jobs,
             may_stop_early: self.request.stop_early,
-            events: &project.events,
+            ..project.work(problem, solver, in_dir, scratch)
         })
     }
 
